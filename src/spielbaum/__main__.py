@@ -1,0 +1,3 @@
+from spielbaum.cli import main
+
+main()

@@ -1,0 +1,88 @@
+"""Games, positions and their files."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from spielbaum import catalog
+from spielbaum.games.game import Game
+from spielbaum.games.position import Position
+from spielbaum.records import formats
+from spielbaum.records.record import GameRecord
+from spielbaum.records.verdict import Verdict, judge, read_legal
+from spielbaum.runs.threads import supervise
+from spielbaum.searches.perft import Counter
+from spielbaum.support.errors import InputError
+from spielbaum.support.files import FileName
+from spielbaum.support.options import Configurable, Number, require
+
+GameName = str | Game
+
+
+def start(game: GameName, position: str | None = None, moves: str | Iterable[str] = ()) -> Position:
+    """A game's first position, or the one that a text describes, after any `moves`."""
+    return catalog.game(game).begin(position).play(moves)
+
+
+def as_position(where: GameName | Position) -> Position:
+    return where if isinstance(where, Position) else start(where)
+
+
+def load(file: FileName, game: GameName | None = None) -> Position:
+    """The last position of the game in a file of any format. It must be legal."""
+    return read_legal(Path(file), catalog.game(game) if game else None)[0]
+
+
+def save(position: Position, file: FileName) -> None:
+    """Write the game that led to a position, in the format that the file's ending names."""
+    formats.write(Path(file), GameRecord.of(position))
+
+
+def verify(file: FileName, game: GameName | None = None) -> Verdict:
+    """Replay a file's game by the plain rules: its own, or those of `game`."""
+    return judge(formats.read(Path(file), catalog.game(game) if game else None))
+
+
+def convert(file: FileName, out: FileName, game: GameName | None = None) -> Position:
+    """Write a file's legal game in another format, with all the notes that it can hold."""
+    position, record = read_legal(Path(file), catalog.game(game) if game else None)
+    formats.write(Path(out), record)
+    return position
+
+
+def perft(
+    position: GameName | Position, depth: int, *, distinct: bool = False, symmetry: bool = False
+) -> list[int]:
+    """The number of move sequences of length 1 to `depth`, or of the positions that they reach."""
+    root = as_position(position)
+    rules = root.game.rules
+    needed = "canonical_key" if symmetry else "key" if distinct else "moves"
+    if not rules.defines(needed):
+        raise InputError(f"{root.game.name} has no {needed} method, which this count needs.")
+    depth = require("depth", depth, Number(1, 100))
+    counter = Counter(rules, root.state(), depth, distinct or symmetry, symmetry)
+    counts: list[int] = []
+    if supervise([lambda: counts.extend(counter.count())], 1, counter.stop.set):
+        raise KeyboardInterrupt
+    return counts
+
+
+def list_games() -> dict[str, list[dict[str, Any]]]:
+    """The built-in games and methods with their options, as plain data."""
+    return {
+        "games": [_describe(game) for game in catalog.GAMES.values()],
+        "methods": [_describe(method) for method in catalog.METHODS.values()],
+    }
+
+
+def _describe(entry: Configurable) -> dict[str, Any]:
+    options = [
+        {
+            "name": name,
+            "default": entry.settings().get(name),
+            "values": str(declared.kind),
+            "about": declared.about,
+        }
+        for name, declared in entry.declared().items()
+    ]
+    return {"name": entry.name, "about": (entry.__doc__ or "").splitlines()[0], "options": options}

@@ -1,0 +1,103 @@
+"""Searching puzzles."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from spielbaum import catalog
+from spielbaum.api.positions import GameName, as_position
+from spielbaum.games.position import Position
+from spielbaum.records.keeper import Keeper
+from spielbaum.records.verdict import read_legal
+from spielbaum.runs import comparison
+from spielbaum.runs.bench import Measurement, measurements
+from spielbaum.runs.hunt import Hunt, Progress, SearchResult, plan
+from spielbaum.runs.run import Task
+from spielbaum.runs.threads import choose_seed, thread_count
+from spielbaum.support.errors import InputError
+from spielbaum.support.files import FileName
+from spielbaum.support.options import Duration, Number, require
+
+MOST_RUNS = 10_000
+
+
+def search(
+    game: GameName | Position,
+    method: str = "best",
+    *,
+    time: float | str | None = None,
+    target: int | None = None,
+    runs: int = 1,
+    seed: int | None = None,
+    threads: int | None = None,
+    start_from: FileName | Position | None = None,
+    keep: int | None = None,
+    out: FileName | Iterable[FileName] = (),
+    progress: Callable[[Progress], None] | None = None,
+) -> SearchResult:
+    """Look for a puzzle's best game, from its start or onward from a position.
+
+    `start_from` is a game to improve, of which the first `keep` moves stay. Each improvement is
+    saved in the data folder and to `out`. Ctrl-C raises `Interrupted`, which holds the result.
+    """
+    root = as_position(game)
+    chosen, seed, threads = (
+        catalog.method(method, root.game),
+        choose_seed(seed),
+        thread_count(threads),
+    )
+    given = _given_game(root, start_from, keep)
+    if given:
+        kept = require("keep", keep, Number(0, len(given.history)))
+        root = root if kept is None else root.game.begin(given.origin).play(given.history[:kept])
+    target = require("target", target, Number(-(10**18), 10**18))
+    task = Task(root, chosen, require("time", time, Duration()), target)
+    if given:
+        task = task.guided_by(given, seed)
+    planned = plan(task, seed, require("runs", runs, Number(1, MOST_RUNS)), threads)
+    files = list(out) if isinstance(out, Iterable) and not isinstance(out, str) else [out]
+    keeper = Keeper(root.game, [Path(file) for file in files])
+    return Hunt(planned, keeper, given.score if given else None).run(threads, progress or _ignore)
+
+
+def _given_game(
+    root: Position, source: FileName | Position | None, keep: int | None
+) -> Position | None:
+    if source is None:
+        if keep is not None:
+            raise InputError("keep needs a game to start from.")
+        return None
+    given = source if isinstance(source, Position) else read_legal(Path(source), root.game)[0]
+    opening = given.game, given.origin, given.history[: len(root.history)]
+    if opening != (root.game, root.origin, root.history):
+        raise InputError("The game to start from does not pass through the position to search.")
+    return given
+
+
+def compare(
+    game: GameName | Position,
+    methods: Iterable[str],
+    *,
+    time: float | str = 1.0,
+    runs: int = 20,
+    seed: int | None = None,
+    threads: int | None = None,
+    progress: Callable[[Progress], None] | None = None,
+) -> comparison.Comparison:
+    """Give each method `time` on one thread, for each of `runs` consecutive seeds."""
+    root, seconds = as_position(game), require("time", time, Duration())
+    names = [methods] if isinstance(methods, str) else list(methods)
+    if not names:
+        raise InputError("Name at least one method to compare.")
+    tasks = {name: Task(root, catalog.method(name, root.game), seconds) for name in names}
+    first = choose_seed(seed)
+    seeds = range(first, first + require("runs", runs, Number(2, MOST_RUNS)))
+    return comparison.compare(tasks, seeds, thread_count(threads), progress or _ignore)
+
+
+def bench() -> list[Measurement]:
+    """Time a fixed piece of work for each kind of search, on one thread."""
+    return list(measurements())
+
+
+def _ignore(_: object) -> None:
+    pass

@@ -1,0 +1,66 @@
+"""The command line: parse, call the library, show. Heavy imports wait until a command runs."""
+
+import logging
+import sys
+
+import typer
+
+from spielbaum.cli import files, listing, puzzles
+from spielbaum.cli.output import INTERRUPTED, UNUSABLE, Notices, complain
+from spielbaum.support.errors import SpielbaumError
+from spielbaum.support.version import VERSION
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"spielbaum {VERSION}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: bool = typer.Option(
+        False, "--version", callback=_show_version, is_eager=True, help="Show the version."
+    ),
+) -> None:
+    """Search, play and analyse games.
+
+    A GAME, METHOD or PLAYER reads NAME or NAME:key=value,key=value. `spielbaum games` lists them.
+    """
+
+
+for _command in (
+    listing.games,
+    puzzles.search,
+    puzzles.compare,
+    files.verify,
+    files.convert,
+    listing.perft,
+    listing.bench,
+):
+    app.command()(_command)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="replace")  # A terminal may lack our symbols.
+    logging.getLogger("spielbaum").handlers = [Notices()]
+    try:
+        app(prog_name="spielbaum")
+    except SpielbaumError as error:
+        complain(str(error))
+        sys.exit(UNUSABLE)
+    except MemoryError:
+        complain("There is not enough memory for this.")
+        sys.exit(UNUSABLE)
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)

@@ -1,0 +1,17 @@
+"""Arguments that several commands share."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+Game = Annotated[
+    str, Argument(metavar="GAME", help="Such as morpion:variant=5D, or a game's Python file.")
+]
+FileGame = Annotated[
+    str | None, Option("--game", metavar="GAME", help="Read it as this game, whatever it says.")
+]
+Position = Annotated[str | None, Option(metavar="TEXT", help="Start from this position.")]
+Moves = Annotated[str, Option(metavar='"M M …"', help="Play these moves first.")]
+Seed = Annotated[int | None, Option(metavar="N", help="Default: a fresh one.")]
+Threads = Annotated[int | None, Option(metavar="N", help="Default: all cores.")]
+Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]

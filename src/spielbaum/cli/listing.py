@@ -1,0 +1,59 @@
+"""The commands that describe games and this machine."""
+
+import json
+from typing import Annotated
+
+import typer
+
+import spielbaum as sb
+from spielbaum.cli import arguments as shared
+from spielbaum.cli.output import fields, print_json, print_table
+
+
+def games(as_json: shared.Json = False) -> None:
+    """List the games, methods and players with their options."""
+    listing = sb.list_games()
+    if as_json:
+        print(json.dumps(listing, indent=2))
+        return
+    for heading, entries in listing.items():
+        print(heading.upper())
+        for entry in entries:
+            print(f"  {entry['name']:<12}{entry['about']}")
+            for option in entry["options"]:
+                setting = f"{option['name']}={option['default'] or '…'}"
+                print(f"      {setting:<20}{option['about']} ({option['values']})")
+        print()
+    print("The default method and player, `best`, is the strongest that we have measured.")
+
+
+def perft(
+    game: shared.Game,
+    depth: Annotated[int, typer.Argument(metavar="DEPTH")],
+    position: shared.Position = None,
+    moves: shared.Moves = "",
+    distinct: Annotated[bool, typer.Option("--distinct", help="Count positions.")] = False,
+    symmetry: Annotated[
+        bool, typer.Option("--symmetry", help="Count positions, and mirror images as one.")
+    ] = False,
+    as_json: shared.Json = False,
+) -> None:
+    """Count the move sequences of each length, to test rules."""
+    root = sb.start(game, position, moves)
+    counts = sb.perft(root, depth, distinct=distinct, symmetry=symmetry)
+    if as_json:
+        print_json(None, counts=counts)
+    else:
+        what = "positions" if distinct or symmetry else "sequences"
+        print_table(("moves", what), enumerate(counts, start=1), left=0)
+
+
+def bench(as_json: shared.Json = False) -> None:
+    """Measure this machine's speed on fixed work, on one thread."""
+    results = sb.bench()
+    if as_json:
+        keys = "game", "method", "nodes", "seconds", "per_second", "signature"
+        print_json(None, results=[fields(each, *keys) for each in results])
+    else:
+        rows = [(m.game, m.method, f"{m.per_second:,.0f}", m.signature) for m in results]
+        print_table(("game", "method", "nodes a second", "signature"), rows, left=2)

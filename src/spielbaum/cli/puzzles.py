@@ -1,0 +1,176 @@
+"""The commands that search puzzles."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+import spielbaum as sb
+from spielbaum.cli import arguments as shared
+from spielbaum.cli.output import (
+    UNUSABLE,
+    even_if_interrupted,
+    fields,
+    note,
+    print_json,
+    print_table,
+    status_line,
+)
+from spielbaum.support.figures import require_plottable
+from spielbaum.support.units import counted
+
+if TYPE_CHECKING:
+    from spielbaum.runs.comparison import Comparison
+    from spielbaum.runs.hunt import Progress, SearchResult
+    from spielbaum.runs.run import RunResult
+
+
+def search(
+    game: shared.Game,
+    method: Annotated[str, Option(metavar="M", help="Such as nrpa:level=3.")] = "best",
+    time: Annotated[str | None, Option(metavar="T", help="For each run. Default: 30s.")] = None,
+    target: Annotated[int | None, Option(metavar="SCORE", help="Stop at this score.")] = None,
+    runs: Annotated[int, Option(metavar="N", help="Independent runs, a thread each.")] = 1,
+    start_from: Annotated[
+        Path | None, Option("--from", metavar="FILE", help="Improve the game in this file.")
+    ] = None,
+    keep: Annotated[int | None, Option(metavar="N", help="Fix its first N moves.")] = None,
+    out: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="Save the best game. May be repeated.")
+    ] = None,
+    seed: shared.Seed = None,
+    threads: shared.Threads = None,
+    as_json: shared.Json = False,
+) -> None:
+    """Look for the best game of a puzzle."""
+
+    def work() -> "SearchResult":
+        with _display() as progress:
+            return sb.search(
+                game,
+                method,
+                time=time,
+                target=target,
+                runs=runs,
+                seed=seed,
+                threads=threads,
+                start_from=start_from,
+                keep=keep,
+                out=out or (),
+                progress=progress,
+            )
+
+    with even_if_interrupted(work) as result:
+        if result.outgrown:
+            note(f"The search stopped early. {result.outgrown}")
+        (_print_search_json if as_json else _print_search)(result)
+        for path, score in result.spared.items():
+            note(f"Left {path} as it was: it holds a game of {score} from another run.")
+    if result.failures:
+        raise typer.Exit(UNUSABLE)
+
+
+def _runs_json(runs: Iterable["RunResult"]) -> list[dict[str, Any]]:
+    return [fields(run, "seed", "score", "playouts", "seconds") for run in runs]
+
+
+def _print_search_json(result: "SearchResult") -> None:
+    position = result.position
+    print_json(
+        result,
+        *("best", "method", "started_from", "outgrown"),
+        runs=_runs_json(result.runs),
+        game=str(position.game),
+        finished=position.over,
+        moves=position.history,
+        saved=[str(path) for path in result.saved],
+    )
+
+
+def _print_search(result: "SearchResult") -> None:
+    print(result.position, end="\n\n")
+    rows = [(r.seed, r.score, f"{r.playouts:,}", f"{r.seconds:.1f}") for r in result.runs]
+    print_table(("seed", "score", "playouts", "seconds"), rows, left=0)
+    print(f"\nBest game of {result.position.game}, verified: {result.position.summary()}.")
+    if result.started_from is not None:
+        gain = "improves on" if result.best > result.started_from else "does not improve on"
+        print(f"That {gain} the given game, which scores {result.started_from}.")
+    for path in result.saved:
+        print(f"Saved {path}")
+
+
+def compare(
+    game: shared.Game,
+    methods: Annotated[list[str], Argument(metavar="M M…", help="Such as nmcs nrpa:level=2.")],
+    time: Annotated[str, Option(metavar="T", help="For each run.")] = "1s",
+    runs: Annotated[int, Option(metavar="N", help="Seeds for each method.")] = 20,
+    out: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="Plot scores over time, with histograms: .svg .png .pdf."),
+    ] = None,
+    seed: shared.Seed = None,
+    threads: shared.Threads = None,
+    as_json: shared.Json = False,
+) -> None:
+    """Compare methods at equal time over many seeds."""
+    for path in out or ():
+        require_plottable(path)
+
+    def work() -> "Comparison":
+        with _display() as progress:
+            return sb.compare(
+                game, methods, time=time, runs=runs, seed=seed, threads=threads, progress=progress
+            )
+
+    with even_if_interrupted(work) as result:
+        if result.outgrown:
+            note(f"Some runs stopped early. {result.outgrown}")
+        _print_comparison(result, as_json)
+        for path in (out or ()) if result.methods else ():
+            result.save(path)
+            note(f"Saved {path}")
+
+
+def _print_comparison(result: "Comparison", as_json: bool) -> None:
+    if as_json:
+        keys = "method", "median", "mean", "mean_low", "mean_high", "best"
+        methods = [fields(m, *keys) | {"runs": _runs_json(m.runs)} for m in result.methods]
+        print_json(result, "game", methods=methods)
+        return
+    rows = [
+        (
+            *(m.method, len(m.runs), f"{m.median:g}", f"{m.mean:.1f}"),
+            *(f"{m.mean_low:.1f} to {m.mean_high:.1f}", m.best),
+        )
+        for m in result.methods
+    ]
+    print_table(("method", "runs", "median", "mean", "95% interval", "best"), rows)
+
+
+@contextmanager
+def _display() -> Iterator[Callable[["Progress"], None]]:
+    first: tuple[float, int] | None = None
+
+    def show(progress: "Progress") -> None:
+        nonlocal first
+        first = first or (time.monotonic(), progress.playouts)
+        elapsed, left = time.monotonic() - first[0], progress.seconds_left
+        rate = (progress.playouts - first[1]) / max(elapsed, 1e-3)
+        parts = [f"best {'…' if progress.best is None else progress.best}"]
+        parts.append(f"{rate:,.0f} playouts/s")
+        if progress.runs > 1:
+            parts.append(f"{progress.runs_done} of {counted(progress.runs, 'run')}")
+        parts.append(f"{_clock(elapsed)} so far" if left is None else f"{_clock(left)} left")
+        update(" · ".join(parts), None if left is None else elapsed / (elapsed + left + 1e-9))
+
+    with status_line() as update:
+        yield show
+
+
+def _clock(seconds: float) -> str:
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes // 60}:{minutes % 60:02}:{rest:02}"

@@ -1,0 +1,1 @@
+"""The protocols that games follow, and a package for each built-in game."""

@@ -1,0 +1,80 @@
+"""What all pictures share: a canvas measured in cells, one palette, and click targets."""
+
+from typing import Any
+
+import drawsvg
+
+FONT = "DejaVu Sans, Verdana, sans-serif"
+# Each colour is also a CSS class, `fill-ink` or `stroke-ink`, so that a page can theme it.
+PALETTE = {
+    "paper": "#fdfcf8",
+    "ink": "#22252a",
+    "muted": "#70747c",
+    "grid": "#dcdad0",
+    "open": "#e3f0d5",
+    "mark": "#e8b530",
+    "first": "#c2402f",
+    "second": "#1f62a8",
+}
+
+
+class Canvas:
+    """An SVG picture. Coordinates are in cells, with y running down."""
+
+    def __init__(self, left: float, top: float, width: float, height: float, cell: int = 48):
+        self.cell = cell
+        self.width, self.height = round(width * cell), round(height * cell)
+        self._origin = left, top
+        self._drawing = drawsvg.Drawing(self.width, self.height, font_family=FONT)
+        self.box(left, top, width, height, fill="paper")
+
+    def box(self, x: float, y: float, width: float, height: float, **style: Any) -> None:
+        size = self._scale(width), self._scale(height)
+        self._add(drawsvg.Rectangle, *self._at(x, y), *size, **style)
+
+    def circle(self, x: float, y: float, radius: float, **style: Any) -> None:
+        self._add(drawsvg.Circle, *self._at(x, y), self._scale(radius), **style)
+
+    def path(self, *points: tuple[float, float], close: bool = False, **style: Any) -> None:
+        flat = [number for point in points for number in self._at(*point)]
+        rounded = {"stroke_linecap": "round", "stroke_linejoin": "round"}
+        self._add(drawsvg.Lines, *flat, close=close, **rounded, **style)
+
+    def text(self, text: str, x: float, y: float, size: float, **style: Any) -> None:
+        """Text centred on a point."""
+        style = {"fill": "ink", "text_anchor": "middle", **style}
+        self._add(drawsvg.Text, text, self._scale(size), *self._at(x, y + 0.36 * size), **style)
+
+    def target(self, move: str, x: float, y: float, radius: float, **style: Any) -> None:
+        """An invisible disc that stands for a legal move."""
+        self.circle(x, y, radius, class_="target", data_move=move, **style)
+
+    def as_svg(self) -> str:
+        return str(self._drawing.as_svg(header=""))
+
+    def _scale(self, length: float) -> float:
+        return round(length * self.cell, 2)
+
+    def _at(self, x: float, y: float) -> tuple[float, float]:
+        return self._scale(x - self._origin[0]), self._scale(y - self._origin[1])
+
+    def _add(self, shape: Any, *geometry: object, class_: str = "", **style: Any) -> None:
+        style.setdefault("fill", "none")
+        classes = class_.split()
+        for paint in ("fill", "stroke"):
+            if style.get(paint) in PALETTE:
+                classes.append(f"{paint}-{style[paint]}")
+                style[paint] = PALETTE[style[paint]]
+        for length in style.keys() & {"stroke_width", "rx"}:
+            style[length] = self._scale(style[length])
+        self._drawing.append(shape(*geometry, class_=" ".join(classes) or None, **style))
+
+
+def text_picture(diagram: str) -> Canvas:
+    """A picture of a terminal diagram, for games that do not draw themselves."""
+    rows = diagram.splitlines() or [""]
+    canvas = Canvas(-1, -1.2, 0.5 * max(map(len, rows)) + 2, len(rows) + 1.4, cell=28)
+    for y, row in enumerate(rows):
+        style = {"text_anchor": "start", "font_family": "DejaVu Sans Mono, monospace"}
+        canvas.text(row.replace(" ", "\N{NO-BREAK SPACE}"), 0, y, 0.82, **style)
+    return canvas

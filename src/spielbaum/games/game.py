@@ -1,0 +1,85 @@
+"""A game as people meet it: its options, its rules, and how it is written and drawn."""
+
+import functools
+import re
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from spielbaum.games.position import Position, StatePosition
+from spielbaum.games.protocols import State
+from spielbaum.native import PlainGame
+from spielbaum.support.errors import InputError
+from spielbaum.support.options import Configurable
+
+if TYPE_CHECKING:
+    from spielbaum.games.canvas import Canvas
+
+_MOVE_NUMBER = re.compile(r"\d+\.+")
+
+
+@dataclass(frozen=True)
+class Game(Configurable, ABC):
+    """A game with its options chosen. Only `make_rules` is required of a subclass."""
+
+    sides: ClassVar[tuple[str, str]] = ("First", "Second")
+    is_built_in: ClassVar[bool] = True
+
+    @abstractmethod
+    def make_rules(self) -> object:
+        """The NamedTuple that follows one of the protocols."""
+
+    @functools.cached_property
+    def rules(self) -> Any:
+        """The rules, with defaults for their optional members."""
+        return PlainGame(self.make_rules())
+
+    @property
+    def is_puzzle(self) -> bool:
+        return not hasattr(self.rules, "to_move")
+
+    @property
+    def label(self) -> str:
+        """A short name, fit for a file."""
+        return self.name
+
+    def begin(self, text: str | None = None) -> Position:
+        """The start, or the position that `text` describes."""
+        if text is None:
+            return StatePosition(self, self.rules.start())
+        state = self.read_position(text)
+        return StatePosition(self, state, origin=self.position_text(state))
+
+    def move_text(self, state: State, move: int) -> str:
+        """A move as files and protocols spell it, with no space in it."""
+        return str(move)
+
+    def read_moves(self, text: str) -> list[str]:
+        """Split what a person typed into moves, each spelt as `move_text` does."""
+        return [word for word in text.split() if not _MOVE_NUMBER.fullmatch(word)]
+
+    def show_move(self, move: str) -> str:
+        """A move as people read it."""
+        return move
+
+    def why_illegal(self, position: Position, move: str) -> str | None:
+        """The rule that a move breaks, if the game can tell."""
+        return None
+
+    def position_text(self, state: State) -> str | None:
+        """Text that `read_position` reads back. None where a position is just its moves."""
+        return None
+
+    def read_position(self, text: str) -> State:
+        raise InputError(f"{self.name} has no position text. Give the moves instead.")
+
+    def diagram(self, position: Position) -> str:
+        """The position for a terminal."""
+        state = position.state()
+        return "\n".join(f"{name}: {getattr(state, name)}" for name in state.dtype.names or ())
+
+    def draw(self, position: Position) -> "Canvas":
+        """The position as a picture, with a click target for each legal move."""
+        from spielbaum.games.canvas import text_picture
+
+        return text_picture(self.diagram(position))

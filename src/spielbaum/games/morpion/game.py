@@ -1,0 +1,155 @@
+"""Morpion Solitaire's options, and its positions on the unbounded board."""
+
+import functools
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from spielbaum.games.game import Game
+from spielbaum.games.morpion import tracks
+from spielbaum.games.morpion.board import STEPS, Board, Line, Move, Point
+from spielbaum.games.morpion.diagram import diagram
+from spielbaum.games.morpion.patterns import Pattern, PatternKind, cross
+from spielbaum.games.morpion.rules import Morpion
+from spielbaum.games.position import Position, illegal
+from spielbaum.games.protocols import State
+from spielbaum.support.errors import IllegalMoveError, OutgrownError
+from spielbaum.support.options import Choice, option
+
+if TYPE_CHECKING:
+    from spielbaum.games.canvas import Canvas
+
+VARIANTS = [f"{length}{rule}" for length in range(3, 7) for rule in "TD"]
+
+
+@dataclass(frozen=True)
+class MorpionGame(Game):
+    """Morpion Solitaire: add a dot and draw a line through it, as often as you can."""
+
+    name = "morpion"
+    variant: str = option("5T", Choice(*VARIANTS), "dots in a line, then Touching or Disjoint")
+    start: Pattern | None = option(None, PatternKind(), "a start pattern, in place of the cross")
+
+    @property
+    def length(self) -> int:
+        return int(self.variant[0])
+
+    @property
+    def disjoint(self) -> bool:
+        return self.variant[1] == "D"
+
+    @functools.cached_property
+    def start_dots(self) -> Pattern:
+        return self.start or cross(self.length)
+
+    @property
+    def label(self) -> str:
+        return f"{self.name}-{self.variant}{'-pattern' if self.start else ''}"
+
+    def is_spelt(self, key: str) -> bool:
+        return key == "variant" or super().is_spelt(key)
+
+    def make_rules(self) -> Morpion:
+        return Morpion(self.length, self.disjoint)
+
+    def begin(self, text: str | None = None) -> "MorpionPosition":
+        board = Board(self.length, self.disjoint, sorted(self.start_dots))
+        position = MorpionPosition(self, board, ()).play(text or "")
+        assert isinstance(position, MorpionPosition)
+        return position
+
+    def read_moves(self, text: str) -> list[str]:
+        return [str(Move.parse(word)) for word in super().read_moves(text)]
+
+    def diagram(self, position: Position) -> str:
+        assert isinstance(position, MorpionPosition)
+        return diagram(position.board)
+
+    def draw(self, position: Position) -> "Canvas":
+        from spielbaum.games.morpion.picture import picture
+
+        assert isinstance(position, MorpionPosition)
+        return picture(position.board, position.legal, self.variant)
+
+    @functools.cached_property
+    def _offset(self) -> Point:
+        """What puts the start in the middle of the compiled board."""
+        xs, ys = zip(*self.start_dots, strict=True)
+        if max(max(xs) - min(xs), max(ys) - min(ys)) >= tracks.USABLE:
+            raise OutgrownError(
+                f"The start pattern does not fit the search's board, {tracks.USABLE} points square."
+            )
+        return (tracks.SIDE - min(xs) - max(xs)) // 2, (tracks.SIDE - min(ys) - max(ys)) // 2
+
+    def start_state(self) -> State:
+        right, down = self._offset
+        return self.make_rules().set_up((x + right, y + down) for x, y in self.start_dots)
+
+    def number_of(self, line: Line) -> int:
+        right, down = self._offset
+        return tracks.numbers_of(line.x + right, line.y + down)[list(STEPS).index(line.direction)]
+
+    def line_of(self, number: int) -> Line:
+        direction, x, y = tracks.locate(number)
+        return Line(list(STEPS)[direction], x - self._offset[0], y - self._offset[1])
+
+
+class MorpionPosition(Position):
+    game: MorpionGame
+
+    def __init__(self, game: MorpionGame, board: Board, history: tuple[str, ...]) -> None:
+        self.game, self.origin, self.history = game, None, history
+        self.board = board
+
+    @functools.cached_property
+    def legal(self) -> list[Move]:
+        return sorted(self.board.legal_moves(), key=lambda move: (move.y, move.x, move))
+
+    @property
+    def moves(self) -> tuple[str, ...]:
+        return tuple(map(str, self.legal))
+
+    @property
+    def to_move(self) -> int:
+        return 0 if self.game.is_puzzle else len(self.history) % 2
+
+    @property
+    def score(self) -> int:
+        return len(self.history)
+
+    @property
+    def winner(self) -> int | None:
+        return None if self.game.is_puzzle or not self.over else 1 - self.to_move
+
+    def follow(self, moves: Iterable[str]) -> tuple[Position, IllegalMoveError | None]:
+        board, history, error = self.board.copy(), list(self.history), None
+        for text in moves:
+            move = Move.parse(text)
+            if fault := board.fault(move):
+                error = illegal(len(history) + 1, text, fault)
+                break
+            board.play(move)
+            history.append(text)
+        return MorpionPosition(self.game, board, tuple(history)), error
+
+    def after(self, numbers: Iterable[int]) -> Position:
+        board, history = self.board.copy(), list(self.history)
+        for number in numbers:
+            move = board.move_along(self.game.line_of(int(number)))
+            if move is None or board.fault(move):
+                raise AssertionError(f"The compiled rules played an illegal move after {history}.")
+            board.play(move)
+            history.append(str(move))
+        return MorpionPosition(self.game, board, tuple(history))
+
+    def numbered_moves(self) -> dict[int, str]:
+        return {self.game.number_of(move.line): str(move) for move in self.legal}
+
+    def number_of(self, move: str) -> int:
+        return self.game.number_of(Move.parse(move).line)
+
+    def state(self) -> State:
+        state, rules = self.game.start_state(), self.game.make_rules()
+        for line in self.board.lines:
+            rules.play(state, self.game.number_of(line))
+        return state

@@ -1,0 +1,52 @@
+"""What we know about good Morpion moves: which are dominated, and which playouts should favour."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from spielbaum.games.morpion.tracks import OUTSIDE, track_and_bit
+from spielbaum.games.protocols import State
+from spielbaum.native import lowest_bit, popcount
+
+if TYPE_CHECKING:
+    from spielbaum.games.morpion.rules import Morpion
+
+# A move's weight grows by these factors for each legal move that it leaves, and shrinks for each
+# line that it rules out for good.
+_MOBILITY = np.exp(1.0 * np.arange(-32, 32))
+_WASTE = np.exp(-0.5 * np.arange(16))
+
+
+def dominant(game: "Morpion", state: State, move: int) -> int:
+    """Of the lines that add this dot in this direction, one that blocks only what `move` does."""
+    track, first = move >> 6 & 255, move & 63
+    _, hole = track_and_bit(int(state.hole[move]), move >> 12)
+    rivals = int(state.legal[track]) & game.through(hole)
+    if rivals == 1 << first:
+        return move
+    # The rivals lose their hole whichever is drawn, so blocking them costs nothing.
+    possible = ~(int(state.blocked[track]) | rivals)
+    least = game.shadow(first) & possible
+    while rivals:
+        rival = lowest_bit(rivals)
+        rivals &= rivals - 1
+        blocks = game.shadow(rival) & possible
+        if blocks & ~least == 0 and (blocks != least or rival < first):
+            first, least = rival, blocks
+    return move & ~63 | first
+
+
+def weight(game: "Morpion", state: State, move: int) -> float:
+    """Favour moves that leave more moves, and lines that sit snugly against others."""
+    crossing = int(state.hole[move])
+    if crossing == OUTSIDE:
+        return 1.0
+    shadow = game.shadow(move & 63)
+    gain = 0
+    for direction in range(4):
+        track, bit = track_and_bit(crossing, direction)
+        blocked = int(state.blocked[track]) | (shadow if direction == move >> 12 else 0)
+        gain += popcount(game.opened(int(state.dots[track]) | 1 << bit, blocked, bit))
+        gain -= popcount(int(state.legal[track]) & (game.through(bit) | blocked))
+    wasted = popcount(shadow & ~int(state.blocked[move >> 6]))
+    return float(_MOBILITY[gain + 32] * _WASTE[wasted])

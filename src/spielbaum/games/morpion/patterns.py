@@ -1,0 +1,66 @@
+"""Start patterns: the cross, and grids of `X` and `.` from a file or in one row of text."""
+
+import os
+import re
+from pathlib import Path
+
+from spielbaum.games.morpion.board import Point
+from spielbaum.support.errors import InputError, quote
+from spielbaum.support.files import decode, read_bytes
+from spielbaum.support.options import Kind
+
+Pattern = frozenset[Point]
+LARGEST_SIDE = 1000
+_DOTS, _BLANKS = "XxOo*", ". \N{NO-BREAK SPACE}"
+_INLINE = re.compile(r"[XxOo*./]+")
+
+
+def cross(length: int) -> Pattern:
+    """The outline of a Greek cross whose sides have `length` - 1 dots."""
+    side = length - 2
+    arm = range(side, 2 * side + 1)
+    beside = [at for at in range(3 * side + 1) if not side < at < 2 * side]
+    flat = {(x, y) for x in arm for y in (0, 3 * side)}
+    flat |= {(x, y) for x in beside for y in (side, 2 * side)}
+    return frozenset(flat | {(y, x) for x, y in flat})
+
+
+def read_rows(rows: list[str]) -> Pattern:
+    rows = [row.rstrip() for row in rows]
+    if len(rows) > LARGEST_SIDE or any(len(row) > LARGEST_SIDE for row in rows):
+        raise InputError(f"a start pattern is at most {LARGEST_SIDE:,} points wide and high.")
+    dots = set()
+    for y, row in enumerate(rows):
+        for x, mark in enumerate(row):
+            if mark in _DOTS:
+                dots.add((x, y))
+            elif mark not in _BLANKS:
+                raise InputError(
+                    f"row {y + 1}, column {x + 1} of the start pattern holds {quote(mark)}. "
+                    "Write X for a dot, and . or a space for none."
+                )
+    if not dots:
+        raise InputError("the start pattern has no dot.")
+    return frozenset(dots)
+
+
+class PatternKind(Kind):
+    def parse(self, text: str) -> Pattern:
+        return read_rows(text.split("/"))
+
+    def parse_typed(self, text: str) -> Pattern:
+        if _INLINE.fullmatch(text) and not os.path.isfile(text):  # noqa: PTH113 (long names)
+            return self.parse(text)
+        return read_rows(decode(read_bytes(Path(text).expanduser())).splitlines())
+
+    def show(self, value: Pattern) -> str:
+        rows: list[set[int]] = [set() for _ in range(max(y for _, y in value) + 1)]
+        for x, y in value:
+            rows[y].add(x)
+        return "/".join(
+            "".join("X" if x in row else "." for x in range(max(row, default=0) + 1))
+            for row in rows
+        )
+
+    def __str__(self) -> str:
+        return "a file, or rows such as .XX./X..X"

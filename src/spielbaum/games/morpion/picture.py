@@ -1,0 +1,59 @@
+"""A Morpion board as a picture. Colour runs from the first move to the last."""
+
+import colorsys
+import math
+
+from spielbaum.games.canvas import Canvas
+from spielbaum.games.morpion.board import STEPS, Board, Line, Move
+from spielbaum.support.units import counted
+
+_RADIUS = 0.285
+_BAR = 0.085  # Half the width of the bars that show where a line ends.
+
+
+def picture(board: Board, legal: list[Move], variant: str) -> Canvas:
+    points = [*board.dots, *(move.dot for move in legal)]
+    xs, ys = (range(min(at), max(at) + 1) for at in zip(*points, strict=True))
+    side = max(1, (10 - len(xs)) / 2)  # Room for the caption under a narrow grid.
+    canvas = Canvas(xs[0] - side, ys[0] - 1, len(xs) - 1 + 2 * side, len(ys) + 1.8)
+    for x in xs:
+        canvas.path((x, ys[0] - 0.6), (x, ys[-1] + 0.6), stroke="grid", stroke_width=0.016)
+    for y in ys:
+        canvas.path((xs[0] - 0.6, y), (xs[-1] + 0.6, y), stroke="grid", stroke_width=0.016)
+    for line, number in board.lines.items():
+        _draw_line(canvas, board, line, _colour(number, len(board.lines)))
+    for (x, y), number in board.dots.items():
+        if number == 0:
+            canvas.circle(x, y, 0.17, fill="ink")
+            continue
+        colour = _colour(number, len(board.lines))
+        canvas.circle(x, y, _RADIUS, fill="paper", stroke=colour, stroke_width=0.04)
+        canvas.text(str(number), x, y, min(0.3, 0.72 / len(str(number))))
+    for dot in dict.fromkeys(move.dot for move in legal):
+        canvas.circle(*dot, 0.13, fill="open", stroke="muted", stroke_width=0.025)
+    for move in legal:
+        canvas.target(str(move), *move.dot, 0.45)
+    caption = f"Morpion Solitaire {variant} · {counted(len(board.lines), 'move')}"
+    canvas.text(caption, (xs[0] + xs[-1]) / 2, ys[-1] + 1.2, 0.4, fill="muted")
+    return canvas
+
+
+def _colour(number: int, last: int) -> str:
+    """From blue through violet to orange."""
+    share = number / last
+    channels = colorsys.hls_to_rgb((0.56 + 0.53 * share) % 1, 0.42 + 0.05 * share, 0.62 + share / 5)
+    return "#" + "".join(f"{round(255 * channel):02x}" for channel in channels)
+
+
+def _draw_line(canvas: Canvas, board: Board, line: Line, colour: str) -> None:
+    """It stops short of its end dots, with a bar, so that touching lines can be told apart."""
+    step_x, step_y = STEPS[line.direction]
+    unit_x, unit_y = step_x / math.hypot(step_x, step_y), step_y / math.hypot(step_x, step_y)
+    ends = []
+    for (x, y), inward in ((line.point(0), 1), (line.point(board.length - 1), -1)):
+        gap = inward * ((_RADIUS if board.dots[x, y] else 0.15) + 0.085)
+        ends.append((x + gap * unit_x, y + gap * unit_y))
+    canvas.path(*ends, stroke=colour, stroke_width=0.05)
+    for x, y in ends:
+        bar = (x - _BAR * unit_y, y + _BAR * unit_x), (x + _BAR * unit_y, y - _BAR * unit_x)
+        canvas.path(*bar, stroke=colour, stroke_width=0.04)

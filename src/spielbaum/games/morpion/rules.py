@@ -1,0 +1,204 @@
+"""Morpion Solitaire for searches: a fixed board whose list of moves is updated, never rebuilt.
+
+`tracks` explains the numbering. Each track has three words: its `dots`, the first points of lines
+that are `blocked` by a line already drawn, and the first points of its `legal` lines.
+"""
+
+import functools
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from spielbaum.games.morpion import heuristics, keys
+from spielbaum.games.morpion.tracks import (
+    CROSSINGS,
+    LINES,
+    OUTSIDE,
+    TRACKS,
+    USABLE,
+    numbers_of,
+    track_and_bit,
+)
+from spielbaum.games.protocols import NO_MOVE, State
+from spielbaum.native import (
+    Array,
+    Record,
+    copy_items,
+    kernel,
+    lowest_bit,
+    random_below,
+    record,
+    shift_right,
+    unsigned,
+)
+from spielbaum.support.errors import OutgrownError
+
+MOST_MOVES = 2048
+LONGEST_GAME = USABLE * USABLE
+AT_THE_EDGE = f"The game has reached the edge of the search's board, {USABLE} points square."
+TOO_MANY_MOVES = f"The game has more legal moves than the search's limit of {MOST_MOVES:,}."
+_MOST_NEW_MOVES = 4 * 6  # One dot lies on six lines in each direction.
+
+
+@functools.cache
+def _one_hole_table(length: int) -> Array:
+    """For the 2 * length - 1 points round a dot: which lines through it lack exactly one dot."""
+    full = (1 << length) - 1
+    return np.array(
+        [
+            sum(
+                ((dots >> first & full).bit_count() == length - 1) << first
+                for first in range(length)
+            )
+            for dots in range(1 << 2 * length - 1)
+        ],
+        np.uint8,
+    )
+
+
+class Morpion(NamedTuple):
+    length: int = 5
+    disjoint: bool = False
+
+    @property
+    def max_moves(self) -> int:
+        return MOST_MOVES
+
+    @property
+    def max_length(self) -> int:
+        return LONGEST_GAME
+
+    @property
+    def move_range(self) -> int:
+        return LINES
+
+    @property
+    def reach(self) -> int:
+        """A line blocks those on its track that start up to this far from its own start."""
+        return self.length - 1 if self.disjoint else self.length - 2
+
+    @property
+    def span(self) -> int:
+        """A move affects no line that starts further than this before its dot."""
+        return self.reach + self.length - 1
+
+    @property
+    def one_hole(self) -> Array:
+        return _one_hole_table(self.length)
+
+    def set_up(self, dots: Iterable[tuple[int, int]]) -> State:
+        """The state with these dots, in the board's own coordinates, and no lines."""
+        dots = sorted(dots)
+        state = record(
+            count=0,
+            played=0,
+            frame=keys.frame_of(dots),
+            dots=np.zeros(TRACKS, np.int64),
+            blocked=np.zeros(TRACKS, np.int64),
+            legal=np.zeros(TRACKS, np.int64),
+            listed=np.zeros(MOST_MOVES, np.uint16),  # The `count` legal moves, in no order.
+            drawn=np.zeros(LONGEST_GAME, np.uint16),  # The `played` moves so far.
+            hole=np.zeros(LINES, np.int64),  # The crossing at which each legal move adds its dot.
+            place=np.zeros(LINES, np.uint16),  # Where each legal move stands in `listed`.
+        )
+        for x, y in dots:
+            self.add_dot(state, int(CROSSINGS[numbers_of(x, y)[0]]))
+        return state
+
+    def moves(self, state: State, out: Array) -> int:
+        for index in range(state.count):
+            out[index] = state.listed[index]
+        return int(state.count)
+
+    def random_move(self, state: State, rng: Record) -> int:
+        if state.count == 0:
+            return NO_MOVE
+        return int(state.listed[unsigned(random_below(rng, state.count))])
+
+    def play(self, state: State, move: int) -> None:
+        state.blocked[move >> 6 & 255] |= self.shadow(move & 63)
+        state.drawn[unsigned(state.played)] = move
+        state.played += 1
+        self.add_dot(state, int(state.hole[unsigned(move)]))
+
+    def score(self, state: State) -> int:
+        return int(state.played)
+
+    def copy(self, target: State, source: State) -> None:
+        target.count, target.played = source.count, source.played
+        copy_items(target.frame, source.frame, len(source.frame))
+        copy_items(target.dots, source.dots, TRACKS)
+        copy_items(target.blocked, source.blocked, TRACKS)
+        copy_items(target.legal, source.legal, TRACKS)
+        copy_items(target.drawn, source.drawn, source.played)
+        for place in range(source.count):
+            move = target.listed[place] = source.listed[place]
+            target.place[move], target.hole[move] = place, source.hole[move]
+
+    key = keys.key
+    canonical_key = keys.canonical_key
+    dominant = heuristics.dominant
+    weight = heuristics.weight
+
+    def shadow(self, first: int) -> int:
+        """The lines that one starting at this bit blocks, itself included."""
+        return (2 << 2 * self.reach) - 1 << first - self.reach
+
+    def through(self, bit: int) -> int:
+        """The lines that pass through this bit."""
+        return (1 << self.length) - 1 << bit - (self.length - 1)
+
+    def opened(self, dots: int, blocked: int, bit: int) -> int:
+        """The legal lines through a track's newest dot, shifted so that the first is bit 0."""
+        lowest = bit - (self.length - 1)
+        return int(self.one_hole[dots >> lowest & len(self.one_hole) - 1]) & ~(blocked >> lowest)
+
+    def add_dot(self, state: State, crossing: int) -> None:
+        """Only moves on the four tracks through a new dot change (Buzer and Cazenave, 2021)."""
+        if crossing == OUTSIDE:
+            raise OutgrownError(AT_THE_EDGE)
+        # Sixteen bits for each direction, so that two hard-to-predict loops serve all four:
+        # which lines have `gone` and which are `new`, counted from `span` points before the dot.
+        gone = new = 0
+        for direction in range(4):
+            track, bit = track_and_bit(crossing, direction)
+            dots = state.dots[track] = int(state.dots[track]) | 1 << bit
+            legal, blocked = int(state.legal[track]), int(state.blocked[track])
+            closed = legal & (self.through(bit) | blocked)
+            opened = self.opened(dots, blocked, bit)
+            state.legal[track] = legal ^ closed | opened << bit - (self.length - 1)
+            gone |= shift_right(closed << self.span, bit) << 16 * direction
+            new |= opened << self.reach + 16 * direction
+        self.update_list(state, gone, new, crossing - self.span * 0x0001_0001_0001_0001)
+
+    def update_list(self, state: State, gone: int, new: int, bases: int) -> None:
+        count = int(state.count)
+        while gone:
+            count -= 1
+            place = state.place[_lowest_line(gone, bases)]
+            last = state.listed[place] = state.listed[unsigned(count)]
+            state.place[last] = place
+            gone &= gone - 1
+        if count > MOST_MOVES - _MOST_NEW_MOVES:
+            raise OutgrownError(TOO_MANY_MOVES)
+        while new:
+            move = state.listed[unsigned(count)] = _lowest_line(new, bases)
+            state.place[move] = count
+            # Found now, while the processor has time to spare, rather than when it is played.
+            state.hole[move] = CROSSINGS[move + _gap(state, move)]
+            count += 1
+            new &= new - 1
+        state.count = count
+
+
+@kernel
+def _lowest_line(lines: int, bases: int) -> int:
+    bit = lowest_bit(lines)
+    return (bases >> (bit & 48) & 0xFFFF) + (bit & 15)
+
+
+@kernel
+def _gap(state: State, line: int) -> int:
+    """How far along a line its first missing dot lies."""
+    return lowest_bit(~int(state.dots[line >> 6 & 255]) >> (line & 63))

@@ -1,0 +1,108 @@
+"""What a search may ask of a game's rules.
+
+Rules are a NamedTuple of options with methods. A state is a record that `play` changes in place,
+and a move is a whole number from 0. `Rules` lists the optional members too, since `bind` fills
+them in from the defaults below, so that a search can always call them.
+"""
+
+from typing import Protocol
+
+import numpy as np
+
+from spielbaum.native import (
+    Array,
+    Record,
+    copy_record,
+    default_member,
+    kernel,
+    random_below,
+    scratch,
+)
+
+State = Record
+MOVE = np.int32
+NO_MOVE = -1  # Never 0: a zero-filled table would favour move 0.
+
+
+class Rules(Protocol):
+    """What puzzles and two-player games share. Only `start`, `moves` and `play` are required."""
+
+    max_moves: int
+    """No position has more legal moves than this."""
+
+    def start(self) -> State:
+        """The first position. This is plain Python, and never compiled."""
+
+    def moves(self, state: State, out: Array) -> int:
+        """Write the legal moves to `out` and return their number, which is 0 once it is over."""
+
+    def play(self, state: State, move: int) -> None:
+        """Make a legal move."""
+
+    def key(self, state: State) -> int:
+        """A 64-bit number that tells positions apart. Required of two-player games."""
+
+    def canonical_key(self, state: State) -> int:
+        """As `key`, but equal for positions that are mirror images or rotations of each other."""
+
+    def random_move(self, state: State, rng: Record) -> int:
+        """A uniformly random legal move, or NO_MOVE if there is none."""
+
+    def copy(self, target: State, source: State) -> None:
+        """Make `target` equal to `source`. Worth writing where most of a state is unused."""
+
+
+class Puzzle(Rules, Protocol):
+    """A game for one player. `score` is required."""
+
+    max_length: int
+    """No game has more moves than this."""
+
+    move_range: int
+    """Every move is below this number. It is the size of a policy."""
+
+    def score(self, state: State) -> int:
+        """What the game is worth so far. Higher is better."""
+
+    def dominant(self, state: State, move: int) -> int:
+        """A legal move that is at least as good in every continuation: `move` itself by default."""
+
+    def weight(self, state: State, move: int) -> float:
+        """How strongly tuned playouts favour this move. Above 0."""
+
+
+@kernel
+def _random_move(game: Rules, state: State, rng: Record) -> int:
+    moves = scratch(game.max_moves, MOVE)
+    count = game.moves(state, moves)
+    return int(moves[random_below(rng, count)]) if count else NO_MOVE
+
+
+@kernel
+def _copy(game: Rules, target: State, source: State) -> None:
+    copy_record(target, source)
+
+
+@kernel
+def _canonical_key(game: Rules, state: State) -> int:
+    return game.key(state)
+
+
+@kernel
+def _dominant(game: Puzzle, state: State, move: int) -> int:
+    return move
+
+
+@kernel
+def _weight(game: Puzzle, state: State, move: int) -> float:
+    return 1.0
+
+
+default_member("max_moves", 1024)
+default_member("max_length", 1024)
+default_member("move_range", 4096)
+default_member("random_move", _random_move)
+default_member("canonical_key", _canonical_key)
+default_member("copy", _copy)
+default_member("dominant", _dominant)
+default_member("weight", _weight)

@@ -1,0 +1,52 @@
+"""The compiled core: `bind(search, game)` turns plain Python into machine code.
+
+Everything exported here is also ordinary Python, and Numba is imported only when a bound kernel
+first runs. So rules can be stepped through in a debugger, and commands that need no speed start
+at once.
+"""
+
+from spielbaum.native.binding import Bound, bind
+from spielbaum.native.bits import lowest_bit, mix, nth_bit, popcount, shift_right
+from spielbaum.native.marks import default_member, kernel
+from spielbaum.native.memory import (
+    Array,
+    Record,
+    copies,
+    copy_items,
+    copy_record,
+    record,
+    scratch,
+    stack_of,
+    unsigned,
+)
+from spielbaum.native.plain import PlainGame
+from spielbaum.native.random import new_rng, random_below, random_bits, random_fraction
+from spielbaum.native.stopping import StopFlag, stopped
+
+__all__ = [
+    "Array",
+    "Bound",
+    "PlainGame",
+    "Record",
+    "StopFlag",
+    "bind",
+    "copies",
+    "copy_items",
+    "copy_record",
+    "default_member",
+    "kernel",
+    "lowest_bit",
+    "mix",
+    "new_rng",
+    "nth_bit",
+    "popcount",
+    "random_below",
+    "random_bits",
+    "random_fraction",
+    "record",
+    "scratch",
+    "shift_right",
+    "stack_of",
+    "stopped",
+    "unsigned",
+]

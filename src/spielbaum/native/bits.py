@@ -1,0 +1,60 @@
+"""Bit tricks on 64-bit signed words.
+
+Kernels keep to signed integers, because Numba can turn a mix of `uint64` and `int64` into a float.
+The unmarked functions here have twins in `intrinsics` that compile to single instructions.
+"""
+
+from spielbaum.native.marks import kernel
+
+_WORD = 2**64 - 1
+
+
+def _signed(value: int) -> int:
+    return (value + 2**63 & _WORD) - 2**63
+
+
+def popcount(word: int) -> int:
+    """The number of set bits."""
+    return (int(word) & _WORD).bit_count()
+
+
+def lowest_bit(word: int) -> int:
+    """The index of the lowest set bit. The word must not be 0."""
+    return (int(word) & -int(word)).bit_length() - 1
+
+
+def shift_right(word: int, places: int) -> int:
+    """`word >> places`, filling with zeros whatever the sign."""
+    return _signed((int(word) & _WORD) >> places)
+
+
+def wrapping_add(left: int, right: int) -> int:
+    return _signed(int(left) + int(right))
+
+
+def wrapping_multiply(left: int, right: int) -> int:
+    return _signed(int(left) * int(right))
+
+
+@kernel
+def nth_bit(word: int, skip: int) -> int:
+    """The index of the set bit that has `skip` set bits below it.
+
+    This is the portable form. Processors with a fast `pdep` get that instead.
+    """
+    for _ in range(skip):
+        word &= wrapping_add(word, -1)
+    return lowest_bit(word)
+
+
+_MIX_FIRST = _signed(0xBF58476D1CE4E5B9)
+_MIX_SECOND = _signed(0x94D049BB133111EB)
+
+
+@kernel
+def mix(word: int) -> int:
+    """Scramble a word, one to one, as SplitMix64 does. Chain it for a key: `mix(mix(a) ^ b)`."""
+    word = int(word)
+    word = wrapping_multiply(word ^ shift_right(word, 30), _MIX_FIRST)
+    word = wrapping_multiply(word ^ shift_right(word, 27), _MIX_SECOND)
+    return word ^ shift_right(word, 31)

@@ -1,0 +1,78 @@
+"""Machine code on disk: one file for each kernel, game, argument layout and machine."""
+
+import contextlib
+import functools
+import hashlib
+import logging
+import pickle
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, cast
+
+import numba
+import numpy as np
+from numba.core.compiler import CompileResult
+from numba.core.registry import cpu_target
+
+from spielbaum.native.binding import layout_of
+from spielbaum.native.fingerprint import Fingerprint
+from spielbaum.native.plain import PlainGame
+from spielbaum.support.errors import InputError
+from spielbaum.support.files import cache_folder, write_atomically
+
+MOST_FILES = 500
+log = logging.getLogger("spielbaum")
+
+
+def machine_code(
+    search: Callable[..., Any], game: object, fingerprint: Fingerprint, arguments: tuple[Any, ...]
+) -> Callable[..., Any]:
+    """A function that takes the tuple of arguments: from the cache, or else newly compiled."""
+    if numba.config.DISABLE_JIT:
+        return lambda arguments: search(PlainGame(game), *arguments)
+    identity = repr((fingerprint.digest, layout_of(arguments), _toolchain()))
+    key = hashlib.sha256(identity.encode()).hexdigest()[:32]
+    path = cache_folder() / "kernels" / f"{search.__name__}-{key}.bin"
+    compiled = _load(path)
+    if compiled is None:
+        from spielbaum.native.compiler import compile_pair
+
+        task = search.__name__.strip("_").replace("_", " ")
+        log.warning("Compiling %s for %s. This happens once.", task, type(game).__name__)
+        compiled = compile_pair(search, game, fingerprint.members, arguments, key)
+        _store(path, compiled)
+    return cast(Callable[..., Any], compiled.entry_point)
+
+
+@functools.cache
+def _toolchain() -> tuple[object, ...]:
+    """All that shapes machine code and is not reachable from the kernel."""
+    core = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+    processor = cpu_target.target_context.codegen().magic_tuple()
+    versions = sys.version, numba.__version__, np.__version__
+    return hashlib.sha256(core).hexdigest(), processor, versions, numba.config.BOUNDSCHECK
+
+
+def _load(path: Path) -> Any:
+    try:
+        content = path.read_bytes()
+        checksum, payload = content[:32], content[32:]
+        if hashlib.sha256(payload).digest() != checksum:
+            return None
+        # Numba's own loader first imports its whole compiler, which doubles the time to start.
+        return CompileResult._rebuild(cpu_target.target_context, *pickle.loads(payload))
+    except (OSError, ImportError, AttributeError, pickle.UnpicklingError):
+        return None
+
+
+def _store(path: Path, compiled: Any) -> None:
+    if compiled.library.has_dynamic_globals:
+        return  # It holds addresses of this process, as for a table of over 1 MB.
+    payload = numba.core.serialize.dumps(compiled._reduce())
+    with contextlib.suppress(OSError, InputError):  # With nowhere to write, compile every time.
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(path, hashlib.sha256(payload).digest() + payload)
+        by_age = sorted(path.parent.glob("*.bin"), key=lambda each: each.stat().st_mtime)
+        for old in by_age[:-MOST_FILES]:
+            old.unlink()

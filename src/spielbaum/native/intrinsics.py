@@ -1,0 +1,135 @@
+"""The compiled twins of the primitives in `bits`, `memory` and `stopping`, in LLVM's terms."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numba
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.core.registry import cpu_target
+from numba.extending import intrinsic
+from numba.np.arrayobj import populate_array
+
+from spielbaum.native import bits, memory, stopping
+
+TWINS: dict[Callable[..., Any], Any] = {}
+_WORD = ir.IntType(64)
+_TRUE = ir.IntType(1)(1)
+
+
+def _twin_of(plain: Callable[..., Any]) -> Callable[[Callable[..., Any]], None]:
+    """Register a typing function, which returns a signature and the code to emit for it."""
+
+    def register(typing: Callable[..., Any]) -> None:
+        TWINS[plain] = intrinsic(prefer_literal=True)(typing)
+
+    return register
+
+
+def _on_words(plain: Callable[..., int], emit: Callable[..., Any]) -> None:
+    """Register a twin that takes one or two words and returns one."""
+
+    def typed(*operands: Any) -> Any:
+        if not all(isinstance(each, types.Integer) for each in operands):
+            return None
+        signature = types.int64(*[types.int64] * len(operands))
+        return signature, lambda _context, builder, _signature, words: emit(builder, *words)
+
+    if plain.__code__.co_argcount == 1:
+        _twin_of(plain)(lambda _, word: typed(word))
+    else:
+        _twin_of(plain)(lambda _, left, right: typed(left, right))
+
+
+def has_fast_pdep() -> bool:
+    """ARM has no such instruction, and AMD's before Zen 3 takes hundreds of cycles."""
+    _, name, features = cpu_target.target_context.codegen().magic_tuple()
+    return "+bmi2" in features.split(",") and name not in ("bdver4", "znver1", "znver2")
+
+
+def _deposit(builder: Any, word: Any, skip: Any) -> Any:
+    shape = ir.FunctionType(_WORD, [_WORD, _WORD])
+    pdep = cgutils.get_or_insert_function(builder.module, shape, "llvm.x86.bmi.pdep.64")
+    return builder.cttz(builder.call(pdep, [builder.shl(_WORD(1), skip), word]), _TRUE)
+
+
+_on_words(bits.popcount, lambda builder, word: builder.ctpop(word))
+_on_words(bits.lowest_bit, lambda builder, word: builder.cttz(word, ir.IntType(1)(0)))
+_on_words(bits.shift_right, lambda builder, word, places: builder.lshr(word, places))
+_on_words(bits.wrapping_add, lambda builder, left, right: builder.add(left, right))
+_on_words(bits.wrapping_multiply, lambda builder, left, right: builder.mul(left, right))
+if has_fast_pdep():
+    _on_words(bits.nth_bit, _deposit)
+
+
+def _to_int64(_: Any, number: Any) -> Any:
+    """Stands in for `int`, which in Numba leaves an unsigned or narrow integer as it is."""
+    if not isinstance(number, types.Number | types.Boolean):
+        return None
+    return types.int64(number), lambda context, builder, signature, arguments: context.cast(
+        builder, arguments[0], signature.args[0], types.int64
+    )
+
+
+to_int64 = intrinsic(_to_int64)
+
+
+@_twin_of(stopping.stopped)
+def _stopped(_: Any, cell: Any) -> Any:
+    def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        address = context.make_array(cell)(context, builder, arguments[0]).data
+        return cgutils.is_not_null(builder, builder.load_atomic(address, "monotonic", 1))
+
+    return types.boolean(cell), emit
+
+
+@_twin_of(memory.unsigned)
+def _unsigned(_: Any, index: Any) -> Any:
+    return types.uint64(types.int64), lambda _context, _builder, _signature, words: words[0]
+
+
+@_twin_of(memory.copy_record)
+def _copy_record(_: Any, target: Any, source: Any) -> Any:
+    def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
+        cgutils.raw_memcpy(builder, *arguments, _WORD(1), target.size)
+
+    return (types.void(target, source), emit) if target == source else None
+
+
+@_twin_of(memory.copy_items)
+def _copy_items(_: Any, target: Any, source: Any, count: Any) -> Any:
+    def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
+        into = context.make_array(target)(context, builder, arguments[0])
+        out_of = context.make_array(source)(context, builder, arguments[1])
+        if numba.config.BOUNDSCHECK:
+            room = builder.select(
+                builder.icmp_signed("<", into.nitems, out_of.nitems), into.nitems, out_of.nitems
+            )
+            with builder.if_then(builder.icmp_unsigned(">", arguments[2], room)):
+                context.call_conv.return_user_exc(builder, IndexError, ("index is out of bounds",))
+        size = context.get_abi_sizeof(context.get_data_type(target.dtype))
+        cgutils.raw_memcpy(builder, into.data, out_of.data, arguments[2], size)
+
+    alike = target.dtype == source.dtype and target.layout == source.layout == "C"
+    return (types.void(target, source, types.int64), emit) if alike else None
+
+
+@_twin_of(memory.scratch)
+def _scratch(_: Any, count: Any, dtype: Any) -> Any:
+    if not isinstance(count, types.IntegerLiteral):
+        return None
+    buffer_type = types.Array(dtype.instance_type, 1, "C")
+
+    def emit(context: Any, builder: Any, _signature: Any, _arguments: Any) -> Any:
+        item = context.get_data_type(buffer_type.dtype)
+        size = context.get_abi_sizeof(item)
+        with builder.goto_entry_block():  # `alloca_once` would also fill it with zeros.
+            room = builder.alloca(ir.ArrayType(item, count.literal_value))
+        buffer = context.make_array(buffer_type)(context, builder)
+        data = builder.bitcast(room, item.as_pointer())
+        shape, strides = [_WORD(count.literal_value)], [_WORD(size)]
+        populate_array(buffer, data, shape, strides, size, meminfo=None)
+        return buffer._getvalue()
+
+    return buffer_type(count, dtype), emit

@@ -1,0 +1,76 @@
+"""Records and buffers: the only data that kernels work on."""
+
+from typing import Any, Protocol, cast
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+Array = NDArray[Any]
+CACHE_LINE = 64
+
+
+class Record(Protocol):
+    """An aligned NumPy record. Its fields are read and written as attributes."""
+
+    dtype: np.dtype[Any]
+
+    def __getattr__(self, name: str) -> Any: ...
+    def __setattr__(self, name: str, value: Any) -> None: ...
+    def tobytes(self) -> bytes: ...
+
+
+def record(**fields: Any) -> Record:
+    """A record with these fields. Each is a number or a NumPy array, whose type it keeps."""
+    values = {name: np.asarray(value) for name, value in fields.items()}
+    for name, value in values.items():
+        if value.dtype.kind not in "biuf":
+            raise TypeError(f"The field {name} must be a 64-bit number or an array of numbers.")
+        if hasattr(np.record, name):
+            raise TypeError(f"NumPy uses the name {name} itself. Call that field something else.")
+    layout = [(name, value.dtype, value.shape) for name, value in values.items()]
+    holder = _aligned(1, np.dtype((np.record, np.dtype(layout, align=True))))
+    for name, value in values.items():
+        holder[name] = value
+    return cast(Record, holder[0])
+
+
+def copies(original: Record, count: int) -> Array:
+    """An array of `count` copies of a record."""
+    array = _aligned(count, original.dtype)
+    array.view(np.uint8).reshape(count, -1)[:] = np.frombuffer(original.tobytes(), np.uint8)
+    return array
+
+
+def stack_of(root: Record, count: int) -> Array:
+    """`count` records: a copy of the root, then blank ones that take no memory until used."""
+    array = _aligned(count, root.dtype)
+    array[0] = root
+    return array
+
+
+def _aligned(count: int, dtype: np.dtype[Any]) -> Array:
+    """Zeroed memory on cache lines of its own, so that two threads never fight over one."""
+    size = count * dtype.itemsize
+    raw = np.zeros(size + 3 * CACHE_LINE, np.uint8)
+    start = CACHE_LINE + -raw.ctypes.data % CACHE_LINE
+    return raw[start : start + size].view(dtype)
+
+
+def copy_record(target: Record, source: Record) -> None:
+    for name in source.dtype.names or ():
+        setattr(target, name, getattr(source, name))
+
+
+def copy_items(target: Array, source: Array, count: int) -> None:
+    """`target[:count] = source[:count]`, for which Numba would allocate."""
+    target[:count] = source[:count]
+
+
+def scratch(count: int, dtype: DTypeLike) -> Array:
+    """An uninitialised buffer on the stack. `count` is a constant, and it must not be returned."""
+    return np.empty(count, dtype)
+
+
+def unsigned(index: int) -> int:
+    """An index that is never negative, which spares a hot loop Python's counting from the end."""
+    return int(index)

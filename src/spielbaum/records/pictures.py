@@ -1,0 +1,64 @@
+"""SVG and PNG files. Each carries its game as `.spiel` text, so that it can be read back."""
+
+import html
+import importlib.util
+import io
+import re
+from pathlib import Path
+
+from spielbaum.records import spiel
+from spielbaum.records.record import GameRecord
+from spielbaum.support.errors import InputError
+
+PNG_SIGNATURE = b"\x89PNG"
+LARGEST_SIDE = 4096
+_OPEN, _CLOSE = '<metadata id="spiel">', "</metadata>"
+_NO_GAME = "this picture holds no game. Only those that Spielbaum wrote can be read back."
+
+
+def write_svg(record: GameRecord) -> str:
+    picture = record.game.begin(record.start).play(record.moves).svg()
+    game = _OPEN + html.escape(spiel.write(record), quote=False) + _CLOSE
+    return picture.removesuffix("</svg>") + game + "\n</svg>\n"
+
+
+def write_png(record: GameRecord) -> bytes:
+    import resvg_py
+    from PIL import Image, PngImagePlugin
+
+    canvas = record.game.draw(record.game.begin(record.start).play(record.moves))
+    zoom = min(2, LARGEST_SIDE / max(canvas.width, canvas.height))
+    pixels = resvg_py.svg_to_bytes(
+        canvas.as_svg(),
+        width=max(1, round(canvas.width * zoom)),
+        skip_system_fonts=True,
+        font_files=_fonts(),
+    )
+    notes, out = PngImagePlugin.PngInfo(), io.BytesIO()
+    notes.add_itxt("spiel", spiel.write(record).encode(errors="replace").decode(), zip=True)
+    Image.open(io.BytesIO(bytes(pixels))).convert("RGB").save(out, "PNG", pnginfo=notes)
+    return out.getvalue()
+
+
+def _fonts() -> list[str]:
+    """Matplotlib's own fonts, so that a picture looks the same on a machine that has none."""
+    package = importlib.util.find_spec("matplotlib")
+    assert package is not None
+    folder = Path(package.origin or "").parent / "mpl-data" / "fonts" / "ttf"
+    return [str(folder / f"DejaVuSans{style}.ttf") for style in ("", "-Bold", "Mono")]
+
+
+def game_in_svg(text: str) -> str:
+    match = re.search(f"{_OPEN}([^<]*){_CLOSE}", text)
+    if not match:
+        raise InputError(_NO_GAME)
+    return html.unescape(match[1])
+
+
+def game_in_png(content: bytes) -> str:
+    from PIL import Image
+
+    try:
+        return str(Image.open(io.BytesIO(content)).info["spiel"])
+    except (KeyError, OSError, ValueError, Image.DecompressionBombError):
+        raise InputError(_NO_GAME) from None

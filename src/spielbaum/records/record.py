@@ -1,0 +1,88 @@
+"""What a game file holds, in any format."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from spielbaum.games.game import Game
+from spielbaum.games.morpion.game import MorpionGame
+from spielbaum.games.position import Position
+from spielbaum.support.errors import InputError
+
+# The notes that formats share, under MSR's names.
+TEXT_NOTES = ("author", "source", "transcribed_by", "description")
+Notes = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class GameRecord:
+    """A game as a file tells it. Nothing has been checked against the rules yet."""
+
+    game: Game
+    moves: tuple[str, ...]
+    start: str | None = None
+    notes: Notes = field(default_factory=dict)
+    fault: str | None = None
+    """Why the rest of a drawing, after `moves`, cannot be played."""
+    variant_is_guessed: bool = False
+
+    @classmethod
+    def of(cls, position: Position, notes: Notes | None = None) -> "GameRecord":
+        return cls(position.game, position.history, position.origin, notes or {})
+
+    def may_be(self, game: Game) -> bool:
+        """Whether nothing in the file says that it is of another game, or has other options."""
+        return self.variant_is_guessed or self.game == game
+
+
+def as_morpion(game: Game, format_name: str) -> MorpionGame:
+    if not isinstance(game, MorpionGame):
+        raise InputError(f"{format_name} holds only Morpion Solitaire, not {game.name}.")
+    return game
+
+
+def from_the_cross(game: Game, format_name: str, lengths: range) -> MorpionGame:
+    """The game, if a format with no start pattern and only these line lengths can hold it."""
+    morpion = as_morpion(game, format_name)
+    if morpion.start_dots != MorpionGame(morpion.variant).start_dots:
+        raise InputError(f"{format_name} cannot hold a start pattern. Use .spiel.")
+    if morpion.length not in lengths:
+        raise InputError(f"{format_name} cannot hold lines of {morpion.length}. Use .spiel.")
+    return morpion
+
+
+def parse_json(text: str) -> dict[str, Any]:
+    try:
+        document = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise InputError(f"row {error.lineno}: this is not valid JSON ({error.msg}).") from None
+    except (RecursionError, ValueError):
+        raise InputError("the JSON is nested too deeply or holds a huge number.") from None
+    if not isinstance(document, dict):
+        raise InputError("the JSON must be an object, in { }.")
+    return document
+
+
+def field_of(document: Any, key: str, kind: type, where: str = "the file") -> Any:
+    """A required field of a JSON object."""
+    names = {int: "a whole number", str: "text", list: "a list", dict: "an object"}
+    if not isinstance(document, dict) or key not in document:
+        raise InputError(f'{where} has no "{key}".')
+    if type(document[key]) is not kind:
+        raise InputError(f'"{key}" in {where} must be {names[kind]}.')
+    return document[key]
+
+
+def clean_notes(notes: Notes) -> dict[str, Any]:
+    """The notes that we know, where they have the right shape."""
+    kept = {key: notes[key] for key in (*TEXT_NOTES, "ending") if isinstance(notes.get(key), str)}
+    for key in ("tags", "players"):
+        if isinstance(notes.get(key), list):
+            kept[key] = [each for each in notes[key] if isinstance(each, str)]
+    if isinstance(notes.get("solver"), dict):
+        solver = notes["solver"].items()
+        kept["solver"] = {
+            key: value for key, value in solver if isinstance(value, str | int | float)
+        }
+    return {key: value for key, value in kept.items() if value}

@@ -1,0 +1,50 @@
+"""`.spiel`: our own readable JSON for a game of any kind."""
+
+import json
+from typing import Any
+
+from spielbaum import catalog
+from spielbaum.games.game import Game
+from spielbaum.records.record import GameRecord, clean_notes, field_of
+from spielbaum.support.errors import InputError, quote
+
+FORMAT, VERSION = "spiel", 1
+
+
+def recognises(document: dict[str, Any]) -> bool:
+    return document.get("format") == FORMAT or ("game" in document and "variant" not in document)
+
+
+def read(document: dict[str, Any], game: Game | None) -> GameRecord:
+    version = field_of(document, "version", int)
+    if version != VERSION:
+        raise InputError(f"it is .spiel version {version}, and this release reads {VERSION}.")
+    name = field_of(document, "game", str)
+    if game is None:
+        settings = field_of(document, "options", dict)
+        game = catalog.stored_game(name, {key: str(value) for key, value in settings.items()})
+    elif game.name != name:
+        raise InputError(f"it holds a game of {quote(name)}, not of {game.name}.")
+    start = None if document.get("start") is None else field_of(document, "start", str)
+    moves: list[str] = []
+    for number, text in enumerate(field_of(document, "moves", list), start=1):
+        try:
+            if type(text) not in (str, int):
+                raise InputError("it must be text.")
+            moves += game.read_moves(str(text))
+        except InputError as error:
+            raise InputError(f"move {number}: {error}") from None
+    return GameRecord(game, tuple(moves), start, clean_notes(document))
+
+
+def write(record: GameRecord) -> str:
+    document = {
+        "format": FORMAT,
+        "version": VERSION,
+        "game": record.game.name,
+        "options": record.game.settings(),
+        "start": record.start,
+        **record.notes,
+        "moves": record.moves,
+    }
+    return json.dumps(document, indent=2, ensure_ascii=False) + "\n"

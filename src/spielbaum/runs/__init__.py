@@ -1,0 +1,1 @@
+"""Running searches: budgets, threads, and what is reported and saved on the way."""

@@ -1,0 +1,43 @@
+"""`bench`: this machine's speed on fixed work."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from spielbaum import catalog
+from spielbaum.runs.hunt import drive
+from spielbaum.runs.run import Run, Task
+
+_SEARCHES = (
+    ("morpion", "random:playouts=300000"),
+    ("morpion", "nmcs:nodes=400000"),
+    ("morpion", "nrpa:nodes=100000"),
+    ("morpion:variant=5D", "nrpa:nodes=100000"),
+)
+
+
+@dataclass(frozen=True)
+class Measurement:
+    game: str
+    method: str
+    nodes: int
+    seconds: float
+    signature: str
+    """What the work found. It changes only when the search does."""
+
+    @property
+    def per_second(self) -> float:
+        return self.nodes / self.seconds
+
+
+def measure_search(game: str, method: str, seed: int = 1) -> Measurement:
+    """One run on one thread."""
+    root = catalog.game(game).begin()
+    run = Run(Task(root, catalog.method(method, root.game)), seed)
+    if drive([run], 1, lambda _: None):
+        raise KeyboardInterrupt
+    return Measurement(game, method, run.playouts, run.seconds, str(run.verified().score))
+
+
+def measurements() -> Iterator[Measurement]:
+    for game, method in _SEARCHES:
+        yield measure_search(game, method)

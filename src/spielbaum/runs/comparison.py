@@ -1,0 +1,71 @@
+"""`compare`: several methods at equal time, over many seeds."""
+
+import statistics
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from spielbaum.runs.hunt import Progress, drive, verified_results
+from spielbaum.runs.run import Run, RunResult, Task
+from spielbaum.runs.threads import Interrupted
+from spielbaum.support.files import FileName
+from spielbaum.support.statistics import mean_interval
+
+
+@dataclass(frozen=True)
+class Standing:
+    """One method's scores. The mean's 95% interval is from `mean_low` to `mean_high`."""
+
+    method: str
+    median: float
+    mean: float
+    mean_low: float
+    mean_high: float
+    best: int
+    runs: tuple[RunResult, ...] = field(repr=False)
+
+    @classmethod
+    def of(cls, method: str, runs: tuple[RunResult, ...]) -> "Standing":
+        scores = [run.score for run in runs]
+        middle = statistics.median(scores), statistics.fmean(scores)
+        return cls(method, *middle, *mean_interval(scores), max(scores), runs)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    game: str
+    methods: tuple[Standing, ...]
+    outgrown: str | None
+
+    def save(self, file: FileName) -> None:
+        """Plot score against time beside a histogram, as .svg, .png or .pdf."""
+        from spielbaum.runs.plots import plot_comparison
+
+        plot_comparison(Path(file), self.game, {each.method: each.runs for each in self.methods})
+
+
+def compare(
+    tasks: Mapping[str, Task], seeds: range, threads: int, report: Callable[[Progress], None]
+) -> Comparison:
+    runs = {name: [Run(task, seed) for seed in seeds] for name, task in tasks.items()}
+    # Methods take turns, so that a busy spell of the machine falls on all of them alike.
+    in_turn = [run for turn in zip(*runs.values(), strict=True) for run in turn]
+    complete: set[Run] = set()
+
+    def tick(progress: Progress) -> None:
+        complete.update(run for run in in_turn if run.finished)
+        report(progress)
+
+    interrupted = drive(in_turn, threads, tick)
+    results = {
+        name: verified_results([run for run in own if run in complete])
+        for name, own in runs.items()
+    }
+    comparison = Comparison(
+        str(in_turn[0].task.root.game),
+        tuple(Standing.of(name, own) for name, own in results.items() if len(own) > 1),
+        next((run.outgrown for run in in_turn if run.outgrown), None),
+    )
+    if interrupted:
+        raise Interrupted(comparison)
+    return comparison

@@ -1,0 +1,58 @@
+"""Run jobs off the main thread, which stays free for Ctrl-C, progress and saving."""
+
+import os
+import secrets
+from collections.abc import Callable, Iterable
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from typing import Generic, TypeVar
+
+from spielbaum.support.options import Number, require
+
+T = TypeVar("T")
+TICK = 0.05
+
+
+class Interrupted(KeyboardInterrupt, Generic[T]):
+    """Ctrl-C, with the `result` of the work that was done until then."""
+
+    def __init__(self, result: T) -> None:
+        super().__init__()
+        self.result = result
+
+
+def thread_count(wanted: int | None) -> int:
+    """The number asked for, or else the cores that this process may use."""
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return int(require("threads", wanted, Number(1, 1024)) or usable or 1)
+
+
+def choose_seed(wanted: int | None) -> int:
+    seed: int | None = require("seed", wanted, Number(0, 2**63 - 1))
+    return secrets.randbelow(10**9) if seed is None else seed
+
+
+def supervise(
+    jobs: Iterable[Callable[[], object]],
+    threads: int,
+    stop: Callable[[], None],
+    tick: Callable[[], None] = lambda: None,
+) -> bool:
+    """Run the jobs, calling `tick` meanwhile. Return whether Ctrl-C cut them short.
+
+    `stop` must make every running job return soon. It is called however this ends.
+    """
+    pool = ThreadPoolExecutor(threads, "spielbaum")
+    try:
+        pending = {pool.submit(job) for job in jobs}
+        while pending:
+            done, pending = wait(pending, TICK, FIRST_EXCEPTION)
+            for future in done:
+                future.result()
+            tick()
+    except KeyboardInterrupt:
+        return True
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+        stop()
+        pool.shutdown()
+    return False

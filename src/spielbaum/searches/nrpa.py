@@ -1,0 +1,226 @@
+"""`nrpa`: nested rollout policy adaptation (Rosin, 2011).
+
+A level calls the one below many times with a copy of its policy, keeps the best game, and after
+each call shifts the policy toward that game. Level 0 is a playout that samples from the policy.
+
+A policy stores exp(weight) for each move, so playouts need no exponentials. A playout records the
+legal moves of each step in a trace, so adapting needs no replay and touches only those moves.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from spielbaum.games.protocols import MOVE, Puzzle, State
+from spielbaum.native import Array, copies, copy_items, kernel, scratch, unsigned
+from spielbaum.searches.method import NO_SCORE, Ledger, Method, Searcher, book, extend
+from spielbaum.searches.playouts import draw
+from spielbaum.support.errors import GameError
+from spielbaum.support.options import Choice, Number, option
+
+DOMINATED = ("keep", "remove", "replace")
+KEEP, REMOVE, REPLACE = range(3)
+OUT_OF_RANGE = "A move is negative or not below the game's move_range."
+# Far beyond what sampling can tell apart, and far from where sums and quotients overflow.
+_SMALLEST, _LARGEST = 1e-100, 1e100
+
+
+class Nest(NamedTuple):
+    """A policy and a trace for each level. Level 0's trace is the newest playout."""
+
+    state: State
+    policies: Array
+    traces: Array
+    shifts: Array  # Zero between uses: a number for each move.
+    iterations: int
+    alpha: float
+    dominated: int
+
+
+def trace_type(game: Puzzle) -> np.dtype[np.record]:
+    fields = [
+        ("done", np.int64),  # How many of its iterations the level has made.
+        ("score", np.int64),
+        ("length", np.int64),
+        ("distinct", np.int64),
+        ("chosen", np.uint32, game.max_length),
+        # Step i had the legal moves `choices[ends[i]:ends[i + 1]]`.
+        ("ends", np.uint32, game.max_length + 2),
+        ("choices", MOVE, (game.max_length + 1) * game.max_moves),
+        # The `distinct` moves among all the choices.
+        ("touched", np.uint32, game.move_range + 1),
+    ]
+    return np.dtype((np.record, np.dtype(fields, align=True)))
+
+
+@kernel
+def nrpa(game: Puzzle, ledger: Ledger, nest: Nest) -> bool:
+    top = len(nest.traces) - 1
+    while True:
+        newest = nest.traces[0]
+        policy_playout(game, ledger, nest, nest.policies[1], newest)
+        pause = book(ledger, newest.length, newest.score)
+        # Hand the game up through every level that it completes, and start those afresh.
+        level = 1
+        while digest(nest, level):
+            if level == top:
+                return True
+            level += 1
+        for lower in range(level - 1, 0, -1):
+            copy_items(nest.policies[lower], nest.policies[level], game.move_range)
+            nest.traces[lower].done, nest.traces[lower].score = 0, NO_SCORE
+        if pause:
+            return False
+
+
+@kernel
+def policy_playout(game: Puzzle, ledger: Ledger, nest: Nest, policy: Array, trace: State) -> None:
+    state, sums = nest.state, scratch(game.max_moves, np.float64)
+    game.copy(state, ledger.root)
+    length = 0
+    while True:
+        begin = trace.ends[length]
+        moves = trace.choices[begin : begin + game.max_moves]
+        count = game.moves(state, moves)
+        if count == 0:
+            break
+        if nest.dominated == REMOVE:
+            count = remove_dominated(game, state, moves, count)
+        total = 0.0
+        for index in range(count):
+            if not 0 <= moves[index] < game.move_range:
+                raise GameError(OUT_OF_RANGE)
+            total += policy[unsigned(moves[index])]
+            sums[index] = total
+        move = int(moves[unsigned(draw(ledger.rng, sums, count))])
+        # A replaced move keeps its own place in the policy, but the better line is drawn.
+        drawn = game.dominant(state, move) if nest.dominated == REPLACE else move
+        extend(game, ledger, state, length, drawn)
+        trace.chosen[length], trace.ends[length + 1] = move, begin + count
+        length += 1
+    trace.length, trace.score = length, game.score(state)
+
+
+@kernel
+def remove_dominated(game: Puzzle, state: State, moves: Array, count: int) -> int:
+    kept = 0
+    for index in range(count):
+        move = int(moves[index])
+        moves[kept] = move
+        kept += game.dominant(state, move) == move
+    return kept or count
+
+
+@kernel
+def digest(nest: Nest, level: int) -> bool:
+    """Learn from the result of the level below. True if this level has ended."""
+    best, result = nest.traces[level], nest.traces[level - 1]
+    if result.score >= best.score:  # Ties replace, so that the search drifts across plateaus.
+        keep(best, result, nest.shifts)
+    best.done += 1
+    if best.done == nest.iterations:
+        return True
+    adapt(nest.policies[level], best, nest.shifts, nest.alpha)
+    return False
+
+
+@kernel
+def keep(best: State, result: State, seen: Array) -> None:
+    best.score, best.length = result.score, result.length
+    copy_items(best.chosen, result.chosen, result.length)
+    copy_items(best.ends, result.ends, result.length + 1)
+    distinct = 0
+    for index in range(result.ends[result.length]):
+        move = best.choices[index] = result.choices[index]
+        best.touched[unsigned(distinct)] = move
+        distinct += seen[unsigned(move)] == 0
+        seen[unsigned(move)] = 1
+    best.distinct = distinct
+    for index in range(distinct):
+        seen[best.touched[index]] = 0
+
+
+@kernel
+def adapt(policy: Array, trace: State, shifts: Array, alpha: float) -> None:
+    """One step of gradient ascent on the log-likelihood of the trace's game."""
+    for step in range(trace.length):
+        moves = trace.choices[trace.ends[step] : trace.ends[step + 1]]
+        total = 0.0
+        for index in range(len(moves)):
+            total += policy[unsigned(moves[index])]
+        share = 1 / total
+        for index in range(len(moves)):
+            shifts[unsigned(moves[index])] += share
+    for index in range(trace.distinct):
+        shifts[trace.touched[index]] *= -policy[trace.touched[index]]
+    for step in range(trace.length):
+        shifts[trace.chosen[step]] += 1
+    for index in range(trace.distinct):
+        move = trace.touched[index]
+        policy[move] = min(max(policy[move] * math.exp(alpha * shifts[move]), _SMALLEST), _LARGEST)
+        shifts[move] = 0
+
+
+@dataclass(frozen=True)
+class Nrpa(Method):
+    """Nested rollout policy adaptation."""
+
+    name = "nrpa"
+    level: int = option(3, Number(1, 8), "depth of nesting")
+    iterations: int = option(100, Number(1, 10**9), "calls of the level below")
+    alpha: float = option(1.0, Number(0.0, 10.0), "how far each call shifts the policy")
+    dominated: str = option("replace", Choice(*DOMINATED), "what becomes of dominated moves")
+
+    def searcher(self, game: Puzzle, ledger: Ledger) -> Searcher:
+        return _NrpaSearcher(self, game, ledger)
+
+
+@dataclass(frozen=True)
+class EndlessNrpa(Nrpa):
+    """NRPA for as long as there is time."""
+
+    name = "best"
+    level: int = option(4, Number(1, 8), "depth of nesting")
+
+    @property
+    def ends(self) -> bool:
+        return False
+
+
+class _NrpaSearcher(Searcher):
+    def __init__(self, method: Nrpa, game: Puzzle, ledger: Ledger) -> None:
+        self._game = game
+        self._nest = Nest(
+            state=copies(ledger.root, 1)[0],
+            policies=np.ones((method.level + 1, game.move_range)),
+            traces=np.zeros(method.level + 1, trace_type(game)),
+            shifts=np.zeros(game.move_range),
+            iterations=method.iterations,
+            alpha=method.alpha,
+            dominated=DOMINATED.index(method.dominated),
+        )
+        super().__init__(nrpa, game, ledger, self._nest)
+
+    def restart(self, guide: Sequence[int] = (), score: int = NO_SCORE) -> None:
+        nest = self._nest
+        nest.policies[:] = 1
+        nest.traces["done"], nest.traces["score"] = 0, NO_SCORE
+        if guide:
+            top = nest.traces[-1]
+            self._retrace(guide, score, nest.traces[0])
+            keep(top, nest.traces[0], nest.shifts)
+            adapt(nest.policies[-1], top, nest.shifts, nest.alpha)
+            nest.policies[:] = nest.policies[-1]
+
+    def _retrace(self, guide: Sequence[int], score: int, trace: State) -> None:
+        """Write the trace that a playout of this game would have left."""
+        state = copies(self.ledger.root, 1)[0]
+        for step, move in enumerate(guide):
+            begin = int(trace.ends[step])
+            trace.ends[step + 1] = begin + self._game.moves(state, trace.choices[begin:])
+            trace.chosen[step] = move
+            self._game.play(state, move)
+        trace.length, trace.score = len(guide), score

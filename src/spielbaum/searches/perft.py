@@ -1,0 +1,97 @@
+"""Count move sequences, or distinct positions, to test a game's rules."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from spielbaum.games.protocols import MOVE, Rules, State
+from spielbaum.native import Array, StopFlag, bind, kernel, mix, stack_of, stopped
+from spielbaum.support.errors import OutgrownError
+
+LARGEST_TABLE = 2**27  # Keys: 1 GB, for up to 100 million positions.
+
+
+class Walk(NamedTuple):
+    """Row i of each is for the position after i moves. `counts[i]` counts its children."""
+
+    states: Array
+    moves: Array
+    counts: Array
+    stop: Array
+
+
+@kernel
+def perft(game: Rules, walk: Walk, ply: int) -> int:
+    count = game.moves(walk.states[ply], walk.moves[ply])
+    walk.counts[ply] += count
+    if ply + 1 < len(walk.counts) and not stopped(walk.stop):
+        for index in range(count):
+            step(game, walk, ply, index)
+            perft(game, walk, ply + 1)
+    return 0
+
+
+@kernel
+def distinct_perft(game: Rules, walk: Walk, seen: Array, symmetry: bool, ply: int) -> bool:
+    """False if the table `seen` has become too full."""
+    if ply == len(walk.counts) or stopped(walk.stop):
+        return True
+    for index in range(game.moves(walk.states[ply], walk.moves[ply])):
+        step(game, walk, ply, index)
+        child = walk.states[ply + 1]
+        if insert(seen, mix(game.canonical_key(child) if symmetry else game.key(child)) ^ mix(ply)):
+            walk.counts[ply] += 1
+            if 4 * walk.counts.sum() > 3 * len(seen):
+                return False
+            if not distinct_perft(game, walk, seen, symmetry, ply + 1):
+                return False
+    return True
+
+
+@kernel
+def step(game: Rules, walk: Walk, ply: int, index: int) -> None:
+    game.copy(walk.states[ply + 1], walk.states[ply])
+    game.play(walk.states[ply + 1], int(walk.moves[ply, index]))
+
+
+@kernel
+def insert(table: Array, key: int) -> bool:
+    """Add a key to an open-addressed set in which 0 means empty. False if it was there."""
+    key = key or 1
+    slot = key & len(table) - 1
+    while table[slot] != 0:
+        if table[slot] == key:
+            return False
+        slot = slot + 1 & len(table) - 1
+    table[slot] = key
+    return True
+
+
+class Counter:
+    """Compiles on creation, so that `count` can run off the main thread."""
+
+    def __init__(self, game: Rules, root: State, depth: int, distinct: bool, symmetry: bool):
+        self.stop = StopFlag()
+        moves = np.zeros((depth, game.max_moves), MOVE)
+        counts = np.zeros(depth, np.int64)
+        self._walk = Walk(stack_of(root, depth + 1), moves, counts, self.stop.cell)
+        self._game, self._distinct, self._symmetry = game, distinct, symmetry
+        if distinct:
+            bind(distinct_perft, game).prepare(self._walk, counts, symmetry, 0)
+        else:
+            bind(perft, game).prepare(self._walk, 0)
+
+    def count(self) -> list[int]:
+        if self._distinct:
+            self._count_distinct()
+        else:
+            bind(perft, self._game)(self._walk, 0)
+        return [int(count) for count in self._walk.counts]
+
+    def _count_distinct(self) -> None:
+        size, count = 2**18, bind(distinct_perft, self._game)
+        while not count(self._walk, np.zeros(size, np.int64), self._symmetry, 0):
+            if size == LARGEST_TABLE:
+                raise OutgrownError("There are more than 100 million distinct positions.")
+            size *= 8
+            self._walk.counts[:] = 0

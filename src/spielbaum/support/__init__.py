@@ -1,0 +1,1 @@
+"""Plain helpers that every layer may use: errors, options, units, files and statistics."""

@@ -1,0 +1,37 @@
+"""Writing a Matplotlib figure, with no window and no global state."""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from spielbaum.support.errors import InputError
+from spielbaum.support.files import require_writable, write_atomically
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+ENDINGS = (".svg", ".png", ".pdf")
+
+
+def require_plottable(path: Path) -> None:
+    if path.suffix.lower() not in ENDINGS:
+        raise InputError(f"Cannot write {path}: a plot's name must end in {', '.join(ENDINGS)}.")
+    require_writable(path)
+
+
+@contextmanager
+def figure_file(path: Path, width: float, height: float) -> Iterator["Figure"]:
+    """A figure to draw on, of this size in inches, which is then written to `path`."""
+    import matplotlib
+    from matplotlib.figure import Figure
+
+    require_plottable(path)
+    with matplotlib.rc_context(
+        {"axes.spines.top": False, "axes.spines.right": False, "text.parse_math": False}
+    ):
+        figure, out = Figure((width, height), layout="constrained"), io.BytesIO()
+        yield figure
+        figure.savefig(out, format=path.suffix[1:].lower(), dpi=130)
+    write_atomically(path, out.getvalue())

@@ -1,0 +1,77 @@
+"""Reading text as people save it, writing atomically, and where our own files live."""
+
+import codecs
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import platformdirs
+
+from spielbaum.support.errors import InputError
+from spielbaum.support.units import show_size
+
+LARGEST_FILE = 16 * 2**20
+FileName = str | os.PathLike[str]
+
+
+def data_folder() -> Path:
+    return Path(os.environ.get("SPIELBAUM_DATA") or platformdirs.user_data_dir("spielbaum"))
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("SPIELBAUM_CACHE") or platformdirs.user_cache_dir("spielbaum"))
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            content = file.read(LARGEST_FILE + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    if len(content) > LARGEST_FILE:
+        raise InputError(f"{path} is larger than the limit of {show_size(LARGEST_FILE)}.")
+    return content
+
+
+def decode(content: bytes) -> str:
+    """Text from UTF-8, from UTF-16 with its byte order mark, or else from Windows' Latin-1."""
+    utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        return content.decode("utf-16" if utf16 else "utf-8-sig")
+    except UnicodeDecodeError:
+        return content.decode("cp1252", errors="replace")
+
+
+def write_atomically(path: Path, content: str | bytes) -> None:
+    """Replace `path` in one step, so that a crash leaves the old file or the new one."""
+    with _draft(path) as draft:
+        with draft.open("wb") as file:
+            file.write(content.encode(errors="replace") if isinstance(content, str) else content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path.resolve())
+
+
+def require_writable(path: Path) -> None:
+    """Refuse now what `write_atomically` would refuse later. Leaves `path` as it is."""
+    with _draft(path) as draft:
+        draft.write_bytes(bytes(4096))  # Not empty, so that a full disk shows.
+
+
+@contextmanager
+def _draft(path: Path) -> Iterator[Path]:
+    """A temporary name beside the file that `path` names or links to."""
+    try:
+        if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
+            raise InputError(f"Cannot write {path}: it is not a plain, writable file.")
+        draft = path.resolve().with_name(f".spielbaum-{secrets.token_hex(6)}.part")
+        try:
+            yield draft
+        finally:
+            draft.unlink(missing_ok=True)
+    except FileNotFoundError:
+        raise InputError(f"Cannot write {path}: the folder {path.parent} does not exist.") from None
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
