@@ -54,10 +54,11 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], left: i
 def status_line() -> Iterator[Callable[[str, float | None], None]]:
     """Show a text and a share of the work: live on a terminal, or else as a line now and then."""
     if not sys.stderr.isatty():
-        logged = time.monotonic()
+        logged = 0.0
 
         def log(text: str, _: float | None) -> None:
             nonlocal logged
+            logged = logged or time.monotonic()
             if time.monotonic() >= logged + _LOG_INTERVAL:
                 logged = time.monotonic()
                 note(text)

@@ -16,7 +16,7 @@ _loading = threading.Lock()
 _loaded: dict[Hashable, Callable[..., Any]] = {}
 
 
-def layout_of(value: object) -> Hashable:
+def layout_of(value: object) -> object:
     """All about an argument that its machine code depends on."""
     if isinstance(value, np.ndarray):
         return value.dtype, value.ndim, value.flags.c_contiguous, value.flags.writeable

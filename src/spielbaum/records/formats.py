@@ -45,11 +45,11 @@ def parse(content: bytes, game: Game | None = None) -> GameRecord:
         return msr.read(parse_json(msr.inflate(opening)), game)
     if opening.startswith("{") and opening[1:].lstrip()[:1] not in tuple("{+-0123456789"):
         document = parse_json(text)
-        return (spiel if spiel.recognises(document) else msr).read(document, game)
+        return (spiel.read if spiel.recognises(document) else msr.read)(document, game)
     rows, notes = split_rows(text)
     if not rows:
         raise InputError("it holds no game: expected Pentasol, MSR, .spiel or a drawing's lines.")
-    return (pentasol if pentasol.recognises(rows) else drawing).read(rows, notes, game)
+    return (pentasol.read if pentasol.recognises(rows) else drawing.read)(rows, notes, game)
 
 
 def encode(path: Path, record: GameRecord) -> str | bytes:

@@ -40,7 +40,7 @@ class Nest(NamedTuple):
     dominated: int
 
 
-def trace_type(game: Puzzle) -> np.dtype[np.record]:
+def trace_type(game: Puzzle) -> np.dtype[np.void]:
     fields = [
         ("done", np.int64),  # How many of its iterations the level has made.
         ("score", np.int64),

@@ -31,13 +31,15 @@ def frame_of(dots: list[tuple[int, int]]) -> Array:
     return np.array([across, down, symmetries])
 
 
-def key(game: "Morpion", state: State) -> int:
+@kernel
+def key(state: State) -> int:
     lines = 0
     for index in range(state.played):
         lines ^= mix(int(state.drawn[index]) + 1)
     return lines
 
 
+@kernel
 def canonical_key(game: "Morpion", state: State) -> int:
     smallest = _image_key(game, state, 0)
     for symmetry in range(1, 8):

@@ -54,6 +54,7 @@ def _draw_line(canvas: Canvas, board: Board, line: Line, colour: str) -> None:
         gap = inward * ((_RADIUS if board.dots[x, y] else 0.15) + 0.085)
         ends.append((x + gap * unit_x, y + gap * unit_y))
     canvas.path(*ends, stroke=colour, stroke_width=0.05)
-    for x, y in ends:
-        bar = (x - _BAR * unit_y, y + _BAR * unit_x), (x + _BAR * unit_y, y - _BAR * unit_x)
+    across, down = -_BAR * unit_y, _BAR * unit_x
+    for end_x, end_y in ends:
+        bar = (end_x + across, end_y + down), (end_x - across, end_y - down)
         canvas.path(*bar, stroke=colour, stroke_width=0.04)

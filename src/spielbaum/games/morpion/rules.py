@@ -136,10 +136,17 @@ class Morpion(NamedTuple):
             move = target.listed[place] = source.listed[place]
             target.place[move], target.hole[move] = place, source.hole[move]
 
-    key = keys.key
-    canonical_key = keys.canonical_key
-    dominant = heuristics.dominant
-    weight = heuristics.weight
+    def key(self, state: State) -> int:
+        return keys.key(state)
+
+    def canonical_key(self, state: State) -> int:
+        return keys.canonical_key(self, state)
+
+    def dominant(self, state: State, move: int) -> int:
+        return heuristics.dominant(self, state, move)
+
+    def weight(self, state: State, move: int) -> float:
+        return heuristics.weight(self, state, move)
 
     def shadow(self, first: int) -> int:
         """The lines that one starting at this bit blocks, itself included."""

@@ -1,0 +1,33 @@
+"""What the benchmarks share. Rivals take turns, so that a busy spell falls on all of them alike."""
+
+import re
+import shlex
+import statistics
+import subprocess
+import time
+from collections.abc import Callable, Mapping
+
+
+def median_in_turns(rivals: Mapping[str, Callable[[], float]], rounds: int = 5) -> dict[str, float]:
+    turns = [[measure() for measure in rivals.values()] for _ in range(rounds)]
+    return dict(zip(rivals, map(statistics.median, zip(*turns, strict=True)), strict=True))
+
+
+def rate_of(command: str, pattern: str = r"(\d+) per_s") -> float:
+    """The last rate that another program prints."""
+    done = subprocess.run(shlex.split(command), capture_output=True, text=True, check=True)
+    return float(re.findall(pattern, done.stdout + done.stderr)[-1])
+
+
+def seconds_of(work: Callable[[], object]) -> float:
+    began = time.perf_counter()
+    work()
+    return time.perf_counter() - began
+
+
+def print_rates(title: str, rates: Mapping[str, float]) -> None:
+    """The first is ours."""
+    print(title)
+    ours = next(iter(rates.values()))
+    for name, rate in rates.items():
+        print(f"  {name:<28}{rate:>12,.0f} a second   ours is {ours / rate:.2f}×")

@@ -1,0 +1,18 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+# Set before Numba is imported, and inherited by every command that a test starts.
+os.environ["NUMBA_BOUNDSCHECK"] = "1"
+os.environ["SPIELBAUM_CACHE"] = str(Path(__file__).parents[1] / ".kernel_cache")
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _private_folders(tmp_path, monkeypatch):
+    monkeypatch.setenv("SPIELBAUM_DATA", str(tmp_path / "data"))
+    monkeypatch.chdir(tmp_path)

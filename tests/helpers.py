@@ -1,0 +1,56 @@
+import json
+import random
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+import spielbaum as sb
+
+ROOT = Path(__file__).parents[1]
+PUBLISHED = ROOT.parent / "shared" / "data"
+COMMAND = [sys.executable, "-m", "spielbaum"]
+
+needs_published_data = pytest.mark.skipif(
+    not PUBLISHED.is_dir(), reason="the published games in ../shared/data are absent"
+)
+
+
+def run(*arguments, typed="", code=0):
+    """Run the command line, and check its exit code and that it printed no traceback."""
+    done = subprocess.run(
+        [*COMMAND, *map(str, arguments)], input=typed, capture_output=True, text=True, timeout=300
+    )
+    assert "Traceback" not in done.stderr, done.stderr
+    assert done.returncode == code, done.stdout + done.stderr
+    return done
+
+
+def run_json(*arguments, code=0):
+    return json.loads(run(*arguments, "--json", code=code).stdout)
+
+
+def launch(*arguments, **options):
+    """Start the command line so that it takes Ctrl-C, even if this process ignores it."""
+    return subprocess.Popen(
+        [*COMMAND, *map(str, arguments)],
+        **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, **options},
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+
+
+def wait_until(condition, patience=120):
+    deadline = time.monotonic() + patience
+    while not condition():
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.02)
+
+
+def random_game(game, seed, most=10**9):
+    position, chance = sb.start(game), random.Random(seed)
+    while len(position.history) < most and not position.over:
+        position = position.play(chance.choice(position.moves))
+    return position

@@ -1,0 +1,173 @@
+"""A test for each way in which compiling a game has gone wrong."""
+
+import os
+import subprocess
+import sys
+import textwrap
+import threading
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pytest
+
+from spielbaum.native import StopFlag, bind, default_member, record, stopped
+from spielbaum.support.errors import GameError
+
+SCRIPT = """
+    from typing import NamedTuple
+    import numpy as np
+    from spielbaum.native import bind
+
+    TABLE = np.array([{table}])
+
+    def helper():
+        return {helper}
+
+    class Base(NamedTuple):
+        option: int = {option}
+
+        def inherited(self):
+            return {inherited}
+
+    class Game(Base):
+        def total(self):
+            return self.inherited() + helper() + TABLE[0] + self.option
+
+    def search(game):
+        return game.total()
+
+    print(bind(search, Game())())
+"""
+ZEROS = {"table": 0, "helper": 0, "option": 0, "inherited": 0}
+
+
+@pytest.fixture
+def python(tmp_path):
+    """Start a script in a process of its own, with a cache that is empty at first."""
+
+    def start(source, **environment):
+        Path("script.py").write_text(textwrap.dedent(source))
+        environment = {**os.environ, "SPIELBAUM_CACHE": str(tmp_path / "cache"), **environment}
+        environment = {name: value for name, value in environment.items() if value}
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        return subprocess.Popen([sys.executable, "script.py"], env=environment, text=True, **pipes)
+
+    return start
+
+
+def test_a_first_compile_says_so_and_a_second_start_does_not_compile(python):
+    assert "Compiling search for Game" in python(SCRIPT.format(**ZEROS)).communicate()[1]
+    assert python(SCRIPT.format(**ZEROS)).communicate() == ("0\n", "")
+
+
+def test_no_edit_runs_stale_code(python):
+    assert python(SCRIPT.format(**ZEROS)).communicate()[0] == "0\n"
+    for edited in ZEROS:
+        assert python(SCRIPT.format(**ZEROS | {edited: 7})).communicate()[0] == "7\n", edited
+
+
+def test_processes_may_fill_the_cache_at_once(python, tmp_path):
+    racers = [python(SCRIPT.format(**ZEROS | {"table": 3})) for _ in range(3)]
+    assert [racer.communicate()[0] for racer in racers] == ["3\n"] * 3
+    assert len(list((tmp_path / "cache" / "kernels").iterdir())) == 1
+
+
+def test_a_damaged_cache_file_is_compiled_again(python, tmp_path):
+    python(SCRIPT.format(**ZEROS)).communicate()
+    (cached,) = (tmp_path / "cache" / "kernels").iterdir()
+    cached.write_bytes(cached.read_bytes()[:-100])
+    out, err = python(SCRIPT.format(**ZEROS)).communicate()
+    assert (out, "Compiling" in err) == ("0\n", True)
+
+
+def test_code_cached_without_bounds_checks_is_not_used_with_them(python):
+    source = """
+        import numpy as np
+        from spielbaum.games.morpion.rules import Morpion
+        from spielbaum.native import bind
+        from spielbaum.games.morpion.heuristics import dominant
+        bind(dominant, Morpion())(Morpion().set_up([(30, 30)]), 16384)
+    """
+    assert "IndexError" not in python(source, NUMBA_BOUNDSCHECK=None).communicate()[1]
+    assert "IndexError" in python(source, NUMBA_BOUNDSCHECK="1").communicate()[1]
+
+
+def test_a_users_buffer_never_overflows_silently(python):
+    source = """
+        import numpy as np
+        from spielbaum.native import bind
+
+        def search(game, out):
+            out[len(out)] = 1
+
+        bind(search, ())(np.zeros(8)[:4])
+    """
+    assert "IndexError" in python(source, NUMBA_BOUNDSCHECK=None).communicate()[1]
+
+
+def ask(game):
+    return game.answer()
+
+
+def test_games_of_one_name_with_helpers_of_one_name_stay_apart():
+    def make(number):
+        class Game(NamedTuple):
+            def helper(self):
+                return number
+
+            def answer(self):
+                return self.helper()
+
+        return Game()
+
+    assert [bind(ask, make(number))() for number in (1, 2, 1)] == [1, 2, 1]
+
+
+def test_an_optional_method_has_a_default_that_a_game_can_replace():
+    class Lean(NamedTuple):
+        def answer(self):
+            return self.optional_for_this_test()
+
+    class Full(Lean):
+        def optional_for_this_test(self):
+            return 2
+
+    default_member("optional_for_this_test", lambda game: 1)
+    assert (bind(ask, Lean())(), bind(ask, Full())()) == (1, 2)
+
+
+def spin(game, stop, started):
+    started[0] = 1
+    while not stopped(stop):
+        pass
+
+
+def test_an_empty_loop_sees_the_stop_flag_and_holds_no_lock():
+    stop, started = StopFlag(), np.zeros(1, np.int64)
+    thread = threading.Thread(target=bind(spin, ()), args=(stop.cell, started), daemon=True)
+    thread.start()
+    while not started[0]:
+        thread.join(0.01)
+    stop.set()
+    thread.join(30)
+    assert not thread.is_alive()
+
+
+def test_int_keeps_an_unsigned_field_from_turning_a_sum_into_a_float():
+    def add(game, state, other):
+        return int(state.word) + other
+
+    assert bind(add, ())(record(word=np.uint64(2**62 + 1)), -2) == 2**62 - 1
+
+
+def test_what_cannot_be_compiled_is_explained_by_file_line_and_cause():
+    class Game(NamedTuple):
+        def answer(self):
+            return len([1, 2, self.missing])
+
+    with pytest.raises(GameError) as caught:
+        bind(ask, Game())()
+    line = Game.answer.__code__.co_firstlineno + 1
+    assert f"test_traps.py, line {line}: The game has no member missing" in str(caught.value)
+    assert len(str(caught.value).splitlines()) == 2

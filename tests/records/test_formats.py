@@ -1,0 +1,176 @@
+import base64
+import json
+import random
+import re
+import zlib
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import spielbaum as sb
+from spielbaum.records import formats
+from spielbaum.records.verdict import judge
+from tests.helpers import PUBLISHED, needs_published_data, random_game
+
+SAMPLES = Path(__file__).parent / "samples"
+ENDINGS = [".spiel", ".psol", ".msr", ".json", ".lines", ".svg"]
+OPENING = ("H,4,3,4", "V,3,4,4", "H,2,0,0")
+PENTASOL = "(28,28)\n(29,28) - -2\n(28,29) | -2\n(27,25) - +2\n"
+DRAWING = "0 3 4 3\n3 0 3 4\n2 0 6 0\n"
+
+
+def verify(content, game=None):
+    Path("game").write_bytes(content if isinstance(content, bytes) else content.encode())
+    return sb.verify("game", game)
+
+
+@needs_published_data
+@pytest.mark.parametrize("file", sorted((PUBLISHED / "morpion").glob("*")), ids=lambda f: f.name)
+def test_published_games_verify_and_survive_conversion(file):
+    variant, score = re.fullmatch(r"(..)_\D+(\d+)", file.stem).groups()
+    game = f"morpion:variant={variant}"
+    verdict = sb.verify(file, game)
+    assert (verdict.valid, verdict.score, verdict.moves_left) == (True, int(score), 0)
+    for ending in set(ENDINGS) - ({".psol"} if variant[0] == "4" else set()):
+        sb.convert(file, f"copy{ending}", game)
+        assert sb.load(f"copy{ending}", game).board.lines.keys() == set(
+            verdict.position.board.lines
+        )
+
+
+@needs_published_data
+def test_the_178_is_refused_as_5d():
+    file = PUBLISHED / "morpion" / "5T_rosin178.psol"
+    assert sb.verify(file).legal_as_disjoint is False
+    assert "touches" in sb.verify(file, "morpion:variant=5D").reason
+
+
+@pytest.mark.parametrize("file", sorted(SAMPLES.glob("*.spiel")), ids=lambda file: file.name)
+def test_stored_samples_open_whole(file):
+    sb.convert(file, "copy.spiel")
+    stored, copy = (json.loads(each.read_text()) for each in (file, Path("copy.spiel")))
+    assert stored.pop("options").items() <= copy.pop("options").items()
+    assert stored == copy
+
+
+@pytest.mark.parametrize("ending", [*ENDINGS, ".png"])
+def test_a_game_and_its_notes_survive_every_format(ending):
+    position, author = random_game("morpion", 3), 'Zoë <b>"&</metadata>'
+    sb.save(position, "a.spiel")
+    Path("a.spiel").write_text(
+        json.dumps(json.loads(Path("a.spiel").read_text()) | {"author": author})
+    )
+    sb.convert("a.spiel", f"b{ending}")
+    sb.convert(f"b{ending}", "c.spiel")
+    assert sb.load("c.spiel").board.lines.keys() == position.board.lines.keys()
+    assert json.loads(Path("c.spiel").read_text())["author"] == author
+
+
+def test_a_saved_game_holds_its_pattern_and_never_reads_another_file():
+    Path("start.txt").write_text("XXXX")
+    sb.save(random_game("morpion:start=start.txt", 1), "a.spiel")
+    Path("start.txt").rename("other.txt")
+    assert sb.load("a.spiel").score == 1
+    with pytest.raises(sb.InputError, match="start pattern"):
+        verify(Path("a.spiel").read_text().replace("XXXX", "other.txt"))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        PENTASOL,
+        "\ufeff# mine\r\n\r\n( 3 , 3 )\r\n(4,3)\t-\t−2\r\n(3,4) | -2 # good\r\n(2,0) - 2",
+        PENTASOL.encode("utf-16"),
+        DRAWING,
+        "x1;y1;x2;y2\n\n4;3;0;3\n3;0;3;4\n;;;\n2.0;0;6;0\n",
+        'My game\n(0,3) - (4,3)\n[3, 0], [3, 4]\n"2"\t"0"\t"6"\t"0"',
+    ],
+)
+def test_files_as_people_save_them_read_like_clean_ones(content):
+    assert verify(content).position.history == OPENING
+
+
+@pytest.mark.parametrize(
+    ("content", "why"),
+    [
+        ("", "holds no game"),
+        ("(29,28) - 2\n(28,29) | 2", "row 1.*reference row"),
+        (PENTASOL + "(1,1) + 0", "row 5.*expected a move"),
+        (PENTASOL + "(1,1) - 3", "row 5.*-2 to 2"),
+        (DRAWING + "1 2 3", "row 4.*four whole numbers"),
+        ("O 3 4 3\n" + DRAWING, "row 1.*four whole numbers"),
+        (DRAWING + "0 0 4 1", "row 4.*not horizontal"),
+        (DRAWING + "0 0 3 0", "row 4.*has 4 dots"),
+        ('{\n"variant": "5T",\n}', "row 3.*JSON"),
+        ('{"variant": "5T", "moves": [{"x": 1, "y": 1, "dir": "H"}]}', 'move 1 has no "pos"'),
+        ('{"version": "2.0", "variant": "5T", "moves": []}', "version '2.0'"),
+        ('{"format": "spiel", "version": 99}', "version 99"),
+        ('{"format": "spiel", "version": 1, "game": "evil.py", "options": {}}', "evil.py"),
+        ("MS1:AAAA", "damaged|cut short"),
+        (b"\x00\x01\x02", "not a text file"),
+    ],
+)
+def test_an_unreadable_file_names_the_row_and_the_cause(content, why):
+    with pytest.raises(sb.InputError, match=why):
+        verify(content)
+
+
+def test_a_compact_file_may_not_inflate_without_limit():
+    packed = base64.urlsafe_b64encode(zlib.compress(b" " * 2**25, wbits=-15))
+    with pytest.raises(sb.InputError, match="inflates to more than"):
+        verify(b"MS1:" + packed)
+
+
+def test_the_score_comes_from_the_moves():
+    assert verify('{"version": "0.1", "variant": "5T", "score": 179, "moves": []}').score == 0
+
+
+def test_an_illegal_game_names_its_first_bad_move():
+    verdict = verify(PENTASOL + "(32,25) - -2\n(0,0) - 0")
+    assert (verdict.valid, verdict.score) == (False, 3)
+    assert re.match("Move 4.*overlaps that of move 3", verdict.reason)
+
+
+@pytest.mark.parametrize(
+    ("row", "why"),
+    [
+        ("3 0 7 0", r"\(3,0\)–\(7,0\) in row 4 overlaps the line \(2,0\)–\(6,0\) in row 3"),
+        ("20 0 24 0", r"cannot be drawn: \(20,0\)–\(24,0\) in row 4 lacks"),
+        ("4 3 0 3", "Rows 1 and 4 both hold"),
+    ],
+)
+def test_a_bad_drawing_names_its_lines(row, why):
+    assert re.search(why, verify(DRAWING + row).reason)
+
+
+def test_two_lines_cannot_share_their_new_dot():
+    assert (
+        "both need (2,0)"
+        in verify("2 0 6 0\n2 0 2 4", "morpion:start=...XXXX/..X/..X/..X/..X").reason
+    )
+
+
+@pytest.mark.parametrize("variant", ["3T", "4D", "5T", "5D"])
+def test_a_shuffled_drawing_gets_a_playable_order(variant):
+    for seed in range(5):
+        position = random_game(f"morpion:variant={variant}", seed, most=60)
+        sb.save(position, "a.lines")
+        rows = Path("a.lines").read_text().splitlines()
+        random.Random(seed).shuffle(rows)
+        found = verify("\n".join(rows), position.game).position
+        assert found.board.lines.keys() == position.board.lines.keys()
+
+
+MSR = '{"variant": "5T", "moves": [{"x": 4, "y": 3, "dir": "H", "pos": 4}], "tags": ["a"]}'
+SPIEL = '{"version": 1, "game": "morpion", "options": {}, "start": null, "moves": ["H,4,3,4"]}'
+
+
+@given(st.sampled_from([PENTASOL, DRAWING, MSR, SPIEL]), st.integers(0, 80), st.text(max_size=3))
+def test_a_damaged_file_gives_a_verdict_or_an_input_error(text, at, junk):
+    try:
+        verdict = judge(formats.parse((text[:at] + junk + text[at + 1 :]).encode()))
+    except sb.InputError:
+        return
+    assert verdict.valid == (verdict.reason is None)

@@ -1,0 +1,82 @@
+import math
+import statistics
+
+import numpy as np
+import pytest
+
+import spielbaum as sb
+from spielbaum.searches.nrpa import adapt, keep, trace_type
+from tests.helpers import random_game
+
+
+def mean_score(method, runs, game="morpion"):
+    return statistics.fmean(run.score for run in sb.search(game, method, runs=runs, seed=1).runs)
+
+
+@pytest.mark.parametrize(
+    ("game", "method", "runs", "low", "high"),
+    [
+        ("morpion", "nmcs:level=1", 60, 82, 88),
+        ("morpion:variant=5D", "nmcs:level=1", 60, 59, 63),
+        ("morpion", "nrpa:level=2,dominated=keep", 24, 97, 112),
+        ("morpion", "nrpa:level=2,dominated=remove", 24, 97, 114),
+        ("morpion", "nrpa:level=2,dominated=replace", 24, 97, 114),
+        ("morpion:variant=5D", "nrpa:level=2", 24, 64, 70),
+    ],
+)
+def test_mean_scores_are_the_known_ones(game, method, runs, low, high):
+    assert low < mean_score(method, runs, game) < high
+
+
+def test_remembering_tuning_and_nesting_each_help():
+    plain = mean_score("nmcs:level=1", 100)
+    assert mean_score("nmcs:level=1,remember=no", 100) < plain - 1
+    assert mean_score("nmcs:level=1,policy=tuned", 100) > plain + 3
+    assert mean_score("nmcs:level=2", 2) > plain + 5
+
+
+def test_nrpa_makes_iterations_to_the_power_of_level_playouts():
+    assert sb.search("morpion", "nrpa:level=3,iterations=7").runs[0].playouts == 7**3
+
+
+@pytest.mark.parametrize("method", ["random", "nmcs", "nrpa", "best"])
+def test_the_same_seed_and_work_give_the_same_game(method):
+    def game(seed):
+        result = sb.search("morpion", f"{method}:nodes=3000", seed=seed, threads=1)
+        assert result.runs[0].playouts == 3000
+        return result.position
+
+    assert game(1) == game(1) != game(2)
+
+
+def test_sparse_adapt_is_rosins_formula():
+    steps = [([1, 2, 3], 2), ([1, 3, 4, 5], 5), ([3], 3)]
+    rules = sb.start("morpion").game.rules
+    played, best = np.zeros(2, trace_type(rules))
+    played.length, played.ends[:4], played.chosen[:3] = 3, [0, 3, 7, 8], [2, 5, 3]
+    played.choices[:8] = [move for moves, _ in steps for move in moves]
+    weights = np.linspace(-1, 1, 7)
+    expected = weights.copy()
+    for moves, chosen in steps:
+        expected[chosen] += 0.5
+        for move in moves:
+            expected[move] -= 0.5 * math.exp(weights[move]) / np.exp(weights[moves]).sum()
+    policy, shifts = np.exp(weights), np.zeros(7)
+    keep(best, played, shifts)
+    adapt(policy, best, shifts, 0.5)
+    assert np.log(policy) == pytest.approx(expected)
+    assert not shifts.any()
+
+
+@pytest.mark.parametrize("method", ["random:playouts=5", "nmcs", "nrpa:level=1"])
+def test_a_finished_position_is_its_own_best_game(method):
+    finished = random_game("morpion", 1)
+    assert sb.search(finished, method).position == finished
+
+
+@pytest.mark.parametrize("method", ["random", "nmcs", "nrpa"])
+def test_an_endless_game_is_kept_and_not_called_finished(method):
+    result = sb.search("morpion:variant=3T", method, seed=1, threads=1)
+    assert "edge" in result.outgrown or "limit" in result.outgrown
+    assert not result.position.over
+    assert sb.verify(result.saved[-1]).score == result.best > 30
