@@ -6,7 +6,7 @@ from harness import median_in_turns, print_rates, rate_of
 
 import spielbaum as sb
 
-NRPA = "nrpa:level=2,dominated=keep"
+NRPA = "nrpa:level=2,dominated=keep,time=2s"  # Restarted again and again, as the baseline is.
 
 
 def ours(method: str, runs: int, threads: int = 1) -> float:
@@ -24,7 +24,7 @@ def main() -> None:
         "baseline": lambda: rate_of(f"{given.baseline} random 500000"),
     }
     nrpa = {
-        "spielbaum": lambda: ours(NRPA, 20),
+        "spielbaum": lambda: ours(NRPA, 1),
         "baseline": lambda: rate_of(f"{given.baseline} nrpa 2 20"),
     }
     if given.lpp:
@@ -32,8 +32,8 @@ def main() -> None:
         pattern = r"\(([\d.]+) per second"
         nrpa["morpion-lpp"] = lambda: len(commands) / sum(1 / rate_of(c, pattern) for c in commands)
     threads = {
-        "two threads": lambda: ours(f"{NRPA},time=2s", 2, threads=2),
-        "one thread": lambda: ours(f"{NRPA},time=2s", 1),
+        "two threads": lambda: ours(NRPA, 2, threads=2),
+        "one thread": lambda: ours(NRPA, 1),
     }
     print_rates("Random playouts", median_in_turns(random))
     print_rates("NRPA level 2", median_in_turns(nrpa))

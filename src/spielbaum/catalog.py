@@ -1,15 +1,25 @@
-"""From `name:key=value` to games and methods."""
+"""From `name:key=value` to games, methods and players."""
 
 from collections.abc import Mapping
 from typing import TypeVar
 
+from spielbaum.games.explode.game import ExplodeGame
+from spielbaum.games.foxhens.game import FoxHensGame
 from spielbaum.games.game import Game
 from spielbaum.games.morpion.game import MorpionGame
+from spielbaum.games.nested.game import AnyNested, Meta, TicTacToe, Titan
+from spielbaum.games.user.loading import load_game, split_file_name
+from spielbaum.searches.alphabeta_player import AlphaBeta
+from spielbaum.searches.breadth import Breadth
+from spielbaum.searches.chance import RandomPlayer
+from spielbaum.searches.mcts_player import Mcts
 from spielbaum.searches.method import Method
+from spielbaum.searches.minimax import Minimax
 from spielbaum.searches.nmcs import Nmcs
 from spielbaum.searches.nrpa import EndlessNrpa, Nrpa
+from spielbaum.searches.player import Player
 from spielbaum.searches.sampling import Sampling
-from spielbaum.support.errors import InputError, unknown
+from spielbaum.support.errors import InputError, quote, unknown
 from spielbaum.support.options import Configurable, parse_settings
 
 C = TypeVar("C", bound=Configurable)
@@ -19,36 +29,56 @@ def _by_name(*entries: C) -> dict[str, C]:
     return {entry.name: entry for entry in entries}
 
 
-GAMES: dict[str, Game] = _by_name(MorpionGame())
+GAMES: dict[str, Game] = _by_name(
+    MorpionGame(), TicTacToe(), Meta(), Titan(), AnyNested(), FoxHensGame(), ExplodeGame()
+)
 METHODS: dict[str, Method] = _by_name(Sampling(), Nmcs(), Nrpa())
+PLAYERS: dict[str, Player] = _by_name(RandomPlayer(), Minimax(), AlphaBeta(), Breadth(), Mcts())
 
 
-def _split(spec: str) -> tuple[str, dict[str, str]]:
+def _configured(kind: str, spec: str, known: Mapping[str, C]) -> C:
     name, _, settings = spec.partition(":")
-    return name.strip().lower(), parse_settings(settings)
-
-
-def _look_up(kind: str, name: str, known: Mapping[str, C]) -> C:
+    name = name.strip().lower()
     if name not in known:
         raise unknown(kind, name, known)
-    return known[name]
+    return known[name].configured(parse_settings(settings))
 
 
 def game(spec: str | Game) -> Game:
-    """The game that the user has typed."""
+    """The game that the user has typed, which may be a Python file."""
     if isinstance(spec, Game):
         return spec
-    name, settings = _split(spec)
-    return _look_up("game", name, GAMES).configured(settings)
+    if file_and_settings := split_file_name(spec):
+        return load_game(file_and_settings[0]).configured(parse_settings(file_and_settings[1]))
+    return _configured("game", spec, GAMES)
 
 
 def stored_game(name: str, settings: Mapping[str, str]) -> Game:
     """The game that a file names. This never runs code and never reads another file."""
-    return _look_up("game", name, GAMES).configured(settings, typed=False)
+    if name.endswith(".py"):
+        raise InputError(
+            f"it is a game of {quote(name)}. Opening a file never runs code, so name that "
+            "Python file yourself, with --game."
+        )
+    if name not in GAMES:
+        raise unknown("game", name, GAMES)
+    return GAMES[name].configured(settings, typed=False)
 
 
 def method(spec: str, game: Game) -> Method:
     if not game.is_puzzle:
         raise InputError(f"{game} is for two players. Try `analyse`, `solve` or `match`.")
-    name, settings = _split(spec)
-    return _look_up("method", name, {**METHODS, "best": EndlessNrpa()}).configured(settings)
+    return _configured("method", spec, {**METHODS, "best": EndlessNrpa()})
+
+
+def require_two_players(game: Game) -> None:
+    if game.is_puzzle:
+        raise InputError(f"{game} is for one player. Try `search` or `compare`.")
+
+
+def player(spec: str, game: Game) -> Player:
+    require_two_players(game)
+    best = _configured("player", game.best_player, PLAYERS)
+    chosen = _configured("player", spec, {**PLAYERS, "best": best})
+    chosen.require_fit(game)
+    return chosen

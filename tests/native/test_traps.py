@@ -87,7 +87,7 @@ def test_code_cached_without_bounds_checks_is_not_used_with_them(python):
         from spielbaum.games.morpion.rules import Morpion
         from spielbaum.native import bind
         from spielbaum.games.morpion.heuristics import dominant
-        bind(dominant, Morpion())(Morpion().set_up([(30, 30)]), 16384)
+        bind(dominant, Morpion())(Morpion(first_dots=((30, 30),)).start(), 16384)
     """
     assert "IndexError" not in python(source, NUMBA_BOUNDSCHECK=None).communicate()[1]
     assert "IndexError" in python(source, NUMBA_BOUNDSCHECK="1").communicate()[1]

@@ -1,8 +1,10 @@
 """What `import spielbaum` offers. These functions check their arguments and call the layers."""
 
-from spielbaum.api.positions import convert, list_games, load, perft, save, start, verify
+from spielbaum.api.duels import analyse, match, solve
+from spielbaum.api.positions import check, convert, list_games, load, perft, save, start, verify
 from spielbaum.api.puzzles import bench, compare, search
 from spielbaum.games.position import Position
+from spielbaum.games.protocols import State
 from spielbaum.native import lowest_bit, mix, popcount, random_below, record
 from spielbaum.runs.threads import Interrupted
 from spielbaum.support.errors import IllegalMoveError, InputError, SpielbaumError

@@ -10,9 +10,10 @@ from spielbaum.games.position import Position
 from spielbaum.records import formats
 from spielbaum.records.record import GameRecord
 from spielbaum.records.verdict import Verdict, judge, read_legal
+from spielbaum.runs import checking
 from spielbaum.runs.threads import supervise
 from spielbaum.searches.perft import Counter
-from spielbaum.support.errors import InputError
+from spielbaum.support.errors import GameError, InputError
 from spielbaum.support.files import FileName
 from spielbaum.support.options import Configurable, Number, require
 
@@ -67,11 +68,20 @@ def perft(
     return counts
 
 
+def check(game: GameName) -> checking.Report:
+    """Test a game's code against the protocol, in plain Python and compiled."""
+    try:
+        return checking.check(catalog.game(game))
+    except GameError as error:
+        return checking.Report(valid=False, reason=str(error))
+
+
 def list_games() -> dict[str, list[dict[str, Any]]]:
-    """The built-in games and methods with their options, as plain data."""
+    """The built-in games, methods and players with their options, as plain data."""
     return {
         "games": [_describe(game) for game in catalog.GAMES.values()],
         "methods": [_describe(method) for method in catalog.METHODS.values()],
+        "players": [_describe(player) for player in catalog.PLAYERS.values()],
     }
 
 

@@ -12,7 +12,7 @@ from spielbaum.runs import comparison
 from spielbaum.runs.bench import Measurement, measurements
 from spielbaum.runs.hunt import Hunt, Progress, SearchResult, plan
 from spielbaum.runs.run import Task
-from spielbaum.runs.threads import choose_seed, thread_count
+from spielbaum.runs.threads import Interrupted, choose_seed, thread_count
 from spielbaum.support.errors import InputError
 from spielbaum.support.files import FileName
 from spielbaum.support.options import Duration, Number, require
@@ -48,7 +48,7 @@ def search(
     given = _given_game(root, start_from, keep)
     if given:
         kept = require("keep", keep, Number(0, len(given.history)))
-        root = root if kept is None else root.game.begin(given.origin).play(given.history[:kept])
+        root = root if kept is None else given.rewound(kept)
     target = require("target", target, Number(-(10**18), 10**18))
     task = Task(root, chosen, require("time", time, Duration()), target)
     if given:
@@ -67,8 +67,7 @@ def _given_game(
             raise InputError("keep needs a game to start from.")
         return None
     given = source if isinstance(source, Position) else read_legal(Path(source), root.game)[0]
-    opening = given.game, given.origin, given.history[: len(root.history)]
-    if opening != (root.game, root.origin, root.history):
+    if not root.leads_to(given):
         raise InputError("The game to start from does not pass through the position to search.")
     return given
 
@@ -96,7 +95,10 @@ def compare(
 
 def bench() -> list[Measurement]:
     """Time a fixed piece of work for each kind of search, on one thread."""
-    return list(measurements())
+    try:
+        return list(measurements())
+    except Interrupted:
+        raise KeyboardInterrupt from None
 
 
 def _ignore(_: object) -> None:

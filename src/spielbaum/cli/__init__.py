@@ -1,11 +1,12 @@
 """The command line: parse, call the library, show. Heavy imports wait until a command runs."""
 
 import logging
+import signal
 import sys
 
 import typer
 
-from spielbaum.cli import files, listing, puzzles
+from spielbaum.cli import analysis, arena, files, listing, play, puzzles
 from spielbaum.cli.output import INTERRUPTED, UNUSABLE, Notices, complain
 from spielbaum.support.errors import SpielbaumError
 from spielbaum.support.version import VERSION
@@ -41,8 +42,14 @@ for _command in (
     listing.games,
     puzzles.search,
     puzzles.compare,
+    play.play,
+    analysis.analyse,
+    analysis.solve,
+    arena.match,
+    arena.engine,
     files.verify,
     files.convert,
+    listing.check,
     listing.perft,
     listing.bench,
 ):
@@ -50,10 +57,14 @@ for _command in (
 
 
 def main() -> None:
-    for stream in (sys.stdout, sys.stderr):
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="replace")  # A terminal may lack our symbols.
     logging.getLogger("spielbaum").handlers = [Notices()]
+    # Being told to end is handled as Ctrl-C is: work is saved, and no engine is left behind.
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
+            signal.signal(getattr(signal, name), signal.default_int_handler)
     try:
         app(prog_name="spielbaum")
     except SpielbaumError as error:

@@ -15,3 +15,5 @@ Moves = Annotated[str, Option(metavar='"M M …"', help="Play these moves first.
 Seed = Annotated[int | None, Option(metavar="N", help="Default: a fresh one.")]
 Threads = Annotated[int | None, Option(metavar="N", help="Default: all cores.")]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
+Player = Annotated[str, Option(metavar="P", help="Such as mcts or alphabeta:depth=6.")]
+MoveTime = Annotated[str | None, Option(metavar="T", help="For a move. Default: 1s.")]

@@ -7,7 +7,7 @@ import typer
 
 import spielbaum as sb
 from spielbaum.cli import arguments as shared
-from spielbaum.cli.output import fields, print_json, print_table
+from spielbaum.cli.output import NEGATIVE, fields, print_json, print_table
 
 
 def games(as_json: shared.Json = False) -> None:
@@ -25,6 +25,20 @@ def games(as_json: shared.Json = False) -> None:
                 print(f"      {setting:<20}{option['about']} ({option['values']})")
         print()
     print("The default method and player, `best`, is the strongest that we have measured.")
+
+
+def check(game: shared.Game, as_json: shared.Json = False) -> None:
+    """Test a game's Python file against the protocol."""
+    report = sb.check(game)
+    if as_json:
+        print_json(report, "valid", "reason", "kind", "games", "positions")
+    elif report.valid:
+        print(f"{game} is a sound {report.kind}.")
+        print(f"Plain and compiled rules agree on {report.positions:,} positions of random games.")
+    else:
+        print(report.reason)
+    if not report.valid:
+        raise typer.Exit(NEGATIVE)
 
 
 def perft(

@@ -1,9 +1,11 @@
 """What all pictures share: a canvas measured in cells, one palette, and click targets."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import drawsvg
 
+Point = tuple[float, float]
 FONT = "DejaVu Sans, Verdana, sans-serif"
 # Each colour is also a CSS class, `fill-ink` or `stroke-ink`, so that a page can theme it.
 PALETTE = {
@@ -12,6 +14,7 @@ PALETTE = {
     "muted": "#70747c",
     "grid": "#dcdad0",
     "open": "#e3f0d5",
+    "cell": "#f1efe7",
     "mark": "#e8b530",
     "first": "#c2402f",
     "second": "#1f62a8",
@@ -35,7 +38,7 @@ class Canvas:
     def circle(self, x: float, y: float, radius: float, **style: Any) -> None:
         self._add(drawsvg.Circle, *self._at(x, y), self._scale(radius), **style)
 
-    def path(self, *points: tuple[float, float], close: bool = False, **style: Any) -> None:
+    def path(self, *points: Point, close: bool = False, **style: Any) -> None:
         flat = [number for point in points for number in self._at(*point)]
         rounded = {"stroke_linecap": "round", "stroke_linejoin": "round"}
         self._add(drawsvg.Lines, *flat, close=close, **rounded, **style)
@@ -45,9 +48,27 @@ class Canvas:
         style = {"fill": "ink", "text_anchor": "middle", **style}
         self._add(drawsvg.Text, text, self._scale(size), *self._at(x, y + 0.36 * size), **style)
 
-    def target(self, move: str, x: float, y: float, radius: float, **style: Any) -> None:
-        """An invisible disc that stands for a legal move."""
-        self.circle(x, y, radius, class_="target", data_move=move, **style)
+    def target(
+        self,
+        move: str,
+        x: float,
+        y: float,
+        radius: float,
+        source: Point | None = None,
+        preview: Sequence[Point] = (),
+    ) -> None:
+        """An invisible disc that stands for a legal move.
+
+        A page asks for a click on the `source` first, and shows the `preview` line on hovering.
+        """
+        hints = {"data_source": self._list([source] if source else [])}
+        hints["data_preview"] = self._list(preview)
+        given = {name: points for name, points in hints.items() if points}
+        self.circle(x, y, radius, class_="target", data_move=move, **given)
+
+    def focus(self, *corners: Point) -> None:
+        """Mark the part that a page should zoom to."""
+        self._drawing.svg_args["data-focus"] = self._list(corners)
 
     def as_svg(self) -> str:
         return str(self._drawing.as_svg(header=""))
@@ -55,8 +76,11 @@ class Canvas:
     def _scale(self, length: float) -> float:
         return round(length * self.cell, 2)
 
-    def _at(self, x: float, y: float) -> tuple[float, float]:
+    def _at(self, x: float, y: float) -> Point:
         return self._scale(x - self._origin[0]), self._scale(y - self._origin[1])
+
+    def _list(self, points: Sequence[Point]) -> str:
+        return " ".join("{:g},{:g}".format(*self._at(*point)) for point in points)
 
     def _add(self, shape: Any, *geometry: object, class_: str = "", **style: Any) -> None:
         style.setdefault("fill", "none")

@@ -39,6 +39,16 @@ class Game(Configurable, ABC):
         return not hasattr(self.rules, "to_move")
 
     @property
+    def best_player(self) -> str:
+        """What `best` stands for."""
+        return "alphabeta" if self.rules.defines("evaluate") else "mcts"
+
+    @property
+    def opening_moves(self) -> int:
+        """How many random moves open the games of a match, unless its user says otherwise."""
+        return 2
+
+    @property
     def label(self) -> str:
         """A short name, fit for a file."""
         return self.name
@@ -58,13 +68,13 @@ class Game(Configurable, ABC):
         """Split what a person typed into moves, each spelt as `move_text` does."""
         return [word for word in text.split() if not _MOVE_NUMBER.fullmatch(word)]
 
+    def complete_move(self, position: Position, typed: str) -> str:
+        """Spell out a short form that is clear in this position."""
+        return typed
+
     def show_move(self, move: str) -> str:
         """A move as people read it."""
         return move
-
-    def why_illegal(self, position: Position, move: str) -> str | None:
-        """The rule that a move breaks, if the game can tell."""
-        return None
 
     def position_text(self, state: State) -> str | None:
         """Text that `read_position` reads back. None where a position is just its moves."""
@@ -72,6 +82,14 @@ class Game(Configurable, ABC):
 
     def read_position(self, text: str) -> State:
         raise InputError(f"{self.name} has no position text. Give the moves instead.")
+
+    def points(self) -> dict[str, tuple[float, float]]:
+        """Where the board's points lie in its picture, by name. Heat maps are drawn on them."""
+        return {}
+
+    def prompt(self, position: Position) -> str | None:
+        """A rule that binds the side to move just now, in a few words."""
+        return None
 
     def diagram(self, position: Position) -> str:
         """The position for a terminal."""
@@ -83,3 +101,7 @@ class Game(Configurable, ABC):
         from spielbaum.games.canvas import text_picture
 
         return text_picture(self.diagram(position))
+
+    def animate(self, position: Position, move: str) -> list["Canvas"]:
+        """The pictures between a position and the one that a move leads to."""
+        return []

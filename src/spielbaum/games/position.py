@@ -9,7 +9,7 @@ import numpy as np
 
 from spielbaum.games.protocols import MOVE, State
 from spielbaum.native import copies
-from spielbaum.support.errors import GameError, IllegalMoveError, quote
+from spielbaum.support.errors import GameError, IllegalMoveError, InputError, quote
 from spielbaum.support.units import counted
 
 if TYPE_CHECKING:
@@ -26,6 +26,8 @@ class Position(ABC):
     origin: str | None
     """The text of the position where `history` begins, or None for the game's start."""
     history: tuple[str, ...]
+    numbers: tuple[int, ...]
+    """The same moves in the rules' own numbering."""
 
     @property
     @abstractmethod
@@ -84,6 +86,19 @@ class Position(ABC):
     def state(self) -> State:
         """A new record of this position, for kernels."""
 
+    def rewound(self, count: int) -> "Position":
+        """The position after only the first `count` moves of the history."""
+        return self.game.begin(self.origin).after(self.numbers[:count])
+
+    def leads_to(self, later: "Position") -> bool:
+        """Whether `later` has been reached through this position."""
+        opening = later.game, later.origin, later.history[: len(self.history)]
+        return opening == (self.game, self.origin, self.history)
+
+    def require_running(self) -> None:
+        if self.over:
+            raise InputError(f"The game is over: {self.summary()}.")
+
     def summary(self) -> str:
         """How the game stands, in a few words."""
         sides = self.game.sides
@@ -122,10 +137,8 @@ def illegal(number: int, move: str, why: str) -> IllegalMoveError:
 class StatePosition(Position):
     """A position that runs the game's own rules, uncompiled."""
 
-    def __init__(
-        self, game: "Game", state: State, origin: str | None = None, history: tuple[str, ...] = ()
-    ) -> None:
-        self.game, self.origin, self.history = game, origin, history
+    def __init__(self, game: "Game", state: State, origin: str | None = None) -> None:
+        self.game, self.origin, self.history, self.numbers = game, origin, (), ()
         self._state = state
 
     @functools.cached_property
@@ -187,7 +200,10 @@ class StatePosition(Position):
     def _child(self, number: int) -> "StatePosition":
         state = self.state()
         self.game.rules.play(state, number)
-        return StatePosition(self.game, state, self.origin, (*self.history, self._numbered[number]))
+        child = StatePosition(self.game, state, self.origin)
+        child.history = (*self.history, self._numbered[number])
+        child.numbers = (*self.numbers, number)
+        return child
 
     def _find(self, move: str) -> int | None:
         for spell in (str, str.casefold):
@@ -201,5 +217,5 @@ class StatePosition(Position):
             return "the game is over"
         some = " ".join(map(self.game.show_move, self.moves[:12]))
         legal = f"the legal moves are {some}{' …' if len(self.moves) > 12 else ''}"
-        why = self.game.why_illegal(self, move)
+        why = self.game.prompt(self)
         return f"{why}; {legal}" if why else legal

@@ -71,6 +71,40 @@ class Puzzle(Rules, Protocol):
         """How strongly tuned playouts favour this move. Above 0."""
 
 
+class Duel(Rules, Protocol):
+    """A game for two sides, 0 and 1. `to_move`, `result` and `key` are required.
+
+    Results and evaluations are always from side 0's point of view.
+    """
+
+    decisive_lead: int
+    """An evaluation this high stands for a value of tanh(1), about 0.76."""
+
+    playout_length: int
+    """A playout that is this long is cut off and evaluated."""
+
+    def to_move(self, state: State) -> int:
+        """0 or 1. A side may move twice in a row."""
+
+    def result(self, state: State) -> int:
+        """1, 0 or -1: a win, draw or loss for side 0. Asked only when there are no moves."""
+
+    def is_over(self, state: State) -> bool:
+        """Whether there are no moves. Worth writing where that is quicker than listing them."""
+
+    def evaluate(self, state: State) -> int:
+        """A guess at who leads, in points, up to 20,000 either way."""
+
+    def material(self, state: State) -> int:
+        """An evaluation that only counts what each side holds."""
+
+    def is_unsettled(self, state: State) -> bool:
+        """Whether the next move will upset the evaluation, as a forced capture does."""
+
+    def playout_move(self, state: State, rng: Record) -> int:
+        """As `random_move`, with a preference for good moves."""
+
+
 @kernel
 def _random_move(game: Rules, state: State, rng: Record) -> int:
     moves = scratch(game.max_moves, MOVE)
@@ -98,6 +132,31 @@ def _weight(game: Puzzle, state: State, move: int) -> float:
     return 1.0
 
 
+@kernel
+def _is_over(game: Duel, state: State) -> bool:
+    return game.moves(state, scratch(game.max_moves, MOVE)) == 0
+
+
+@kernel
+def _evaluate(game: Duel, state: State) -> int:
+    return 0
+
+
+@kernel
+def _material(game: Duel, state: State) -> int:
+    return game.evaluate(state)
+
+
+@kernel
+def _is_unsettled(game: Duel, state: State) -> bool:
+    return False
+
+
+@kernel
+def _playout_move(game: Duel, state: State, rng: Record) -> int:
+    return game.random_move(state, rng)
+
+
 default_member("max_moves", 1024)
 default_member("max_length", 1024)
 default_member("move_range", 4096)
@@ -106,3 +165,10 @@ default_member("canonical_key", _canonical_key)
 default_member("copy", _copy)
 default_member("dominant", _dominant)
 default_member("weight", _weight)
+default_member("decisive_lead", 100)
+default_member("playout_length", 1000)
+default_member("is_over", _is_over)
+default_member("evaluate", _evaluate)
+default_member("material", _material)
+default_member("is_unsettled", _is_unsettled)
+default_member("playout_move", _playout_move)

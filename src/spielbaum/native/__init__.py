@@ -7,10 +7,13 @@ at once.
 
 from spielbaum.native.binding import Bound, bind
 from spielbaum.native.bits import lowest_bit, mix, nth_bit, popcount, shift_right
+from spielbaum.native.diagnosis import mistake_at
 from spielbaum.native.marks import default_member, kernel
 from spielbaum.native.memory import (
     Array,
     Record,
+    blank,
+    blanks,
     copies,
     copy_items,
     copy_record,
@@ -30,12 +33,15 @@ __all__ = [
     "Record",
     "StopFlag",
     "bind",
+    "blank",
+    "blanks",
     "copies",
     "copy_items",
     "copy_record",
     "default_member",
     "kernel",
     "lowest_bit",
+    "mistake_at",
     "mix",
     "new_rng",
     "nth_bit",

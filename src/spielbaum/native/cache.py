@@ -26,11 +26,14 @@ log = logging.getLogger("spielbaum")
 
 
 def machine_code(
-    search: Callable[..., Any], game: object, fingerprint: Fingerprint, arguments: tuple[Any, ...]
+    search: Callable[..., Any],
+    game: PlainGame,
+    fingerprint: Fingerprint,
+    arguments: tuple[Any, ...],
 ) -> Callable[..., Any]:
     """A function that takes the tuple of arguments: from the cache, or else newly compiled."""
     if numba.config.DISABLE_JIT:
-        return lambda arguments: search(PlainGame(game), *arguments)
+        return lambda arguments: search(game, *arguments)
     identity = repr((fingerprint.digest, layout_of(arguments), _toolchain()))
     key = hashlib.sha256(identity.encode()).hexdigest()[:32]
     path = cache_folder() / "kernels" / f"{search.__name__}-{key}.bin"
@@ -39,8 +42,8 @@ def machine_code(
         from spielbaum.native.compiler import compile_pair
 
         task = search.__name__.strip("_").replace("_", " ")
-        log.warning("Compiling %s for %s. This happens once.", task, type(game).__name__)
-        compiled = compile_pair(search, game, fingerprint.members, arguments, key)
+        log.warning("Compiling %s for %s. This happens once.", task, type(game.original).__name__)
+        compiled = compile_pair(search, game.original, fingerprint.members, arguments, key)
         _store(path, compiled)
     return cast(Callable[..., Any], compiled.entry_point)
 

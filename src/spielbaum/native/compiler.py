@@ -23,6 +23,7 @@ from spielbaum.native.marks import is_compilable, is_ours
 
 # Without Numba's runtime there is no reference counting, and so no allocation.
 OPTIONS = {"_nrt": False, "error_model": "numpy", "forceinline": True, "no_cfunc_wrapper": True}
+types.boolean.bitwidth = 8  # Without one, Numba refuses an array of booleans in a record.
 
 
 def compile_pair(

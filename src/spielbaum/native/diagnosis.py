@@ -11,7 +11,7 @@ _PLACE = re.compile(r'File "([^"]+)", line (\d+)|at (\S.*?) \((\d+)\)')
 _NO_ALLOCATION = "Compiled code cannot create lists, arrays or strings. Keep buffers in the state."
 # The first pattern that occurs anywhere in the error names the cause.
 _CAUSES = (
-    (r"NRT required|Only accept returning of array", _NO_ALLOCATION),
+    (r"NRT required|list\(undefined\)|Only accept returning of array", _NO_ALLOCATION),
     (r"Untyped global name '(\w+)'", r"\1 is not a number, a tuple, a NumPy array or a function."),
     (r"NameError: (name '\w+' is not defined)", r"\1."),
     (r"Field '(\w+)' was not found in record", r"The state has no field \1."),
@@ -20,8 +20,11 @@ _CAUSES = (
     (r"Type of variable '\$\d+call", "Numba cannot compile := here. Assign on a line of its own."),
     (r"Can't unify return type", "It returns different types. Does every path return a value?"),
     (r"(Unknown attribute '\w+') of type (\w+)", r"\1 of \2."),
-    (r">>> (\w+)\((.*float64.*)\)", r"Cannot do \1 with (\2). Do you use / or a uint64 field?"),
-    (r">>> (\w+)\((.*)\)", r"Compiled code cannot do \1 with (\2)."),
+    (
+        r">>> (\w+)\((?!Game_)(.*float64.*)\)",
+        r"Cannot do \1 with (\2). Do you use / or a uint64 field?",
+    ),
+    (r">>> (\w+)\((?!Game_)(.{0,120})\)", r"Compiled code cannot do \1 with (\2)."),
     (r"(Use of unsupported .*|Unsupported .*)", r"\1"),
 )
 

@@ -34,6 +34,17 @@ def record(**fields: Any) -> Record:
     return cast(Record, holder[0])
 
 
+def blank(**fields: Any) -> Record:
+    """A record of zeros that takes no memory until used. A field is a type, or (type, shape)."""
+    layout = np.dtype([(name, np.dtype(field)) for name, field in fields.items()], align=True)
+    return cast(Record, _aligned(1, np.dtype((np.record, layout)))[0])
+
+
+def blanks(like: Record, count: int) -> Array:
+    """An array of `count` records of zeros, which takes no memory until used."""
+    return _aligned(count, like.dtype)
+
+
 def copies(original: Record, count: int) -> Array:
     """An array of `count` copies of a record."""
     array = _aligned(count, original.dtype)
@@ -43,7 +54,7 @@ def copies(original: Record, count: int) -> Array:
 
 def stack_of(root: Record, count: int) -> Array:
     """`count` records: a copy of the root, then blank ones that take no memory until used."""
-    array = _aligned(count, root.dtype)
+    array = blanks(root, count)
     array[0] = root
     return array
 

@@ -1,5 +1,8 @@
 """The flag by which one thread ends another's kernel."""
 
+import threading
+import weakref
+
 import numpy as np
 
 from spielbaum.native.memory import CACHE_LINE, Array
@@ -10,12 +13,22 @@ class StopFlag:
 
     def __init__(self) -> None:
         self.cell = np.zeros(2 * CACHE_LINE, np.uint8)[CACHE_LINE:]
+        self._children: weakref.WeakSet[StopFlag] = weakref.WeakSet()
+        self._lock = threading.Lock()
 
     def set(self) -> None:
-        self.cell[0] = 1
+        with self._lock:
+            self.cell[0] = 1
+            for child in self._children:
+                child.set()
 
-    def clear(self) -> None:
-        self.cell[0] = 0
+    def child(self) -> "StopFlag":
+        """A flag for a part of the work. It is set with this one, and can also be set alone."""
+        child = StopFlag()
+        with self._lock:
+            child.cell[0] = self.cell[0]
+            self._children.add(child)
+        return child
 
     def __bool__(self) -> bool:
         return stopped(self.cell)

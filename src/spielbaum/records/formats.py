@@ -20,7 +20,6 @@ WRITERS: dict[str, Callable[[GameRecord], str | bytes]] = {
     ".svg": pictures.write_svg,
     ".png": pictures.write_png,
 }
-PICTURES = (".svg", ".png")
 
 
 def read(path: Path, game: Game | None = None) -> GameRecord:
@@ -67,6 +66,6 @@ def write(path: Path, record: GameRecord) -> None:
 
 def require_fit(path: Path, game: Game) -> None:
     """Refuse a file that cannot be written, or cannot hold this game."""
-    if path.suffix.lower() not in PICTURES:
+    if path.suffix.lower() not in pictures.ENDINGS:
         encode(path, GameRecord(game, ()))
     require_writable(path)

@@ -1,32 +1,19 @@
 """Keep a search's best game on disk, and never overwrite a better one."""
 
 import logging
-import secrets
 import time
 from collections.abc import Sequence
 from pathlib import Path
 
 from spielbaum.games.game import Game
-from spielbaum.records import formats
+from spielbaum.records import formats, pictures
 from spielbaum.records.record import GameRecord
 from spielbaum.records.verdict import read_legal
 from spielbaum.support.errors import InputError
-from spielbaum.support.files import data_folder, require_writable
+from spielbaum.support.files import new_data_file, require_writable
 
 _PICTURE_INTERVAL = 2.0  # Seconds. Drawing takes time from the search.
 log = logging.getLogger("spielbaum")
-
-
-def new_game_file(folder: str, label: str) -> Path:
-    """A name in the user's data folder that no other file has."""
-    path = data_folder() / folder
-    try:
-        path.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(
-            f"Cannot create {path}: {error.strerror}. SPIELBAUM_DATA can name another folder."
-        ) from None
-    return path / f"{label}-{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}.spiel"
 
 
 class Keeper:
@@ -44,14 +31,14 @@ class Keeper:
             formats.require_fit(path, game)
             self._score_in(path)
         try:
-            require_writable(new_game_file("found", game.name))
+            require_writable(new_data_file("found", game.name))
         except InputError as error:
             self._fail(None, error)
 
     def offer(self, score: int, record: GameRecord) -> None:
         self._best = score, record
         try:
-            path = new_game_file("found", f"{self._game.label}-{score}")
+            path = new_data_file("found", f"{self._game.label}-{score}")
             formats.write(path, record)
         except InputError as error:
             self._fail(None, error)
@@ -71,7 +58,7 @@ class Keeper:
         for path in self._outputs:
             held = self.written.get(path, self.spared.get(path))
             stale = held is None or held < score
-            wanted = draw if path.suffix.lower() in formats.PICTURES else True
+            wanted = draw if path.suffix.lower() in pictures.ENDINGS else True
             if stale and wanted and (draw or path not in self.failures):
                 self._write(path, score, record)
         if draw:
@@ -96,7 +83,8 @@ class Keeper:
             return None
         try:
             position, record = read_legal(path, self._game)
-            if self._game.is_built_in and not formats.read(path).may_be(self._game):
+            as_stored = formats.read(path) if self._game.is_built_in else record
+            if not as_stored.may_be(self._game):
                 raise InputError(f"it holds another game than {record.game}.")
         except InputError as error:
             raise InputError(

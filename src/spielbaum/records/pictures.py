@@ -4,12 +4,21 @@ import html
 import importlib.util
 import io
 import re
+from collections.abc import Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from spielbaum.games.heat import heat_picture
+from spielbaum.games.position import Position
 from spielbaum.records import spiel
 from spielbaum.records.record import GameRecord
 from spielbaum.support.errors import InputError
+from spielbaum.support.files import require_writable, write_atomically
 
+if TYPE_CHECKING:
+    from spielbaum.games.canvas import Canvas
+
+ENDINGS = ".svg", ".png"
 PNG_SIGNATURE = b"\x89PNG"
 LARGEST_SIDE = 4096
 _OPEN, _CLOSE = '<metadata id="spiel">', "</metadata>"
@@ -23,10 +32,24 @@ def write_svg(record: GameRecord) -> str:
 
 
 def write_png(record: GameRecord) -> bytes:
+    return _png(record.game.draw(record.game.begin(record.start).play(record.moves)), record)
+
+
+def require_picture(path: Path) -> None:
+    if path.suffix.lower() not in ENDINGS:
+        raise InputError(f"Cannot write {path}: its name must end in {' or '.join(ENDINGS)}.")
+    require_writable(path)
+
+
+def write_heat_map(path: Path, position: Position, heat: Mapping[str, float]) -> None:
+    canvas, is_svg = heat_picture(position, heat), path.suffix.lower() == ".svg"
+    write_atomically(path, canvas.as_svg() if is_svg else _png(canvas, GameRecord.of(position)))
+
+
+def _png(canvas: "Canvas", record: GameRecord) -> bytes:
     import resvg_py
     from PIL import Image, PngImagePlugin
 
-    canvas = record.game.draw(record.game.begin(record.start).play(record.moves))
     zoom = min(2, LARGEST_SIDE / max(canvas.width, canvas.height))
     pixels = resvg_py.svg_to_bytes(
         canvas.as_svg(),

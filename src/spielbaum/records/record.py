@@ -47,6 +47,8 @@ def from_the_cross(game: Game, format_name: str, lengths: range) -> MorpionGame:
     morpion = as_morpion(game, format_name)
     if morpion.start_dots != MorpionGame(morpion.variant).start_dots:
         raise InputError(f"{format_name} cannot hold a start pattern. Use .spiel.")
+    if morpion.players != 1:
+        raise InputError(f"{format_name} cannot hold a game for two. Use .spiel.")
     if morpion.length not in lengths:
         raise InputError(f"{format_name} cannot hold lines of {morpion.length}. Use .spiel.")
     return morpion

@@ -20,11 +20,13 @@ def read(document: dict[str, Any], game: Game | None) -> GameRecord:
     if version != VERSION:
         raise InputError(f"it is .spiel version {version}, and this release reads {VERSION}.")
     name = field_of(document, "game", str)
+    settings = {key: str(value) for key, value in field_of(document, "options", dict).items()}
     if game is None:
-        settings = field_of(document, "options", dict)
-        game = catalog.stored_game(name, {key: str(value) for key, value in settings.items()})
+        game = catalog.stored_game(name, settings)
     elif game.name != name:
         raise InputError(f"it holds a game of {quote(name)}, not of {game.name}.")
+    elif not game.is_built_in and game == type(game)():  # Named only so that it may be run.
+        game = game.configured(settings, typed=False)
     start = None if document.get("start") is None else field_of(document, "start", str)
     moves: list[str] = []
     for number, text in enumerate(field_of(document, "moves", list), start=1):

@@ -6,12 +6,19 @@ from dataclasses import dataclass
 from spielbaum import catalog
 from spielbaum.runs.hunt import drive
 from spielbaum.runs.run import Run, Task
+from spielbaum.runs.threads import off_the_main_thread
 
 _SEARCHES = (
     ("morpion", "random:playouts=300000"),
     ("morpion", "nmcs:nodes=400000"),
     ("morpion", "nrpa:nodes=100000"),
     ("morpion:variant=5D", "nrpa:nodes=100000"),
+)
+_PLAYERS = (
+    ("meta", "mcts:nodes=400000"),
+    ("meta", "alphabeta:nodes=5000000"),
+    ("foxhens", "alphabeta:nodes=5000000"),
+    ("explode", "breadth:nodes=10000000"),
 )
 
 
@@ -38,6 +45,17 @@ def measure_search(game: str, method: str, seed: int = 1) -> Measurement:
     return Measurement(game, method, run.playouts, run.seconds, str(run.verified().score))
 
 
+def measure_player(game: str, player: str, seed: int = 1) -> Measurement:
+    """The first move of a game, on one thread."""
+    root = catalog.game(game).begin()
+    chosen = catalog.player(player, root.game)
+    thinker = chosen.thinker(root.game, seed)
+    found = off_the_main_thread(lambda stop: thinker.think(root, chosen.limits(None), stop))
+    return Measurement(game, player, found.nodes, found.seconds, f"{found.best} {found.value:+.4f}")
+
+
 def measurements() -> Iterator[Measurement]:
     for game, method in _SEARCHES:
         yield measure_search(game, method)
+    for game, player in _PLAYERS:
+        yield measure_player(game, player)

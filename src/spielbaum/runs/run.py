@@ -30,12 +30,8 @@ class Task:
 
     def guided_by(self, game: Position, seed: int) -> "Task":
         """This task, starting from a game through its root. An open game is finished at random."""
-        rules, state, rng = self.root.game.rules, self.root.state(), new_rng(seed)
-        position, line = self.root, []
-        for move in game.history[len(position.history) :]:
-            line.append(position.number_of(move))
-            rules.play(state, line[-1])
-            position = position.after(line[-1:])
+        rules, state, rng = self.root.game.rules, game.state(), new_rng(seed)
+        line = list(game.numbers[len(self.root.history) :])
         while len(line) < rules.max_length and (extra := rules.random_move(state, rng)) != NO_MOVE:
             line.append(extra)
             rules.play(state, extra)
@@ -64,10 +60,10 @@ class RunResult:
 class Run:
     """Its `jobs` are for `supervise`. Any thread may read its progress meanwhile."""
 
-    def __init__(self, task: Task, seed: int, threads: int = 1) -> None:
+    def __init__(self, task: Task, seed: int, threads: int = 1, stop: StopFlag | None = None):
         self.task, self.seed = task, seed
         self.threads = min(threads, task.method.nodes or threads) if task.restarts else 1
-        self.stop = StopFlag()
+        self.stop = StopFlag() if stop is None else stop
         self.score = NO_SCORE
         self.outgrown: str | None = None
         self.finished = False

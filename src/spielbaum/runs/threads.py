@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from typing import Generic, TypeVar
 
+from spielbaum.native import StopFlag
 from spielbaum.support.options import Number, require
 
 T = TypeVar("T")
@@ -29,6 +30,15 @@ def thread_count(wanted: int | None) -> int:
 def choose_seed(wanted: int | None) -> int:
     seed: int | None = require("seed", wanted, Number(0, 2**63 - 1))
     return secrets.randbelow(10**9) if seed is None else seed
+
+
+def off_the_main_thread(job: Callable[[StopFlag], T]) -> T:
+    """One job's result. Ctrl-C sets the job's flag, and raises `Interrupted` with its result."""
+    stop, results = StopFlag(), []
+    interrupted = supervise([lambda: results.append(job(stop))], 1, stop.set)
+    if interrupted:
+        raise Interrupted(results[0]) if results else KeyboardInterrupt
+    return results[0]
 
 
 def supervise(

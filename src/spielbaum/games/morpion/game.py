@@ -1,6 +1,7 @@
 """Morpion Solitaire's options, and its positions on the unbounded board."""
 
 import functools
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -10,11 +11,12 @@ from spielbaum.games.morpion import tracks
 from spielbaum.games.morpion.board import STEPS, Board, Line, Move, Point
 from spielbaum.games.morpion.diagram import diagram
 from spielbaum.games.morpion.patterns import Pattern, PatternKind, cross
-from spielbaum.games.morpion.rules import Morpion
+from spielbaum.games.morpion.rules import Morpion, MorpionDuel
 from spielbaum.games.position import Position, illegal
 from spielbaum.games.protocols import State
-from spielbaum.support.errors import IllegalMoveError, OutgrownError
+from spielbaum.support.errors import IllegalMoveError, InputError
 from spielbaum.support.options import Choice, option
+from spielbaum.support.units import counted
 
 if TYPE_CHECKING:
     from spielbaum.games.canvas import Canvas
@@ -29,6 +31,7 @@ class MorpionGame(Game):
     name = "morpion"
     variant: str = option("5T", Choice(*VARIANTS), "dots in a line, then Touching or Disjoint")
     start: Pattern | None = option(None, PatternKind(), "a start pattern, in place of the cross")
+    players: int = option(1, Choice(1, 2), "two take turns, and whoever cannot move loses")
 
     @property
     def length(self) -> int:
@@ -50,7 +53,9 @@ class MorpionGame(Game):
         return key == "variant" or super().is_spelt(key)
 
     def make_rules(self) -> Morpion:
-        return Morpion(self.length, self.disjoint)
+        right, down = self._offset
+        dots = tuple((x + right, y + down) for x, y in self.start_dots)
+        return (Morpion if self.players == 1 else MorpionDuel)(self.length, self.disjoint, dots)
 
     def begin(self, text: str | None = None) -> "MorpionPosition":
         board = Board(self.length, self.disjoint, sorted(self.start_dots))
@@ -60,6 +65,17 @@ class MorpionGame(Game):
 
     def read_moves(self, text: str) -> list[str]:
         return [str(Move.parse(word)) for word in super().read_moves(text)]
+
+    def complete_move(self, position: Position, typed: str) -> str:
+        """`x,y` stands for the only move that adds this dot."""
+        dot = re.fullmatch(r"\(?(-?\d+)[, ]+(-?\d+)\)?", typed)
+        if not dot:
+            return typed
+        fitting = [move for move in position.moves if move.split(",")[1:3] == list(dot.groups())]
+        if len(fitting) != 1:
+            choose = f"Choose one of: {' '.join(fitting)}" if fitting else "`moves` lists those."
+            raise InputError(f"{counted(len(fitting), 'legal move')} add that dot. {choose}")
+        return fitting[0]
 
     def diagram(self, position: Position) -> str:
         assert isinstance(position, MorpionPosition)
@@ -75,15 +91,7 @@ class MorpionGame(Game):
     def _offset(self) -> Point:
         """What puts the start in the middle of the compiled board."""
         xs, ys = zip(*self.start_dots, strict=True)
-        if max(max(xs) - min(xs), max(ys) - min(ys)) >= tracks.USABLE:
-            raise OutgrownError(
-                f"The start pattern does not fit the search's board, {tracks.USABLE} points square."
-            )
         return (tracks.SIDE - min(xs) - max(xs)) // 2, (tracks.SIDE - min(ys) - max(ys)) // 2
-
-    def start_state(self) -> State:
-        right, down = self._offset
-        return self.make_rules().set_up((x + right, y + down) for x, y in self.start_dots)
 
     def number_of(self, line: Line) -> int:
         right, down = self._offset
@@ -100,6 +108,13 @@ class MorpionPosition(Position):
     def __init__(self, game: MorpionGame, board: Board, history: tuple[str, ...]) -> None:
         self.game, self.origin, self.history = game, None, history
         self.board = board
+
+    @functools.cached_property
+    def numbers(self) -> tuple[int, ...]:  # type: ignore[override]
+        return tuple(map(self.game.number_of, self.board.lines))
+
+    def rewound(self, count: int) -> Position:
+        return self.game.begin().follow(self.history[:count])[0]
 
     @functools.cached_property
     def legal(self) -> list[Move]:
@@ -149,7 +164,8 @@ class MorpionPosition(Position):
         return self.game.number_of(Move.parse(move).line)
 
     def state(self) -> State:
-        state, rules = self.game.start_state(), self.game.make_rules()
-        for line in self.board.lines:
-            rules.play(state, self.game.number_of(line))
+        rules = self.game.rules
+        state: State = rules.start()
+        for number in self.numbers:
+            rules.play(state, number)
         return state

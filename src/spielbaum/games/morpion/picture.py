@@ -32,7 +32,8 @@ def picture(board: Board, legal: list[Move], variant: str) -> Canvas:
     for dot in dict.fromkeys(move.dot for move in legal):
         canvas.circle(*dot, 0.13, fill="open", stroke="muted", stroke_width=0.025)
     for move in legal:
-        canvas.target(str(move), *move.dot, 0.45)
+        ends = move.line.point(0), move.line.point(board.length - 1)
+        canvas.target(str(move), *move.dot, 0.45, preview=ends)
     caption = f"Morpion Solitaire {variant} · {counted(len(board.lines), 'move')}"
     canvas.text(caption, (xs[0] + xs[-1]) / 2, ys[-1] + 1.2, 0.4, fill="muted")
     return canvas

@@ -5,7 +5,6 @@ that are `blocked` by a line already drawn, and the first points of its `legal` 
 """
 
 import functools
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +13,7 @@ from spielbaum.games.morpion import heuristics, keys
 from spielbaum.games.morpion.tracks import (
     CROSSINGS,
     LINES,
+    MARGIN,
     OUTSIDE,
     TRACKS,
     USABLE,
@@ -37,6 +37,7 @@ from spielbaum.support.errors import OutgrownError
 MOST_MOVES = 2048
 LONGEST_GAME = USABLE * USABLE
 AT_THE_EDGE = f"The game has reached the edge of the search's board, {USABLE} points square."
+TOO_WIDE = f"The start pattern does not fit the search's board, {USABLE} points square."
 TOO_MANY_MOVES = f"The game has more legal moves than the search's limit of {MOST_MOVES:,}."
 _MOST_NEW_MOVES = 4 * 6  # One dot lies on six lines in each direction.
 
@@ -60,6 +61,7 @@ def _one_hole_table(length: int) -> Array:
 class Morpion(NamedTuple):
     length: int = 5
     disjoint: bool = False
+    first_dots: tuple[tuple[int, int], ...] = ()  # In the board's own coordinates.
 
     @property
     def max_moves(self) -> int:
@@ -87,9 +89,10 @@ class Morpion(NamedTuple):
     def one_hole(self) -> Array:
         return _one_hole_table(self.length)
 
-    def set_up(self, dots: Iterable[tuple[int, int]]) -> State:
-        """The state with these dots, in the board's own coordinates, and no lines."""
-        dots = sorted(dots)
+    def start(self) -> State:
+        dots = sorted(self.first_dots)
+        if not all(MARGIN <= at < MARGIN + USABLE for dot in dots for at in dot):
+            raise OutgrownError(TOO_WIDE)
         state = record(
             count=0,
             played=0,
@@ -197,6 +200,19 @@ class Morpion(NamedTuple):
             count += 1
             new &= new - 1
         state.count = count
+
+
+class MorpionDuel(Morpion):
+    """Two sides take turns, and the one that cannot move loses."""
+
+    def to_move(self, state: State) -> int:
+        return int(state.played) & 1
+
+    def result(self, state: State) -> int:
+        return 1 if self.to_move(state) else -1
+
+    def is_over(self, state: State) -> bool:
+        return bool(state.count == 0)
 
 
 @kernel

@@ -1,0 +1,66 @@
+"""Connect Four. Try `spielbaum play examples/connect4.py:width=8`."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+import spielbaum as sb
+
+
+class ConnectFour(NamedTuple):
+    """A side's discs are one word. Each column has a bit for each row, and a spare one on top."""
+
+    width: int = 7
+    height: int = 6
+
+    def start(self) -> sb.State:
+        if min(self.width, self.height) < 1 or self.width * (self.height + 1) > 63:
+            raise ValueError("the board must fit 63 bits, with one to spare for each column")
+        return sb.record(discs=np.zeros(2, np.int64), side=0, winner=0)
+
+    def moves(self, state: sb.State, out: np.ndarray) -> int:
+        if state.winner:
+            return 0
+        taken, count = state.discs[0] | state.discs[1], 0
+        for column in range(self.width):
+            if not taken & self.bit(column, self.height - 1):
+                out[count] = column
+                count += 1
+        return count
+
+    def play(self, state: sb.State, move: int) -> None:
+        taken = state.discs[0] | state.discs[1]
+        state.discs[state.side] |= (taken + self.bit(move, 0)) & ~taken
+        if self.has_four(state.discs[state.side]):
+            state.winner = 1 if state.side == 0 else -1
+        state.side = 1 - state.side
+
+    def to_move(self, state: sb.State) -> int:
+        return state.side
+
+    def result(self, state: sb.State) -> int:
+        return state.winner
+
+    def key(self, state: sb.State) -> int:
+        return sb.mix(state.discs[0]) ^ state.discs[1]
+
+    def move_text(self, state: sb.State, move: int) -> str:
+        return str(move + 1)
+
+    def diagram(self, state: sb.State) -> str:
+        def disc(bit: int) -> str:
+            return "X" if state.discs[0] & bit else "O" if state.discs[1] & bit else "·"
+
+        columns, rows = range(self.width), reversed(range(self.height))
+        lines = [" ".join(disc(self.bit(column, row)) for column in columns) for row in rows]
+        return "\n".join([*lines, " ".join(str(column + 1) for column in columns)])
+
+    def bit(self, column: int, row: int) -> int:
+        return 1 << (column * (self.height + 1) + row)
+
+    def has_four(self, discs: int) -> bool:
+        fours = 0
+        for step in (1, self.height, self.height + 1, self.height + 2):
+            pairs = discs & discs >> step
+            fours |= pairs & pairs >> 2 * step
+        return fours != 0

@@ -1,0 +1,152 @@
+"""Analysing, solving and playing two-player games."""
+
+import contextlib
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from spielbaum import catalog
+from spielbaum.api.positions import GameName, as_position
+from spielbaum.arena import codingame
+from spielbaum.arena.match import Fixture, Match, MatchResult
+from spielbaum.arena.outside import CodinGameBot, any_player
+from spielbaum.arena.rating import Sprt
+from spielbaum.games.position import RESULTS, Position
+from spielbaum.native import StopFlag
+from spielbaum.runs.threads import choose_seed, off_the_main_thread, thread_count
+from spielbaum.searches.alphabeta_player import Solver
+from spielbaum.searches.player import Analysis, Limits
+from spielbaum.support.errors import InputError
+from spielbaum.support.files import FileName, make_folder, new_data_file, require_writable
+from spielbaum.support.options import Duration, Number, Size, require
+
+MOST_GAMES = 1_000_000
+SOLVE_SECONDS = 30.0
+
+
+def analyse(
+    position: GameName | Position,
+    player: str = "best",
+    *,
+    time: float | str | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+    progress: Callable[[Analysis], None] | None = None,
+) -> Analysis:
+    """Every move's value, and the expected line. Ctrl-C raises `Interrupted`, which holds them."""
+    root = as_position(position)
+    chosen = any_player(player, root.game)
+    limits = chosen.limits(require("time", time, Duration()))
+    root.require_running()
+    thinker = chosen.thinker(root.game, choose_seed(seed), thread_count(threads))
+    with contextlib.closing(thinker):
+        return off_the_main_thread(
+            lambda stop: thinker.think(root, limits, stop, thorough=True, report=progress)
+        )
+
+
+@dataclass(frozen=True)
+class Solution:
+    result: str
+    """`win`, `draw` or `loss` for the side to move, or `unknown`."""
+    best: str | None
+    """A move that achieves the result. None if that is unknown, or the game is over."""
+    depth: int = 0
+    nodes: int = 0
+    seconds: float = 0.0
+
+
+def solve(
+    position: GameName | Position,
+    *,
+    time: float | str = SOLVE_SECONDS,
+    memory: str = "256MB",
+    seed: int | None = None,
+    threads: int | None = None,
+    progress: Callable[[Analysis], None] | None = None,
+) -> Solution:
+    """The result with perfect play, or `unknown` if the time does not suffice to prove it."""
+    root, limits = as_position(position), Limits(require("time", time, Duration()))
+    catalog.require_two_players(root.game)
+    size, seed, threads = (
+        require("memory", memory, Size()),
+        choose_seed(seed),
+        thread_count(threads),
+    )
+    if root.over:
+        return Solution(
+            RESULTS[0 if root.winner is None else 1 - 2 * (root.winner ^ root.to_move)], None
+        )
+    solver = Solver.of(root.game, size, seed, threads)
+
+    def work(stop: StopFlag) -> Solution:
+        found = solver.think(root, limits, stop, report=progress)
+        best = None if solver.verdict == "unknown" else found.best
+        return Solution(solver.verdict, best, found.depth, found.nodes, found.seconds)
+
+    return off_the_main_thread(work)
+
+
+def match(
+    game: GameName | Position,
+    a: str,
+    b: str,
+    *,
+    games: int = 100,
+    time: float | str | None = None,
+    opening_moves: int | None = None,
+    openings: Iterable[str] = (),
+    max_moves: int = 1000,
+    sprt: Sequence[float | str] | None = None,
+    learn: bool = False,
+    out: FileName | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+    progress: Callable[[MatchResult], None] | None = None,
+) -> MatchResult:
+    """Play A against B. Each opening, of random moves or from `openings`, is played both ways.
+
+    `sprt` ends the match once A's lead is known to be nearer one of its two Elo figures. Games are
+    saved in the folder `out`, or in the data folder. Ctrl-C raises `Interrupted` with the result.
+    """
+    root = as_position(game)
+    players = any_player(a, root.game), any_player(b, root.game)
+    starts = [root.game.begin(text) for text in openings] or [root]
+    for start in starts:
+        start.require_running()
+    is_set_up = any(start.origin or start.history for start in starts)
+    opening_moves = require("opening-moves", opening_moves, Number(0, 1000))
+    if any(isinstance(player, CodinGameBot) for player in players):
+        if opening_moves or is_set_up:
+            raise InputError(codingame.NO_SET_UP)
+        opening_moves = 0
+    elif opening_moves is None:
+        opening_moves = 0 if is_set_up else root.game.opening_moves
+    threads = thread_count(threads)
+    fixture = Fixture(
+        starts,
+        players,
+        games=require("games", games, Number(1, MOST_GAMES)),
+        seconds=require("time", time, Duration()),
+        opening_moves=opening_moves,
+        max_moves=require("max-moves", max_moves, Number(1, 100_000)),
+        seed=choose_seed(seed),
+        sprt=_sprt(sprt) if sprt else None,
+        learn=learn,
+        folder=_empty_folder(Path(out) if out else new_data_file("matches", root.game.label, "")),
+    )
+    return Match(fixture).run(threads, progress or (lambda _: None))
+
+
+def _sprt(bounds: Sequence[float | str]) -> Sprt:
+    elos = [require("sprt", elo, Number(-1000.0, 1000.0)) for elo in bounds]
+    if len(elos) != 2 or elos[0] >= elos[1]:
+        raise InputError("sprt needs two Elo figures, the lower first, such as 0,20.")
+    return Sprt(*elos)
+
+
+def _empty_folder(path: Path) -> Path:
+    if any(make_folder(path).glob("*.spiel")):
+        raise InputError(f"{path} already holds games. Choose another folder.")
+    require_writable(path / "1.spiel")
+    return path

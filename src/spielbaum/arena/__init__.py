@@ -1,0 +1,1 @@
+"""Matches, ratings, and the protocols by which engines play each other."""

@@ -1,0 +1,102 @@
+"""Another program that we talk to in lines. It can neither block us nor outlive us."""
+
+import contextlib
+import os
+import queue
+import signal
+import subprocess
+import threading
+import time
+from collections.abc import Sequence
+
+from spielbaum.native import StopFlag
+from spielbaum.support.errors import SpielbaumError, quote
+
+_LONGEST_LINE = 2**16
+_POLL = 0.05
+
+
+class EngineError(SpielbaumError):
+    """An outside engine has crashed, hung or broken the rules."""
+
+    def __init__(self, deed: str) -> None:
+        super().__init__(f"The engine {deed}.")
+
+
+class Process:
+    def __init__(self, command: Sequence[str]) -> None:
+        pipe = subprocess.PIPE
+        try:
+            # In a group of its own, so that whatever it starts can be ended with it.
+            self._child = subprocess.Popen(
+                command, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
+            )
+        except OSError as error:
+            raise EngineError(f"could not be started: {error.strerror}") from None
+        self._to_send: queue.SimpleQueue[str | None] = queue.SimpleQueue()
+        self._received: queue.Queue[str | None] = queue.Queue(1000)
+        self._last_words, self._closed = "", False
+        for job in (self._write, self._read, self._read_errors):
+            threading.Thread(target=job, daemon=True).start()
+
+    def send(self, *lines: str) -> None:
+        self._to_send.put("".join(f"{line}\n" for line in lines))
+
+    def expect(self, word: str, seconds: float, cancel: StopFlag) -> str:
+        """The rest of the next line that starts with `word`. An empty `word` takes any line."""
+        deadline = time.monotonic() + seconds
+        while time.monotonic() < deadline and not cancel:
+            try:
+                line = self._received.get(timeout=_POLL)
+            except queue.Empty:
+                continue
+            if line is None:
+                raise EngineError(self._obituary())
+            if line and (not word or line.split()[0] == word):
+                return line.removeprefix(word).strip()
+        raise EngineError(f"sent no {word or 'move'} within {seconds:g} s")
+
+    def close(self, patience: float = 0.0) -> None:
+        self._closed = True
+        self._to_send.put(None)
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._child.wait(patience)
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            if os.name == "posix":
+                os.killpg(self._child.pid, signal.SIGKILL)
+            self._child.kill()
+        self._child.wait()
+
+    def _obituary(self) -> str:
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._child.wait(1)
+        time.sleep(_POLL)  # For its last words to arrive.
+        code = self._child.returncode
+        end = "closed its output" if code is None else f"exited with status {code}"
+        return f"{end}, saying {quote(self._last_words, 200)}" if self._last_words else end
+
+    def _write(self) -> None:
+        assert self._child.stdin
+        with contextlib.suppress(OSError), self._child.stdin as pipe:
+            for text in iter(self._to_send.get, None):
+                pipe.write(text.encode())
+                pipe.flush()
+
+    def _read(self) -> None:
+        assert self._child.stdout
+        with self._child.stdout as pipe:
+            while not self._closed and (line := pipe.readline(_LONGEST_LINE)):
+                self._deliver(line.decode(errors="replace").strip())
+        self._deliver(None)
+
+    def _deliver(self, line: str | None) -> None:
+        while not self._closed:
+            with contextlib.suppress(queue.Full):
+                return self._received.put(line, timeout=_POLL)
+        return None
+
+    def _read_errors(self) -> None:
+        assert self._child.stderr
+        with self._child.stderr as pipe:
+            while line := pipe.readline(_LONGEST_LINE):
+                self._last_words = line.decode(errors="replace").strip() or self._last_words

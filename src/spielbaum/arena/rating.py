@@ -1,0 +1,61 @@
+"""From results to Elo, with an interval, and the sequential test.
+
+The two games of a pair share an opening and so are not independent. All variances are therefore
+taken over pairs.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from spielbaum.support.statistics import Z
+
+Pairs = Sequence[Sequence[float]]  # The points of each pair's games: 1, 0.5 or 0.
+_SPRT_BOUND = math.log(0.95 / 0.05)
+
+
+class Rating(NamedTuple):
+    score: float
+    elo: float
+    elo_low: float
+    elo_high: float
+
+
+def elo_of(score: float) -> float:
+    return 400 * math.log10(score / (1 - score))
+
+
+def _mean_and_variance(pairs: Pairs) -> tuple[float, float]:
+    """The variance is that of the mean. It includes one imagined win and one imagined loss, so
+    that a run of equal results does not pass for certainty."""
+    games = sum(map(len, pairs))
+    mean = sum(map(sum, pairs)) / games
+    squares = sum((sum(pair) - mean * len(pair)) ** 2 for pair in [*pairs, [0], [1]])
+    return mean, squares / games**2
+
+
+def rate(pairs: Pairs) -> Rating:
+    """Wilson's 95% interval. A clean sweep is rated as if a quarter of a point had been dropped."""
+    games, (score, variance) = sum(map(len, pairs)), _mean_and_variance(pairs)
+    share = min(max(score, 0.25 / games), 1 - 0.25 / games)
+    weight = Z**2 / (share * (1 - share) / variance if 0 < score < 1 else games)
+    centre = share + weight / 2
+    margin = math.sqrt(weight * share * (1 - share) + weight**2 / 4)
+    low, high = ((centre + sign * margin) / (1 + weight) for sign in (-1, 1))
+    return Rating(score, elo_of(share), elo_of(low), elo_of(high))
+
+
+class Sprt(NamedTuple):
+    """Is the lead `elo0` or `elo1`? Both kinds of error have a chance of 5%."""
+
+    elo0: float
+    elo1: float
+
+    def log_likelihood_ratio(self, pairs: Pairs) -> float:
+        mean, variance = _mean_and_variance(pairs)
+        low, high = (1 / (1 + 10 ** (-elo / 400)) for elo in self)
+        return (high - low) * (2 * mean - low - high) / (2 * variance)
+
+    def verdict(self, pairs: Pairs) -> Literal["H0", "H1"] | None:
+        ratio = self.log_likelihood_ratio(pairs) if len(pairs) >= 8 else 0
+        return "H1" if ratio >= _SPRT_BOUND else "H0" if ratio <= -_SPRT_BOUND else None

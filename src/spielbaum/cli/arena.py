@@ -1,0 +1,132 @@
+"""The commands by which programs play each other."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+import spielbaum as sb
+from spielbaum.cli import arguments as shared
+from spielbaum.cli.output import even_if_interrupted, fields, print_json, print_table, status_line
+from spielbaum.support.errors import InputError
+from spielbaum.support.files import decode, read_bytes
+from spielbaum.support.options import Choice, Duration, require
+from spielbaum.support.units import counted
+
+if TYPE_CHECKING:
+    from spielbaum.arena.match import MatchResult
+
+_MOST_ENDINGS = 10
+
+
+def match(
+    game: shared.Game,
+    a: Annotated[str, Argument(metavar="A", help="A player, ugi:COMMAND or codingame:COMMAND.")],
+    b: Annotated[str, Argument(metavar="B")],
+    games: Annotated[int, Option(metavar="N")] = 100,
+    time: shared.MoveTime = None,
+    opening_moves: Annotated[
+        int | None, Option(metavar="K", help="Random moves first. Default: 2 in most games.")
+    ] = None,
+    openings: Annotated[
+        Path | None, Option(metavar="FILE", help="Start from its positions, one in each row.")
+    ] = None,
+    max_moves: Annotated[int, Option(metavar="N", help="A game this long is drawn.")] = 1000,
+    sprt: Annotated[
+        str | None, Option(metavar="E0,E1", help="Stop once A's lead is nearer one of these Elo.")
+    ] = None,
+    learn: Annotated[bool, Option("--learn", help="Let learners change their stores.")] = False,
+    out: Annotated[Path | None, Option(metavar="DIR", help="Save the games here.")] = None,
+    seed: shared.Seed = None,
+    threads: shared.Threads = None,
+    as_json: shared.Json = False,
+) -> None:
+    """Play A against B, and rate the difference."""
+
+    def work() -> "MatchResult":
+        with status_line() as update:
+            return sb.match(
+                game,
+                a,
+                b,
+                games=games,
+                time=time,
+                opening_moves=opening_moves,
+                openings=_read_openings(openings, game) if openings else (),
+                max_moves=max_moves,
+                sprt=sprt.split(",") if sprt else None,
+                learn=learn,
+                out=out,
+                seed=seed,
+                threads=threads,
+                progress=lambda so_far: update(_standing(so_far, games), len(so_far.games) / games),
+            )
+
+    with even_if_interrupted(work) as result:
+        endings = [fields(each, "number", "ending") for each in result.games if each.ending]
+        if as_json:
+            keys = "wins", "draws", "losses", "score", "elo", "elo_low", "elo_high", "sides", "sprt"
+            print_json(result, *keys, "seed", folder=str(result.folder), endings=endings)
+            return
+        rows = [(f"as {side}", *tally.values()) for side, tally in result.sides.items()]
+        total = "in all", result.wins, result.draws, result.losses
+        print(f"{a} against {b}")
+        print_table(("", "wins", "draws", "losses"), [*rows, total])
+        interval = f"95% interval {result.elo_low:+.0f} to {result.elo_high:+.0f}"
+        print(f"Score {result.score:.1%}, Elo {result.elo:+.0f} ({interval})")
+        if sprt:
+            verdicts = {"H1": "H1, the higher figure", "H0": "H0, the lower figure"}
+            print(f"SPRT for {sprt} Elo: {verdicts.get(result.sprt or '', 'undecided')}")
+        for each in endings[:_MOST_ENDINGS]:
+            print("Game {number}: {ending}".format(**each))
+        if len(endings) > _MOST_ENDINGS:
+            print(f"… and {len(endings) - _MOST_ENDINGS} more. Each game's file gives its reason.")
+        print(f"Saved {counted(len(result.games), 'game')} in {result.folder} (seed {result.seed})")
+
+
+def _standing(result: "MatchResult", games: int) -> str:
+    tally = f"+{result.wins} ={result.draws} -{result.losses}"
+    return f"{len(result.games)} of {counted(games, 'game')} · {tally} · Elo {result.elo:+.0f}"
+
+
+def _read_openings(path: Path, game: str) -> list[str]:
+    rows = [
+        row.partition("#")[0].strip().strip('"') for row in decode(read_bytes(path)).splitlines()
+    ]
+    for number, row in enumerate(rows, start=1):
+        try:
+            sb.start(game, row or None).require_running()
+        except InputError as error:
+            raise InputError(f"{path}, row {number}: {error}") from None
+    if not any(rows):
+        raise InputError(f"{path} holds no position.")
+    return list(filter(None, rows))
+
+
+def engine(
+    game: shared.Game,
+    player: shared.Player = "best",
+    protocol: Annotated[str, Option(metavar="ugi|codingame")] = "ugi",
+    time: Annotated[
+        str | None, Option(metavar="T", help="For a move, where the protocol names none.")
+    ] = None,
+    seed: shared.Seed = None,
+    threads: Annotated[int, Option(metavar="N")] = 1,
+) -> None:
+    """Play for another program, on standard input and output."""
+    from spielbaum import catalog
+    from spielbaum.arena import codingame, ugi
+    from spielbaum.runs.threads import choose_seed, thread_count
+
+    def say(line: str) -> None:
+        print(line, flush=True)
+
+    rules, seconds = catalog.game(game), require("time", time, Duration())
+    chosen, seed, threads = catalog.player(player, rules), choose_seed(seed), thread_count(threads)
+    if require("protocol", protocol, Choice("ugi", "codingame")) == "ugi":
+        ugi.UgiServer(rules, chosen, seed, threads, say).serve(sys.stdin, seconds)
+    else:
+        codingame.require_meta(rules)
+        limits = chosen.limits(seconds or codingame.SECONDS)
+        codingame.serve(rules, chosen.thinker(rules, seed, threads), limits, sys.stdin, say)

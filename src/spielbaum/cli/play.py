@@ -1,0 +1,52 @@
+"""The command that starts a game in the terminal."""
+
+import contextlib
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+import spielbaum as sb
+from spielbaum.cli import arguments as shared
+from spielbaum.support.errors import InputError
+from spielbaum.support.options import Duration, require
+
+
+def play(
+    game: shared.Game,
+    vs: Annotated[
+        str | None, Option(metavar="P", help="A player, or `human`. Default: best.")
+    ] = None,
+    side: Annotated[
+        str | None, Option(metavar="S", help="Yours: first, second, or its name. Default: first.")
+    ] = None,
+    time: shared.MoveTime = None,
+    resume: Annotated[
+        Path | None, Option("--resume", "--from", metavar="FILE", help="Go on with a saved game.")
+    ] = None,
+    position: shared.Position = None,
+    moves: shared.Moves = "",
+    seed: shared.Seed = None,
+    threads: shared.Threads = None,
+) -> None:
+    """Play in the terminal: against the computer, against a person, or a puzzle alone."""
+    from spielbaum.arena.outside import any_player
+    from spielbaum.cli.table import HUMAN, Table, read_side, resumed
+    from spielbaum.runs.threads import choose_seed, thread_count
+
+    if resume and position:
+        raise InputError("Give either a game to resume or a position.")
+    start, names = resumed(resume, game) if resume else (sb.start(game, position), [])
+    start = start.play(moves)
+    if start.game.is_puzzle and (vs or side):
+        raise InputError(f"{start.game} is for one player, so it takes no --vs or --side.")
+    own = read_side(side, start.game) if side else names.index(HUMAN) if names else 0
+    rival = (
+        HUMAN
+        if start.game.is_puzzle
+        else vs or (names[1 - names.index(HUMAN)] if names else "best")
+    )
+    opponent = None if rival.lower() == HUMAN else any_player(rival, start.game)
+    settings = require("time", time, Duration()), choose_seed(seed), thread_count(threads)
+    with contextlib.closing(Table(start, own, opponent, *settings)) as table:
+        table.run()

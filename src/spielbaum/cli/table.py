@@ -1,0 +1,193 @@
+"""A game in the terminal. It is saved after every move."""
+
+import contextlib
+import re
+import textwrap
+from pathlib import Path
+
+from spielbaum import catalog
+from spielbaum.cli.analysis import show_value
+from spielbaum.cli.output import note
+from spielbaum.games import fen
+from spielbaum.games.game import Game
+from spielbaum.games.position import Position
+from spielbaum.records import formats
+from spielbaum.records.record import GameRecord
+from spielbaum.records.verdict import read_legal
+from spielbaum.runs.advice import Adviser
+from spielbaum.runs.threads import Interrupted, off_the_main_thread
+from spielbaum.searches.player import Player
+from spielbaum.support.errors import InputError, unknown
+from spielbaum.support.files import new_data_file
+
+HUMAN = "human"
+_MOST_LISTED = 40
+_COMMANDS = {
+    "moves": "list all legal moves",
+    "undo": "take back your last move",
+    "hint": "ask the computer",
+    "save": "save FILE writes the game, as .spiel or as a picture",
+    "help": "show this",
+    "quit": "leave; the game is saved after every move",
+}
+
+
+def read_side(text: str, game: Game) -> int:
+    ordinals = {"first": 0, "1": 0, "second": 1, "2": 1}
+    if text.lower() in ordinals:
+        return ordinals[text.lower()]
+    return fen.read_side(text, game.sides)
+
+
+def resumed(file: Path, game: str) -> tuple[Position, list[str]]:
+    """A saved game, and who sat at it. Only a player that runs and reads nothing is taken over."""
+    named = catalog.game(game)
+    has_options = ":" in game or not named.is_built_in
+    position, record = read_legal(file, named if has_options else None)
+    if position.game.name != named.name:
+        raise InputError(f"{file} holds a game of {position.game.name}, not of {named.name}.")
+    names = record.notes.get("players", [])
+    if len(names) != 2 or HUMAN not in names:
+        return position, []
+    harmless = {HUMAN, *catalog.PLAYERS}
+    return position, [
+        name if name.partition(":")[0] in harmless and "store" not in name.lower() else "best"
+        for name in names
+    ]
+
+
+class Table:
+    def __init__(
+        self,
+        position: Position,
+        side: int,
+        opponent: Player | None,
+        seconds: float | None,
+        seed: int,
+        threads: int,
+    ) -> None:
+        self._position, self._game, self._side = position, position.game, side
+        self._opponent, self._seconds = opponent, seconds
+        self._thinker = opponent.thinker(self._game, seed, threads) if opponent else None
+        self._adviser = Adviser(self._game, seed, threads)
+        self._file = new_data_file("games", self._game.label)
+        self._has_learnt = position.over
+
+    def run(self) -> None:
+        with contextlib.suppress(ImportError):
+            import readline  # noqa: F401 (gives `input` its line editing)
+        print(f"{self._game}. Type a move, or {', '.join(_COMMANDS)}.")
+        try:
+            self._carry_on(self._position)
+            while (typed := input("> ").strip()).lower() not in ("quit", "exit"):
+                try:
+                    self._obey(typed)
+                except InputError as error:
+                    print(error)
+        except EOFError:
+            print()
+        finally:
+            if self._file.exists():
+                print(f"Saved {self._file}. Go on with --resume.")
+
+    def close(self) -> None:
+        if self._thinker:
+            self._thinker.close()
+
+    def _obey(self, typed: str) -> None:
+        command, _, rest = typed.partition(" ")
+        match command.lower():
+            case "" | "help" | "?":
+                print("\n".join(f"  {name:<7}{about}" for name, about in _COMMANDS.items()))
+            case "moves":
+                self._list_moves(len(self._position.moves))
+            case "undo":
+                self._undo()
+            case "hint":
+                self._hint()
+            case "save":
+                self._save_as(Path(rest.strip().strip("\"'")).expanduser() if rest else self._file)
+            case _:
+                self._carry_on(self._read(typed))
+
+    def _read(self, typed: str) -> Position:
+        position = self._position
+        try:
+            for move in self._game.read_moves(self._game.complete_move(position, typed)):
+                if not self._is_ours(position) and not position.over:
+                    raise InputError("That is more than your turn. Type one move.")
+                position = position.play(move)
+        except InputError:
+            if re.fullmatch(r"[A-Za-z]{3,}( \S+)?", typed):
+                raise unknown("move or command", typed.split()[0], _COMMANDS) from None
+            raise
+        return position
+
+    def _is_ours(self, position: Position) -> bool:
+        return self._opponent is None or position.to_move == self._side
+
+    def _carry_on(self, position: Position) -> None:
+        self._keep(position)
+        while not self._position.over and not self._is_ours(self._position):
+            self._reply()
+        position = self._position
+        print(f"\n{position}\n\n{position.summary()[0].upper()}{position.summary()[1:]}", end="")
+        print(f": {rule}." if (rule := self._game.prompt(position)) else ".")
+        if not position.over:
+            self._list_moves(_MOST_LISTED)
+        elif self._thinker and not self._has_learnt:
+            self._has_learnt = True
+            self._thinker.game_over(position, 1 - self._side)
+
+    def _reply(self) -> None:
+        position, thinker = self._position, self._thinker
+        assert thinker is not None
+        assert self._opponent is not None
+        limits = self._opponent.limits(self._seconds)
+        move = off_the_main_thread(lambda stop: thinker.think(position, limits, stop)).best
+        print(f"{self._game.sides[position.to_move]}: {self._game.show_move(move)}")
+        self._keep(position.play(move))
+
+    def _keep(self, position: Position) -> None:
+        self._position = position
+        if position.history or self._file.exists():
+            try:
+                formats.write(self._file, self._record())
+            except InputError as error:
+                note(f"{error} Use `save FILE`.")
+
+    def _record(self) -> GameRecord:
+        names = [HUMAN, str(self._opponent or HUMAN)][:: 1 - 2 * self._side]
+        return GameRecord.of(self._position, {} if self._game.is_puzzle else {"players": names})
+
+    def _list_moves(self, most: int) -> None:
+        moves = [self._game.show_move(move) for move in self._position.moves]
+        more = [f"… (`moves` lists all {len(moves)})"] if len(moves) > most else []
+        print(
+            textwrap.fill(" ".join(["Moves:", *moves[:most], *more]), 100, break_on_hyphens=False)
+        )
+
+    def _undo(self) -> None:
+        for count in reversed(range(len(self._position.history))):
+            if self._is_ours(earlier := self._position.rewound(count)):
+                return self._carry_on(earlier)
+        raise InputError("There is no move of yours to take back.")
+
+    def _hint(self) -> None:
+        self._position.require_running()
+        try:
+            hint = off_the_main_thread(
+                lambda stop: self._adviser.advise(self._position, self._seconds, stop)
+            )
+        except Interrupted as interruption:
+            hint = interruption.result
+        reaches = hint.details.get("score")
+        why = f"on the way to {reaches}" if reaches is not None else show_value(hint)
+        print(f"Hint: {self._game.show_move(hint.move)} ({why})")
+
+    def _save_as(self, path: Path) -> None:
+        path = path if path.suffix else path.with_name(f"{path.name}.spiel")
+        if path != self._file and path.exists() and input(f"Replace {path}? [y/N] ").lower() != "y":
+            return
+        formats.write(path, self._record())
+        print(f"Saved {path}")

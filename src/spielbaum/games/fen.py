@@ -1,0 +1,43 @@
+"""The parts that position texts share with chess's FEN."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from spielbaum.support.errors import InputError, quote
+
+EMPTY = "."
+
+
+def write_rows(rows: Iterable[str]) -> str:
+    return re.sub(r"\.+", lambda run: str(len(run[0])), "/".join(rows))
+
+
+def split_fields(text: str, example: str) -> list[str]:
+    """The fields of a position, as many as the example has. Missing ones are empty."""
+    fields, count = re.sub(r"\s*/\s*", "/", text).split(), len(example.split())
+    if not 2 <= len(fields) <= count:
+        raise InputError(f"{quote(text)} is not a position such as {example!r}.")
+    return fields + [""] * (count - len(fields))
+
+
+def read_rows(text: str, widths: Sequence[int], pieces: str) -> list[str]:
+    """Rows of `pieces` and dots. In the text, a number stands for that many empty points."""
+    rows = text.upper().split("/")
+    if len(rows) != len(widths):
+        raise InputError(f"The position needs {len(widths)} rows, not {len(rows)}.")
+    for index, width in enumerate(widths):
+        where = f"Row {index + 1} of the position, {quote(rows[index])},"
+        if not re.fullmatch(rf"[{pieces}.0-9]{{0,200}}", rows[index]):
+            raise InputError(f"{where} must be {width} points of {', '.join(pieces)} and numbers.")
+        rows[index] = re.sub(r"\d{1,3}", lambda run: EMPTY * int(run[0]), rows[index])
+        if len(rows[index]) != width:
+            raise InputError(f"{where} has {len(rows[index])} points, not {width}.")
+    return rows
+
+
+def read_side(text: str, sides: tuple[str, str]) -> int:
+    """A side by its name or its first letter."""
+    for side, name in enumerate(sides):
+        if text.lower() in (name.lower(), name[0].lower()):
+            return side
+    raise InputError(f"The side to move must be {sides[0]} or {sides[1]}, not {quote(text)}.")

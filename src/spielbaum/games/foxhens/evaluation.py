@@ -1,0 +1,54 @@
+"""Who leads in Fox and Hens, for the hens."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from spielbaum.games.foxhens.board import BOARD, NAMES, STALL, neighbours
+from spielbaum.games.protocols import State
+from spielbaum.native import kernel, popcount
+
+if TYPE_CHECKING:
+    from spielbaum.games.foxhens.rules import FoxAndHens
+
+DECISIVE_LEAD = 500
+_HEN, _RANK, _FILE_ASTRAY = 68, 25, 4
+_STALL_RANKS = {4: 14, 5: 35, 6: 50}
+_FOX_IN_STALL, _FOX_STEP, _FOX_OFF_THE_BOARD = -25, -4, 150
+_PATIENCE = 200  # Each quiet move takes this share off the lead, so that the leader presses on.
+
+
+def _worth(point: int) -> int:
+    rank, file = divmod(point, 8)
+    bonus = _STALL_RANKS[rank] if STALL >> point & 1 else 0
+    return _HEN + _RANK * rank + bonus - _FILE_ASTRAY * max(abs(file - 3) - 1, 0)
+
+
+# What the hens of one rank are worth, by the rank and its byte.
+_BY_RANK = np.array(
+    [
+        [
+            sum(_worth(point) for point in NAMES if byte << 8 * rank >> point & 1)
+            for byte in range(128)
+        ]
+        for rank in range(7)
+    ],
+    np.int16,
+)
+_EVEN = sum(_worth(point) for point in NAMES if point < 32) - 70
+
+
+@kernel
+def evaluate(game: "FoxAndHens", state: State) -> int:
+    hens, foxes = int(state.hens), int(state.foxes)
+    lead = _FOX_IN_STALL * popcount(foxes & game.stall) - _EVEN
+    lead += _FOX_STEP * popcount(neighbours(foxes, 8) & BOARD & ~(hens | foxes))
+    lead += _FOX_OFF_THE_BOARD * (2 - popcount(foxes) - int(state.returning))
+    for rank in range(7):
+        lead += int(_BY_RANK[rank, hens >> 8 * rank & 127])
+    return int(lead * (1 - int(state.quiet) / _PATIENCE))
+
+
+@kernel
+def material(state: State) -> int:
+    return _HEN * (popcount(state.hens) - 20)

@@ -1,0 +1,186 @@
+"""Fox and Hens. A move is `64 * from + to`, and putting a fox back has both the same."""
+
+from typing import NamedTuple
+
+from spielbaum.games.foxhens import evaluation
+from spielbaum.games.foxhens.board import (
+    BOARD,
+    OFFSETS,
+    STALL,
+    WIDE_STALL,
+    landings,
+    neighbours,
+    set_of,
+    step,
+)
+from spielbaum.games.protocols import State
+from spielbaum.native import Array, kernel, lowest_bit, mix, popcount, record, unsigned
+
+HENS, FOXES = 0, 1
+QUIET_MOVES = 100
+_FIRST_FOUR_RANKS = BOARD & (1 << 32) - 1
+
+
+class FoxAndHens(NamedTuple):
+    foxes_at_the_back: bool = False
+    diagonals: bool = False
+    wide_stall: bool = False
+    penalty: bool = False
+
+    @property
+    def max_moves(self) -> int:
+        return 112  # No fewer than the ends of all lines that a hen may use.
+
+    @property
+    def decisive_lead(self) -> int:
+        return evaluation.DECISIVE_LEAD
+
+    @property
+    def playout_length(self) -> int:
+        return 6
+
+    @property
+    def stall(self) -> int:
+        return WIDE_STALL if self.wide_stall else STALL
+
+    @property
+    def hen_directions(self) -> int:
+        return 5 if self.diagonals else 3
+
+    def start(self) -> State:
+        return record(
+            hens=_FIRST_FOUR_RANKS,
+            foxes=set_of("c7 e7" if self.foxes_at_the_back else "c5 e5"),
+            side=HENS,
+            jumper=0,  # The set of the one fox that must go on jumping, or none.
+            returning=False,  # The hens must put a fox back before they move.
+            quiet=0,  # Moves since the last capture or forward step.
+        )
+
+    def to_move(self, state: State) -> int:
+        return int(state.side)
+
+    def result(self, state: State) -> int:
+        if self.decided(state):
+            return self.decided(state)
+        return 0 if self.can_move(state) else 2 * int(state.side) - 1
+
+    def decided(self, state: State) -> int:
+        """The result, if it stands whatever moves there are, and else 0."""
+        if state.hens & self.stall == self.stall or state.foxes == 0:
+            return 1
+        return -1 if popcount(state.hens) < popcount(self.stall) else 0
+
+    def is_over(self, state: State) -> bool:
+        return self.decided(state) != 0 or state.quiet >= QUIET_MOVES or not self.can_move(state)
+
+    def can_move(self, state: State) -> bool:
+        hens, foxes, empty = sets_of(state)
+        if state.side == HENS:
+            return bool(state.returning) or neighbours(hens, self.hen_directions) & empty != 0
+        return neighbours(foxes, 8) & empty != 0 or landings(foxes, hens, empty) != 0
+
+    def is_unsettled(self, state: State) -> bool:
+        hens, foxes, empty = sets_of(state)
+        return bool(state.side == FOXES) and landings(foxes, hens, empty) != 0
+
+    def moves(self, state: State, out: Array) -> int:
+        if self.decided(state) or state.quiet >= QUIET_MOVES:
+            return 0
+        (hens, foxes, empty), count = sets_of(state), 0
+        if state.returning:
+            return _append(out, 0, empty, 0)
+        if state.side == HENS:
+            for direction in range(self.hen_directions):
+                count = _append(out, count, step(hens, direction) & empty, OFFSETS[direction])
+            return count
+        jumpers = int(state.jumper) or foxes
+        for direction in range(8):
+            ends = step(step(jumpers, direction) & hens, direction) & empty
+            count = _append(out, count, ends, 2 * OFFSETS[direction])
+        if count == 0 or (self.penalty and not state.jumper):
+            for direction in range(8):
+                count = _append(out, count, step(foxes, direction) & empty, OFFSETS[direction])
+        return count
+
+    def play(self, state: State, move: int) -> None:
+        source, target = move >> 6, move & 63
+        state.quiet += 1
+        if state.returning:
+            state.foxes |= 1 << target
+            state.returning = False
+        elif state.side == HENS:
+            state.hens ^= 1 << source | 1 << target
+            state.quiet *= target >> 3 == source >> 3
+            state.side = FOXES
+        elif is_jump(move):
+            self.jump(state, source, target)
+        else:
+            self.step_fox(state, source, target)
+
+    def jump(self, state: State, source: int, target: int) -> None:
+        state.foxes ^= 1 << source | 1 << target
+        state.hens ^= 1 << (source + target >> 1)
+        hens, foxes, empty = sets_of(state)
+        state.quiet, state.jumper = 0, 1 << target
+        if not landings(1 << target, hens, empty):
+            state.side, state.jumper = HENS, 0
+            state.returning = self.penalty and popcount(foxes) == 1
+
+    def step_fox(self, state: State, source: int, target: int) -> None:
+        hens, foxes, empty = sets_of(state)
+        moved, other = 1 << target, foxes ^ 1 << source
+        if self.penalty and landings(1 << source, hens, empty):
+            moved = 0
+        elif self.penalty and landings(other, hens, empty):
+            other = 0
+        state.foxes, state.side = moved | other, HENS
+
+    def key(self, state: State) -> int:
+        return _key(state, int(state.hens), int(state.foxes), int(state.jumper))
+
+    def canonical_key(self, state: State) -> int:
+        image = _key(state, mirror(state.hens), mirror(state.foxes), mirror(state.jumper))
+        return min(self.key(state), image)
+
+    def evaluate(self, state: State) -> int:
+        return evaluation.evaluate(self, state)
+
+    def material(self, state: State) -> int:
+        return evaluation.material(state)
+
+
+@kernel
+def sets_of(state: State) -> tuple[int, int, int]:
+    """The hens, the foxes and the empty points."""
+    hens, foxes = int(state.hens), int(state.foxes)
+    return hens, foxes, BOARD & ~(hens | foxes)
+
+
+@kernel
+def is_jump(move: int) -> bool:
+    return abs((move >> 6) - (move & 63)) in (2, 14, 16, 18)
+
+
+@kernel
+def mirror(points: int) -> int:
+    image = 0
+    for file in range(7):
+        image |= (int(points) >> file & 0x01_0101_0101_0101) << 6 - file
+    return image
+
+
+@kernel
+def _append(out: Array, count: int, targets: int, offset: int) -> int:
+    while targets:
+        target = lowest_bit(targets)
+        out[unsigned(count)] = 64 * (target - offset) + target
+        targets &= targets - 1
+        count += 1
+    return count
+
+
+@kernel
+def _key(state: State, hens: int, foxes: int, jumper: int) -> int:
+    turn = 4 * int(state.quiet) + 2 * int(state.returning) + int(state.side)
+    return mix(mix(mix(hens) ^ foxes) ^ jumper) ^ turn

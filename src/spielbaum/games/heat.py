@@ -1,0 +1,38 @@
+"""A number on each of a board's points: as a grid for the terminal, and over the game's picture."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from spielbaum.games.game import Game
+from spielbaum.games.position import Position
+
+if TYPE_CHECKING:
+    from spielbaum.games.canvas import Canvas
+
+
+def _label(number: float) -> str:
+    return f"{number:.0f}" if number == int(number) or abs(number) >= 10 else f"{number:.2g}"
+
+
+def heat_diagram(game: Game, heat: Mapping[str, float]) -> str:
+    points = game.points()
+    if not points:
+        return ""
+    labels = {at: _label(heat[name]) if name in heat else "·" for name, at in points.items()}
+    xs, ys = (sorted(set(values)) for values in zip(*labels, strict=True))
+    width = max(map(len, labels.values())) + 1
+    return "\n".join("".join(labels.get((x, y), "").rjust(width) for x in xs).rstrip() for y in ys)
+
+
+def heat_picture(position: Position, heat: Mapping[str, float]) -> "Canvas":
+    """The higher its number, the deeper a point's colour."""
+    canvas, points = position.game.draw(position), position.game.points()
+    low, high = min(heat.values(), default=0), max(heat.values(), default=0)
+    for name in filter(points.__contains__, heat):
+        (x, y), share = points[name], (heat[name] - low) / (high - low or 1)
+        canvas.box(
+            x - 0.44, y - 0.44, 0.88, 0.88, fill="#f07d00", fill_opacity=0.55 * share, rx=0.2
+        )
+        canvas.box(x - 0.02, y + 0.2, 0.5, 0.28, fill="paper", fill_opacity=0.92, rx=0.1)
+        canvas.text(_label(heat[name]), x + 0.23, y + 0.34, 0.18)
+    return canvas

@@ -1,0 +1,80 @@
+"""Who leads in nested tic-tac-toe: each side's chance of every board, from the leaves up."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from spielbaum.games.nested.tables import TERNARY
+from spielbaum.games.protocols import State
+from spielbaum.native import Array, kernel, popcount, scratch, unsigned
+
+if TYPE_CHECKING:
+    from spielbaum.games.nested.rules import Nested
+
+DECISIVE_LEAD = 4000
+_POINTS = 5000  # For a sure win of the top board.
+_FREE_CHOICE = 0.08
+_DRAWISH = 0.3  # A board on which both sides' prospects are below this will mostly be drawn.
+_TIEBREAK = 0.1
+_BY_MARKS = 0.02, 0.08, 0.4, 1e6  # What a solid leaf's row is worth, if the foe has no mark in it.
+
+
+@kernel
+def evaluate(game: "Nested", state: State) -> int:
+    first, second = scratch(game.boards, np.float32), scratch(game.boards, np.float32)
+    for board in range(game.first_leaf, game.boards):
+        own, foe = int(state.marks[0, board]), int(state.marks[1, board])
+        first[board], second[board] = _leaf_chances(game, own, foe)
+    for board in range(game.first_leaf - 1, -1, -1):
+        first[board], second[board] = _shares(
+            _prospects(game, state, first, 0, board), _prospects(game, state, second, 1, board)
+        )
+    lead = float(first[0] - second[0])
+    if game.boards_break_ties:
+        for board in range(1, game.parts + 1):
+            lead += _TIEBREAK * (first[board] - second[board])
+    if not state.free[unsigned(state.target)]:
+        lead += _FREE_CHOICE * (1 - 2 * int(state.side)) * 9 / max(game.leaves, 9)
+    return int(_POINTS * lead)
+
+
+@kernel
+def _leaf_chances(game: "Nested", own: int, foe: int) -> tuple[float, float]:
+    if game.dims == 2:
+        mine, theirs = int(TERNARY[unsigned(own)]), int(TERNARY[unsigned(foe)])
+        chances = game.winning_chances
+        return float(chances[unsigned(mine + 2 * theirs)]), float(
+            chances[unsigned(theirs + 2 * mine)]
+        )
+    first = second = 0.0
+    for row in game.row_sets:
+        first += 0.0 if foe & row else _BY_MARKS[popcount(own & row)]
+        second += 0.0 if own & row else _BY_MARKS[popcount(foe & row)]
+    return _shares(first, second)
+
+
+@kernel
+def _prospects(game: "Nested", state: State, chances: Array, side: int, board: int) -> float:
+    """How many rows of an upper board a side may expect to complete."""
+    if game.has_row(int(state.marks[side, board])):
+        return _BY_MARKS[3]
+    total, rows, base = 0.0, game.rows, game.parts * board + 1
+    for row in range(len(rows)):
+        one, two, three = base + rows[row, 0], base + rows[row, 1], base + rows[row, 2]
+        total += chances[unsigned(one)] * chances[unsigned(two)] * chances[unsigned(three)]
+    return total
+
+
+@kernel
+def _shares(first: float, second: float) -> tuple[float, float]:
+    whole = first + second + _DRAWISH
+    return first / whole, second / whole
+
+
+@kernel
+def boards_won(game: "Nested", state: State) -> int:
+    lead = 0
+    for board in range(game.first_leaf):
+        worth = 1000 if board == 0 else 100
+        lead += worth * (popcount(state.marks[0, board]) - popcount(state.marks[1, board]))
+    return lead

@@ -1,0 +1,135 @@
+"""The members of the nested family, and their options."""
+
+import functools
+import re
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from spielbaum.games.game import Game
+from spielbaum.games.nested import positions
+from spielbaum.games.nested.diagram import diagram
+from spielbaum.games.nested.layout import Layout
+from spielbaum.games.nested.notation import Notation
+from spielbaum.games.nested.rules import Nested
+from spielbaum.games.position import Position
+from spielbaum.games.protocols import State
+from spielbaum.support.errors import InputError
+from spielbaum.support.options import Choice, Number, option
+
+if TYPE_CHECKING:
+    from spielbaum.games.canvas import Canvas
+
+MOST_CELLS = 6561
+
+
+@dataclass(frozen=True)
+class NestedFamily(Game):
+    sides = positions.SIDES
+
+    @functools.cached_property
+    def notation(self) -> Notation:
+        return Notation(self.rules.levels, self.rules.dims)
+
+    @property
+    def opening_moves(self) -> int:
+        return 0 if self.rules.levels == 1 else 2  # On one board, two random moves decide the game.
+
+    def move_text(self, state: State, move: int) -> str:
+        return self.notation.plain(move, self.rules.levels)
+
+    def read_moves(self, text: str) -> list[str]:
+        levels = self.rules.levels
+        return [self.notation.plain(path, levels) for path in self.notation.read(text, levels)]
+
+    def complete_move(self, position: Position, typed: str) -> str:
+        """In a forced board, the cell alone will do."""
+        leaf = positions.forced_leaf(self.rules, position.state())
+        if leaf is None or not re.fullmatch("[abc][123][xyz]?", typed.lower()):
+            return typed
+        return self.notation.plain(leaf, self.rules.levels - 1) + typed
+
+    def show_move(self, move: str) -> str:
+        levels = self.rules.levels
+        return self.notation.shown(self.notation.read(move, levels)[0], levels)
+
+    def position_text(self, state: State) -> str:
+        return positions.write(self.rules, self.notation, state)
+
+    def read_position(self, text: str) -> State:
+        return positions.read(self.rules, self.notation, text)
+
+    def prompt(self, position: Position) -> str | None:
+        if self.rules.levels == 1 or position.over:
+            return None
+        leaf = positions.forced_leaf(self.rules, position.state())
+        if leaf is None:
+            return "any free cell of an open board will do"
+        return f"the move must be in board {self.notation.shown(leaf, self.rules.levels - 1)}"
+
+    def points(self) -> dict[str, tuple[float, float]]:
+        layout, levels = Layout(self.notation), self.rules.levels
+        paths = range(self.rules.max_moves)
+        return {
+            self.notation.plain(path, levels): layout.box(path, levels).centre for path in paths
+        }
+
+    def diagram(self, position: Position) -> str:
+        return diagram(self.rules, self.notation, position.state())
+
+    def draw(self, position: Position) -> "Canvas":
+        from spielbaum.games.nested.picture import Picture
+
+        last = position.numbers[-1] if position.numbers else None
+        picture = Picture(self.rules, self.notation, position.state(), last)
+        for move, text in position.numbered_moves().items():
+            after = position.state()
+            self.rules.play(after, move)
+            picture.add_target(move, text, positions.forced_leaf(self.rules, after))
+        return picture.canvas
+
+
+@dataclass(frozen=True)
+class TicTacToe(NestedFamily):
+    """Tic-tac-toe: three in a row."""
+
+    name = "tictactoe"
+
+    def make_rules(self) -> Nested:
+        return Nested(levels=1)
+
+
+@dataclass(frozen=True)
+class Meta(NestedFamily):
+    """Meta tic-tac-toe: nine boards, and each move names the board for the reply."""
+
+    name = "meta"
+    tiebreak: str = option("none", Choice("none", "boards"), "more boards won break a tie")
+
+    def make_rules(self) -> Nested:
+        return Nested(levels=2, boards_break_ties=self.tiebreak == "boards")
+
+
+@dataclass(frozen=True)
+class Titan(NestedFamily):
+    """Ti-Tan-Toe: nine games of Meta tic-tac-toe in one, on 729 cells."""
+
+    name = "titan"
+
+    def make_rules(self) -> Nested:
+        return Nested(levels=3)
+
+
+@dataclass(frozen=True)
+class AnyNested(NestedFamily):
+    """Nested tic-tac-toe with any number of levels, flat or solid."""
+
+    name = "nested"
+    levels: int = option(2, Number(1, 4), "boards within boards")
+    dims: int = option(2, Choice(2, 3), "3×3 or 3×3×3")
+
+    def __post_init__(self) -> None:
+        if (cells := 3 ** (self.dims * self.levels)) > MOST_CELLS:
+            raise InputError(f"{self} has {cells:,} cells, and the limit is {MOST_CELLS:,}.")
+
+    def make_rules(self) -> Nested:
+        return Nested(self.levels, self.dims)

@@ -1,0 +1,89 @@
+"""A nested board as a picture."""
+
+from spielbaum.games import fen
+from spielbaum.games.canvas import Canvas
+from spielbaum.games.nested.layout import Box, Layout
+from spielbaum.games.nested.notation import Notation
+from spielbaum.games.nested.positions import forced_leaf, mark_at
+from spielbaum.games.nested.rules import Nested
+from spielbaum.games.protocols import State
+
+_PIXELS = 120, 54, 28, 14  # Of a cell, by the number of levels.
+_LABELS = 0.24, 0.42, 0.85, 1.7  # Their size, from the smallest level up.
+
+
+class Picture:
+    def __init__(self, rules: Nested, notation: Notation, state: State, last: int | None) -> None:
+        self._rules, self._notation, self._state, self._last = rules, notation, state, last
+        self._layout = Layout(notation)
+        self._open = rules.open_leaves(state)
+        whole, margin = self._layout.box(0, 0), 1.7 * sum(_LABELS[: rules.levels]) + 0.1
+        size = whole.width + 1.3 * margin, whole.height + 1.3 * margin
+        pixels = _PIXELS[rules.levels + rules.dims - 3]
+        self.canvas = Canvas(-margin, -0.3 * margin, *size, cell=pixels)
+        self._draw_board(0, 0, 0)
+        self._draw_labels(whole)
+        leaf = forced_leaf(rules, state)
+        if leaf is not None:
+            forced = self._layout.box(leaf, rules.levels - 1).grown(0.12)
+            self.canvas.box(*forced, stroke="ink", stroke_width=0.06, rx=0.16)
+            if rules.max_moves > 81:
+                around = (
+                    forced if rules.dims == 3 else self._layout.box(leaf // 9, rules.levels - 2)
+                )
+                self.canvas.focus(*around.grown(0.5).outline()[0:3:2])
+
+    def add_target(self, move: int, text: str, reply: int | None) -> None:
+        """`reply` is the leaf that the move sends the opponent to, if it leaves no free choice."""
+        sent_to = (0, 0) if reply is None else (reply, self._rules.levels - 1)
+        outline = self._layout.box(*sent_to).grown(0.12).outline() if self._rules.levels > 1 else []
+        self.canvas.target(
+            text, *self._layout.box(move, self._rules.levels).centre, 0.53, None, outline
+        )
+
+    def _draw_board(self, board: int, path: int, depth: int) -> None:
+        rules = self._rules
+        for part in range(rules.parts):
+            mark, inner = mark_at(rules, self._state, board, part), rules.parts * path + part
+            box = self._layout.box(inner, depth + 1)
+            if board >= rules.first_leaf:
+                legal = path in self._open and self._state.free[path] >> part & 1
+                self.canvas.box(*box, fill="open" if legal else "cell", rx=0.1)
+            else:
+                self._draw_board(rules.parts * board + 1 + part, inner, depth + 1)
+                if mark != fen.EMPTY:
+                    self.canvas.box(*box.grown(0.05), fill="paper", fill_opacity=0.72)
+            if board >= rules.first_leaf and inner == self._last:
+                self.canvas.box(*box, fill="mark", fill_opacity=0.45, rx=0.1)
+            if mark != fen.EMPTY:
+                self._draw_mark(mark, box)
+
+    def _draw_mark(self, mark: str, box: Box) -> None:
+        (x, y), side = box.centre, min(box.width, box.height)
+        reach, pen = 0.27 * side, 0.1 * side
+        if mark == "O":
+            self.canvas.circle(x, y, 1.1 * reach, stroke="second", stroke_width=pen)
+        elif mark == "X":
+            for slope in (reach, -reach):
+                self.canvas.path(
+                    (x - reach, y - slope), (x + reach, y + slope), stroke="first", stroke_width=pen
+                )
+        else:
+            self.canvas.path((x - reach, y), (x + reach, y), stroke="muted", stroke_width=pen)
+
+    def _draw_labels(self, whole: Box) -> None:
+        notation, away = self._notation, 0.0
+        for depth in reversed(range(notation.levels)):
+            size = _LABELS[notation.levels - 1 - depth]
+            away += 0.85 * size
+            for path in range(notation.parts ** (depth + 1)):
+                box, step = self._layout.box(path, depth + 1), notation.shown(path, depth + 1)
+                letter, digit, layer = (*step.split(";")[-1], "")[:3]
+                stacked = notation.shape(depth) == (3, 9)
+                (x, y), style = box.centre, {"fill": "muted"}
+                if box.x == 0:
+                    self.canvas.text(letter + layer * stacked, -away - 0.1, y, size, **style)
+                if box.y == 0:
+                    below = whole.height + away + 0.1
+                    self.canvas.text(digit + layer * (not stacked), x, below, size, **style)
+            away += 0.85 * size

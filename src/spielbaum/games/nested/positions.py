@@ -1,0 +1,96 @@
+"""Nested tic-tac-toe positions as text: our FEN, and the 93 digits of uttt.ai."""
+
+from collections.abc import Mapping
+
+from spielbaum.games import fen
+from spielbaum.games.nested.notation import Notation
+from spielbaum.games.nested.rules import Nested
+from spielbaum.games.protocols import State
+from spielbaum.support.errors import InputError, quote
+
+SIDES = "X", "O"
+DRAWN = "="
+
+
+def mark_at(rules: Nested, state: State, board: int, part: int) -> str:
+    """X, O, DRAWN or fen.EMPTY, for a cell or a board within a board."""
+    for side, name in enumerate(SIDES):
+        if int(state.marks[side, board]) >> part & 1:
+            return name
+    return DRAWN if board < rules.first_leaf and state.closed[board] >> part & 1 else fen.EMPTY
+
+
+def cell_at(rules: Nested, state: State, path: int) -> str:
+    return mark_at(rules, state, rules.first_leaf + path // rules.parts, path % rules.parts)
+
+
+def forced_leaf(rules: Nested, state: State) -> int | None:
+    return int(state.target) if rules.levels > 1 and state.free[state.target] else None
+
+
+def write(rules: Nested, notation: Notation, state: State) -> str:
+    rows = ("".join(cell_at(rules, state, path) for path in row) for row in notation.grid())
+    text = f"{fen.write_rows(rows)} {SIDES[state.side].lower()}"
+    if rules.levels == 1:
+        return text
+    leaf = forced_leaf(rules, state)
+    return f"{text} {'-' if leaf is None else notation.plain(leaf, rules.levels - 1)}"
+
+
+def read(rules: Nested, notation: Notation, text: str) -> State:
+    if text.strip().isdecimal() and (rules.levels, rules.dims) == (2, 2):
+        return _read_digits(rules, text.strip())
+    board, side, *target = fen.split_fields(text, write(rules, notation, rules.start()))
+    grid = notation.grid()
+    rows = fen.read_rows(board, list(map(len, grid)), "XO")
+    cells = {path: rows[y][x] for y, row in enumerate(grid) for x, path in enumerate(row)}
+    leaves = notation.read(target[0].strip("-"), rules.levels - 1) if target else []
+    if len(leaves) > 1:
+        raise InputError(f"{quote(target[0])} names more than one board to play in.")
+    return _set_up(rules, cells, fen.read_side(side, SIDES), leaves[0] if leaves else None)
+
+
+def _set_up(rules: Nested, cells: Mapping[int, str], side: int, leaf: int | None) -> State:
+    state = rules.start()
+    for path, mark in cells.items():
+        if mark in SIDES:
+            own, cell = path // rules.parts, 1 << path % rules.parts
+            state.marks[SIDES.index(mark), rules.first_leaf + own] |= cell
+            state.free[own] ^= cell
+    full = [not free for free in state.free]
+    for index, board in enumerate(range(rules.first_leaf, rules.boards)):
+        winners = [each for each in (0, 1) if rules.has_row(int(state.marks[each, board]))]
+        if winners or full[index]:
+            rules.close(state, board, max(winners, default=0), bool(winners))
+    if any(all(rules.has_row(int(own)) for own in both) for both in state.marks.T):
+        raise InputError("In this position both sides have three in a row on one board.")
+    if state.over:  # A board that was closed after the winning one has not changed the result.
+        first, second = (int(rules.has_row(int(own))) for own in state.marks[:, 0])
+        state.winner = first - second
+    state.side = side
+    if leaf is not None:
+        state.target = leaf
+    return state
+
+
+def _read_digits(rules: Nested, text: str) -> State:
+    if len(text) != 93:
+        raise InputError(f"A uttt.ai position has 93 digits, not {len(text)}.")
+    digits = [int(digit) for digit in text]
+    side, leaf, result = digits[90:]
+    if max(digits[:81]) > 2 or side not in (1, 2):
+        raise InputError("In a uttt.ai position, a cell is 0, 1 or 2, and the side to move 1 or 2.")
+    state = _set_up(rules, dict(enumerate(".XO"[each] for each in digits[:81])), side - 1, leaf)
+    for board, digit in enumerate(digits[81:90]):
+        if digit != (right := f".XO{DRAWN}".index(mark_at(rules, state, 0, board))):
+            raise InputError(
+                f"Digit {82 + board} is {digit}, but its board's cells make it {right}."
+            )
+    if result != (right := {1: 1, -1: 2, 0: 3}[int(state.winner)] if state.over else 0):
+        raise InputError(f"The last digit is {result}, but the boards make it {right}.")
+    if leaf != 9 and not state.free[leaf] and not state.over:
+        raise InputError(f"Digit 92 sends the player to board {leaf}, which is closed.")
+    # Some programs do not keep the cells of a closed board, so then the counts prove nothing.
+    if not any(digits[81:90]) and digits[:81].count(1) - digits[:81].count(2) != side - 1:
+        raise InputError(f"Digit 91 has {SIDES[side - 1]} to move, which the cells rule out.")
+    return state

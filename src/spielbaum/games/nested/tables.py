@@ -1,0 +1,57 @@
+"""Facts about one board. Its parts are numbered row by row from the top left, layer after layer."""
+
+import functools
+import itertools
+
+import numpy as np
+
+from spielbaum.native import Array
+
+
+@functools.cache
+def rows_of_three(dims: int) -> Array:
+    """The three parts of each row: 8 rows in two dimensions, and 49 in three."""
+    courses = (0, 0, 0), (1, 1, 1), (2, 2, 2), (0, 1, 2), (2, 1, 0)
+    rows = {
+        tuple(sorted(np.ravel_multi_index(course, (3,) * dims).tolist()))
+        for course in itertools.product(courses, repeat=dims)
+    }
+    return np.array(sorted(row for row in rows if row[0] != row[1]))
+
+
+@functools.cache
+def symmetries(dims: int) -> Array:
+    """For each rotation and mirror image, where it takes each part."""
+    board = np.arange(3**dims).reshape((3,) * dims)
+    return np.array(
+        [
+            np.flip(board.transpose(order), flipped).ravel()
+            for order in itertools.permutations(range(dims))
+            for count in range(dims + 1)
+            for flipped in itertools.combinations(range(dims), count)
+        ]
+    )
+
+
+# The rest is for flat boards, and is indexed by a set of cells.
+_SETS = np.arange(512)
+_MEMBERS = _SETS[:, None] >> np.arange(9) & 1
+HAS_ROW: Array = _MEMBERS[:, rows_of_three(2)].sum(axis=2).max(axis=1) == 3
+COMPLETING = (HAS_ROW[_SETS[:, None] | 1 << np.arange(9)] @ (1 << np.arange(9))).astype(np.int16)
+NTH_CELL = np.argsort(1 - _MEMBERS, kind="stable").astype(np.uint8).ravel()  # At 9 * set + n.
+TERNARY = (_MEMBERS @ 3 ** np.arange(9)).astype(np.int16)
+
+
+@functools.cache
+def winning_chances() -> Array:
+    """The chance to win a board if cells fall at random, at TERNARY[own] + 2 * TERNARY[foe]."""
+    boards, powers = np.arange(3**9), 3 ** np.arange(9)
+    cells = boards[:, None] // powers % 3
+    won, lost = (HAS_ROW[(cells == side) @ (1 << np.arange(9))] for side in (1, 2))
+    chances, empty = won.astype(float), cells == 0
+    for count in range(1, 10):
+        now = (empty.sum(axis=1) == count) & ~won & ~lost
+        before, steps = boards[now, None], empty[now] * powers
+        after = (chances[before + steps] + chances[before + 2 * steps]) * empty[now]
+        chances[now] = after.sum(axis=1) / (2 * count)
+    return np.asarray(chances, np.float32)

@@ -1,0 +1,1 @@
+"""A game from a Python file that its user has written."""

@@ -1,0 +1,180 @@
+"""Test rules against the protocol by playing random games in plain Python."""
+
+import inspect
+import numbers
+import random
+import warnings
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from spielbaum.games.protocols import MOVE, NO_MOVE, State
+from spielbaum.native import copies, mistake_at, new_rng
+from spielbaum.support.errors import GameError, OutgrownError
+
+# Each method's arguments after `self`.
+_SHARED = {"start": "", "moves": "state, out", "play": "state, move"}
+_PUZZLE = {"score": "state"}
+_DUEL = dict.fromkeys(("to_move", "result", "key"), "state")
+_OPTIONAL = {
+    **dict.fromkeys(("evaluate", "material", "is_over", "is_unsettled", "canonical_key"), "state"),
+    **dict.fromkeys(("key", "diagram", "position_text"), "state"),
+    **dict.fromkeys(("move_text", "dominant", "weight"), "state, move"),
+    **dict.fromkeys(("random_move", "playout_move"), "state, rng"),
+    "copy": "target, source",
+    "read_position": "text",
+}
+_CONSTANTS = {
+    "max_moves": range(1, 2**14 + 1),
+    "max_length": range(1, 2**16 + 1),
+    "move_range": range(1, 2**24 + 1),
+    "decisive_lead": range(1, 20_001),
+    "playout_length": range(10**6 + 1),
+}
+
+
+class Inspection:
+    def __init__(self, rules: Any, file: str) -> None:
+        self._rules, self._file = rules, file
+        self._is_duel = rules.defines("to_move") or rules.defines("result")
+        self._line: list[int] = []
+        self._by_key: dict[int, tuple[object, ...]] = {}
+        self._rng = new_rng(0)
+        self._check_members()
+
+    def play_games(self, moves: int) -> list[list[int]]:
+        """Check about this many positions, and return the games that they lie on."""
+        games: list[list[int]] = []
+        with warnings.catch_warnings(action="error", category=RuntimeWarning):
+            while moves > 0:
+                moves -= sum(1 for _ in self._play(random.Random(len(games)), moves))
+                games.append(self._line)
+        return games
+
+    def _play(self, chance: random.Random, most: int) -> Iterator[None]:
+        state, self._line = self._rules.start(), []
+        self._expect(isinstance(state, np.record), "start", "must return spielbaum.record(...)")
+        state = copies(state, 1)[0]
+        for _ in range(most):
+            before = state.tobytes()
+            legal = self._check_position(state)
+            self._expect(
+                state.tobytes() == before, "moves", "or another question changed the state"
+            )
+            yield
+            if not legal:
+                return
+            move, twin = chance.choice(legal), copies(self._rules.start(), 1)[0]
+            self._rules.copy(twin, state)
+            try:
+                returned = self._rules.play(state, move)
+            except OutgrownError:
+                return
+            self._expect(
+                returned is None, "play", "must change the state in place, and return None"
+            )
+            self._expect(state.tobytes() != before, "play", f"left the state as it was for {move}")
+            self._rules.play(twin, move)
+            self._line.append(move)
+            self._expect(
+                self._legal(twin) == self._legal(state), "play", "must depend only on the state"
+            )
+
+    def _check_members(self) -> None:
+        rules, required = self._rules, _SHARED | (_DUEL if self._is_duel else _PUZZLE)
+        for name, arguments in (_OPTIONAL | required).items():
+            wanted = f"{name}({', '.join(filter(None, ['self', arguments]))})"
+            if rules.defines(name):
+                method = getattr(rules.original, name)
+                count = (
+                    len(inspect.signature(method).parameters) if inspect.ismethod(method) else -1
+                )
+                self._expect(count == len(arguments.split()), name, f"must be a method {wanted}")
+            elif name in required:
+                kind = "A two-player game" if self._is_duel else "A puzzle, which has no to_move,"
+                raise GameError(f"{self._file}: {kind} needs a method {wanted}.")
+        for name, allowed in _CONSTANTS.items():
+            fine = type(getattr(rules, name)) is int and getattr(rules, name) in allowed
+            self._expect(fine, name, f"must be an int from {allowed[0]} to {allowed[-1]:,}")
+        paired = rules.defines("position_text") == rules.defines("read_position")
+        self._expect(paired, "position_text", "and read_position need each other")
+        sides = getattr(rules.original, "sides", ("a", "b"))
+        named = isinstance(sides, tuple) and [type(side) for side in sides] == [str, str]
+        self._expect(named, "sides", "must be a tuple of two names")
+
+    def _legal(self, state: State) -> list[int]:
+        out = np.full(self._rules.max_moves, NO_MOVE, MOVE)
+        count = self._whole("moves", range(len(out) + 1), state, out)
+        return [int(move) for move in out[:count]]
+
+    def _check_position(self, state: State) -> list[int]:
+        rules, legal = self._rules, self._legal(state)
+        self._expect(min(legal, default=0) >= 0, "moves", "must fill `out` with numbers from 0")
+        self._expect(len(set(legal)) == len(legal), "moves", "lists a move twice")
+        for name in filter(rules.defines, ("random_move", "playout_move")):
+            move = getattr(rules, name)(state, self._rng)
+            self._expect(move in (legal or [NO_MOVE]), name, f"returned {move}, which is not legal")
+        if rules.defines("key"):
+            self._check_key(state, legal)
+        (self._check_duel if self._is_duel else self._check_puzzle)(state, legal)
+        if rules.defines("move_text"):
+            texts = {str(rules.move_text(state, move)) for move in legal}
+            fine = len(texts) == len(legal) and all(text.split() == [text] for text in texts)
+            self._expect(fine, "move_text", "must give each move a text of its own, with no space")
+        if rules.defines("diagram"):
+            self._expect(isinstance(rules.diagram(state), str), "diagram", "must return a string")
+        if rules.defines("position_text"):
+            back = rules.read_position(rules.position_text(state))
+            same = hasattr(back, "dtype") and set(self._legal(back)) == set(legal)
+            self._expect(same, "read_position", "does not restore what position_text wrote")
+        return legal
+
+    def _check_key(self, state: State, legal: list[int]) -> None:
+        rules = self._rules
+        facts: tuple[object, ...] = (set(legal),)
+        if self._is_duel:
+            facts += (rules.to_move(state) if legal else rules.result(state),)
+        key = self._whole("key", range(-(2**63), 2**64), state)
+        same = self._by_key.setdefault(key, facts) == facts
+        self._expect(same, "key", "is the same for two positions that differ in moves or side")
+
+    def _check_duel(self, state: State, legal: list[int]) -> None:
+        self._whole("to_move", range(2), state)
+        if not legal:
+            self._whole("result", range(-1, 2), state)
+        elif self._rules.defines("evaluate"):
+            self._whole("evaluate", range(-(2**63), 2**63), state)
+        if self._rules.defines("is_over"):
+            agrees = bool(self._rules.is_over(state)) == (not legal)
+            self._expect(agrees, "is_over", "must be true exactly when there are no moves")
+
+    def _check_puzzle(self, state: State, legal: list[int]) -> None:
+        rules = self._rules
+        self._whole("score", range(-(2**62) + 1, 2**62), state)
+        in_range = max(legal, default=0) < rules.move_range
+        self._expect(in_range, "moves", f"lists a move of move_range, {rules.move_range}, or more")
+        ends = len(self._line) <= rules.max_length
+        self._expect(ends, "moves", f"goes on beyond max_length, {rules.max_length}")
+        for move in legal[:3]:
+            self._expect(rules.dominant(state, move) in legal, "dominant", "must be a legal move")
+            self._expect(rules.weight(state, move) > 0, "weight", "must be above 0")
+
+    def _whole(self, name: str, allowed: range, *arguments: object) -> int:
+        value = getattr(self._rules, name)(*arguments)
+        fine = isinstance(value, numbers.Integral | np.bool_) and int(value) in allowed
+        span = (
+            "that fits 64 bits" if allowed.stop > 2**32 else f"from {allowed[0]} to {allowed[-1]}"
+        )
+        self._expect(fine, name, f"must return a whole number {span}, not {value}")
+        return int(value)
+
+    def _expect(self, fine: bool, name: str, problem: str) -> None:
+        if fine:
+            return
+        moves = " ".join(map(str, self._line[-20:]))
+        when = f" That is after the moves {'… ' * (len(self._line) > 20)}{moves}." if moves else ""
+        code = getattr(getattr(self._rules.original, name, None), "__code__", None)
+        if code is None:
+            raise GameError(f"{self._file}: `{name}` {problem}.{when}")
+        raise mistake_at(code.co_filename, code.co_firstlineno, f"`{name}` {problem}.{when}")

@@ -1,0 +1,184 @@
+"""What every two-player search shares: its limits, its answer, and how it is driven."""
+
+import functools
+import logging
+import threading
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from spielbaum.games.game import Game
+from spielbaum.games.position import Position, Result
+from spielbaum.native import StopFlag
+from spielbaum.support.errors import OutgrownError
+from spielbaum.support.options import COUNT, Configurable, Duration, Number, option
+
+DEEPEST = 250
+DEFAULT_SECONDS = 1.0
+log = logging.getLogger("spielbaum")
+
+
+class Limits(NamedTuple):
+    """Thinking ends at the first of these. With none, it goes on until it is stopped."""
+
+    seconds: float | None = None
+    nodes: int | None = None
+    depth: int | None = None
+
+
+@dataclass(frozen=True)
+class MoveValue:
+    move: str
+    value: float | None
+    """From -1 to 1, for the side that makes the move. None if the player has no opinion."""
+    result: Result | None = None
+    """Set once it is proven."""
+    details: Mapping[str, float] = field(default_factory=dict)
+    """The player's own figures, such as `visits`."""
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """What a player makes of a position. Values are for the side to move."""
+
+    position: Position = field(repr=False)
+    moves: tuple[MoveValue, ...] = field(repr=False)
+    """Every legal move, the chosen one first."""
+    depth: int
+    nodes: int
+    seconds: float
+    heat: Mapping[str, float] = field(default_factory=dict, repr=False)
+    """A number for some of the board's points, from players that think in such terms."""
+    _line: tuple[int, ...] = field(default=(), repr=False)
+
+    @property
+    def best(self) -> str:
+        return self.moves[0].move
+
+    @property
+    def value(self) -> float:
+        return self.moves[0].value or 0.0
+
+    @property
+    def result(self) -> Result | None:
+        """The position's result, if it is proven."""
+        if self.moves[0].result == "win" or all(each.result for each in self.moves):
+            return self.moves[0].result
+        return None
+
+    @functools.cached_property
+    def line(self) -> tuple[str, ...]:
+        """The play that is expected, from the best move on."""
+        return self.position.after(self._line).history[len(self.position.history) :] or (self.best,)
+
+    def heat_map(self) -> Mapping[str, float]:
+        """The player's own numbers for the points, or else each move's value."""
+        return self.heat or {each.move: each.value for each in self.moves if each.value is not None}
+
+    def __repr__(self) -> str:
+        return f"<Analysis: best {self.best}, value {self.value:+.2f}, depth {self.depth}>"
+
+
+@dataclass(frozen=True)
+class Question:
+    """One turn of thought."""
+
+    position: Position
+    limits: Limits
+    cancel: StopFlag
+    """Set when the answer is wanted at once."""
+    stop: StopFlag
+    """Set with `cancel`, and also when the time is up."""
+    thorough: bool
+    """Whether every move's value is wanted, or only a move to play."""
+    report: Callable[[Analysis], None] | None
+    began: float = field(default_factory=time.perf_counter)
+
+    @property
+    def seconds(self) -> float:
+        return time.perf_counter() - self.began
+
+
+class Thinker(ABC):
+    """A player at work. It is compiled on creation, and serves one game after another."""
+
+    def think(
+        self,
+        position: Position,
+        limits: Limits,
+        cancel: StopFlag | None = None,
+        *,
+        thorough: bool = False,
+        report: Callable[[Analysis], None] | None = None,
+    ) -> Analysis:
+        """There is always an answer, however soon `cancel` is set."""
+        cancel = StopFlag() if cancel is None else cancel
+        stop = cancel.child()
+        question = Question(position, limits, cancel, stop, thorough, report)
+        position.require_running()
+        timer = threading.Timer(max((limits.seconds or 0) - question.seconds, 0), stop.set)
+        if limits.seconds is not None:
+            timer.start()
+        try:
+            return self.answer(question)
+        except OutgrownError as error:
+            log.warning("The search stopped early. %s", error)
+            return self.fallback(question)
+        finally:
+            timer.cancel()
+
+    @abstractmethod
+    def answer(self, question: Question) -> Analysis:
+        """Think until a limit of nodes or depth, or until the question's flag is set."""
+
+    def fallback(self, question: Question) -> Analysis:
+        """The answer if the game has outgrown its board."""
+        return choice_of(question, question.position.moves[0])
+
+    @abstractmethod
+    def new_game(self, seed: int) -> None:
+        """Forget the last game."""
+
+    def game_over(self, position: Position, side: int) -> None:  # noqa: B027
+        """A chance to learn from a finished game, in which this thinker played `side`."""
+
+    def close(self) -> None:  # noqa: B027
+        """Release processes and files."""
+
+
+def choice_of(question: Question, move: str) -> Analysis:
+    """An answer that gives no reasons."""
+    ordered = sorted(question.position.moves, key=lambda each: each != move)
+    moves = tuple(MoveValue(each, None) for each in ordered)
+    return Analysis(question.position, moves, 0, 0, question.seconds)
+
+
+@dataclass(frozen=True)
+class Player(Configurable, ABC):
+    """A way to choose moves in a two-player game."""
+
+    time: float | None = option(None, Duration(), "think this long for a move")
+
+    def limits(self, seconds: float | None) -> Limits:
+        """Its own limits win over the `seconds` that are given to all players."""
+        return Limits(self.time or seconds or DEFAULT_SECONDS)
+
+    def require_fit(self, game: Game) -> None:
+        """Refuse a game that this player cannot play."""
+
+    @abstractmethod
+    def thinker(self, game: Game, seed: int, threads: int = 1) -> Thinker:
+        """Allocate and compile."""
+
+
+@dataclass(frozen=True)
+class SearchingPlayer(Player, ABC):
+    nodes: int | None = option(None, COUNT, "stop after this many positions or simulations")
+    depth: int | None = option(None, Number(1, DEEPEST), "stop at this many moves ahead")
+
+    def limits(self, seconds: float | None) -> Limits:
+        if self.time or self.nodes or self.depth:
+            return Limits(self.time, self.nodes, self.depth)
+        return super().limits(seconds)

@@ -1,0 +1,57 @@
+import subprocess
+
+import pytest
+
+from tests.helpers import launch, run
+
+
+@pytest.fixture
+def ask():
+    """Send commands to an engine, and return its lines up to one that starts with `until`."""
+    with launch("engine", "meta", "--player", "mcts", stdin=subprocess.PIPE) as engine:
+
+        def ask(*commands, until):
+            print(*commands, sep="\n", file=engine.stdin, flush=True)
+            lines = [engine.stdout.readline().strip()]
+            while not lines[-1].startswith(until):
+                assert lines[-1], engine.stderr.read()
+                lines.append(engine.stdout.readline().strip())
+            return lines
+
+        yield ask
+        print("go infinite\nquit", file=engine.stdin, flush=True)
+        engine.communicate(timeout=60)
+        assert engine.returncode == 0
+
+
+def test_a_ugi_conversation(ask):
+    assert ask("ugi", until="ugiok")[0].startswith("id name Spielbaum")
+    assert ask("setoption name Threads value 2", "isready", until="readyok") == ["readyok"]
+    ask("uginewgame", "position startpos moves B2A1", "query p1turn", until="response false")
+    *_, info, best = ask("go nodes 500", until="bestmove")
+    assert (" nodes 500 " in info, best[:11]) == (True, "bestmove A1")
+    for go in ("movetime 10", "depth 2", "p1time 0 p2time 300 p1inc 0 p2inc 10"):
+        assert ask(f"go {go}", until="bestmove")[-1].startswith("bestmove A1")
+    assert ask("query result", until="response") == ["response none"]
+    won = "position fen XXXXXXXXX/9/9/9/9/9/9/9/9 o -"
+    assert ask(won, "query gameover", until="response") == ["response true"]
+    assert ask("query result", until="response") == ["response p1win"]
+
+
+def test_isready_and_stop_work_during_a_search(ask):
+    ask("go infinite", until="info depth")
+    assert not any(line.startswith("bestmove") for line in ask("isready", until="readyok"))
+    assert len(ask("stop", until="bestmove")[-1]) == len("bestmove B2B2")
+
+
+def test_a_refused_position_gets_no_move(ask):
+    lines = ask("nonsense", "position startpos moves B2B2 A1A1", "go nodes 1", until="bestmove")
+    assert ["Unknown command" in lines[0], "Move 2" in lines[1]] == [True, True]
+    assert lines[-1] == "bestmove none"
+
+
+def test_a_codingame_turn():
+    arguments = "engine", "meta", "--protocol", "codingame", "--player", "random"
+    cells = [f"{row} {column}" for row in range(3) for column in range(6, 9)]
+    assert run(*arguments, typed="\n".join(["3 2", "9", *cells])).stdout.strip() in cells
+    assert "'9 9' is not a legal" in run(*arguments, typed="9 9\n", code=2).stderr

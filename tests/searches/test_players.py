@@ -1,0 +1,170 @@
+import functools
+import subprocess
+import sys
+
+import pytest
+
+import spielbaum as sb
+from spielbaum import catalog
+from spielbaum.native import StopFlag
+from spielbaum.searches.player import Limits
+from tests.games.test_duel_rules import MIDDLE_GAME
+from tests.helpers import random_game
+
+SEARCHERS = ["minimax", "alphabeta", "breadth", "mcts"]
+
+
+def values(position, player, threads=1):
+    found = sb.analyse(position, player, threads=threads, seed=1)
+    return {each.move: (each.value, each.details) for each in found.moves}
+
+
+def late_positions(game, seeds, before_the_end):
+    for seed in range(seeds):
+        whole = random_game(game, seed)
+        yield whole.rewound(max(len(whole.history) - before_the_end, 0))
+
+
+@functools.cache
+def perfect(position):
+    """For side 0."""
+    if position.over:
+        return {0: 1, None: 0, 1: -1}[position.winner]
+    results = [perfect(position.play(move)) for move in position.moves]
+    return min(results) if position.to_move else max(results)
+
+
+def perfect_result(position, side):
+    return {1: "win", 0: "draw", -1: "loss"}[perfect(position) * (1 - 2 * side)]
+
+
+@pytest.mark.parametrize("game", ["meta", "foxhens", "explode"])
+def test_three_searches_agree_on_every_move_at_equal_depth(game):
+    positions = [*late_positions(game, 3, 5), *(random_game(game, s, 6 * s) for s in range(1, 5))]
+    for position in filter(lambda each: not each.over, positions):
+        for depth in (1, 5):
+            expected = values(position, f"minimax:depth={depth}")
+            assert values(position, f"alphabeta:depth={depth},prune=no") == expected
+            assert values(position, f"alphabeta:depth={depth},prune=no", threads=3) == expected
+            assert values(position, f"breadth:depth={depth}") == expected
+            assert values(position, f"breadth:depth={depth},merge=no") == expected
+            player = catalog.player("alphabeta:prune=no,memory=1MB", position.game)
+            played = player.thinker(position.game, 1).think(position, Limits(depth=depth))
+            assert expected[played.best][0] == max(value for value, _ in expected.values())
+
+
+def test_a_side_that_moves_twice_keeps_the_sign():
+    position = sb.start("foxhens", "2F/3/2F4/2H4/3H1HH/HHH/HHH f")
+    for player in ("minimax:depth=4", "alphabeta:depth=4", "breadth:depth=4", "mcts:nodes=99"):
+        found = sb.analyse(position, player)
+        assert (found.result, found.line) == ("win", ("c5xc3", "c3xe3"))
+
+
+@pytest.mark.parametrize("player", SEARCHERS)
+def test_what_is_called_proven_is_true(player):
+    for position in late_positions("tictactoe", 25, 5):
+        found = sb.analyse(position, f"{player}:nodes=3000000", threads=2)
+        assert found.result == perfect_result(position, position.to_move)
+        assert perfect_result(position.play(found.best), position.to_move) == found.result
+        for each in found.moves:
+            assert each.result in (None, perfect_result(position.play(each.move), position.to_move))
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_solve_agrees_with_exhaustive_search(threads):
+    for position in [*late_positions("meta", 12, 3), *late_positions("tictactoe", 12, 4)]:
+        solved = sb.solve(position, memory="1MB", threads=threads)
+        proven = sb.analyse(position, "mcts:nodes=3000000", threads=1).result
+        assert solved.result == proven
+        after = sb.solve(position.play(solved.best), memory="1MB").result
+        assert {after, solved.result} in ({"draw"}, {"win", "loss"})
+    assert sb.solve("tictactoe").result == "draw"
+
+
+def test_solve_never_guesses():
+    assert (sb.solve("meta", time=0.1).result, sb.solve("meta", time=0.1).best) == ("unknown", None)
+
+
+@pytest.mark.parametrize("player", SEARCHERS)
+def test_each_limit_ends_the_search(player):
+    by_nodes = sb.analyse("explode", f"{player}:nodes=5000", threads=1)
+    assert 5000 <= by_nodes.nodes < 5300
+    assert sb.analyse("explode", f"{player}:depth=3", threads=1).depth == 3
+    assert sb.analyse("explode", player, time=0.05).best in sb.start("explode").moves
+
+
+@pytest.mark.parametrize("player", SEARCHERS)
+def test_there_is_an_answer_even_with_no_time(player):
+    position, cancel = sb.start("meta"), StopFlag()
+    cancel.set()
+    thinker = catalog.player(player, position.game).thinker(position.game, 1)
+    assert thinker.think(position, Limits(), cancel).best in position.moves
+
+
+@pytest.mark.parametrize("player", ["random", *SEARCHERS])
+@pytest.mark.parametrize("game", ["meta", "foxhens", "explode"])
+def test_games_vary_unless_seeded(game, player):
+    def games(seed):
+        spec, options = f"{player}:nodes=300", {"opening_moves": 0, "max_moves": 12, "seed": seed}
+        played = sb.match(game, spec, spec, games=6, **options).games
+        return [sb.load(each.file).history for each in played]
+
+    assert games(1) == games(1)
+    assert len(set(games(1))) > 1
+
+
+def test_material_on_meta_counts_won_boards():
+    position = sb.start("meta", "XX7/9/9/9/9/9/9/9/OO7 x C1")
+    found = sb.analyse(position, "minimax:depth=1,eval=boards")
+    assert (found.best, {each.value for each in found.moves[1:]}) == ("C1C3", {0})
+
+
+def test_merging_lets_breadth_see_deeper_in_the_same_memory():
+    assert sb.analyse("explode", "breadth:memory=1MB,merge=no,depth=30").depth == 8
+    assert sb.analyse("explode", "breadth:memory=1MB,depth=30").depth == 14
+
+
+@pytest.mark.skipif(
+    sys.platform != "linux", reason="it reads the peak of memory as Linux counts it"
+)
+def test_breadth_reaches_the_published_depths_within_its_memory():
+    sb.analyse("explode", "breadth:depth=1")  # So that the child need not compile.
+    script = f"""if True:
+        import re, spielbaum as sb
+        def memory():
+            return int(re.search(r"VmRSS:\\s*(\\d+)", open("/proc/self/status").read())[1]) / 1024
+        sb.analyse("explode", "breadth:depth=2")
+        seen = [memory()]
+        for text in (None, {MIDDLE_GAME!r}):
+            note = lambda _: seen.append(memory())
+            print(sb.analyse(sb.start("explode", text), "breadth:depth=99", progress=note).depth)
+        print(max(seen) - seen[0])
+    """
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
+    start, middle, growth = map(float, done.stdout.split())
+    assert (start >= 20, middle >= 7, growth <= 64 * 1.1) == (True, True, True), done.stdout
+
+
+def test_mcts_keeps_its_tree_from_move_to_move():
+    position = sb.start("meta")
+    thinker = catalog.player("mcts", position.game).thinker(position.game, 1)
+    expected = thinker.think(position, Limits(nodes=50_000)).line
+    found = thinker.think(position.play(expected[:2]), Limits(nodes=1))
+    assert sum(each.details["visits"] for each in found.moves) > 100
+
+
+def test_mcts_goes_on_growing_when_its_memory_is_full():
+    found = sb.analyse("meta", "mcts:nodes=300000,memory=1MB", threads=2, seed=1)
+    assert sum(each.details["visits"] for each in found.moves) == found.nodes == 300_000
+    assert len(found.line) > 3
+
+
+@pytest.mark.parametrize("game", ["meta", "titan", "explode", "foxhens", "nested:levels=2,dims=3"])
+def test_best_beats_random(game):
+    assert sb.match(game, "best:nodes=5000", "random", games=6, seed=1).wins == 6
+
+
+def test_a_game_that_outgrows_its_board_still_gets_an_answer(caplog):
+    position = sb.start("morpion:players=2,variant=3T")
+    assert sb.analyse(position, "mcts:nodes=50", threads=1).best in position.moves
+    assert "stopped early" in caplog.text
