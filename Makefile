@@ -1,10 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test
+.PHONY: run play test
 
 run: .venv/product
 	$(BIN)/spielbaum search morpion --time 10s --out best.svg
+
+play: .venv/product
+	$(BIN)/spielbaum serve
 
 test: .venv/development
 	$(BIN)/ruff check

@@ -4,10 +4,10 @@ import argparse
 from pathlib import Path
 
 import numpy as np
+import openspiel_connect4
 import pyspiel
 from harness import median_in_turns, print_rates, rate_of, seconds_of
 from open_spiel.python.algorithms import mcts
-from openspiel_connect4 import ConnectFourGame
 
 import spielbaum as sb
 
@@ -42,8 +42,8 @@ def main() -> None:
     }
     connect4 = {
         "spielbaum": lambda: ours(CONNECT4, 500_000),
-        "OpenSpiel, its C++ search": lambda: openspiel_cpp(ConnectFourGame(), 3000),
-        "OpenSpiel, its Python search": lambda: openspiel_python(ConnectFourGame(), 3000),
+        # Its C++ search crashes on a game that is written in Python.
+        "OpenSpiel, Python": lambda: openspiel_python(openspiel_connect4.ConnectFourGame(), 3000),
     }
     print_rates("Meta tic-tac-toe", median_in_turns(meta))
     print_rates("Connect Four, written in Python", median_in_turns(connect4))

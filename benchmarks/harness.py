@@ -4,8 +4,13 @@ import re
 import shlex
 import statistics
 import subprocess
+import tempfile
 import time
 from collections.abc import Callable, Mapping
+from typing import Any
+
+import spielbaum as sb
+from spielbaum.arena.match import MatchResult
 
 
 def median_in_turns(rivals: Mapping[str, Callable[[], float]], rounds: int = 5) -> dict[str, float]:
@@ -31,3 +36,15 @@ def print_rates(title: str, rates: Mapping[str, float]) -> None:
     ours = next(iter(rates.values()))
     for name, rate in rates.items():
         print(f"  {name:<28}{rate:>12,.0f} a second   ours is {ours / rate:.2f}×")
+
+
+def match(game: str, a: str, b: str, games: int, **options: Any) -> MatchResult:
+    """On fresh seeds, and with no files left behind."""
+    with tempfile.TemporaryDirectory() as folder:
+        return sb.match(game, a, b, games=games, out=folder, **options)
+
+
+def show_score(result: MatchResult) -> str:
+    """In percent, with its 95% interval."""
+    low, high = (100 / (1 + 10 ** (-elo / 400)) for elo in (result.elo_low, result.elo_high))
+    return f"{100 * result.score:.0f} ({low:.0f}–{high:.0f})"

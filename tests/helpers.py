@@ -1,3 +1,4 @@
+import contextlib
 import json
 import random
 import signal
@@ -47,6 +48,18 @@ def wait_until(condition, patience=120):
     while not condition():
         assert time.monotonic() < deadline, "waited in vain"
         time.sleep(0.02)
+
+
+@contextlib.contextmanager
+def serving(*arguments):
+    """A server of our own on a free port: its address, and its process."""
+    with launch("serve", "--no-browser", "--port", 0, *arguments) as server:
+        try:
+            yield server.stdout.readline().split()[-1], server
+        finally:
+            server.send_signal(signal.SIGINT)
+            errors = server.communicate(timeout=60)[1]
+            assert "Traceback" not in errors, errors
 
 
 def random_game(game, seed, most=10**9):

@@ -35,6 +35,7 @@ __all__ = [
     "search",
     "solve",
     "start",
+    "train",
     "verify",
 ]
 

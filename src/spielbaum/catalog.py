@@ -3,6 +3,9 @@
 from collections.abc import Mapping
 from typing import TypeVar
 
+from spielbaum.experts.fh2002.player import Fh2002
+from spielbaum.experts.matchbox import Matchbox
+from spielbaum.experts.thumb import Thumb
 from spielbaum.games.explode.game import ExplodeGame
 from spielbaum.games.foxhens.game import FoxHensGame
 from spielbaum.games.game import Game
@@ -33,7 +36,9 @@ GAMES: dict[str, Game] = _by_name(
     MorpionGame(), TicTacToe(), Meta(), Titan(), AnyNested(), FoxHensGame(), ExplodeGame()
 )
 METHODS: dict[str, Method] = _by_name(Sampling(), Nmcs(), Nrpa())
-PLAYERS: dict[str, Player] = _by_name(RandomPlayer(), Minimax(), AlphaBeta(), Breadth(), Mcts())
+PLAYERS: dict[str, Player] = _by_name(
+    RandomPlayer(), Minimax(), AlphaBeta(), Breadth(), Mcts(), Fh2002(), Matchbox(), Thumb()
+)
 
 
 def _configured(kind: str, spec: str, known: Mapping[str, C]) -> C:

@@ -166,5 +166,5 @@ def test_best_beats_random(game):
 
 def test_a_game_that_outgrows_its_board_still_gets_an_answer(caplog):
     position = sb.start("morpion:players=2,variant=3T")
-    assert sb.analyse(position, "mcts:nodes=50", threads=1).best in position.moves
+    assert sb.analyse(position, "mcts:nodes=50,cutoff=5000", threads=1).best in position.moves
     assert "stopped early" in caplog.text

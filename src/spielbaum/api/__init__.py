@@ -1,6 +1,7 @@
 """What `import spielbaum` offers. These functions check their arguments and call the layers."""
 
 from spielbaum.api.duels import analyse, match, solve
+from spielbaum.api.learning import train
 from spielbaum.api.positions import check, convert, list_games, load, perft, save, start, verify
 from spielbaum.api.puzzles import bench, compare, search
 from spielbaum.games.position import Position

@@ -74,9 +74,7 @@ def solve(
         thread_count(threads),
     )
     if root.over:
-        return Solution(
-            RESULTS[0 if root.winner is None else 1 - 2 * (root.winner ^ root.to_move)], None
-        )
+        return Solution(RESULTS[round(2 * root.points(root.to_move)) - 1], None)
     solver = Solver.of(root.game, size, seed, threads)
 
     def work(stop: StopFlag) -> Solution:
@@ -111,6 +109,8 @@ def match(
     """
     root = as_position(game)
     players = any_player(a, root.game), any_player(b, root.game)
+    if learn:
+        players = players[0].learning(), players[1].learning()
     starts = [root.game.begin(text) for text in openings] or [root]
     for start in starts:
         start.require_running()
@@ -132,7 +132,6 @@ def match(
         max_moves=require("max-moves", max_moves, Number(1, 100_000)),
         seed=choose_seed(seed),
         sprt=_sprt(sprt) if sprt else None,
-        learn=learn,
         folder=_empty_folder(Path(out) if out else new_data_file("matches", root.game.label, "")),
     )
     return Match(fixture).run(threads, progress or (lambda _: None))

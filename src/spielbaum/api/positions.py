@@ -79,20 +79,25 @@ def check(game: GameName) -> checking.Report:
 def list_games() -> dict[str, list[dict[str, Any]]]:
     """The built-in games, methods and players with their options, as plain data."""
     return {
-        "games": [_describe(game) for game in catalog.GAMES.values()],
-        "methods": [_describe(method) for method in catalog.METHODS.values()],
-        "players": [_describe(player) for player in catalog.PLAYERS.values()],
+        "games": [describe(game) for game in catalog.GAMES.values()],
+        "methods": [describe(method) for method in catalog.METHODS.values()],
+        "players": [describe(player) for player in catalog.PLAYERS.values()],
     }
 
 
-def _describe(entry: Configurable) -> dict[str, Any]:
+def describe(entry: Configurable) -> dict[str, Any]:
     options = [
         {
             "name": name,
             "default": entry.settings().get(name),
             "values": str(declared.kind),
+            "choices": declared.kind.choices(),
             "about": declared.about,
         }
         for name, declared in entry.declared().items()
     ]
-    return {"name": entry.name, "about": (entry.__doc__ or "").splitlines()[0], "options": options}
+    return {
+        "name": entry.name,
+        "about": (entry.__doc__ or "").partition("\n")[0],
+        "options": options,
+    }

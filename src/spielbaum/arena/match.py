@@ -35,7 +35,6 @@ class Fixture:
     seed: int
     sprt: Sprt | None
     folder: Path
-    learn: bool
 
     def opening(self, pair: int) -> Position:
         """Random moves that do not end the game, as far as there are such."""
@@ -143,7 +142,7 @@ class Match:
             while not (position.over or self._cancel or len(position.history) >= fixture.max_moves):
                 limits = players[position.to_move].limits(fixture.seconds)
                 move = seated[position.to_move].think(position, limits, self._cancel).best
-                position = position.after([position.number_of(move)])
+                position = position.play_legal(move)
             winner = position.winner
             ending = None if position.over else f"Drawn at the limit of {fixture.max_moves} moves."
         except EngineError as error:
@@ -151,8 +150,11 @@ class Match:
             ending = f"Lost by {players[position.to_move]}. {error}"
         if self._cancel:
             return None
-        for seat, thinker in enumerate(seated if fixture.learn else ()):
-            thinker.game_over(position, seat)
+        if players[0] == players[1]:  # One store must not book the game twice.
+            seated[0].game_over(position, (0, 1))
+        else:
+            for seat, thinker in enumerate(seated):
+                thinker.game_over(position, (seat,))
         file = fixture.folder / f"{index + 1:0{len(str(fixture.games))}}.spiel"
         notes = {"players": list(map(str, players))} | ({"ending": ending} if ending else {})
         formats.write(file, GameRecord.of(position, notes))

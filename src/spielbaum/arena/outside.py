@@ -117,10 +117,7 @@ class UgiEngine(OutsideEngine):
 
 
 class CodinGameBot(OutsideEngine):
-    name, client = "codingame", _CodinGameClient
-
-    def require_fit(self, game: Game) -> None:
-        codingame.require_meta(game)
+    name, client, only_for = "codingame", _CodinGameClient, "meta"
 
 
 def any_player(spec: str, game: Game) -> Player:

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from spielbaum.cli import analysis, arena, files, listing, play, puzzles
+from spielbaum.cli import analysis, arena, files, learning, listing, play, puzzles, serve
 from spielbaum.cli.output import INTERRUPTED, UNUSABLE, Notices, complain
 from spielbaum.support.errors import SpielbaumError
 from spielbaum.support.version import VERSION
@@ -47,6 +47,8 @@ for _command in (
     analysis.solve,
     arena.match,
     arena.engine,
+    learning.train,
+    serve.serve,
     files.verify,
     files.convert,
     listing.check,

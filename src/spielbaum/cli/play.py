@@ -31,7 +31,7 @@ def play(
 ) -> None:
     """Play in the terminal: against the computer, against a person, or a puzzle alone."""
     from spielbaum.arena.outside import any_player
-    from spielbaum.cli.table import HUMAN, Table, read_side, resumed
+    from spielbaum.cli.table import HUMAN, Table, resumed
     from spielbaum.runs.threads import choose_seed, thread_count
 
     if resume and position:
@@ -40,7 +40,7 @@ def play(
     start = start.play(moves)
     if start.game.is_puzzle and (vs or side):
         raise InputError(f"{start.game} is for one player, so it takes no --vs or --side.")
-    own = read_side(side, start.game) if side else names.index(HUMAN) if names else 0
+    own = start.game.read_side(side) if side else names.index(HUMAN) if names else 0
     rival = (
         HUMAN
         if start.game.is_puzzle

@@ -8,8 +8,6 @@ from pathlib import Path
 from spielbaum import catalog
 from spielbaum.cli.analysis import show_value
 from spielbaum.cli.output import note
-from spielbaum.games import fen
-from spielbaum.games.game import Game
 from spielbaum.games.position import Position
 from spielbaum.records import formats
 from spielbaum.records.record import GameRecord
@@ -30,13 +28,6 @@ _COMMANDS = {
     "help": "show this",
     "quit": "leave; the game is saved after every move",
 }
-
-
-def read_side(text: str, game: Game) -> int:
-    ordinals = {"first": 0, "1": 0, "second": 1, "2": 1}
-    if text.lower() in ordinals:
-        return ordinals[text.lower()]
-    return fen.read_side(text, game.sides)
 
 
 def resumed(file: Path, game: str) -> tuple[Position, list[str]]:
@@ -68,7 +59,7 @@ class Table:
     ) -> None:
         self._position, self._game, self._side = position, position.game, side
         self._opponent, self._seconds = opponent, seconds
-        self._thinker = opponent.thinker(self._game, seed, threads) if opponent else None
+        self._thinker = opponent.learning().thinker(self._game, seed, threads) if opponent else None
         self._adviser = Adviser(self._game, seed, threads)
         self._file = new_data_file("games", self._game.label)
         self._has_learnt = position.over
@@ -137,7 +128,7 @@ class Table:
             self._list_moves(_MOST_LISTED)
         elif self._thinker and not self._has_learnt:
             self._has_learnt = True
-            self._thinker.game_over(position, 1 - self._side)
+            self._thinker.game_over(position, (1 - self._side,))
 
     def _reply(self) -> None:
         position, thinker = self._position, self._thinker

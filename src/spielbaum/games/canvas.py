@@ -29,7 +29,7 @@ class Canvas:
         self.width, self.height = round(width * cell), round(height * cell)
         self._origin = left, top
         self._drawing = drawsvg.Drawing(self.width, self.height, font_family=FONT)
-        self.box(left, top, width, height, fill="paper")
+        self.box(left - 1, top - 1, width + 2, height + 2, fill="paper", class_="ground")
 
     def box(self, x: float, y: float, width: float, height: float, **style: Any) -> None:
         size = self._scale(width), self._scale(height)

@@ -33,11 +33,3 @@ def read_rows(text: str, widths: Sequence[int], pieces: str) -> list[str]:
         if len(rows[index]) != width:
             raise InputError(f"{where} has {len(rows[index])} points, not {width}.")
     return rows
-
-
-def read_side(text: str, sides: tuple[str, str]) -> int:
-    """A side by its name or its first letter."""
-    for side, name in enumerate(sides):
-        if text.lower() in (name.lower(), name[0].lower()):
-            return side
-    raise InputError(f"The side to move must be {sides[0]} or {sides[1]}, not {quote(text)}.")

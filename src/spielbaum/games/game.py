@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from spielbaum.games.position import Position, StatePosition
 from spielbaum.games.protocols import State
 from spielbaum.native import PlainGame
-from spielbaum.support.errors import InputError
+from spielbaum.support.errors import InputError, quote
 from spielbaum.support.options import Configurable
 
 if TYPE_CHECKING:
@@ -75,6 +75,14 @@ class Game(Configurable, ABC):
     def show_move(self, move: str) -> str:
         """A move as people read it."""
         return move
+
+    def read_side(self, text: str) -> int:
+        """A side by its name, its first letter, or `first` or `second`."""
+        for spellings in (self.sides, [name[:1] for name in self.sides], ("first", "second")):
+            for side, spelling in enumerate(spellings):
+                if text.lower() == spelling.lower():
+                    return side
+        raise InputError(f"A side is {' or '.join(self.sides)}, not {quote(text)}.")
 
     def position_text(self, state: State) -> str | None:
         """Text that `read_position` reads back. None where a position is just its moves."""

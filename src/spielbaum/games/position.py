@@ -2,13 +2,13 @@
 
 import functools
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
 from spielbaum.games.protocols import MOVE, State
-from spielbaum.native import copies
+from spielbaum.native import clone
 from spielbaum.support.errors import GameError, IllegalMoveError, InputError, quote
 from spielbaum.support.units import counted
 
@@ -86,6 +86,21 @@ class Position(ABC):
     def state(self) -> State:
         """A new record of this position, for kernels."""
 
+    def play_legal(self, move: str) -> "Position":
+        """The position after one of `moves`, with no reading and no excuses."""
+        return self.after([self.number_of(move)])
+
+    def turns(self) -> Iterator[tuple["Position", str]]:
+        """Each move of the history, with the position before it."""
+        position = self.rewound(0)
+        for move, number in zip(self.history, self.numbers, strict=True):
+            yield position, move
+            position = position.after([number])
+
+    def points(self, side: int) -> float:
+        """What a finished game is worth to a side: 1, 0.5 or 0."""
+        return 0.5 if self.winner is None else float(self.winner == side)
+
     def rewound(self, count: int) -> "Position":
         """The position after only the first `count` moves of the history."""
         return self.game.begin(self.origin).after(self.numbers[:count])
@@ -151,7 +166,7 @@ class StatePosition(Position):
     def numbered_moves(self) -> dict[int, str]:
         return dict(self._numbered)
 
-    @property
+    @functools.cached_property
     def moves(self) -> tuple[str, ...]:
         return tuple(self._numbered.values())
 
@@ -174,8 +189,7 @@ class StatePosition(Position):
         return self.game.position_text(self._state) or super().text
 
     def state(self) -> State:
-        state: State = copies(self._state, 1)[0]
-        return state
+        return clone(self._state)
 
     def follow(self, moves: Iterable[str]) -> tuple[Position, IllegalMoveError | None]:
         position = self

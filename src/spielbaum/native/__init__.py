@@ -5,7 +5,7 @@ first runs. So rules can be stepped through in a debugger, and commands that nee
 at once.
 """
 
-from spielbaum.native.binding import Bound, bind
+from spielbaum.native.binding import COMPILING, Bound, bind
 from spielbaum.native.bits import lowest_bit, mix, nth_bit, popcount, shift_right
 from spielbaum.native.diagnosis import mistake_at
 from spielbaum.native.marks import default_member, kernel
@@ -14,6 +14,7 @@ from spielbaum.native.memory import (
     Record,
     blank,
     blanks,
+    clone,
     copies,
     copy_items,
     copy_record,
@@ -27,6 +28,7 @@ from spielbaum.native.random import new_rng, random_below, random_bits, random_f
 from spielbaum.native.stopping import StopFlag, stopped
 
 __all__ = [
+    "COMPILING",
     "Array",
     "Bound",
     "PlainGame",
@@ -35,6 +37,7 @@ __all__ = [
     "bind",
     "blank",
     "blanks",
+    "clone",
     "copies",
     "copy_items",
     "copy_record",

@@ -14,6 +14,7 @@ from spielbaum.support.errors import GameError, SpielbaumError
 P = ParamSpec("P")
 R = TypeVar("R")
 
+COMPILING = threading.Event()
 _loading = threading.Lock()
 _loaded: dict[Hashable, Callable[..., Any]] = {}
 

@@ -15,7 +15,7 @@ import numpy as np
 from numba.core.compiler import CompileResult
 from numba.core.registry import cpu_target
 
-from spielbaum.native.binding import layout_of
+from spielbaum.native.binding import COMPILING, layout_of
 from spielbaum.native.fingerprint import Fingerprint
 from spielbaum.native.plain import PlainGame
 from spielbaum.support.errors import InputError
@@ -43,7 +43,11 @@ def machine_code(
 
         task = search.__name__.strip("_").replace("_", " ")
         log.warning("Compiling %s for %s. This happens once.", task, type(game.original).__name__)
-        compiled = compile_pair(search, game.original, fingerprint.members, arguments, key)
+        COMPILING.set()
+        try:
+            compiled = compile_pair(search, game.original, fingerprint.members, arguments, key)
+        finally:
+            COMPILING.clear()
         _store(path, compiled)
     return cast(Callable[..., Any], compiled.entry_point)
 

@@ -52,6 +52,11 @@ def copies(original: Record, count: int) -> Array:
     return array
 
 
+def clone(original: Record) -> Record:
+    """A copy of a record, made quickly, for plain Python and brief use."""
+    return cast(Record, np.frombuffer(bytearray(original.tobytes()), original.dtype)[0])
+
+
 def stack_of(root: Record, count: int) -> Array:
     """`count` records: a copy of the root, then blank ones that take no memory until used."""
     array = blanks(root, count)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from spielbaum.games.game import Game
 from spielbaum.records import drawing, msr, pentasol, pictures, spiel
@@ -31,20 +32,29 @@ def read(path: Path, game: Game | None = None) -> GameRecord:
         raise InputError(f"{path}: {error}") from None
 
 
-def parse(content: bytes, game: Game | None = None) -> GameRecord:
+def parse(
+    content: bytes,
+    game: Game | None = None,
+    own_games: Callable[[object], Game | None] = lambda _: None,
+) -> GameRecord:
+    """`own_games` finds, by its name, a user's game that has been loaded already."""
+
+    def read_spiel(document: dict[str, Any]) -> GameRecord:
+        return spiel.read(document, game or own_games(document.get("game")))
+
     if content.startswith(pictures.PNG_SIGNATURE):
-        return spiel.read(parse_json(pictures.game_in_png(content)), game)
+        return read_spiel(parse_json(pictures.game_in_png(content)))
     text = decode(content)
     opening = text.lstrip()
     if "\0" in text:
         raise InputError("this is not a text file, or it is UTF-16 without its byte order mark.")
     if opening.startswith("<"):
-        return spiel.read(parse_json(pictures.game_in_svg(text)), game)
+        return read_spiel(parse_json(pictures.game_in_svg(text)))
     if msr.COMPACT.match(opening):
         return msr.read(parse_json(msr.inflate(opening)), game)
     if opening.startswith("{") and opening[1:].lstrip()[:1] not in tuple("{+-0123456789"):
         document = parse_json(text)
-        return (spiel.read if spiel.recognises(document) else msr.read)(document, game)
+        return read_spiel(document) if spiel.recognises(document) else msr.read(document, game)
     rows, notes = split_rows(text)
     if not rows:
         raise InputError("it holds no game: expected Pentasol, MSR, .spiel or a drawing's lines.")

@@ -50,10 +50,13 @@ def _png(canvas: "Canvas", record: GameRecord) -> bytes:
     import resvg_py
     from PIL import Image, PngImagePlugin
 
+    from spielbaum.games.canvas import PALETTE
+
     zoom = min(2, LARGEST_SIDE / max(canvas.width, canvas.height))
     pixels = resvg_py.svg_to_bytes(
         canvas.as_svg(),
         width=max(1, round(canvas.width * zoom)),
+        background=PALETTE["paper"],
         skip_system_fonts=True,
         font_files=_fonts(),
     )

@@ -80,6 +80,10 @@ class Hunt:
         self._runs, self._keeper, self._started_from = runs, keeper, started_from
         self._best: tuple[Position, Notes] | None = None
 
+    @property
+    def best(self) -> Position | None:
+        return self._best[0] if self._best else None
+
     def run(self, threads: int, report: Callable[[Progress], None]) -> SearchResult:
         def tick(progress: Progress) -> None:
             self._collect()

@@ -125,10 +125,8 @@ def next_move(search: Search, ply: int, sign: int, hint: int, index: int, count:
 
 @kernel
 def reduction(ply: int, depth: int, index: int) -> int:
-    """How much less deeply a move that comes late in the order is tried at first."""
-    if ply == 0 or depth < 3 or index < 3:
-        return 0
-    return 2 if depth >= 5 and index >= 6 else 1
+    """A move that comes late in the order is first tried less deeply, by a move of each side."""
+    return 2 if ply > 0 and depth >= 3 and index >= 3 else 0
 
 
 @kernel

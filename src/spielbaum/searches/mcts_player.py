@@ -26,7 +26,9 @@ class Mcts(SearchingPlayer):
 
     name = "mcts"
     memory: int = option(256 * 2**20, Size(), "room for the trees of all threads")
-    exploration: float = option(0.6, Number(0.0, 10.0), "weight of the confidence term")
+    exploration: float | None = option(
+        None, Number(0.0, 10.0), "default: 0.6, or 0.2 if playouts are short"
+    )
     policy: str = option("uniform", Choice("uniform", "tuned"), "how playouts choose moves")
     cutoff: int | None = option(None, Number(0, 10**6), "evaluate after this many playout moves")
 
@@ -42,8 +44,11 @@ class _Grower:
         capacity = player.memory // threads // 2 // NODE.dtype.itemsize
         if capacity < 3 * rules.max_moves:
             raise InputError(f"{player} needs more memory for {game} on {threads} threads.")
-        head.exploration, head.tuned = player.exploration, player.policy == "tuned"
+        head.tuned = player.policy == "tuned"
         head.cutoff = rules.playout_length if player.cutoff is None else player.cutoff
+        # An evaluation is less noisy than the result of a playout.
+        usual = 0.6 if head.cutoff >= min(rules.max_moves, 20) else 0.2
+        head.exploration = usual if player.exploration is None else player.exploration
         self.tree = Tree(blanks(NODE, capacity), head, rules.start(), rules.start(), new_rng(0))
         self.position: Position | None = None
         self._spare, self._room = blanks(NODE, capacity), capacity - rules.max_moves

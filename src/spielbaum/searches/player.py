@@ -5,14 +5,14 @@ import logging
 import threading
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple, Self
 
 from spielbaum.games.game import Game
 from spielbaum.games.position import Position, Result
 from spielbaum.native import StopFlag
-from spielbaum.support.errors import OutgrownError
+from spielbaum.support.errors import InputError, OutgrownError
 from spielbaum.support.options import COUNT, Configurable, Duration, Number, option
 
 DEEPEST = 250
@@ -118,8 +118,9 @@ class Thinker(ABC):
         stop = cancel.child()
         question = Question(position, limits, cancel, stop, thorough, report)
         position.require_running()
-        timer = threading.Timer(max((limits.seconds or 0) - question.seconds, 0), stop.set)
+        timer = None
         if limits.seconds is not None:
+            timer = threading.Timer(max(limits.seconds - question.seconds, 0), stop.set)
             timer.start()
         try:
             return self.answer(question)
@@ -127,7 +128,8 @@ class Thinker(ABC):
             log.warning("The search stopped early. %s", error)
             return self.fallback(question)
         finally:
-            timer.cancel()
+            if timer:
+                timer.cancel()
 
     @abstractmethod
     def answer(self, question: Question) -> Analysis:
@@ -141,8 +143,8 @@ class Thinker(ABC):
     def new_game(self, seed: int) -> None:
         """Forget the last game."""
 
-    def game_over(self, position: Position, side: int) -> None:  # noqa: B027
-        """A chance to learn from a finished game, in which this thinker played `side`."""
+    def game_over(self, position: Position, sides: Sequence[int]) -> None:  # noqa: B027
+        """A chance to learn from a finished game, in which this thinker played `sides`."""
 
     def close(self) -> None:  # noqa: B027
         """Release processes and files."""
@@ -159,6 +161,7 @@ def choice_of(question: Question, move: str) -> Analysis:
 class Player(Configurable, ABC):
     """A way to choose moves in a two-player game."""
 
+    only_for: ClassVar[str | None] = None
     time: float | None = option(None, Duration(), "think this long for a move")
 
     def limits(self, seconds: float | None) -> Limits:
@@ -166,7 +169,12 @@ class Player(Configurable, ABC):
         return Limits(self.time or seconds or DEFAULT_SECONDS)
 
     def require_fit(self, game: Game) -> None:
-        """Refuse a game that this player cannot play."""
+        if self.only_for not in (None, game.name):
+            raise InputError(f"{self.name} plays only {self.only_for}, not {game}.")
+
+    def learning(self) -> Self:
+        """The same player, allowed to change its memory if it has one."""
+        return self
 
     @abstractmethod
     def thinker(self, game: Game, seed: int, threads: int = 1) -> Thinker:

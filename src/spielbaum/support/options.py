@@ -26,6 +26,10 @@ class Kind(ABC):
         """The text that `parse` reads back."""
         return str(value)
 
+    def choices(self) -> list[str] | None:
+        """All values, if they are few."""
+        return None
+
 
 @dataclass(frozen=True)
 class Number(Kind):
@@ -59,8 +63,11 @@ class Choice(Kind):
             raise InputError(f"{quote(text)} is not one of {self}.")
         return self.values[text.lower()]
 
+    def choices(self) -> list[str]:
+        return list(map(str, self.values.values()))
+
     def __str__(self) -> str:
-        return ", ".join(map(str, self.values.values()))
+        return ", ".join(self.choices())
 
 
 class Switch(Kind):
@@ -72,8 +79,11 @@ class Switch(Kind):
     def show(self, value: bool) -> str:
         return "yes" if value else "no"
 
+    def choices(self) -> list[str]:
+        return ["yes", "no"]
+
     def __str__(self) -> str:
-        return "yes, no"
+        return ", ".join(self.choices())
 
 
 class Text(Kind):

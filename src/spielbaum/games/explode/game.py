@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from spielbaum.games import fen
 from spielbaum.games.explode import picture
 from spielbaum.games.explode.rules import CELLS, FULL, Explode, add_one, held, wave
 from spielbaum.games.game import Game
@@ -22,6 +21,10 @@ class ExplodeGame(Game):
 
     name = "explode"
     sides = "Red", "Blue"
+
+    @property
+    def best_player(self) -> str:
+        return "alphabeta:prune=no"
 
     def make_rules(self) -> Explode:
         return Explode()
@@ -43,7 +46,7 @@ class ExplodeGame(Game):
         side = rows[-1].pop() if len(rows[-1]) == 6 else "r"
         if list(map(len, rows)) != [5] * 5:
             raise InputError(f"{quote(text)} is not a position such as {self.begin().text!r}.")
-        state.side = fen.read_side({"+": "r", "-": "b"}.get(side, side), self.sides)
+        state.side = self.read_side({"+": "r", "-": "b"}.get(side, side))
         state.owned[:], state.over[:] = 0, 0
         for cell, word in zip(CELLS, (word for row in rows for word in row), strict=True):
             if not re.fullmatch(rf"[+-]?[0-{FULL}]", word):

@@ -26,7 +26,7 @@ FULL = 5
 CELLS = tuple(6 * row + column for row in range(5) for column in range(5))
 BOARD = sum(1 << cell for cell in CELLS)
 _CORNER = 0b11_000011
-_CELL, _OUTNUMBERED, _IN_BLAST = 10, 5, 8
+_CELL, _OUTRUN, _IN_BLAST = 10, 5, 8
 
 
 class Explode(NamedTuple):
@@ -139,14 +139,20 @@ def beside(cells: int) -> int:
 
 
 @kernel
-def _standing(state: State, side: int) -> int:
-    """A side's cells, and the enemy cells that would lose a race to explode against them."""
-    own, foe, outnumbered = int(state.owned[side]), int(state.owned[1 - side]), 0
+def outrun_by(state: State, cells: int, first: bool) -> int:
+    """The neighbours that would explode later than one of these cells. `first` wins a tie."""
+    slower = 0
     for level in range(FULL):
-        # A tie goes to the side to move.
-        beaten = level + 1 if state.side == side else level
-        lower = ~int(state.over[beaten]) if beaten < FULL else BOARD
-        outnumbered |= beside(own & int(state.over[level])) & lower
-    in_blast = beside(own & int(state.over[FULL - 1]))
-    threats = _OUTNUMBERED * popcount(outnumbered & foe) + _IN_BLAST * popcount(in_blast & foe)
-    return _CELL * popcount(own) + threats
+        safe = level + 1 if first else level
+        below = ~int(state.over[safe]) if safe < FULL else BOARD
+        slower |= beside(cells & int(state.over[level])) & below
+    return slower
+
+
+@kernel
+def _standing(state: State, side: int) -> int:
+    """A side's cells, and the enemy cells that it threatens."""
+    own, foe = int(state.owned[side]), int(state.owned[1 - side])
+    outrun = outrun_by(state, own, state.side == side) & foe
+    in_blast = beside(own & int(state.over[FULL - 1])) & foe
+    return _CELL * popcount(own) + _OUTRUN * popcount(outrun) + _IN_BLAST * popcount(in_blast)

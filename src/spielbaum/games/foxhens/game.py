@@ -28,10 +28,14 @@ class FoxHensGame(Game):
 
     name = "foxhens"
     sides = "Hens", "Foxes"
-    foxes: str = option("front", Choice("front", "back"), "start on c5 and e5, or c7 and e7")
+    foxes: str = option(
+        "front", Choice("front", "back"), "the foxes start on c5 and e5, or c7 and e7"
+    )
     diagonals: bool = option(False, Switch(), "hens also step diagonally forward")
     stall: int = option(9, Choice(9, 13), "points that the hens must fill")
-    capture: str = option("forced", Choice("forced", "penalty"), "a fox must jump, or else leave")
+    capture: str = option(
+        "forced", Choice("forced", "penalty"), "a fox must jump, or else leave the board"
+    )
 
     def make_rules(self) -> FoxAndHens:
         back, penalty = self.foxes == "back", self.capture == "penalty"
@@ -72,7 +76,7 @@ class FoxHensGame(Game):
             raise InputError("A position has at most 20 hens and 2 foxes.")
         placed = list(zip(itertools.chain(*_ROWS), pieces, strict=True))
         state.hens, state.foxes = (sum(1 << at for at, p in placed if p == kind) for kind in "HF")
-        state.side = fen.read_side(side, self.sides)
+        state.side = self.read_side(side)
         state.quiet = require("The count of quiet moves", quiet or 0, Number(0, QUIET_MOVES))
         hens, foxes, empty = sets_of(state)
         if due == "@":

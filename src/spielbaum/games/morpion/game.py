@@ -31,7 +31,7 @@ class MorpionGame(Game):
     name = "morpion"
     variant: str = option("5T", Choice(*VARIANTS), "dots in a line, then Touching or Disjoint")
     start: Pattern | None = option(None, PatternKind(), "a start pattern, in place of the cross")
-    players: int = option(1, Choice(1, 2), "two take turns, and whoever cannot move loses")
+    players: int = option(1, Choice(1, 2), "players; of two, whoever cannot move loses")
 
     @property
     def length(self) -> int:

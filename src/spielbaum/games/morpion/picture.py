@@ -42,7 +42,7 @@ def picture(board: Board, legal: list[Move], variant: str) -> Canvas:
 def _colour(number: int, last: int) -> str:
     """From blue through violet to orange."""
     share = number / last
-    channels = colorsys.hls_to_rgb((0.56 + 0.53 * share) % 1, 0.42 + 0.05 * share, 0.62 + share / 5)
+    channels = colorsys.hls_to_rgb((0.56 + 0.53 * share) % 1, 0.52 - 0.03 * share, 0.62 + share / 5)
     return "#" + "".join(f"{round(255 * channel):02x}" for channel in channels)
 
 

@@ -14,7 +14,7 @@ from spielbaum.games.nested.rules import Nested
 from spielbaum.games.position import Position
 from spielbaum.games.protocols import State
 from spielbaum.support.errors import InputError
-from spielbaum.support.options import Choice, Number, option
+from spielbaum.support.options import Choice, option
 
 if TYPE_CHECKING:
     from spielbaum.games.canvas import Canvas
@@ -121,11 +121,11 @@ class Titan(NestedFamily):
 
 @dataclass(frozen=True)
 class AnyNested(NestedFamily):
-    """Nested tic-tac-toe with any number of levels, flat or solid."""
+    """Nested tic-tac-toe: up to four levels, flat or solid."""
 
     name = "nested"
-    levels: int = option(2, Number(1, 4), "boards within boards")
-    dims: int = option(2, Choice(2, 3), "3×3 or 3×3×3")
+    levels: int = option(2, Choice(1, 2, 3, 4), "levels of boards within boards")
+    dims: int = option(2, Choice(2, 3), "dimensions: 3×3 or 3×3×3")
 
     def __post_init__(self) -> None:
         if (cells := 3 ** (self.dims * self.levels)) > MOST_CELLS:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from spielbaum.games.nested.notation import Notation
 
-_GAPS = 0.07, 0.4, 1.0, 2.0
+_GAPS = 0.07, 0.45, 1.1, 2.2
 _LAYER_GAP = 0.3
 
 

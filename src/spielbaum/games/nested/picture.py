@@ -9,7 +9,7 @@ from spielbaum.games.nested.rules import Nested
 from spielbaum.games.protocols import State
 
 _PIXELS = 120, 54, 28, 14  # Of a cell, by the number of levels.
-_LABELS = 0.24, 0.42, 0.85, 1.7  # Their size, from the smallest level up.
+_LABELS = 0.26, 0.48, 0.95, 1.8  # Their size, from the smallest level up.
 
 
 class Picture:
@@ -28,10 +28,21 @@ class Picture:
             forced = self._layout.box(leaf, rules.levels - 1).grown(0.12)
             self.canvas.box(*forced, stroke="ink", stroke_width=0.06, rx=0.16)
             if rules.max_moves > 81:
-                around = (
-                    forced if rules.dims == 3 else self._layout.box(leaf // 9, rules.levels - 2)
-                )
-                self.canvas.focus(*around.grown(0.5).outline()[0:3:2])
+                self._zoom_to(leaf)
+
+    def _zoom_to(self, leaf: int) -> None:
+        """The labels at the edge will be out of sight, so boards and cells get their own."""
+        rules, notation, layout = self._rules, self._notation, self._layout
+        flat = rules.dims == 2
+        around = layout.box(leaf // 9, rules.levels - 2) if flat else layout.box(leaf, 1).grown(1)
+        self.canvas.focus(*around.grown(0.6).outline()[0:3:2])
+        for board in range(leaf - leaf % 9, leaf - leaf % 9 + 9) if flat else [leaf]:
+            box, name = layout.box(board, rules.levels - 1), notation.shown(board, rules.levels - 1)
+            self.canvas.text(name, box.centre[0], box.y - 0.27, 0.21, fill="muted")
+        for cell in range(rules.parts):
+            if self._state.free[leaf] >> cell & 1:
+                centre = layout.box(rules.parts * leaf + cell, rules.levels).centre
+                self.canvas.text(notation.plain(cell, 1), *centre, 0.3, fill="muted")
 
     def add_target(self, move: int, text: str, reply: int | None) -> None:
         """`reply` is the leaf that the move sends the opponent to, if it leaves no free choice."""

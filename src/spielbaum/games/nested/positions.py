@@ -47,7 +47,9 @@ def read(rules: Nested, notation: Notation, text: str) -> State:
     leaves = notation.read(target[0].strip("-"), rules.levels - 1) if target else []
     if len(leaves) > 1:
         raise InputError(f"{quote(target[0])} names more than one board to play in.")
-    return _set_up(rules, cells, fen.read_side(side, SIDES), leaves[0] if leaves else None)
+    if side.upper() not in SIDES:
+        raise InputError(f"The side to move is X or O, not {quote(side)}.")
+    return _set_up(rules, cells, SIDES.index(side.upper()), leaves[0] if leaves else None)
 
 
 def _set_up(rules: Nested, cells: Mapping[int, str], side: int, leaf: int | None) -> State:

@@ -1,0 +1,1 @@
+"""Players that suit one game, or keep a memory."""

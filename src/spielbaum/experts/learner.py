@@ -1,0 +1,106 @@
+"""What the players with a memory share."""
+
+import dataclasses
+import hashlib
+import random
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from spielbaum.experts.store import Store
+from spielbaum.games.game import Game
+from spielbaum.games.position import Position
+from spielbaum.searches.player import Analysis, Limits, MoveValue, Player, Question, Thinker
+from spielbaum.support.errors import InputError
+from spielbaum.support.files import data_folder, make_folder
+from spielbaum.support.options import Text, option
+
+
+@dataclass(frozen=True)
+class InstantPlayer(Player, ABC):
+    """It does not look ahead, and so needs no clock."""
+
+    def limits(self, seconds: float | None) -> Limits:
+        return Limits()
+
+
+class Weigher(Thinker):
+    """Gives each move a chance, and draws one."""
+
+    def __init__(self, seed: int) -> None:
+        self._chance = random.Random(seed)
+
+    def new_game(self, seed: int) -> None:
+        self._chance.seed(seed)
+
+    def draw(
+        self,
+        question: Question,
+        weights: Sequence[float],
+        details: Sequence[Mapping[str, float]],
+        heat: Mapping[str, float],
+    ) -> Analysis:
+        """`weights` and `details` are in the order of the moves. Analysis names the likeliest."""
+        moves, total = question.position.moves, sum(weights)
+        order = sorted(range(len(moves)), key=lambda index: -weights[index])
+        if not question.thorough:
+            drawn = self._chance.choices(range(len(moves)), weights)[0]
+            order.sort(key=lambda index: index != drawn)
+        rows = (
+            MoveValue(moves[i], None, None, {**details[i], "chance": weights[i] / total})
+            for i in order
+        )
+        return Analysis(question.position, tuple(rows), 0, len(moves), question.seconds, heat)
+
+
+class Pupil(Weigher):
+    """A learner at work."""
+
+    def __init__(self, store: Store, learns: bool, seed: int) -> None:
+        super().__init__(seed)
+        self.store, self._learns = store, learns
+
+    def game_over(self, position: Position, sides: Sequence[int]) -> None:
+        if self._learns and position.over:
+            with self.store.one_game(position.points(0)):
+                self.learn(position, sides)
+
+    @abstractmethod
+    def learn(self, position: Position, sides: Sequence[int]) -> None:
+        """Add a finished game's rewards to the store."""
+
+    def facts(self) -> dict[str, int]:
+        """Figures about what it has learnt."""
+        return {"games": self.store.games()}
+
+    def close(self) -> None:
+        self.store.close()
+
+
+@dataclass(frozen=True)
+class Learner(InstantPlayer, ABC):
+    store: str | None = option(None, Text(), "its memory, if not the file in your data folder")
+    learns: bool = False
+
+    def learning(self) -> Self:
+        return dataclasses.replace(self, learns=True)
+
+    @abstractmethod
+    def thinker(self, game: Game, seed: int, threads: int = 1) -> Pupil: ...
+
+    def open_store(self, game: Game, learner: str) -> Store:
+        """Only a player that is to learn creates a file."""
+        identity = game.name + "".join(f" {key}={text}" for key, text in game.settings().items())
+        if self.store:
+            path = Path(self.store).expanduser()
+            if not (self.learns or path.exists()):
+                raise InputError(f"The store {path} does not exist. `spielbaum train` creates one.")
+        else:
+            digest = hashlib.sha256(identity.encode()).hexdigest()[:6]
+            name = f"{learner.replace(':', '-')}-{game.label}-{digest}.sqlite"
+            path = data_folder() / "stores" / name
+            if self.learns:
+                make_folder(path.parent)
+        return Store(path if self.learns or path.exists() else None, learner, identity)

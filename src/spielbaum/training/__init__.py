@@ -1,0 +1,1 @@
+"""Letting a learner play and learn."""

@@ -1,0 +1,1 @@
+"""The browser's server: a JSON API over the library, and a page that holds no rules."""

@@ -1,0 +1,113 @@
+"""The long work behind a page: live analysis, the review of a game, and a puzzle's search."""
+
+import time
+from typing import Any
+
+from spielbaum import catalog
+from spielbaum.games.heat import heat_picture
+from spielbaum.games.position import Position
+from spielbaum.native import StopFlag
+from spielbaum.records.keeper import Keeper
+from spielbaum.runs.hunt import Hunt, Progress
+from spielbaum.runs.run import Run, Task
+from spielbaum.runs.threads import choose_seed, thread_count
+from spielbaum.searches.player import Analysis, Limits, Player
+from spielbaum.support.errors import InputError
+from spielbaum.support.units import show_duration, show_size
+from spielbaum.web import limits
+from spielbaum.web.desk import Desk
+from spielbaum.web.limits import RefusalError
+from spielbaum.web.shelf import HUMAN, SavedGame
+from spielbaum.web.streams import Emit
+
+_INTERVAL = 0.15
+_REVIEW_SECONDS_A_MOVE = 0.15
+_MISTAKE, _BLUNDER = 0.25, 0.55  # Losses of value.
+
+
+def analyse(desk: Desk, position: Position, player: Player, emit: Emit, cancel: StopFlag) -> None:
+    shown = -_INTERVAL
+
+    def report(found: Analysis) -> None:
+        nonlocal shown
+        if found.seconds >= shown + _INTERVAL:
+            shown = found.seconds
+            emit(_analysis_event(found))
+
+    own = player.limits(limits.ANALYSIS_SECONDS)
+    bounded = own._replace(seconds=own.seconds or limits.ANALYSIS_SECONDS)
+    with desk.minds.thinker(position.game, player) as thinker:
+        emit(
+            _analysis_event(thinker.think(position, bounded, cancel, thorough=True, report=report))
+        )
+
+
+def _analysis_event(found: Analysis) -> dict[str, Any]:
+    position = found.position
+    moves = [
+        {"move": each.move, "value": each.value, "result": each.result, "details": each.details}
+        for each in found.moves[:81]
+    ]
+    event = {key: getattr(found, key) for key in ("best", "value", "result", "depth", "nodes")}
+    event |= {"moves": moves, "line": [position.game.show_move(move) for move in found.line[:10]]}
+    return event | ({"svg": heat_picture(position, found.heat).as_svg()} if found.heat else {})
+
+
+def review(desk: Desk, saved: SavedGame, emit: Emit, cancel: StopFlag) -> None:
+    """From the last position to the first, so that the table knows how the game went on."""
+    nodes, end = [0, *saved.path_to(saved.tip)], desk.position(saved, saved.tip)
+    game, positions = end.game, [*(before for before, _ in end.turns()), end]
+    each = Limits(min(_REVIEW_SECONDS_A_MOVE, limits.REVIEW_SECONDS / len(nodes)))
+    after = 0.0  # All values here are for side 0.
+    with desk.minds.thinker(game, catalog.player("best", game)) as thinker:
+        for ply, position in reversed(list(enumerate(positions))):
+            event: dict[str, Any] = {"ply": ply, "node": nodes[ply], "plies": len(nodes) - 1}
+            value, sign = 2 * position.points(0) - 1, 1 - 2 * position.to_move
+            if len(position.moves) == 1 and position is not end:
+                value = after
+            elif not position.over:
+                found = thinker.think(position, each, cancel)
+                value, loss = sign * found.value, found.value - sign * after
+                if position is not end and loss >= _MISTAKE and found.best != end.history[ply]:
+                    event["fault"] = "blunder" if loss >= _BLUNDER else "mistake"
+                    event |= {"side": position.to_move, "better": game.show_move(found.best)}
+            if cancel:
+                return
+            after = value
+            emit(event | {"value": value})
+
+
+def search_task(position: Position, method: str, seconds: float) -> Task:
+    task = Task(position, catalog.method(method, position.game), seconds)
+    if (task.seconds or 0) > limits.SEARCH_SECONDS:
+        raise InputError(f"Here a search may take at most {show_duration(limits.SEARCH_SECONDS)}.")
+    if getattr(task.method, "memory", 0) > limits.MEMORY:
+        raise InputError(f"Here a search may use at most {show_size(limits.MEMORY)}.")
+    return task
+
+
+def search(desk: Desk, task: Task, emit: Emit, cancel: StopFlag) -> None:
+    """Each better game replaces the last in one saved game, unless a person has touched that."""
+    run = Run(task, choose_seed(None), max(thread_count(None) - 1, 1), cancel.child())
+    hunt, shown_at = Hunt([run], Keeper(task.root.game, []), None), 0.0
+    saved: SavedGame | None = None
+
+    def report(_: Progress | None) -> None:
+        nonlocal saved, shown_at
+        shown_at, best = time.monotonic(), hunt.best
+        event: dict[str, Any] = {"seconds": run.seconds, "playouts": run.playouts}
+        if best and (saved is None or best.score != saved.standing["score"]):
+            try:
+                saved = desk.create(best, [HUMAN, HUMAN], replacing=saved)
+            except RefusalError:
+                saved = desk.create(best, [HUMAN, HUMAN])
+            event |= {"id": saved.id, "best": best.score, "svg": best.svg()}
+            event["history"] = run.result().history
+        emit(event)
+
+    result = hunt.run(
+        run.threads, lambda now: report(now) if time.monotonic() > shown_at + _INTERVAL else None
+    )
+    report(None)
+    if result.outgrown:
+        raise RefusalError(422, f"The search stopped early. {result.outgrown}")

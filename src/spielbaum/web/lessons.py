@@ -1,0 +1,95 @@
+"""Each game's rules in a few steps, with a position to show each. The page translates the texts."""
+
+from typing import Any, NamedTuple
+
+from spielbaum.games.game import Game
+
+
+class Lesson(NamedTuple):
+    text: str
+    moves: str = ""
+    position: str | None = None
+
+
+_THREE = Lesson("X and O take turns, and three in a row wins.", "B2 C2 A1 A3 C3")
+_SENDING = "The cell that you choose names the board in which your opponent must reply."
+_CLOSING = (
+    "Three in a row wins a board, which is then closed, as is a full one. Whoever is sent to a "
+    "closed board may play in any open one."
+)
+_NESTING = "Drop the first step of a move's name, and the rest names the board for the reply."
+_WINNING = "Three won boards in a row win the larger board, and the largest board wins the game."
+LESSONS = {
+    "tictactoe": [_THREE],
+    "meta": [
+        Lesson(_SENDING, "B2C3"),
+        Lesson(_CLOSING, "", "9/6X2/7O1/3X5/3OX4/3O1X3/9/1O7/9 o -"),
+        Lesson(_WINNING, "", "X5O2/1X4O2/2X3O2/3XXX3/3O1O3/9/OO4X2/6X2/1O4X2 o -"),
+    ],
+    "titan": [
+        Lesson(f"This is Meta tic-tac-toe with one more level. {_NESTING}", "A2A1B1"),
+        Lesson(_CLOSING),
+        Lesson(_WINNING),
+    ],
+    "nested": [Lesson(_NESTING, "B2C3"), Lesson(_CLOSING), Lesson(_WINNING)],
+    "foxhens": [
+        Lesson(
+            "The hens move first, one step forward or sideways along a line. They win by filling "
+            "the shaded stall, or by leaving the foxes no move."
+        ),
+        Lesson(
+            "A fox steps along any line. It eats a hen by jumping over her, and it must jump, and "
+            "go on jumping, whenever it can.",
+            "c5xc3",
+            "3/3/2F1F2/HHHHHHH/HH1H1HH/HHH/HHH f",
+        ),
+        Lesson(
+            "The foxes win when too few hens are left to fill the stall, or when the hens cannot "
+            "move. A hundred moves with no capture and no step forward are a draw.",
+            "",
+            "HFH/H1H/2HH3/1H1F3/4H2/1H1/3 h",
+        ),
+    ],
+    "explode": [
+        Lesson(
+            "Red's pieces are round and Blue's are square. A move adds 1 to a cell of your own."
+        ),
+        Lesson(
+            "A cell above 5 explodes. It loses 5, and each of its four neighbours becomes yours "
+            "and gains 1.",
+            "13",
+            "1,1,0,0,0/1,1,0,0,0/0,0,5,-2,0/0,0,0,-1,-1/0,0,0,-1,-1 r",
+        ),
+        Lesson(
+            "A neighbour may explode in turn. Whoever has no cell left has lost.",
+            "13",
+            "1,1,0,0,0/1,1,0,0,0/0,0,5,-5,0/0,0,0,-5,-1/0,0,0,-1,0 r",
+        ),
+    ],
+    "morpion": [
+        Lesson(
+            "Add one dot, and draw a straight line of five dots through it: across, down or "
+            "diagonally. The small circles show where you can.",
+            "H,4,3,4",
+        ),
+        Lesson(
+            "Two lines of one direction may touch at an end in the variant T, and may share no "
+            "dot at all in D. Make as many moves as you can: the record for 5T is 178. With two "
+            "players, whoever cannot move loses.",
+            "H,4,3,4 H,5,3,1 V,3,4,4 DP,2,2,2",
+        ),
+    ],
+}
+
+
+def lessons_for(game: Game) -> list[dict[str, Any]]:
+    """A user's game explains itself in its class's docstring."""
+    steps = LESSONS.get(game.name) or [Lesson(" ".join((game.__doc__ or "").split()))]
+    pictured = [step is steps[0] or step.moves or step.position for step in steps]
+    return [
+        {
+            "text": step.text,
+            "svg": game.begin(step.position).play(step.moves).svg() if shown else None,
+        }
+        for step, shown in zip(steps, pictured, strict=True)
+    ]

@@ -1,0 +1,23 @@
+"""What one server will do for its pages, and how it says no."""
+
+from spielbaum.support.errors import SpielbaumError
+
+LARGEST_REQUEST = 2**20
+MOST_MOVES = 5000  # In one game, with all its branches.
+LARGEST_PATTERN = 40
+MOVE_SECONDS = 10.0
+ANALYSIS_SECONDS = 60.0
+REVIEW_SECONDS = 30.0
+SEARCH_SECONDS = 3600.0
+MEMORY = 256 * 2**20  # For one player.
+WAITING_MOVES = 64
+ANALYSES = 4
+SEARCHES = 1
+
+
+class RefusalError(SpielbaumError):
+    """A request that is well formed, but cannot be granted now."""
+
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(message)
+        self.status = status

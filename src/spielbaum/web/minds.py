@@ -1,0 +1,81 @@
+"""The server's thinking: a few threads, and thinkers that are kept between moves."""
+
+import asyncio
+import contextlib
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from spielbaum.games.game import Game
+from spielbaum.native import StopFlag
+from spielbaum.runs.threads import choose_seed, thread_count
+from spielbaum.searches.player import Player, Thinker
+from spielbaum.web import limits
+from spielbaum.web.limits import RefusalError
+
+T = TypeVar("T")
+_MOST_IDLE = 4
+
+
+class Slots:
+    """A limit on how much of one kind of work goes on at once."""
+
+    def __init__(self, count: int, what: str) -> None:
+        self._count, self._what, self._lock = count, what, threading.Lock()
+        self.taken = 0
+
+    def take(self) -> None:
+        with self._lock:
+            if self.taken == self._count:
+                raise RefusalError(
+                    429, f"The server is busy. Its limit for {self._what} is {self._count}."
+                )
+            self.taken += 1
+
+    def release(self) -> None:
+        with self._lock:
+            self.taken -= 1
+
+
+class Minds:
+    def __init__(self) -> None:
+        self.closing = StopFlag()
+        self.analyses = Slots(limits.ANALYSES, "analyses at once")
+        self.searches = Slots(limits.SEARCHES, "searches at once")
+        self._waiting = Slots(limits.WAITING_MOVES, "moves to think about")
+        self._pool = ThreadPoolExecutor(min(max(thread_count(None), 2), 8), "spielbaum")
+        self._idle: list[tuple[tuple[Game, Player], Thinker]] = []
+        self._lock = threading.Lock()
+
+    async def in_turn(self, job: Callable[[], T]) -> T:
+        """Run a short job of thinking, when a thread is free."""
+        self._waiting.take()
+        try:
+            return await asyncio.wrap_future(self._pool.submit(job))
+        finally:
+            self._waiting.release()
+
+    @contextlib.contextmanager
+    def thinker(self, game: Game, player: Player) -> Iterator[Thinker]:
+        with self._lock:
+            kept = next((each for each in self._idle if each[0] == (game, player)), None)
+            if kept:
+                self._idle.remove(kept)
+        thinker = kept[1] if kept else player.thinker(game, choose_seed(None))
+        yield thinker
+        with self._lock:
+            self._idle.append(((game, player), thinker))
+            if len(self._idle) > _MOST_IDLE:
+                self._idle.pop(0)[1].close()
+
+    def forget(self, game: Game, name: str) -> None:
+        with self._lock:
+            stale = [each for each in self._idle if (each[0][0], each[0][1].name) == (game, name)]
+            for each in stale:
+                self._idle.remove(each)
+                each[1].close()
+
+    def close(self) -> None:
+        self.closing.set()
+        self._pool.shutdown(wait=False, cancel_futures=True)

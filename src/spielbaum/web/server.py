@@ -1,0 +1,87 @@
+"""Put the API and the page together, and listen."""
+
+import errno
+import socket
+from collections.abc import Iterable
+from pathlib import Path
+from types import FrameType
+
+import uvicorn
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from fastapi.staticfiles import StaticFiles
+
+from spielbaum.support.errors import InputError, SpielbaumError
+from spielbaum.support.files import data_folder, make_folder
+from spielbaum.web.desk import Desk
+from spielbaum.web.guard import Guard
+from spielbaum.web.minds import Minds
+from spielbaum.web.offer import Offer
+from spielbaum.web.routes import router
+from spielbaum.web.shelf import Shelf
+
+USUAL_PORTS = range(8737, 8757)
+
+
+def create_app(host: str, game_files: Iterable[str] = ()) -> FastAPI:
+    app = FastAPI(
+        title="Spielbaum",
+        version="1",
+        description="Every refusal is an object with one key, `error`.",
+        openapi_url="/api/v1/openapi.json",
+        docs_url=None,  # Those pages would load scripts from the internet.
+        redoc_url=None,
+    )
+    shelf = Shelf(make_folder(data_folder()) / "games.sqlite")
+    app.state.desk = Desk(Offer(game_files), shelf, Minds())
+    app.include_router(router)
+    app.mount("/", StaticFiles(directory=Path(__file__).parent / "static", html=True))
+    app.add_exception_handler(SpielbaumError, _refuse)
+    app.add_exception_handler(RequestValidationError, _refuse)
+    app.add_middleware(Guard, host=host)
+    return app
+
+
+async def _refuse(_: Request, error: Exception) -> JSONResponse:
+    message = str(error)
+    if isinstance(error, RequestValidationError):
+        first = error.errors()[0]
+        message = f"{'.'.join(map(str, first['loc']))}: {first['msg']}."
+    text = message.encode(errors="replace").decode()
+    return JSONResponse({"error": text}, getattr(error, "status", 422))
+
+
+class Server(uvicorn.Server):
+    """It listens from its creation on, so a browser may be sent to `url` at once."""
+
+    def __init__(self, host: str, port: int | None, game_files: Iterable[str]) -> None:
+        self._app = create_app(host, game_files)
+        self._socket = _listen(host, USUAL_PORTS if port is None else [port])
+        shown = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+        self.url = (
+            f"http://{f'[{shown}]' if ':' in shown else shown}:{self._socket.getsockname()[1]}/"
+        )
+        options = {"log_level": "warning", "lifespan": "off", "timeout_graceful_shutdown": 3}
+        super().__init__(uvicorn.Config(self._app, **options))  # type: ignore[arg-type]
+
+    def run(self, sockets: list[socket.socket] | None = None) -> None:
+        super().run([self._socket])
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        self._app.state.desk.minds.close()
+        super().handle_exit(sig, frame)
+
+
+def _listen(host: str, ports: Iterable[int]) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    for port in ports:
+        try:
+            listener = socket.create_server((host, port), family=family)
+        except OSError as error:
+            if error.errno != errno.EADDRINUSE:
+                raise InputError(f"Cannot listen on {host}: {error.strerror}.") from None
+        else:
+            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            return listener
+    raise InputError(f"Port {port} is in use. Choose another with --port, or any with --port 0.")

@@ -1,0 +1,95 @@
+// The two small graphs: a game's values, and a search's scores.
+import { svg } from "./dom.js";
+import { number, t } from "./words.js";
+
+const [WIDTH, HEIGHT, EDGE] = [320, 110, 8];
+const line = (points, attributes) => svg("polyline", { points: points.join(" "), ...attributes });
+const chart = (label, attributes, ...parts) =>
+  svg(
+    "svg",
+    {
+      class: "chart",
+      viewBox: `0 0 ${WIDTH} ${HEIGHT}`,
+      role: "img",
+      "aria-label": label,
+      ...attributes,
+    },
+    parts,
+  );
+
+/** `points` have a `ply`, a `value` for the first side, and perhaps a `fault`. */
+export function valueChart(points, sides, ply, onPick) {
+  const plies = Math.max(points[0].plies, 1);
+  const x = (at) => EDGE + (at / plies) * (WIDTH - 2 * EDGE);
+  const y = (value) => HEIGHT / 2 - value * (HEIGHT / 2 - EDGE);
+  const course = points.map((point) => [x(point.ply), y(point.value)]);
+  const onclick = ({ clientX, currentTarget }) => {
+    const { left, width } = currentTarget.getBoundingClientRect();
+    const wanted = ((((clientX - left) / width) * WIDTH - EDGE) / (WIDTH - 2 * EDGE)) * plies;
+    onPick(
+      points.toSorted((one, other) => Math.abs(one.ply - wanted) - Math.abs(other.ply - wanted))[0]
+        .node,
+    );
+  };
+  return chart(
+    t("The course of the game"),
+    { onclick },
+    line([[course[0][0], y(0)], ...course, [course.at(-1)[0], y(0)]], { class: "area" }),
+    line(
+      [
+        [0, y(0)],
+        [WIDTH, y(0)],
+      ],
+      { class: "axis" },
+    ),
+    ply >= 0 &&
+      line(
+        [
+          [x(ply), 0],
+          [x(ply), HEIGHT],
+        ],
+        { class: "axis" },
+      ),
+    line(course, { class: "curve" }),
+    points
+      .filter(({ fault }) => fault)
+      .map((point) => svg("circle", { cx: x(point.ply), cy: y(point.value), r: 3.2 })),
+    svg("text", { x: 5, y: 13 }, sides[0]),
+    svg("text", { x: 5, y: HEIGHT - 5 }, sides[1]),
+  );
+}
+
+/** `history` is pairs of seconds and score. Time runs on a logarithmic scale. */
+export function scoreChart(history, seconds) {
+  const shown = history.slice(
+    Math.max(
+      history.findLastIndex(([at]) => at < 0.02),
+      0,
+    ),
+  );
+  const [low, high] = [shown[0][1], shown.at(-1)[1]];
+  const x = (at) =>
+    30 + (Math.log1p(at * 20) / Math.log1p(Math.max(seconds, at, 0.1) * 20)) * (WIDTH - 30 - EDGE);
+  const y = (score) => HEIGHT - 20 - ((score - low) / (high - low || 1)) * (HEIGHT - 32);
+  const steps = shown.flatMap(([at, score], index) => [
+    [x(at), y(score)],
+    [x(shown[index + 1]?.[0] ?? seconds), y(score)],
+  ]);
+  const ticks = [1, 10, 100, 1000].filter((at) => at * 1.5 < seconds);
+  return chart(
+    t("Best score over time"),
+    {},
+    ticks.map((at) => [
+      line(
+        [
+          [x(at), 0],
+          [x(at), HEIGHT - 16],
+        ],
+        { class: "axis" },
+      ),
+      svg("text", { x: x(at), y: HEIGHT - 4, "text-anchor": "middle" }, `${number(at)} s`),
+    ]),
+    line(steps, { class: "curve" }),
+    [...new Set([low, high])].map((score) => svg("text", { x: 4, y: y(score) + 4 }, score)),
+  );
+}

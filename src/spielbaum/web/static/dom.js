@@ -1,0 +1,80 @@
+// Building the page. Text always goes in as text, never as markup.
+import { t } from "./words.js";
+
+const SVG = "http://www.w3.org/2000/svg";
+
+function fill(node, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
+    else if (value !== false && value != null) node.setAttribute(name, value === true ? "" : value);
+  }
+  return put(node, ...children);
+}
+
+export const html = (tag, attributes = {}, ...children) =>
+  fill(document.createElement(tag), attributes, children);
+
+export const svg = (tag, attributes = {}, ...children) =>
+  fill(document.createElementNS(SVG, tag), attributes, children);
+
+/** Replace a node's children. Lists are flattened, and anything false is left out. */
+export function put(node, ...children) {
+  const focused = node.contains(document.activeElement) && document.activeElement.dataset.key;
+  node.replaceChildren(...children.flat(3).filter((child) => child || child === 0));
+  if (focused) node.querySelector(`[data-key="${CSS.escape(focused)}"]`)?.focus();
+  return node;
+}
+
+/** One of the server's pictures, which scales with its box. */
+export function picture(text) {
+  const parsed = new DOMParser().parseFromString(text, "image/svg+xml").documentElement;
+  const node = document.importNode(parsed, true);
+  node.removeAttribute("width");
+  node.removeAttribute("height");
+  node.classList.add("picture");
+  return node;
+}
+
+export const button = (label, onclick, attributes = {}) =>
+  html("button", { type: "button", onclick, ...attributes }, label);
+
+export const iconButton = (symbol, label, onclick, attributes = {}) =>
+  button(symbol, onclick, { "aria-label": label, title: label, ...attributes });
+
+export function select(choices, chosen, onchange, attributes = {}) {
+  const options = choices.map(([value, label]) =>
+    html("option", { value, selected: value === chosen }, label),
+  );
+  return html(
+    "select",
+    { onchange: (event) => onchange(event.target.value), ...attributes },
+    options,
+  );
+}
+
+export const field = (label, control) =>
+  html("label", { class: "field" }, html("span", {}, label), control);
+
+export function dialog(title, ...content) {
+  const close = iconButton("×", t("Close"), () => box.close(), { class: "quiet" });
+  const box = html(
+    "dialog",
+    {
+      "aria-label": title,
+      onclose: () => box.remove(),
+      onclick: (event) => event.target === box && box.close(),
+    },
+    html("div", {}, html("div", { class: "heading" }, html("h2", {}, title), close), content),
+  );
+  document.body.append(box);
+  box.showModal();
+  return box;
+}
+
+export function notice(text) {
+  const note = html("p", { onclick: () => note.remove() }, text);
+  put(document.querySelector("#notices"), note);
+  setTimeout(() => note.remove(), 9000);
+}
+
+export const pause = (milliseconds) => new Promise((done) => setTimeout(done, milliseconds));

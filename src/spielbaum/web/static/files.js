@@ -1,0 +1,60 @@
+// Opening and downloading game files.
+import { BASE, call, report } from "./api.js";
+import { html, notice } from "./dom.js";
+import { fromServer, t } from "./words.js";
+
+const LARGEST = 2 ** 20;
+
+/** What the verifier said about the files that were opened here, by the id of their game. */
+export const verdicts = new Map();
+
+export async function openFile(file) {
+  if (file.size > LARGEST) return notice(t("Here a file or request has at most {}.", "1MB"));
+  try {
+    const { id, verdict } = await call("POST", "/uploads", file);
+    verdicts.set(id, verdict);
+    location.hash = `#/game/${id}`;
+  } catch (error) {
+    report(error);
+  }
+}
+
+export function verdictText({ valid, reason, legal_as_disjoint: disjoint }) {
+  if (!valid) return `${t("Not a legal game. It is shown up to the fault.")} ${fromServer(reason)}`;
+  return (
+    t("Verified: every move is legal.") +
+    (disjoint ? ` ${t("It is also legal with disjoint lines.")}` : "")
+  );
+}
+
+export function dropZone() {
+  const onchange = ({ target }) => {
+    if (target.files.length) openFile(target.files[0]);
+    target.value = "";
+  };
+  return html(
+    "label",
+    { class: "drop" },
+    html("input", { type: "file", onchange }),
+    html("strong", {}, t("Open a game file")),
+    t("Drop it here to verify and replay it: Pentasol, MSR, .spiel or a drawing."),
+  );
+}
+
+export function downloads({ id, game, options }) {
+  const formats = { spiel: ".spiel", svg: "SVG", png: "PNG" };
+  if (game === "morpion" && !options.start && options.players !== "2") {
+    const length = Number(options.variant[0]);
+    if (length === 5) formats.psol = "Pentasol";
+    if (length === 4 || length === 5) Object.assign(formats, { msr: "MSR", json: "MSR JSON" });
+    formats.lines = t("Drawing");
+  }
+  const link = ([ending, name]) =>
+    html("a", { href: `${BASE}/games/${id}/file.${ending}`, download: true }, name);
+  return html(
+    "p",
+    { class: "downloads" },
+    html("span", {}, t("Download")),
+    Object.entries(formats).map(link),
+  );
+}

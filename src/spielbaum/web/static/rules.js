@@ -1,0 +1,13 @@
+import { call, report } from "./api.js";
+import { button, dialog, html, picture } from "./dom.js";
+import { titleOf } from "./labels.js";
+import { t } from "./words.js";
+
+async function showRules(game) {
+  const lessons = await call("GET", `/rules/${encodeURIComponent(game)}`);
+  const figure = ({ text, svg }) =>
+    html("figure", {}, svg && picture(svg), html("figcaption", {}, t(text)));
+  dialog(titleOf(game), html("div", { class: "lessons" }, lessons.map(figure)));
+}
+
+export const rulesButton = (game) => button(t("Rules"), () => showRules(game).catch(report));
