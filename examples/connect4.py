@@ -8,7 +8,7 @@ import spielbaum as sb
 
 
 class ConnectFour(NamedTuple):
-    """A side's discs are one word. Each column has a bit for each row, and a spare one on top."""
+    """Drop discs into columns, and be the first with four in a row."""
 
     width: int = 7
     height: int = 6
@@ -16,6 +16,7 @@ class ConnectFour(NamedTuple):
     def start(self) -> sb.State:
         if min(self.width, self.height) < 1 or self.width * (self.height + 1) > 63:
             raise ValueError("the board must fit 63 bits, with one to spare for each column")
+        # A side's discs are one word. Each column has a bit for each row, and a spare one on top.
         return sb.record(discs=np.zeros(2, np.int64), side=0, winner=0)
 
     def moves(self, state: sb.State, out: np.ndarray) -> int:

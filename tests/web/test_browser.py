@@ -109,9 +109,9 @@ def test_undo_redo_branch_and_reload_against_the_computer(page):
     click_move(page, "A1C3")
     at_move(page, 2)
     page.reload()
-    expect(page.locator(".line button").first).to_have_text("1α1;C3")
+    expect(page.locator(".line button").first).to_have_text("1.α1;C3")
     page.click(".line .branch")
-    expect(page.locator(".line button").first).to_have_text("1β2;B2")
+    expect(page.locator(".line button").first).to_have_text("1.β2;B2")
     page.keyboard.press("End")
     at_move(page, 2)
 
@@ -168,7 +168,7 @@ def test_a_game_is_played_by_keyboard_alone_in_german(page):
         for key in keys.split():
             page.keyboard.press(key)
         at_move(page, count)
-    expect(page.locator(".line button").first).to_have_text("1B2")
+    expect(page.locator(".line button").first).to_have_text("1.B2")
     press(page, "Regeln")
     expect(page.locator("dialog figure:has(svg)")).to_contain_text("drei in einer Reihe")
 

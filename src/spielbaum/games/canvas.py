@@ -15,6 +15,7 @@ PALETTE = {
     "grid": "#dcdad0",
     "open": "#e3f0d5",
     "cell": "#f1efe7",
+    "heat": "#f08c1e",
     "mark": "#e8b530",
     "first": "#c2402f",
     "second": "#1f62a8",
@@ -29,6 +30,7 @@ class Canvas:
         self.width, self.height = round(width * cell), round(height * cell)
         self._origin = left, top
         self._drawing = drawsvg.Drawing(self.width, self.height, font_family=FONT)
+        self._floor = 1
         self.box(left - 1, top - 1, width + 2, height + 2, fill="paper", class_="ground")
 
     def box(self, x: float, y: float, width: float, height: float, **style: Any) -> None:
@@ -65,6 +67,15 @@ class Canvas:
         hints["data_preview"] = self._list(preview)
         given = {name: points for name, points in hints.items() if points}
         self.circle(x, y, radius, class_="target", data_move=move, **given)
+
+    def end_floor(self) -> None:
+        """What has been drawn so far is the board. The pieces follow."""
+        self._floor = len(self._drawing.elements)
+
+    def tint(self, x: float, y: float, strength: float) -> None:
+        """Colour a point's surroundings, between the board and the pieces."""
+        self.box(x - 0.46, y - 0.46, 0.92, 0.92, fill="heat", fill_opacity=strength, rx=0.12)
+        self._drawing.elements.insert(self._floor, self._drawing.elements.pop())
 
     def focus(self, *corners: Point) -> None:
         """Mark the part that a page should zoom to."""

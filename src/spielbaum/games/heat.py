@@ -30,9 +30,7 @@ def heat_picture(position: Position, heat: Mapping[str, float]) -> "Canvas":
     low, high = min(heat.values(), default=0), max(heat.values(), default=0)
     for name in filter(points.__contains__, heat):
         (x, y), share = points[name], (heat[name] - low) / (high - low or 1)
-        canvas.box(
-            x - 0.44, y - 0.44, 0.88, 0.88, fill="#f07d00", fill_opacity=0.55 * share, rx=0.2
-        )
-        canvas.box(x - 0.02, y + 0.2, 0.5, 0.28, fill="paper", fill_opacity=0.92, rx=0.1)
-        canvas.text(_label(heat[name]), x + 0.23, y + 0.34, 0.18)
+        canvas.tint(x, y, round(0.7 * share, 2))
+        canvas.box(x + 0.06, y + 0.24, 0.42, 0.23, fill="paper", fill_opacity=0.92, rx=0.1)
+        canvas.text(_label(heat[name]), x + 0.27, y + 0.355, 0.15)
     return canvas

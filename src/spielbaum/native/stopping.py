@@ -14,7 +14,7 @@ class StopFlag:
     def __init__(self) -> None:
         self.cell = np.zeros(2 * CACHE_LINE, np.uint8)[CACHE_LINE:]
         self._children: weakref.WeakSet[StopFlag] = weakref.WeakSet()
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()  # A signal handler may set it too.
 
     def set(self) -> None:
         with self._lock:

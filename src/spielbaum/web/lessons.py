@@ -1,5 +1,7 @@
 """Each game's rules in a few steps, with a position to show each. The page translates the texts."""
 
+import functools
+import random
 from typing import Any, NamedTuple
 
 from spielbaum.games.game import Game
@@ -9,6 +11,13 @@ class Lesson(NamedTuple):
     text: str
     moves: str = ""
     position: str | None = None
+    random_moves: int = 0
+
+    def picture(self, game: Game) -> str:
+        position, chance = game.begin(self.position).play(self.moves), random.Random(1)
+        for _ in range(self.random_moves):
+            position = position.play_legal(chance.choice(position.moves))
+        return position.svg()
 
 
 _THREE = Lesson("X and O take turns, and three in a row wins.", "B2 C2 A1 A3 C3")
@@ -28,10 +37,10 @@ LESSONS = {
     ],
     "titan": [
         Lesson(f"This is Meta tic-tac-toe with one more level. {_NESTING}", "A2A1B1"),
-        Lesson(_CLOSING),
+        Lesson(_CLOSING, random_moves=330),
         Lesson(_WINNING),
     ],
-    "nested": [Lesson(_NESTING, "B2C3"), Lesson(_CLOSING), Lesson(_WINNING)],
+    "nested": [Lesson(_NESTING, "B2C3"), Lesson(_CLOSING, random_moves=40), Lesson(_WINNING)],
     "foxhens": [
         Lesson(
             "The hens move first, one step forward or sideways along a line. They win by filling "
@@ -82,14 +91,11 @@ LESSONS = {
 }
 
 
+@functools.cache
 def lessons_for(game: Game) -> list[dict[str, Any]]:
     """A user's game explains itself in its class's docstring."""
     steps = LESSONS.get(game.name) or [Lesson(" ".join((game.__doc__ or "").split()))]
-    pictured = [step is steps[0] or step.moves or step.position for step in steps]
     return [
-        {
-            "text": step.text,
-            "svg": game.begin(step.position).play(step.moves).svg() if shown else None,
-        }
-        for step, shown in zip(steps, pictured, strict=True)
+        {"text": step.text, "svg": step.picture(game) if step is steps[0] or any(step[1:]) else None}
+        for step in steps
     ]

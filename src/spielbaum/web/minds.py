@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import threading
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
@@ -76,6 +77,8 @@ class Minds:
                 self._idle.remove(each)
                 each[1].close()
 
-    def close(self) -> None:
-        self.closing.set()
-        self._pool.shutdown(wait=False, cancel_futures=True)
+    def wait(self) -> None:
+        """After `closing` is set, until all work has ended and been saved."""
+        self._pool.shutdown(cancel_futures=True)
+        while self.analyses.taken or self.searches.taken:
+            time.sleep(0.02)

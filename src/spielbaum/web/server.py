@@ -66,10 +66,13 @@ class Server(uvicorn.Server):
         super().__init__(uvicorn.Config(self._app, **options))  # type: ignore[arg-type]
 
     def run(self, sockets: list[socket.socket] | None = None) -> None:
-        super().run([self._socket])
+        try:
+            super().run([self._socket])
+        finally:
+            self._app.state.desk.minds.wait()
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
-        self._app.state.desk.minds.close()
+        self._app.state.desk.minds.closing.set()
         super().handle_exit(sig, frame)
 
 

@@ -31,12 +31,15 @@ def picture(
 
     canvas = Canvas(-0.6, -0.6, 5.2, 5.2, cell=104)
     for number, cell in enumerate(CELLS, start=1):
-        (x, y), count = place(cell), held(state, cell)
+        x, y = place(cell)
         tile = x - 0.47, y - 0.47, 0.94, 0.94
         canvas.box(*tile, fill="open" if cell in moves else "cell", rx=0.1)
         if cell == last:
             canvas.box(*tile, fill="mark", fill_opacity=0.45, rx=0.1)
         canvas.text(str(number), x - 0.36, y - 0.37, 0.115, fill="muted")
+    canvas.end_floor()
+    for cell in CELLS:
+        (x, y), count = place(cell), held(state, cell)
         if bursting >> cell & 1:
             _draw_burst(canvas, x, y)
             count += FULL if count > 0 else -FULL

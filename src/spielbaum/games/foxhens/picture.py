@@ -47,6 +47,7 @@ def picture(state: State, stall: int, moves: Mapping[int, str], last: int | None
     canvas.box(1.5, -0.5, 3, 3, fill="cell", rx=0.25)
     if len(members(stall)) > 9:
         canvas.box(-0.5, 1.5, 7, 1, fill="cell", rx=0.25)
+    canvas.end_floor()
     for index in range(7):
         canvas.text("abcdefg"[index], index, 6.68, 0.22, fill="muted")
         canvas.text(str(7 - index), -0.7, index, 0.22, fill="muted")

@@ -1,12 +1,15 @@
 """A Morpion board as a picture. Colour runs from the first move to the last."""
 
-import colorsys
 import math
+
+import numpy as np
 
 from spielbaum.games.canvas import Canvas
 from spielbaum.games.morpion.board import STEPS, Board, Line, Move
 from spielbaum.support.units import counted
 
+# From teal through violet to amber, all as clear on a dark ground as on a light one.
+_HUES = (20, 150, 160), (60, 130, 220), (150, 105, 220), (215, 85, 145), (220, 125, 30)
 _RADIUS = 0.285
 _BAR = 0.085  # Half the width of the bars that show where a line ends.
 
@@ -30,20 +33,19 @@ def picture(board: Board, legal: list[Move], variant: str) -> Canvas:
         canvas.circle(x, y, _RADIUS, fill="paper", stroke=colour, stroke_width=0.04)
         canvas.text(str(number), x, y, min(0.3, 0.72 / len(str(number))))
     for dot in dict.fromkeys(move.dot for move in legal):
-        canvas.circle(*dot, 0.13, fill="open", stroke="muted", stroke_width=0.025)
+        canvas.circle(*dot, 0.16, fill="open", stroke="muted", stroke_width=0.025)
     for move in legal:
         ends = move.line.point(0), move.line.point(board.length - 1)
         canvas.target(str(move), *move.dot, 0.45, preview=ends)
     caption = f"Morpion Solitaire {variant} · {counted(len(board.lines), 'move')}"
-    canvas.text(caption, (xs[0] + xs[-1]) / 2, ys[-1] + 1.2, 0.4, fill="muted")
+    canvas.text(caption, (xs[0] + xs[-1]) / 2, ys[-1] + 1.2, 0.4, fill="muted", class_="legend")
     return canvas
 
 
 def _colour(number: int, last: int) -> str:
-    """From blue through violet to orange."""
-    share = number / last
-    channels = colorsys.hls_to_rgb((0.56 + 0.53 * share) % 1, 0.52 - 0.03 * share, 0.62 + share / 5)
-    return "#" + "".join(f"{round(255 * channel):02x}" for channel in channels)
+    stops = np.linspace(0, 1, len(_HUES))
+    channels = (np.interp(number / last, stops, channel) for channel in zip(*_HUES, strict=True))
+    return "#" + "".join(f"{round(channel):02x}" for channel in channels)
 
 
 def _draw_line(canvas: Canvas, board: Board, line: Line, colour: str) -> None:

@@ -22,6 +22,7 @@ class Picture:
         pixels = _PIXELS[rules.levels + rules.dims - 3]
         self.canvas = Canvas(-margin, -0.3 * margin, *size, cell=pixels)
         self._draw_board(0, 0, 0)
+        self.canvas.end_floor()  # Only empty cells get a tint, so it can lie on top.
         self._draw_labels(whole)
         leaf = forced_leaf(rules, state)
         if leaf is not None:

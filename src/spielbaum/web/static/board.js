@@ -120,11 +120,11 @@ export class Board {
       const from = target.source ?? target;
       const place = {
         x: (from.x + target.x) / 2,
-        y: (from.y + target.y) / 2 + (target.source ? 0 : 0.58 * target.radius),
+        y: (from.y + target.y) / 2 + (target.source ? 0 : 0.7 * target.radius),
       };
       if (taken.has(keyOf(place))) return null;
       taken.add(keyOf(place));
-      const size = Math.min(0.46 * target.radius, 17);
+      const size = Math.min(0.44 * target.radius, 13.5);
       const width = size * (0.6 * text.length + 0.7);
       return svg(
         "g",

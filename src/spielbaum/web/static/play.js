@@ -156,12 +156,8 @@ class GameScreen {
       this.legal,
       moves.map(([move, name]) => button(name, () => this.move(move), { "data-key": move })),
     );
-    put(
-      this.status,
-      html("strong", {}, this.standing()),
-      view.prompt && html("span", {}, `${capital(fromServer(view.prompt))}.`),
-    );
-    put(this.activity);
+    put(this.status, html("strong", {}, this.standing()));
+    put(this.activity, view.prompt && `${capital(fromServer(view.prompt))}.`);
     this.review.follow(view);
     this.drawSeats();
     this.drawLine();
@@ -257,9 +253,13 @@ class GameScreen {
         ...attributes,
       });
     const entries = line.map((step, ply) => [
-      entry({ ...step, move: step.move + (FAULT_MARKS[this.review.faultAt(ply)] ?? "") }, ply + 1, {
-        "aria-current": step.node === cursor && "step",
-      }),
+      entry(
+        { ...step, move: step.move + (FAULT_MARKS[this.review.faultAt(ply)] ?? "") },
+        `${ply + 1}.`,
+        {
+          "aria-current": step.node === cursor && "step",
+        },
+      ),
       step.others.map((other) =>
         entry(other, "↳", { class: "branch", title: t("Another branch"), tabindex: 0 }),
       ),
