@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from spielbaum.experts.fh2002.player import Fh2002
 from spielbaum.experts.matchbox import Matchbox
+from spielbaum.experts.rebuild.method import Rebuild
 from spielbaum.experts.thumb import Thumb
 from spielbaum.games.explode.game import ExplodeGame
 from spielbaum.games.foxhens.game import FoxHensGame
@@ -15,6 +16,7 @@ from spielbaum.games.user.loading import load_game, split_file_name
 from spielbaum.searches.alphabeta_player import AlphaBeta
 from spielbaum.searches.breadth import Breadth
 from spielbaum.searches.chance import RandomPlayer
+from spielbaum.searches.evolve import Evolve
 from spielbaum.searches.mcts_player import Mcts
 from spielbaum.searches.method import Method
 from spielbaum.searches.minimax import Minimax
@@ -35,7 +37,7 @@ def _by_name(*entries: C) -> dict[str, C]:
 GAMES: dict[str, Game] = _by_name(
     MorpionGame(), TicTacToe(), Meta(), Titan(), AnyNested(), FoxHensGame(), ExplodeGame()
 )
-METHODS: dict[str, Method] = _by_name(Sampling(), Nmcs(), Nrpa())
+METHODS: dict[str, Method] = _by_name(Sampling(), Nmcs(), Nrpa(), Evolve(), Rebuild())
 PLAYERS: dict[str, Player] = _by_name(
     RandomPlayer(), Minimax(), AlphaBeta(), Breadth(), Mcts(), Fh2002(), Matchbox(), Thumb()
 )
@@ -73,7 +75,10 @@ def stored_game(name: str, settings: Mapping[str, str]) -> Game:
 def method(spec: str, game: Game) -> Method:
     if not game.is_puzzle:
         raise InputError(f"{game} is for two players. Try `analyse`, `solve` or `match`.")
-    return _configured("method", spec, {**METHODS, "best": EndlessNrpa()})
+    best = Rebuild() if game.name == Rebuild.only_for else EndlessNrpa()
+    chosen = _configured("method", spec, {**METHODS, "best": best})
+    chosen.require_fit(game)
+    return chosen
 
 
 def require_two_players(game: Game) -> None:

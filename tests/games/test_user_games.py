@@ -43,7 +43,7 @@ def test_four_guesses_suffice_at_mastermind_and_three_do_not():
     assert sb.solve(f"{MASTERMIND}:guesses=3", time="5m").result == "loss"
 
 
-@pytest.mark.parametrize("method", ["nmcs", "nrpa"])
+@pytest.mark.parametrize("method", ["nmcs", "nrpa", "evolve"])
 def test_a_users_puzzle_is_searched(method):
     assert sb.search(PEGS, method, target=29, time="1m", seed=1, out="best.svg").best >= 29
 

@@ -56,7 +56,7 @@ def test_an_unfit_output_is_refused_before_the_work(game, out, why):
     assert why in run("search", game, "--time", "1h", "--out", out, code=2).stderr
 
 
-@pytest.mark.parametrize("method", [WEAK, "nmcs:level=1", "nrpa:level=1"])
+@pytest.mark.parametrize("method", [WEAK, "nmcs:level=1", "nrpa:level=1", "evolve:nodes=50"])
 def test_a_search_from_a_game_ends_no_worse_and_keeps_what_it_should(method):
     given = sb.search("morpion", STRONG, seed=1)
     given.save("given.psol")

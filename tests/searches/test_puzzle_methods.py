@@ -35,11 +35,15 @@ def test_remembering_tuning_and_nesting_each_help():
     assert mean_score("nmcs:level=2", 2) > plain + 5
 
 
+def test_evolution_far_outdoes_as_many_random_playouts():
+    assert mean_score("evolve:nodes=100000", 4) > mean_score("random:playouts=100000", 4) + 8
+
+
 def test_nrpa_makes_iterations_to_the_power_of_level_playouts():
     assert sb.search("morpion", "nrpa:level=3,iterations=7").runs[0].playouts == 7**3
 
 
-@pytest.mark.parametrize("method", ["random", "nmcs", "nrpa", "best"])
+@pytest.mark.parametrize("method", ["random", "nmcs", "nrpa", "evolve", "rebuild"])
 def test_the_same_seed_and_work_give_the_same_game(method):
     def game(seed):
         result = sb.search("morpion", f"{method}:nodes=3000", seed=seed, threads=1)
@@ -68,13 +72,15 @@ def test_sparse_adapt_is_rosins_formula():
     assert not shifts.any()
 
 
-@pytest.mark.parametrize("method", ["random:playouts=5", "nmcs", "nrpa:level=1"])
+@pytest.mark.parametrize(
+    "method", ["random:playouts=5", "nmcs", "nrpa:level=1", "evolve:nodes=5", "rebuild"]
+)
 def test_a_finished_position_is_its_own_best_game(method):
     finished = random_game("morpion", 1)
     assert sb.search(finished, method).position == finished
 
 
-@pytest.mark.parametrize("method", ["random", "nmcs", "nrpa"])
+@pytest.mark.parametrize("method", ["random", "nmcs", "nrpa", "evolve", "rebuild"])
 def test_an_endless_game_is_kept_and_not_called_finished(method):
     result = sb.search("morpion:variant=3T", method, seed=1, threads=1)
     assert "edge" in result.outgrown or "limit" in result.outgrown

@@ -10,6 +10,7 @@ from spielbaum.records.keeper import Keeper
 from spielbaum.records.verdict import read_legal
 from spielbaum.runs import comparison
 from spielbaum.runs.bench import Measurement, measurements
+from spielbaum.runs.checkpoint import Checkpoint
 from spielbaum.runs.hunt import Hunt, Progress, SearchResult, plan
 from spielbaum.runs.run import Task
 from spielbaum.runs.threads import Interrupted, choose_seed, thread_count
@@ -32,31 +33,34 @@ def search(
     start_from: FileName | Position | None = None,
     keep: int | None = None,
     out: FileName | Iterable[FileName] = (),
+    checkpoint: FileName | None = None,
     progress: Callable[[Progress], None] | None = None,
 ) -> SearchResult:
     """Look for a puzzle's best game, from its start or onward from a position.
 
     `start_from` is a game to improve, of which the first `keep` moves stay. Each improvement is
-    saved in the data folder and to `out`. Ctrl-C raises `Interrupted`, which holds the result.
+    saved in the data folder and to `out`. With a `checkpoint` folder, the same call carries on.
+    Ctrl-C raises `Interrupted`, which holds the result.
     """
     root = as_position(game)
-    chosen, seed, threads = (
-        catalog.method(method, root.game),
-        choose_seed(seed),
-        thread_count(threads),
-    )
+    chosen, threads = catalog.method(method, root.game), thread_count(threads)
+    saved = Checkpoint(Path(checkpoint)) if checkpoint else None
+    seed = choose_seed(saved.stored_seed() if saved and seed is None else seed)
+    runs = require("runs", runs, Number(1, MOST_RUNS))
     given = _given_game(root, start_from, keep)
-    if given:
-        kept = require("keep", keep, Number(0, len(given.history)))
-        root = root if kept is None else given.rewound(kept)
+    if given and keep is not None:
+        root = given.rewound(require("keep", keep, Number(0, len(given.history))))
     target = require("target", target, Number(-(10**18), 10**18))
-    task = Task(root, chosen, require("time", time, Duration()), target)
+    task = Task(root, chosen, require("time", time, Duration()), target, saved)
     if given:
         task = task.guided_by(given, seed)
-    planned = plan(task, seed, require("runs", runs, Number(1, MOST_RUNS)), threads)
     files = list(out) if isinstance(out, Iterable) and not isinstance(out, str) else [out]
-    keeper = Keeper(root.game, [Path(file) for file in files])
-    return Hunt(planned, keeper, given.score if given else None).run(threads, progress or _ignore)
+    if saved:
+        saved.claim(root, chosen, runs, seed)
+        task = task.resumed()
+    keeper = Keeper(root.game, [*map(Path, files), *([saved.best_game] if saved else [])])
+    hunt = Hunt(plan(task, seed, runs, threads), keeper, given.score if given else None)
+    return hunt.run(threads, progress or _ignore)
 
 
 def _given_game(

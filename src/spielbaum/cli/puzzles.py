@@ -42,6 +42,9 @@ def search(
     out: Annotated[
         list[Path] | None, Option(metavar="FILE", help="Save the best game. May be repeated.")
     ] = None,
+    checkpoint: Annotated[
+        Path | None, Option(metavar="DIR", help="Save the search here, and carry on from there.")
+    ] = None,
     seed: shared.Seed = None,
     threads: shared.Threads = None,
     as_json: shared.Json = False,
@@ -61,6 +64,7 @@ def search(
                 start_from=start_from,
                 keep=keep,
                 out=out or (),
+                checkpoint=checkpoint,
                 progress=progress,
             )
 
@@ -96,6 +100,10 @@ def _print_search(result: "SearchResult") -> None:
     rows = [(r.seed, r.score, f"{r.playouts:,}", f"{r.seconds:.1f}") for r in result.runs]
     print_table(("seed", "score", "playouts", "seconds"), rows, left=0)
     print(f"\nBest game of {result.position.game}, verified: {result.position.summary()}.")
+    for what, score in result.position.game.known_records().items():
+        lead = result.best - score
+        standing = f"is {abs(lead)} {'above' if lead > 0 else 'below'}" if lead else "equals"
+        print(f"That {standing} {what}, {score}.")
     if result.started_from is not None:
         gain = "improves on" if result.best > result.started_from else "does not improve on"
         print(f"That {gain} the given game, which scores {result.started_from}.")

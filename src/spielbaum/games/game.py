@@ -91,6 +91,10 @@ class Game(Configurable, ABC):
     def read_position(self, text: str) -> State:
         raise InputError(f"{self.name} has no position text. Give the moves instead.")
 
+    def known_records(self) -> dict[str, int]:
+        """A puzzle's best published scores, by what they are."""
+        return {}
+
     def points(self) -> dict[str, tuple[float, float]]:
         """Where the board's points lie in its picture, by name. Heat maps are drawn on them."""
         return {}

@@ -67,6 +67,9 @@ class Puzzle(Rules, Protocol):
     def dominant(self, state: State, move: int) -> int:
         """A legal move that is at least as good in every continuation: `move` itself by default."""
 
+    def family(self, state: State) -> int:
+        """A key that is equal for finished games that differ in nothing that matters, or 0."""
+
     def weight(self, state: State, move: int) -> float:
         """How strongly tuned playouts favour this move. Above 0."""
 
@@ -128,6 +131,11 @@ def _dominant(game: Puzzle, state: State, move: int) -> int:
 
 
 @kernel
+def _family(game: Puzzle, state: State) -> int:
+    return 0
+
+
+@kernel
 def _weight(game: Puzzle, state: State, move: int) -> float:
     return 1.0
 
@@ -164,6 +172,7 @@ default_member("random_move", _random_move)
 default_member("canonical_key", _canonical_key)
 default_member("copy", _copy)
 default_member("dominant", _dominant)
+default_member("family", _family)
 default_member("weight", _weight)
 default_member("decisive_lead", 100)
 default_member("playout_length", 1000)

@@ -6,7 +6,7 @@ at once.
 """
 
 from spielbaum.native.binding import COMPILING, Bound, bind
-from spielbaum.native.bits import lowest_bit, mix, nth_bit, popcount, shift_right
+from spielbaum.native.bits import lowest_bit, mix, nth_bit, popcount, shift_right, wrapping_multiply
 from spielbaum.native.diagnosis import mistake_at
 from spielbaum.native.marks import default_member, kernel
 from spielbaum.native.memory import (
@@ -58,4 +58,5 @@ __all__ = [
     "stack_of",
     "stopped",
     "unsigned",
+    "wrapping_multiply",
 ]

@@ -12,7 +12,7 @@ _SEARCHES = (
     ("morpion", "random:playouts=300000"),
     ("morpion", "nmcs:nodes=400000"),
     ("morpion", "nrpa:nodes=100000"),
-    ("morpion:variant=5D", "nrpa:nodes=100000"),
+    ("morpion", "rebuild:nodes=5000000"),
 )
 _PLAYERS = (
     ("meta", "mcts:nodes=400000"),

@@ -1,5 +1,6 @@
 """`search`: drive one run or several, and verify and save each better game as it appears."""
 
+import dataclasses
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -137,4 +138,9 @@ def verified_results(runs: Sequence[Run]) -> tuple[RunResult, ...]:
 
 def plan(task: Task, seed: int, count: int, threads: int) -> list[Run]:
     """One run on all the threads, or several with consecutive seeds on one thread each."""
-    return [Run(task, seed + index, threads if count == 1 else 1) for index in range(count)]
+    if count == 1:
+        return [Run(task, seed, threads)]
+    independent = dataclasses.replace(
+        task, earlier=None
+    )  # Only the first takes the best game over.
+    return [Run(independent if index else task, seed + index) for index in range(count)]

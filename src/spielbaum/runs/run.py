@@ -10,10 +10,14 @@ from dataclasses import dataclass, field
 from spielbaum.games.position import Position
 from spielbaum.games.protocols import NO_MOVE
 from spielbaum.native import StopFlag, new_rng
+from spielbaum.records.verdict import read_legal
+from spielbaum.runs import checkpoint as checkpoints
+from spielbaum.runs.checkpoint import Checkpoint
 from spielbaum.searches.method import NO_SCORE, UNLIMITED, Ledger, Method, Searcher, new_ledger
 from spielbaum.support.errors import GameError, OutgrownError
 
 DEFAULT_SECONDS = 30.0
+_FIRST_STRIDE = 100  # Playouts between looks at the clock. It doubles until they take a second.
 
 
 @dataclass(frozen=True)
@@ -24,9 +28,21 @@ class Task:
     method: Method
     time: float | None = None
     target: int | None = None
+    checkpoint: Checkpoint | None = None
     guide: tuple[int, ...] = ()
     """A finished game from `root` that the search starts from."""
     guide_score: int = NO_SCORE
+    earlier: Position | None = None
+    """The best game in the checkpoint, which may be newer than its inner states."""
+
+    def resumed(self) -> "Task":
+        assert self.checkpoint is not None
+        if not self.checkpoint.best_game.exists():
+            return self
+        earlier = read_legal(self.checkpoint.best_game, self.root.game)[0]
+        return dataclasses.replace(
+            self, earlier=earlier if earlier.over and self.root.leads_to(earlier) else None
+        )
 
     def guided_by(self, game: Position, seed: int) -> "Task":
         """This task, starting from a game through its root. An open game is finished at random."""
@@ -72,6 +88,7 @@ class Run:
         self._tallies: list[Callable[[], int]] = []
         self._began: float | None = None
         self._ended: float | None = None
+        self._seconds_before = 0.0
         self._working = self.threads
         self._lock = threading.Lock()
         self._timer = threading.Timer(task.seconds or 0, self.stop.set)
@@ -90,6 +107,11 @@ class Run:
     def seconds(self) -> float:
         return (self._ended or time.perf_counter()) - self._began if self._began else 0.0
 
+    @property
+    def all_seconds(self) -> float:
+        """With those before the checkpoint."""
+        return self._seconds_before + self.seconds
+
     def verified(self) -> Position:
         """The best game so far, replayed by the plain rules."""
         with self._lock:
@@ -103,7 +125,9 @@ class Run:
         return position
 
     def result(self) -> RunResult:
-        return RunResult(self.seed, self.score, self.playouts, self.seconds, tuple(self._history))
+        return RunResult(
+            self.seed, self.score, self.playouts, self.all_seconds, tuple(self._history)
+        )
 
     def _searcher(self, thread: int) -> Searcher:
         rules, nodes = self.task.root.game.rules, self.task.method.nodes
@@ -122,7 +146,7 @@ class Run:
                 if self.task.seconds:
                     self._timer.start()
         try:
-            self._search(searcher)
+            self._search(searcher, f"{self.seed}-{thread}")
         except OutgrownError as error:
             self._keep_outgrown(searcher.ledger, str(error))
         finally:
@@ -132,24 +156,49 @@ class Run:
                     self._ended, self.finished = time.perf_counter(), True
                     self._timer.cancel()
 
-    def _search(self, searcher: Searcher) -> None:
-        guide, guide_score = list(self.task.guide), self.task.guide_score
-        ledger, tally = searcher.ledger, searcher.ledger.tally
-        self._offer(guide, guide_score)
-        searcher.restart(guide, guide_score)
-        while True:
-            ended = searcher.advance()
-            self._offer(ledger.best[: tally.best_length].tolist(), int(tally.best_score))
-            if self.stop or tally.playouts >= tally.budget or (ended and not self.task.restarts):
-                return
+    def _search(self, searcher: Searcher, name: str) -> None:
+        task, tally = self.task, searcher.ledger.tally
+        budget, stride = int(tally.budget), _FIRST_STRIDE if task.checkpoint else UNLIMITED
+        ended, saved_at = self._begin(searcher, name), time.monotonic()
+        while tally.playouts < budget and (task.restarts or not ended):
             if ended:
-                searcher.restart(guide, guide_score)
+                searcher.restart(task.guide, task.guide_score)
+            tally.budget, began = min(budget, int(tally.playouts) + stride), time.monotonic()
+            ended = searcher.advance()
+            self._offer_best(searcher.ledger)
+            if self.stop:
+                break
+            if task.checkpoint and tally.playouts >= tally.budget and time.monotonic() < began + 1:
+                stride *= 2
+            if task.checkpoint and time.monotonic() > saved_at + checkpoints.INTERVAL:
+                task.checkpoint.save(name, searcher, {"ended": ended, "seconds": self.all_seconds})
+                saved_at = time.monotonic()
+        if task.checkpoint:
+            task.checkpoint.save(name, searcher, {"ended": ended, "seconds": self.all_seconds})
+
+    def _begin(self, searcher: Searcher, name: str) -> bool:
+        """Start afresh or from the checkpoint. True if the method has come to its end there."""
+        task = self.task
+        facts = task.checkpoint.restore(name, searcher) if task.checkpoint else None
+        if facts:
+            self._seconds_before = facts["seconds"]
+            self._offer_best(searcher.ledger)
+        self._offer(list(task.guide), task.guide_score)
+        if task.earlier:
+            task = task.guided_by(task.earlier, self.seed)
+            self._offer(list(task.guide), task.guide_score)
+        if not facts:
+            searcher.restart(task.guide, task.guide_score)
+        return bool(facts and facts["ended"])
+
+    def _offer_best(self, ledger: Ledger) -> None:
+        self._offer(ledger.best[: ledger.tally.best_length].tolist(), int(ledger.tally.best_score))
 
     def _offer(self, line: list[int], score: int) -> None:
         with self._lock:
             if score > self.score:
                 self._line, self.score = line, score
-                self._history.append((self.seconds, score))
+                self._history.append((self.all_seconds, score))
         if self.task.target is not None and score >= self.task.target:
             self.stop.set()
 

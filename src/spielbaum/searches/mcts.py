@@ -33,6 +33,7 @@ NODE = blank(
 )
 OPEN, LOSS, DRAW, WIN = range(4)
 LONGEST_PATH = 1024
+_ONE = 2**24
 
 
 class Tree(NamedTuple):
@@ -123,15 +124,16 @@ def select(tree: Tree, at: int) -> tuple[int, bool]:
         fresh.move, other.move = other.move, fresh.move
         return first, False
     urge = tree.head.exploration**2 * np.float32(math.log(np.float32(node.visits)))
-    chosen, highest, can_draw = first, np.float32(-1), False
-    for index in range(first, end):
-        child = nodes[unsigned(index)]
+    # The bound and the index share one integer, so that the loop has no branch to mispredict.
+    highest, can_draw = -1, False
+    for index in range(end - first):
+        child = nodes[unsigned(first + index)]
         share = np.float32(1) / np.float32(child.visits)
         bound = np.float32(child.total) * share + np.float32(math.sqrt(urge * share))
+        rank = int(bound * np.float32(_ONE)) << 16 | index
+        highest = max(highest, rank | -int(child.proof != OPEN))
         can_draw |= child.proof == DRAW
-        if bound > highest and child.proof == OPEN:
-            chosen, highest = index, bound
-    return chosen, can_draw and bool(highest < 0.5)
+    return first + (highest & 0xFFFF), can_draw and highest >> 16 < _ONE // 2
 
 
 @kernel

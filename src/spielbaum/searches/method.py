@@ -4,10 +4,11 @@ A method keeps all its state in arrays and has no recursion. So its kernel can r
 playout, to report a better game or because it was stopped, and carry on when it is called again.
 """
 
+import hashlib
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -24,8 +25,9 @@ from spielbaum.native import (
     stopped,
     unsigned,
 )
+from spielbaum.searches.strategy import Strategy
 from spielbaum.support.errors import OutgrownError
-from spielbaum.support.options import COUNT, Configurable, Duration, option
+from spielbaum.support.options import COUNT, Duration, option
 
 NO_SCORE = -(2**62)
 UNLIMITED = 2**62
@@ -71,8 +73,20 @@ def book(ledger: Ledger, length: int, score: int) -> bool:
     return bool(tally.playouts >= tally.budget) or stopped(ledger.stop)
 
 
+def _buffers_in(value: Any) -> Iterator[Array]:
+    if isinstance(value, tuple):
+        for item in value:
+            yield from _buffers_in(item)
+    elif isinstance(value, np.ndarray):
+        yield value
+    elif isinstance(value, np.void):
+        yield cast(Array, value.base)  # The array of one that holds the record.
+
+
 class Searcher(ABC):
     """A method at work on one thread."""
+
+    state_version = 1  # Raise it when the buffers keep their shape but change their meaning.
 
     def __init__(self, search: Callable[..., bool], game: Puzzle, ledger: Ledger, *work: Any):
         self.ledger = ledger
@@ -84,13 +98,22 @@ class Searcher(ABC):
         """Search until there is something to report. True at the method's natural end."""
         return self._kernel(*self._arguments)
 
+    def buffers(self) -> list[Array]:
+        """All of its state."""
+        return list(_buffers_in((self.ledger._replace(stop=np.zeros(0)), *self._arguments[1:])))
+
+    def layout(self) -> str:
+        """Only a searcher with the same layout can take over the buffers."""
+        shapes = [(buffer.dtype.descr, buffer.shape) for buffer in self.buffers()]
+        return f"{self.state_version}-{hashlib.sha256(repr(shapes).encode()).hexdigest()[:16]}"
+
     @abstractmethod
     def restart(self, guide: Sequence[int] = (), score: int = NO_SCORE) -> None:
         """Begin afresh, knowing only this game from the root and its score, if one is given."""
 
 
 @dataclass(frozen=True)
-class Method(Configurable, ABC):
+class Method(Strategy, ABC):
     """A way to search a puzzle."""
 
     time: float | None = option(None, Duration(), "stop after this long")

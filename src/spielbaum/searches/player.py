@@ -7,13 +7,14 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar, NamedTuple, Self
+from typing import NamedTuple, Self
 
 from spielbaum.games.game import Game
 from spielbaum.games.position import Position, Result
 from spielbaum.native import StopFlag
-from spielbaum.support.errors import InputError, OutgrownError
-from spielbaum.support.options import COUNT, Configurable, Duration, Number, option
+from spielbaum.searches.strategy import Strategy
+from spielbaum.support.errors import OutgrownError
+from spielbaum.support.options import COUNT, Duration, Number, option
 
 DEEPEST = 250
 DEFAULT_SECONDS = 1.0
@@ -158,19 +159,14 @@ def choice_of(question: Question, move: str) -> Analysis:
 
 
 @dataclass(frozen=True)
-class Player(Configurable, ABC):
+class Player(Strategy, ABC):
     """A way to choose moves in a two-player game."""
 
-    only_for: ClassVar[str | None] = None
     time: float | None = option(None, Duration(), "think this long for a move")
 
     def limits(self, seconds: float | None) -> Limits:
         """Its own limits win over the `seconds` that are given to all players."""
         return Limits(self.time or seconds or DEFAULT_SECONDS)
-
-    def require_fit(self, game: Game) -> None:
-        if self.only_for not in (None, game.name):
-            raise InputError(f"{self.name} plays only {self.only_for}, not {game}.")
 
     def learning(self) -> Self:
         """The same player, allowed to change its memory if it has one."""

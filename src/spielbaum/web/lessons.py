@@ -96,6 +96,9 @@ def lessons_for(game: Game) -> list[dict[str, Any]]:
     """A user's game explains itself in its class's docstring."""
     steps = LESSONS.get(game.name) or [Lesson(" ".join((game.__doc__ or "").split()))]
     return [
-        {"text": step.text, "svg": step.picture(game) if step is steps[0] or any(step[1:]) else None}
+        {
+            "text": step.text,
+            "svg": step.picture(game) if step is steps[0] or any(step[1:]) else None,
+        }
         for step in steps
     ]

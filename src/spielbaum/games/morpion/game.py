@@ -22,6 +22,12 @@ if TYPE_CHECKING:
     from spielbaum.games.canvas import Canvas
 
 VARIANTS = [f"{length}{rule}" for length in range(3, 7) for rule in "TD"]
+_RECORDS = {
+    "5T": {"the best by a human": 170, "the world record": 178},
+    "5D": {"the best by a human": 68, "the world record": 82},
+    "4T": {"the proven optimum": 62},
+    "4D": {"the proven optimum": 35},
+}
 
 
 @dataclass(frozen=True)
@@ -62,6 +68,9 @@ class MorpionGame(Game):
         position = MorpionPosition(self, board, ()).play(text or "")
         assert isinstance(position, MorpionPosition)
         return position
+
+    def known_records(self) -> dict[str, int]:
+        return _RECORDS.get(self.variant, {}) if self.start_dots == cross(self.length) else {}
 
     def read_moves(self, text: str) -> list[str]:
         return [str(Move.parse(word)) for word in super().read_moves(text)]

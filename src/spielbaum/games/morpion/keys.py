@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from spielbaum.games.morpion.tracks import point_of
+from spielbaum.games.morpion.tracks import SIDE, point_of
 from spielbaum.games.protocols import State
 from spielbaum.native import Array, kernel, mix
 
@@ -37,6 +37,14 @@ def key(state: State) -> int:
     for index in range(state.played):
         lines ^= mix(int(state.drawn[index]) + 1)
     return lines
+
+
+@kernel
+def dots_key(state: State) -> int:
+    dots = 0
+    for row in range(SIDE):
+        dots ^= mix(int(state.dots[row]) ^ row)
+    return dots
 
 
 @kernel

@@ -145,6 +145,9 @@ class Morpion(NamedTuple):
     def canonical_key(self, state: State) -> int:
         return keys.canonical_key(self, state)
 
+    def family(self, state: State) -> int:
+        return keys.dots_key(state)
+
     def dominant(self, state: State, move: int) -> int:
         return heuristics.dominant(self, state, move)
 

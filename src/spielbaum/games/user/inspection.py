@@ -19,7 +19,7 @@ _PUZZLE = {"score": "state"}
 _DUEL = dict.fromkeys(("to_move", "result", "key"), "state")
 _OPTIONAL = {
     **dict.fromkeys(("evaluate", "material", "is_over", "is_unsettled", "canonical_key"), "state"),
-    **dict.fromkeys(("key", "diagram", "position_text"), "state"),
+    **dict.fromkeys(("key", "family", "diagram", "position_text"), "state"),
     **dict.fromkeys(("move_text", "dominant", "weight"), "state, move"),
     **dict.fromkeys(("random_move", "playout_move"), "state, rng"),
     "copy": "target, source",

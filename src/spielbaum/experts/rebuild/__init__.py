@@ -1,0 +1,1 @@
+"""`rebuild`: a local search over finished games of Morpion Solitaire."""

@@ -1,0 +1,149 @@
+"""`evolve`: a population of move priorities, mutated and selected (after Juillé, 1999).
+
+An individual is a game, which ranks its own moves in the order in which it made them, and all
+others below. A child plays by those priorities, but has lost a few and acts on a few whims.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from spielbaum.games.protocols import MOVE, Puzzle, State
+from spielbaum.native import (
+    Array,
+    Record,
+    blank,
+    blanks,
+    copies,
+    copy_items,
+    kernel,
+    mix,
+    random_below,
+    random_bits,
+    record,
+    scratch,
+    unsigned,
+)
+from spielbaum.searches.method import NO_SCORE, Ledger, Method, Searcher, book, extend
+from spielbaum.searches.nrpa import OUT_OF_RANGE
+from spielbaum.support.errors import GameError
+from spielbaum.support.options import Number, option
+
+_TOURNAMENT = 3
+_OWN = 2**40  # Above every priority that chance gives.
+
+
+class Population(NamedTuple):
+    games: Array
+    fitness: Array  # Its score, less a little for each child, so that no family rules for ever.
+    families: Array
+    priorities: Array  # Zero between children.
+    state: State
+    census: Record
+    wear: float
+
+
+@kernel
+def evolve(game: Puzzle, ledger: Ledger, population: Population) -> bool:
+    rng, census = ledger.rng, population.census
+    while True:
+        chosen = random_below(rng, max(census.count, 1))
+        for _ in range(_TOURNAMENT - 1):
+            rival = random_below(rng, max(census.count, 1))
+            chosen = rival if population.fitness[rival] > population.fitness[chosen] else chosen
+        parent = population.games[unsigned(chosen)]
+        population.fitness[chosen] -= population.wear
+        length = breed(game, ledger, population, parent.line[: parent.length])
+        score = game.score(population.state)
+        admit(game, ledger, population, length, score)
+        if book(ledger, length, score):
+            return False
+
+
+@kernel
+def breed(game: Puzzle, ledger: Ledger, population: Population, parent: Array) -> int:
+    """Play a child into `ledger.line`, and return its length."""
+    rng, state, priorities = ledger.rng, population.state, population.priorities
+    for index in range(len(parent)):
+        priorities[unsigned(parent[index])] = _OWN + len(parent) - index
+    for _ in range(random_below(rng, 4) if len(parent) else 0):
+        priorities[unsigned(parent[random_below(rng, len(parent))])] = 0
+    moves, salt, length = scratch(game.max_moves, MOVE), random_bits(rng), 0
+    game.copy(state, ledger.root)
+    while True:
+        count = game.moves(state, moves)
+        if count == 0:
+            break
+        on_a_whim, best, highest = random_below(rng, len(parent) + 1) == 0, 0, -1
+        for index in range(count):
+            move = int(moves[index])
+            if not 0 <= move < game.move_range:
+                raise GameError(OUT_OF_RANGE)
+            priority = max(int(priorities[unsigned(move)]), mix(salt ^ move) & _OWN - 1)
+            if priority > highest:
+                best, highest = index, priority
+        extend(
+            game, ledger, state, length, int(moves[random_below(rng, count) if on_a_whim else best])
+        )
+        length += 1
+    for index in range(len(parent)):
+        priorities[unsigned(parent[index])] = 0
+    return length
+
+
+@kernel
+def admit(game: Puzzle, ledger: Ledger, population: Population, length: int, score: int) -> None:
+    """A child takes the place of its own family's game, or else that of the least fit."""
+    count, family = int(population.census.count), game.family(population.state)
+    if family == 0:
+        for index in range(length):
+            family += mix(int(ledger.line[index]) + 1)
+    place = count if count < len(population.games) else int(np.argmin(population.fitness))
+    for index in range(count):
+        place = index if population.families[index] == family else place
+    stored, is_kin = population.games[place], place < count and population.families[place] == family
+    if place < count and score < (stored.score if is_kin else population.fitness[place]):
+        return
+    if not is_kin or score > stored.score:
+        population.fitness[place] = score
+    population.families[place], stored.score, stored.length = family, score, length
+    copy_items(stored.line, ledger.line, length)
+    population.census.count = max(count, place + 1)
+
+
+@dataclass(frozen=True)
+class Evolve(Method):
+    """A population of move priorities, mutated and selected."""
+
+    name = "evolve"
+    population: int = option(500, Number(1, 10_000), "games that are kept")
+    wear: float = option(0.002, Number(0.0, 100.0), "the fitness that each child costs its parent")
+
+    @property
+    def ends(self) -> bool:
+        return False
+
+    def searcher(self, game: Puzzle, ledger: Ledger) -> Searcher:
+        return _Breeder(self, game, ledger)
+
+
+class _Breeder(Searcher):
+    def __init__(self, method: Evolve, game: Puzzle, ledger: Ledger) -> None:
+        individual = blank(score=np.int64, length=np.int64, line=(MOVE, game.max_length))
+        self._population = Population(
+            games=blanks(individual, method.population),
+            fitness=np.zeros(method.population),
+            families=np.zeros(method.population, np.int64),
+            priorities=np.zeros(game.move_range, np.int64),
+            state=copies(ledger.root, 1)[0],
+            census=record(count=0),
+            wear=method.wear,
+        )
+        super().__init__(evolve, game, ledger, self._population)
+
+    def restart(self, guide: Sequence[int] = (), score: int = NO_SCORE) -> None:
+        population, first = self._population, self._population.games[0]
+        first.score, first.length, first.line[: len(guide)] = score, len(guide), guide
+        population.census.count, population.fitness[0] = bool(guide), score
