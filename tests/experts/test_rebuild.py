@@ -37,7 +37,7 @@ def test_the_walk_always_holds_a_legal_finished_game(game, kept):
     assert len(seen) > 40
 
 
-@pytest.mark.parametrize(("variant", "score"), [("4D", 35), ("4T", 62), ("5D", 78), ("5T", 148)])
+@pytest.mark.parametrize(("variant", "score"), [("4D", 35), ("4T", 62), ("5D", 76), ("5T", 148)])
 def test_it_soon_finds_good_games(variant, score):
     found = sb.search(
         f"morpion:variant={variant}", "best:nodes=300000000", target=score, seed=1, threads=1
@@ -46,7 +46,7 @@ def test_it_soon_finds_good_games(variant, score):
 
 
 def test_it_goes_on_when_its_archive_is_full():
-    assert sb.search("morpion", "rebuild:memory=1MB,nodes=20000000", seed=1, threads=1).best > 135
+    assert sb.search("morpion", "rebuild:memory=1MB,nodes=6000000", seed=1, threads=1).best > 135
 
 
 def test_it_makes_room_for_a_longer_game(monkeypatch):

@@ -166,7 +166,7 @@ class Run:
             tally.budget, began = min(budget, int(tally.playouts) + stride), time.monotonic()
             ended = searcher.advance()
             self._offer_best(searcher.ledger)
-            if self.stop:
+            if self.stop or task.root.over:
                 break
             if task.checkpoint and tally.playouts >= tally.budget and time.monotonic() < began + 1:
                 stride *= 2
