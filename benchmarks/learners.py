@@ -3,13 +3,13 @@
 import statistics
 import sys
 import tempfile
+from collections import defaultdict
 from pathlib import Path
 
 from harness import match, show_score
 
 import spielbaum as sb
 from spielbaum import catalog
-from spielbaum.arena.rating import rate
 from spielbaum.searches.player import Limits
 from spielbaum.support.statistics import mean_interval
 from spielbaum.training.sparring import SparringPartner
@@ -30,28 +30,30 @@ def fh2002(folder: Path) -> None:
         )
     for rival, games in ((LEVEL_1, 1000), ("random", 600)):
         print(f"level 1 against {rival}:", match("foxhens", LEVEL_1, rival, games).sides)
-    for recall in RECALLS:
-        elos: dict[int, list[float]] = {50: [], 300: [], 1500: []}
-        for index in range(5):
-            player, done = f"fh2002:recall={recall},store={folder / f'{recall}{index}'}", 0
-            for total, found in elos.items():
-                done += sb.train("foxhens", player, games=total - done).games
-                found.append(match("foxhens", player, LEVEL_1, 300).elo)
-        print(recall, {total: show_mean(found) for total, found in elos.items()}, flush=True)
+    elos: dict[tuple[int, str], list[float]] = defaultdict(list)
+    for index in range(5):
+        store, done = folder / str(index), 0
+        for total in (50, 300, 1500):
+            done += sb.train("foxhens", "fh2002", games=total - done, store=store).games
+            for recall in RECALLS:
+                player = f"fh2002:recall={recall},store={store}"
+                elos[total, recall].append(match("foxhens", player, LEVEL_1, 300).elo)
+    for (total, recall), found in elos.items():
+        print(f"{total} games, by {recall}: {show_mean(found)} Elo")
 
 
 def adapting(folder: Path) -> None:
-    """Against one fixed opponent: the gain in Elo from the first 150 of 600 games to the last."""
+    """Its Elo against one fixed opponent, before and after 300 games against that one."""
+    rival = "alphabeta:depth=1"
+    before = match("foxhens", LEVEL_1, rival, 1000, opening_moves=0)
+    print(f"before: {before.elo:+.0f} ({before.elo_low:+.0f} to {before.elo_high:+.0f})")
     for recall in RECALLS:
-        gains = []
-        for index in range(6):
+        after = []
+        for index in range(5):
             player = f"fh2002:recall={recall},store={folder / f'{recall}{index}'}"
-            points = sb.train("foxhens", player, games=600, vs=LEVEL_1).points
-            first, last = (
-                rate([[each] for each in part]) for part in (points[:150], points[-150:])
-            )
-            gains.append(last.elo - first.elo)
-        print(recall, show_mean(gains), flush=True)
+            sb.train("foxhens", player, games=300, vs=rival)
+            after.append(match("foxhens", player, rival, 200, opening_moves=0).elo)
+        print(f"after, by {recall}: {show_mean(after)}", flush=True)
 
 
 def losses_to_perfect_play(player: str, seed: int) -> int:
@@ -69,7 +71,7 @@ def losses_to_perfect_play(player: str, seed: int) -> int:
 
 def matchbox(folder: Path) -> None:
     for scheme in ("menace", "punish"):
-        losses: dict[int, list[int]] = {total: [] for total in (100, 300, 1000, 3000, 10_000)}
+        losses: dict[int, list[int]] = {total: [] for total in (100, 300, 1000, 3000)}
         for index in range(5):
             player, done = f"matchbox:scheme={scheme},store={folder / f'{scheme}{index}'}", 0
             for total, found in losses.items():

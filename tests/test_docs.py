@@ -26,6 +26,8 @@ def test_the_transcripts_are_true(page):
 def test_the_tutorials_game_works():
     Path("nim.py").write_text(listing("own-game.md"))
     assert sb.check("nim.py").reason is None
+    assert sb.perft("nim.py", 5, distinct=True) == [3, 5, 7, 9, 11]  # Its keys are small numbers.
+    assert sb.start("nim.py", "3 1") == sb.start("nim.py", moves="3 1")
     assert (sb.solve("nim.py").best, sb.solve("nim.py:stones=40").result) == ("1", "loss")
 
 

@@ -28,6 +28,11 @@ def test_equal_results_give_a_finite_interval_of_some_width(points, pairs):
     assert -2000 < rating.elo_low < rating.elo < rating.elo_high < 2000
 
 
+def test_one_draw_does_not_blow_up_the_interval_of_a_clean_sweep():
+    lows = [rate([[1, 1]] * 11 + [last]).elo_low for last in ([1, 0], [1, 0.5], [1, 1])]
+    assert lows[0] < lows[1] == pytest.approx(lows[2], abs=20)
+
+
 def test_pairs_that_the_opening_decides_narrow_the_interval():
     assert rate([[1, 0]] * 50).elo_high < rate([[1, 1], [0, 0]] * 25).elo_high / 3
 

@@ -58,7 +58,7 @@ def test_a_match_changes_a_store_only_when_asked():
     before = Path("a.db").read_bytes()
     sb.match("foxhens", "fh2002:store=a.db", "random", games=2)
     assert Path("a.db").read_bytes() == before
-    sb.match("foxhens", "fh2002:store=a.db", "fh2002:store=a.db", games=2, learn=True)
+    sb.match("foxhens", "fh2002:store=a.db", "fh2002:store=./a.db", games=2, learn=True)
     assert games_stored() == 4
 
 
@@ -101,7 +101,13 @@ def test_an_unfit_store_is_refused_by_name_and_left_untouched(spoil, game, learn
 
 def test_a_missing_store_is_not_mistaken_for_an_empty_one():
     with pytest.raises(sb.InputError, match="does not exist"):
-        sb.analyse("foxhens", "fh2002:store=typo.db")
+        sb.analyse("foxhens", "fh2002:store=~typo.db")
+    Path("a.db").touch()
+    assert (
+        "a.db is empty"
+        in run("engine", "foxhens", "--player", "fh2002:store=a.db", typed="ugi\n", code=2).stderr
+    )
+    assert Path("a.db").read_bytes() == b""
 
 
 def test_stores_of_version_1_open_whole():

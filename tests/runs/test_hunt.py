@@ -17,6 +17,11 @@ def test_a_method_with_a_natural_end_restarts_while_there_is_time():
     assert sb.search("morpion", WEAK, time=0.5, threads=1).runs[0].playouts > 5
 
 
+@pytest.mark.parametrize("method", ["best", "nrpa", "nmcs", "evolve", "random"])
+def test_there_is_a_game_however_short_the_time(method):
+    assert sb.search("morpion", method, time="0.001ms").position.over
+
+
 def test_runs_have_consecutive_seeds_and_can_be_repeated_alone():
     runs = sb.search("morpion", "nrpa:level=1", runs=3, seed=7).runs
     assert [each.seed for each in runs] == [7, 8, 9]

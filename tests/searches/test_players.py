@@ -67,14 +67,14 @@ def test_what_is_called_proven_is_true(player):
         assert found.result == perfect_result(position, position.to_move)
         assert perfect_result(position.play(found.best), position.to_move) == found.result
         for each in found.moves:
-            assert each.result in (None, perfect_result(position.play(each.move), position.to_move))
+            assert each.result == perfect_result(position.play(each.move), position.to_move)
 
 
 @pytest.mark.parametrize("threads", [1, 3])
 def test_solve_agrees_with_exhaustive_search(threads):
     for position in [*late_positions("meta", 12, 3), *late_positions("tictactoe", 12, 4)]:
         solved = sb.solve(position, memory="1MB", threads=threads)
-        proven = sb.analyse(position, "mcts:nodes=3000000", threads=1).result
+        proven = sb.analyse(position, "mcts:nodes=300000", threads=1).result
         assert solved.result == proven
         after = sb.solve(position.play(solved.best), memory="1MB").result
         assert {after, solved.result} in ({"draw"}, {"win", "loss"})
@@ -162,6 +162,11 @@ def test_mcts_goes_on_growing_when_its_memory_is_full():
 @pytest.mark.parametrize("game", ["meta", "titan", "explode", "foxhens", "nested:levels=2,dims=3"])
 def test_best_beats_random(game):
     assert sb.match(game, "best:nodes=5000", "random", games=6, seed=1).wins == 6
+
+
+def test_two_players_can_play_on_beyond_the_searchs_board():
+    game = "morpion:players=2,variant=3T,start=XX" + "." * 70 + "XX"
+    assert sb.match(game, "random", "random", games=2, max_moves=30).draws == 2
 
 
 def test_a_game_that_outgrows_its_board_still_gets_an_answer(caplog):

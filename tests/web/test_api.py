@@ -110,6 +110,13 @@ def test_each_limit_is_named_when_it_refuses(api):
     assert (second.status_code, "searches at once is 1" in second.text) == (429, True)
 
 
+def test_an_upload_keeps_its_verdict_and_can_be_exported_whatever_it_says(api):
+    file = r'{"version":1,"game":"explode","options":{},"author":"\ud800","moves":["1","\ud800"]}'
+    saved = f"/games/{api.post('/uploads', content=file).json()['id']}"
+    assert "Move 2" in api.get(saved).json()["verdict"]["reason"]
+    assert json.loads(api.get(f"{saved}/file.spiel").content)["moves"] == ["1"]
+
+
 def test_other_sites_are_refused(api):
     assert api.get("/games", headers={"Host": "elsewhere.example"}).status_code == 421
     for headers in ({"Origin": "http://elsewhere.example"}, {"Sec-Fetch-Site": "cross-site"}):

@@ -116,6 +116,36 @@ def test_undo_redo_branch_and_reload_against_the_computer(page):
     at_move(page, 2)
 
 
+def test_the_computer_answers_a_move_that_was_undone_and_played_again(page):
+    start(page, "meta", seats=("human", "level2"))
+    for _ in range(2):
+        click_move(page, "B2B2")
+        at_move(page, 2)
+        for count in (1, 0):
+            page.keyboard.press("ArrowLeft")
+            at_move(page, count)
+
+
+def test_a_paused_game_shows_what_the_server_holds(page):
+    start(page, "meta", seats=("level1", "level1"))
+    press(page, "Pause")
+    expect(page.get_by_role("button", name="Play on")).to_be_visible()
+    at_move(page, page.request.get("api/v1/games").json()[0]["length"])
+
+
+def test_a_stale_tab_changes_nothing_and_catches_up(page):
+    start(page, "tictactoe")
+    click_move(page, "B2")
+    (game,) = page.request.get("api/v1/games").json()
+    elsewhere = {"revision": game["revision"], "move": "A1"}
+    page.request.post(f"api/v1/games/{game['id']}/moves", data=elsewhere)
+    press(page, "Undo")
+    expect(page.locator("#notices")).to_contain_text("another tab")
+    at_move(page, 2)
+    assert ["409" in error for error in page.errors] == [True]
+    page.errors.clear()
+
+
 def test_two_computers_play_and_the_game_is_reviewed(page):
     start(page, "tictactoe", seats=("level1", "level1"))
     page.wait_for_selector('.table[data-over="true"]')
@@ -145,7 +175,6 @@ def test_a_closed_tab_stops_its_analysis(page):
     expect(page.locator(".badge")).to_have_count(81)
     assert page.request.get("api/v1/status").json()["analyses"] == 1
     page.goto("about:blank")
-    page.errors[:] = [each for each in page.errors if each != "about:blank"]
     wait_until(lambda: page.request.get("api/v1/status").json()["analyses"] == 0, patience=30)
 
 

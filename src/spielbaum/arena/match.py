@@ -44,7 +44,7 @@ class Fixture:
             while (
                 len(position.history) < len(start.history) + self.opening_moves and position.moves
             ):
-                position = position.after([chance.choice(list(position.numbered_moves()))])
+                position = position.play_legal(chance.choice(position.moves))
             if not position.over:
                 return position
         return start
@@ -150,7 +150,7 @@ class Match:
             ending = f"Lost by {players[position.to_move]}. {error}"
         if self._cancel:
             return None
-        if players[0] == players[1]:  # One store must not book the game twice.
+        if seated[0].shares_memory_with(seated[1]):  # It must not book the game twice.
             seated[0].game_over(position, (0, 1))
         else:
             for seat, thinker in enumerate(seated):

@@ -83,6 +83,8 @@ class _UgiClient(_Client):
 
 
 class _CodinGameClient(_Client):
+    _known: tuple[str, ...] = ()
+
     def new_game(self, seed: int) -> None:
         self.close()
 
@@ -93,11 +95,15 @@ class _CodinGameClient(_Client):
                 raise InputError(codingame.NO_SET_UP)
             self.close()
             self._process, allowance = Process(self._command), START_ALLOWANCE
+        elif position.history[:-1] != self._known:
+            raise InputError("CodinGame's protocol cannot take a move back.")
         legal = {codingame.spell(move): text for move, text in position.numbered_moves().items()}
         last = codingame.spell(position.numbers[-1]) if position.numbers else codingame.NO_MOVE
         self._process.send(last, str(len(legal)), *legal)
         reply = self._process.expect("", allowance, question.cancel)
-        return legal.get(" ".join(reply.split()[:2]), reply)
+        move = legal.get(" ".join(reply.split()[:2]), reply)
+        self._known = (*position.history, move)
+        return move
 
 
 @dataclass(frozen=True)

@@ -38,7 +38,9 @@ def rate(pairs: Pairs) -> Rating:
     """Wilson's 95% interval. A clean sweep is rated as if a quarter of a point had been dropped."""
     games, (score, variance) = sum(map(len, pairs)), _mean_and_variance(pairs)
     share = min(max(score, 0.25 / games), 1 - 0.25 / games)
-    weight = Z**2 / (share * (1 - share) / variance if 0 < score < 1 else games)
+    # As many independent games without draws would give this variance.
+    tempered = (score * games + 1) / (games + 2)
+    weight = Z**2 / (tempered * (1 - tempered) / variance)
     centre = share + weight / 2
     margin = math.sqrt(weight * share * (1 - share) + weight**2 / 4)
     low, high = ((centre + sign * margin) / (1 + weight) for sign in (-1, 1))

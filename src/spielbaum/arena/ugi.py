@@ -14,6 +14,8 @@ from spielbaum.support.options import Number, require
 from spielbaum.support.version import VERSION
 
 _GO_FIELDS = "p1time", "p2time", "p1inc", "p2inc", "movetime", "depth", "nodes", "movestogo"
+_NEED_THE_PLAYER = "ugi", "isready", "uginewgame", "go"
+_LAST_WORD = 10.0  # Seconds that a search may go on once the input has ended.
 _LAG = 0.02  # Seconds kept on the clock for the pipes.
 
 
@@ -63,8 +65,10 @@ class UgiServer:
                 try:
                     self._obey(command, words)
                 except InputError as error:
+                    if self._compiled is None and command in _NEED_THE_PLAYER:
+                        raise
                     self._complain(error)
-            self._finish_search()
+            self._finish_search(_LAST_WORD)
         finally:
             self._stop()
 
@@ -103,15 +107,16 @@ class UgiServer:
         return self._compiled
 
     def _set_option(self, words: list[str]) -> None:
+        player, threads = self._player, self._threads
         match [word.lower() for word in words]:
             case ["name", "threads", "value", count]:
-                self._threads = require("Threads", count, Number(1, 1024))
+                threads = require("Threads", count, Number(1, 1024))
             case ["name", "hash", "value", size] if "memory" in self._player.declared():
-                self._player = self._player.configured({"memory": f"{size}MB"})
+                player = player.configured({"memory": f"{size}MB"})
             case _:
                 raise InputError(f"Unknown option {quote(' '.join(words))}.")
-        self._compiled = None
-        self._thinker()
+        self._compiled = player.thinker(self._game, next(self._seeds), threads)
+        self._player, self._threads = player, threads
 
     def _set_position(self, words: list[str]) -> None:
         self._position = None  # Better no answer than one about the wrong position.
@@ -175,11 +180,11 @@ class UgiServer:
         )
         self._send(f"info depth {analysis.depth} {figures} pv {' '.join(analysis.line[:12])}")
 
-    def _finish_search(self) -> None:
+    def _finish_search(self, patience: float | None = None) -> None:
         if not self._may_answer.is_set():
             self._stop()
         if self._search:
-            self._search.join()
+            self._search.join(patience)
 
     def _stop(self) -> None:
         self._cancel.set()

@@ -15,8 +15,8 @@ from spielbaum.records.verdict import read_legal
 from spielbaum.runs.advice import Adviser
 from spielbaum.runs.threads import Interrupted, off_the_main_thread
 from spielbaum.searches.player import Player
-from spielbaum.support.errors import InputError, unknown
-from spielbaum.support.files import new_data_file
+from spielbaum.support.errors import InputError, quote, unknown
+from spielbaum.support.files import new_data_file, typed_path
 
 HUMAN = "human"
 _MOST_LISTED = 40
@@ -41,10 +41,11 @@ def resumed(file: Path, game: str) -> tuple[Position, list[str]]:
     if len(names) != 2 or HUMAN not in names:
         return position, []
     harmless = {HUMAN, *catalog.PLAYERS}
-    return position, [
-        name if name.partition(":")[0] in harmless and "store" not in name.lower() else "best"
-        for name in names
-    ]
+    for seat, name in enumerate(names):
+        if name.partition(":")[0] not in harmless or "store" in name.lower():
+            note(f"This game was against {quote(name, 200)}. Unless --vs names it, `best` plays.")
+            names[seat] = "best"
+    return position, names
 
 
 class Table:
@@ -97,7 +98,7 @@ class Table:
             case "hint":
                 self._hint()
             case "save":
-                self._save_as(Path(rest.strip().strip("\"'")).expanduser() if rest else self._file)
+                self._save_as(typed_path(rest.strip().strip("\"'")) if rest else self._file)
             case _:
                 self._carry_on(self._read(typed))
 
@@ -177,7 +178,9 @@ class Table:
         print(f"Hint: {self._game.show_move(hint.move)} ({why})")
 
     def _save_as(self, path: Path) -> None:
-        path = path if path.suffix else path.with_name(f"{path.name}.spiel")
+        if not path.name:
+            raise InputError("Name a file, such as `save mine.spiel`.")
+        path = path if path.suffix else Path(f"{path}.spiel")
         if path != self._file and path.exists() and input(f"Replace {path}? [y/N] ").lower() != "y":
             return
         formats.write(path, self._record())

@@ -14,7 +14,7 @@ from spielbaum.games.game import Game
 from spielbaum.games.position import Position
 from spielbaum.searches.player import Analysis, Limits, MoveValue, Player, Question, Thinker
 from spielbaum.support.errors import InputError
-from spielbaum.support.files import data_folder, make_folder
+from spielbaum.support.files import data_folder, make_folder, typed_path
 from spielbaum.support.options import Text, option
 
 
@@ -71,6 +71,10 @@ class Pupil(Weigher):
     def learn(self, position: Position, sides: Sequence[int]) -> None:
         """Add a finished game's rewards to the store."""
 
+    def shares_memory_with(self, other: Thinker) -> bool:
+        mine, theirs = self.store.path, other.store.path if isinstance(other, Pupil) else None
+        return bool(mine and theirs and mine.samefile(theirs))
+
     def facts(self) -> dict[str, int]:
         """Figures about what it has learnt."""
         return {"games": self.store.games()}
@@ -94,13 +98,18 @@ class Learner(InstantPlayer, ABC):
         """Only a player that is to learn creates a file."""
         identity = game.name + "".join(f" {key}={text}" for key, text in game.settings().items())
         if self.store:
-            path = Path(self.store).expanduser()
-            if not (self.learns or path.exists()):
-                raise InputError(f"The store {path} does not exist. `spielbaum train` creates one.")
+            path = typed_path(self.store)
+            if not (self.learns or _has_content(path)):
+                lack = "is empty" if path.exists() else "does not exist"
+                raise InputError(f"The store {path} {lack}. `spielbaum train` creates one.")
         else:
             digest = hashlib.sha256(identity.encode()).hexdigest()[:6]
             name = f"{learner.replace(':', '-')}-{game.label}-{digest}.sqlite"
             path = data_folder() / "stores" / name
             if self.learns:
                 make_folder(path.parent)
-        return Store(path if self.learns or path.exists() else None, learner, identity)
+        return Store(path if self.learns or _has_content(path) else None, learner, identity)
+
+
+def _has_content(path: Path) -> bool:
+    return path.exists() and path.stat().st_size > 0

@@ -30,6 +30,7 @@ class Canvas:
         self.width, self.height = round(width * cell), round(height * cell)
         self._origin = left, top
         self._drawing = drawsvg.Drawing(self.width, self.height, font_family=FONT)
+        self._drawing.svg_args["data-origin"] = self._list([(0, 0)])
         self._floor = 1
         self.box(left - 1, top - 1, width + 2, height + 2, fill="paper", class_="ground")
 
@@ -58,13 +59,14 @@ class Canvas:
         radius: float,
         source: Point | None = None,
         preview: Sequence[Point] = (),
+        note: str = "",
     ) -> None:
         """An invisible disc that stands for a legal move.
 
-        A page asks for a click on the `source` first, and shows the `preview` line on hovering.
+        A page asks for a click on the `source` first, and on hovering shows `preview` and `note`.
         """
         hints = {"data_source": self._list([source] if source else [])}
-        hints["data_preview"] = self._list(preview)
+        hints |= {"data_preview": self._list(preview), "data_note": note}
         given = {name: points for name, points in hints.items() if points}
         self.circle(x, y, radius, class_="target", data_move=move, **given)
 

@@ -89,7 +89,7 @@ class Game(Configurable, ABC):
         return None
 
     def read_position(self, text: str) -> State:
-        raise InputError(f"{self.name} has no position text. Give the moves instead.")
+        raise InputError(f"{self.name} has no position text.")
 
     def known_records(self) -> dict[str, int]:
         """A puzzle's best published scores, by what they are."""

@@ -93,9 +93,9 @@ class Position(ABC):
     def turns(self) -> Iterator[tuple["Position", str]]:
         """Each move of the history, with the position before it."""
         position = self.rewound(0)
-        for move, number in zip(self.history, self.numbers, strict=True):
+        for move in self.history:
             yield position, move
-            position = position.after([number])
+            position = position.play_legal(move)
 
     def points(self, side: int) -> float:
         """What a finished game is worth to a side: 1, 0.5 or 0."""

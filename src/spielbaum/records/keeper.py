@@ -83,7 +83,7 @@ class Keeper:
             return None
         try:
             position, record = read_legal(path, self._game)
-            as_stored = formats.read(path) if self._game.is_built_in else record
+            as_stored = formats.read(path, None if self._game.is_built_in else type(self._game)())
             if not as_stored.may_be(self._game):
                 raise InputError(f"it holds another game than {record.game}.")
         except InputError as error:

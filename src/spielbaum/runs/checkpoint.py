@@ -77,7 +77,7 @@ class Checkpoint:
             if header and header["layout"] == searcher.layout():
                 snapshot.read_into(path, searcher.buffers())
                 return header
-            why = "is from another release" if header else "is damaged"
+            why = "is from another release or number of threads" if header else "is damaged"
             log.warning("%s %s. The search goes on from what came before.", path, why)
         return None
 

@@ -82,8 +82,8 @@ class Hunt:
         self._best: tuple[Position, Notes] | None = None
 
     @property
-    def best(self) -> Position | None:
-        return self._best[0] if self._best else None
+    def best(self) -> tuple[Position, Notes] | None:
+        return self._best
 
     def run(self, threads: int, report: Callable[[Progress], None]) -> SearchResult:
         def tick(progress: Progress) -> None:

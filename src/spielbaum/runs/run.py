@@ -92,6 +92,7 @@ class Run:
         self._working = self.threads
         self._lock = threading.Lock()
         self._timer = threading.Timer(task.seconds or 0, self.stop.set)
+        self._timer.daemon = True
 
     def compile(self) -> None:
         self._searcher(0)
@@ -134,7 +135,7 @@ class Run:
         budget = (nodes + thread) // self.threads if nodes else UNLIMITED
         rng = new_rng(self.seed, thread)
         ledger = new_ledger(rules, self.task.root.state(), rng, self.stop, budget)
-        return self.task.method.searcher(rules, ledger)
+        return self.task.method.shared_by(self.threads).searcher(rules, ledger)
 
     def _work(self, thread: int) -> None:
         searcher = self._searcher(thread)

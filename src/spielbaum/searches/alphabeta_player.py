@@ -36,14 +36,14 @@ class _Searcher(Deepener):
     def __init__(self, game: Game, evaluation: int, seed: int, table: Array, prune: bool) -> None:
         super().__init__(game, evaluation, seed)
         self._game, self._seed, self._table, self._guide = game, seed, table, new_guide()
-        self._guide.prune = prune
+        self._prune = prune
         self._helpers: list[_Searcher] = []
         search = Search(self.stack, table, self._guide)
         self._alphabeta = bind(alphabeta, self.rules).compiled(search, 0, 0, 0, 0)
 
     def with_helpers(self, count: int) -> "_Searcher":
         """Helpers search the same root in another order, and fill the table ahead of us."""
-        evaluation, prune = self.stack.notes.evaluation, self._guide.prune
+        evaluation, prune = self.stack.notes.evaluation, self._prune
         self._helpers = [
             type(self)(self._game, evaluation, self._seed + 1 + index, self._table, prune)
             for index in range(count)
@@ -76,6 +76,7 @@ class _Searcher(Deepener):
 
     def search(self, question: Question, depth: int) -> bool:
         notes = self.stack.notes
+        self._guide.prune = self._prune and depth > 1  # Depth 1 cannot be stopped: keep it short.
         if depth > 1:  # The kernel begins with the root's first move: make it the best so far.
             moves, best = notes.moves[0], notes.lines[0, 0]
             moves[moves.tolist().index(best)], moves[0] = moves[0], best

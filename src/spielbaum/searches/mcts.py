@@ -53,6 +53,7 @@ def new_head() -> Record:
         exploration=np.float32,
         cutoff=np.int64,
         tuned=np.bool_,
+        thorough=np.bool_,
     )
 
 
@@ -61,7 +62,7 @@ def mcts(game: Duel, tree: Tree, stop: Array, simulations: int, depth: int) -> N
     """Simulate until one of these limits, a proof, or a full tree."""
     head, path = tree.head, scratch(LONGEST_PATH, np.uint32)
     while head.simulations < simulations and head.deepest < depth:
-        if tree.nodes[head.root].proof != OPEN or head.used + game.max_moves > len(tree.nodes):
+        if is_settled(tree) or head.used + game.max_moves > len(tree.nodes):
             return
         game.copy(tree.state, tree.root_state)
         length, drawn = descend(game, tree, path)
@@ -77,6 +78,16 @@ def mcts(game: Duel, tree: Tree, stop: Array, simulations: int, depth: int) -> N
         head.deepest = max(head.deepest, length)
         if stopped(stop):
             return
+
+
+@kernel
+def is_settled(tree: Tree) -> bool:
+    """Whether the root is proven, and for a thorough search each of its moves."""
+    root = tree.nodes[unsigned(tree.head.root)]
+    settled = bool(root.proof != OPEN)
+    for index in range(root.count if settled and tree.head.thorough else 0):
+        settled &= tree.nodes[root.first + index].proof != OPEN
+    return settled
 
 
 @kernel

@@ -9,13 +9,32 @@ import numpy as np
 from spielbaum.games.game import Game
 from spielbaum.games.position import RESULTS, Position
 from spielbaum.native import Array, Record, StopFlag, bind, blanks, new_rng
-from spielbaum.searches.mcts import DRAW, LOSS, NODE, OPEN, WIN, Tree, copy_tree, mcts, new_head
+from spielbaum.searches.mcts import (
+    DRAW,
+    LOSS,
+    NODE,
+    OPEN,
+    WIN,
+    Tree,
+    copy_tree,
+    is_settled,
+    mcts,
+    new_head,
+)
 from spielbaum.searches.method import UNLIMITED
-from spielbaum.searches.player import Analysis, MoveValue, Question, SearchingPlayer, Thinker
+from spielbaum.searches.player import (
+    Analysis,
+    Limits,
+    MoveValue,
+    Question,
+    SearchingPlayer,
+    Thinker,
+)
 from spielbaum.support.errors import InputError
 from spielbaum.support.options import Choice, Number, Size, option
 
 MOST_SIMULATIONS = 2_000_000_000  # For a tree, so that its counts of visits cannot overflow.
+_FOR_A_DEPTH = 5_000_000  # Simulations, since a tree may never get that deep.
 _REPORT_INTERVAL = 0.1
 _SLICE = 2000
 
@@ -31,6 +50,10 @@ class Mcts(SearchingPlayer):
     )
     policy: str = option("uniform", Choice("uniform", "tuned"), "how playouts choose moves")
     cutoff: int | None = option(None, Number(0, 10**6), "evaluate after this many playout moves")
+
+    def limits(self, seconds: float | None) -> Limits:
+        limits = super().limits(seconds)
+        return limits if limits.seconds or limits.nodes else limits._replace(nodes=_FOR_A_DEPTH)
 
     def thinker(self, game: Game, seed: int, threads: int = 1) -> Thinker:
         return _Forest([_Grower(self, game, threads) for _ in range(threads)], seed)
@@ -80,12 +103,13 @@ class _Grower:
 
     def grow(self, question: Question, budget: int, between: Callable[[], None] | None) -> None:
         head, depth = self.tree.head, question.limits.depth or UNLIMITED
+        head.thorough = question.thorough
         while head.simulations < budget and head.deepest < depth:
             if head.used > self._room:
                 self._thin(question.stop)
             goal = min(budget, int(head.simulations) + _SLICE) if between else budget
             self._mcts(self.tree, question.stop.cell, goal, depth)
-            if self.tree.nodes[head.root].proof != OPEN:
+            if is_settled(self.tree):
                 question.stop.set()
             if question.stop:
                 return

@@ -124,6 +124,10 @@ class Method(Strategy, ABC):
         """Whether it comes to an end by itself."""
         return True
 
+    def shared_by(self, threads: int) -> "Method":
+        """What each of these threads is to run."""
+        return self
+
     @abstractmethod
     def searcher(self, game: Puzzle, ledger: Ledger) -> Searcher:
         """Allocate and compile what one thread needs."""

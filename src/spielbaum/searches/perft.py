@@ -39,7 +39,7 @@ def distinct_perft(game: Rules, walk: Walk, seen: Array, symmetry: bool, ply: in
     for index in range(game.moves(walk.states[ply], walk.moves[ply])):
         step(game, walk, ply, index)
         child = walk.states[ply + 1]
-        if insert(seen, mix(game.canonical_key(child) if symmetry else game.key(child)) ^ mix(ply)):
+        if insert(seen, mix(mix(game.canonical_key(child) if symmetry else game.key(child)) ^ ply)):
             walk.counts[ply] += 1
             if 4 * walk.counts.sum() > 3 * len(seen):
                 return False

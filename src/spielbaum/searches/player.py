@@ -147,6 +147,9 @@ class Thinker(ABC):
     def game_over(self, position: Position, sides: Sequence[int]) -> None:  # noqa: B027
         """A chance to learn from a finished game, in which this thinker played `sides`."""
 
+    def shares_memory_with(self, other: "Thinker") -> bool:
+        return False
+
     def close(self) -> None:  # noqa: B027
         """Release processes and files."""
 

@@ -73,7 +73,12 @@ class Database:
 
     def _create_if_empty(self) -> None:
         def is_empty() -> bool:
-            return not self.value("SELECT count(*) FROM sqlite_master")
+            signs = (
+                "SELECT count(*) FROM sqlite_master",
+                "PRAGMA application_id",
+                "PRAGMA user_version",
+            )
+            return not any(map(self.value, signs))
 
         # SQLite would take any file of one byte for an empty database.
         if is_empty() and not (self.path and self.path.stat().st_size == 1):

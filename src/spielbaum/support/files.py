@@ -18,6 +18,11 @@ LARGEST_FILE = 16 * 2**20
 FileName = str | os.PathLike[str]
 
 
+def typed_path(text: str) -> Path:
+    """A name that no shell has seen. `~` is the home folder, and `~nobody` is just a name."""
+    return Path(os.path.expanduser(text))  # noqa: PTH111 (Path's own method raises for the latter)
+
+
 def data_folder() -> Path:
     return Path(os.environ.get("SPIELBAUM_DATA") or platformdirs.user_data_dir("spielbaum"))
 
@@ -61,9 +66,14 @@ def decode(content: bytes) -> str:
         return content.decode("cp1252", errors="replace")
 
 
+def as_bytes(content: str | bytes) -> bytes:
+    """JSON can spell half of a surrogate pair, which UTF-8 cannot."""
+    return content.encode(errors="replace") if isinstance(content, str) else content
+
+
 def write_atomically(path: Path, content: str | bytes) -> None:
     with replacing(path) as file:
-        file.write(content.encode(errors="replace") if isinstance(content, str) else content)
+        file.write(as_bytes(content))
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from typing import Any
 from spielbaum.games.game import Game
 from spielbaum.games.position import Position
 from spielbaum.records.record import GameRecord, Notes
-from spielbaum.searches.player import Limits
+from spielbaum.searches.player import DEFAULT_SECONDS, Limits
 from spielbaum.support.errors import InputError
 from spielbaum.web import limits
 from spielbaum.web.limits import RefusalError
@@ -17,7 +17,7 @@ from spielbaum.web.offer import Offer
 from spielbaum.web.shelf import HUMAN, STALE, SavedGame, Shelf
 
 View = dict[str, Any]
-_KEPT_POSITIONS = 2000
+_KEPT_POSITIONS = 200
 _MOST_FRAMES = 40
 
 
@@ -33,10 +33,11 @@ class Desk:
         seats: list[str],
         notes: Notes | None = None,
         replacing: SavedGame | None = None,
+        verdict: View | None = None,
     ) -> SavedGame:
         game = position.game
         saved = SavedGame(game.name, game.settings(), position.origin, self._seated(game, seats))
-        saved.notes, saved.learnt = dict(notes or {}), position.over
+        saved.notes, saved.learnt, saved.verdict = dict(notes or {}), position.over, verdict
         if replacing:
             saved.id, saved.revision = replacing.id, replacing.revision
         saved.add(_with_sides(position.rewound(0), position))
@@ -77,7 +78,10 @@ class Desk:
             raise RefusalError(409, "It is a person's turn.")
         player = self.offer.player(saved.seats[before.to_move], before.game)
         _, nodes, depth = own = player.limits(None)
-        bounded = Limits(own.seconds or limits.MOVE_SECONDS, nodes, depth)
+        is_level = saved.seats[before.to_move].startswith("level")  # None may outthink level 5.
+        bounded = Limits(
+            own.seconds or (DEFAULT_SECONDS if is_level else limits.MOVE_SECONDS), nodes, depth
+        )
         with self.minds.thinker(before.game, player) as thinker:
             move = thinker.think(before, bounded, self.minds.closing).best
         if self.minds.closing:
@@ -123,6 +127,7 @@ class Desk:
             "prompt": game.prompt(position),
             "legal": {move: _shown(game, move) for move in position.moves},
             "svg": position.svg(),
+            "verdict": saved.verdict,
             "cursor": saved.cursor,
             "line": [step(node) | {"others": others(node)} for node in saved.path_to(saved.tip)],
         }
@@ -146,8 +151,8 @@ class Desk:
             self.minds.forget(position.game, player.name)  # They may have opened no file yet.
 
     def _store(self, saved: SavedGame, position: Position) -> None:
-        if saved.cursor == saved.tip:
-            saved.standing = _standing(position)
+        end = position if saved.cursor == saved.tip else self.position(saved, saved.tip)
+        saved.standing = _standing(end)
         self.shelf.put(saved)
         self._remember(saved.tree, saved.cursor, position)  # Only now is that node surely this one.
 

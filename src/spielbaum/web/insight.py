@@ -94,13 +94,13 @@ def search(desk: Desk, task: Task, emit: Emit, cancel: StopFlag) -> None:
 
     def report(_: Progress | None) -> None:
         nonlocal saved, shown_at
-        shown_at, best = time.monotonic(), hunt.best
+        shown_at, (best, notes) = time.monotonic(), hunt.best or (None, None)
         event: dict[str, Any] = {"seconds": run.seconds, "playouts": run.playouts}
         if best and (saved is None or best.score != saved.standing["score"]):
             try:
-                saved = desk.create(best, [HUMAN, HUMAN], replacing=saved)
+                saved = desk.create(best, [HUMAN, HUMAN], notes, replacing=saved)
             except RefusalError:
-                saved = desk.create(best, [HUMAN, HUMAN])
+                saved = desk.create(best, [HUMAN, HUMAN], notes)
             event |= {"id": saved.id, "best": best.score, "svg": best.svg()}
             event["history"] = run.result().history
         emit(event)

@@ -8,6 +8,7 @@ LARGEST_PATTERN = 40
 MOVE_SECONDS = 10.0
 ANALYSIS_SECONDS = 60.0
 REVIEW_SECONDS = 30.0
+REVIEW_MOVES = 1000
 SEARCH_SECONDS = 3600.0
 MEMORY = 256 * 2**20  # For one player.
 WAITING_MOVES = 64
@@ -21,3 +22,8 @@ class RefusalError(SpielbaumError):
     def __init__(self, status: int, message: str) -> None:
         super().__init__(message)
         self.status = status
+
+
+def require_moves(count: int, most: int = MOST_MOVES) -> None:
+    if count > most:
+        raise RefusalError(413, f"Here a game has at most {most:,} moves.")

@@ -9,12 +9,14 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, ConfigDict, Field
 
 from spielbaum import catalog
+from spielbaum.games.game import Game
 from spielbaum.native import COMPILING
 from spielbaum.records import formats
 from spielbaum.records.verdict import judge
 from spielbaum.runs.advice import Adviser
 from spielbaum.runs.threads import choose_seed
 from spielbaum.support.errors import InputError
+from spielbaum.support.files import as_bytes
 from spielbaum.support.version import VERSION
 from spielbaum.web import insight, limits
 from spielbaum.web.desk import Desk, View, summary
@@ -127,12 +129,11 @@ def _upload(desk: Desk, content: bytes) -> View:
     except InputError as error:
         raise InputError(f"Cannot read the file: {error}") from None
     desk.offer.fitting(record.game)
-    if len(record.moves) > limits.MOST_MOVES:
-        raise InputError(f"Here a game has at most {limits.MOST_MOVES:,} moves.")
+    limits.require_moves(len(record.moves) + len((record.start or "").split()))
     verdict = judge(record)
-    saved = desk.create(verdict.position, [HUMAN, HUMAN], record.notes)
     keys = "valid", "score", "moves_left", "reason", "legal_as_disjoint"
-    return desk.view(saved) | {"verdict": {key: getattr(verdict, key) for key in keys}}
+    found = {key: getattr(verdict, key) for key in keys}
+    return desk.view(desk.create(verdict.position, [HUMAN, HUMAN], record.notes, verdict=found))
 
 
 @router.get("/games/{game_id}")
@@ -159,7 +160,9 @@ def export_game(
     )
     name = Path(f"{label}-{len(record.moves)}.{ending}")
     headers = {"Content-Disposition": f'attachment; filename="{name}"'}
-    return Response(formats.encode(name, record), 200, headers, "application/octet-stream")
+    return Response(
+        as_bytes(formats.encode(name, record)), 200, headers, "application/octet-stream"
+    )
 
 
 @router.post("/games/{game_id}/moves")
@@ -185,14 +188,24 @@ def change_seats(desk: AtDesk, game_id: str, new: NewSeats) -> View:
     return desk.seat(desk.current(game_id, new.revision), new.seats)
 
 
+@functools.lru_cache(maxsize=20)
+def _adviser(tree: str, puzzle: Game) -> Adviser:
+    """It keeps its plan from one hint to the next."""
+    return Adviser(puzzle, choose_seed(None), 1)
+
+
 @router.post("/games/{game_id}/hint")
 async def hint(desk: AtDesk, game_id: str, change: Change) -> dict[str, Any]:
     def advise() -> dict[str, Any]:
-        position = desk.position(desk.current(game_id, change.revision))
+        saved = desk.current(game_id, change.revision)
+        position = desk.position(saved)
         position.require_running()
-        found = Adviser(position.game, choose_seed(None), 1).advise(
-            position, 0.6, desk.minds.closing
+        adviser = (
+            _adviser(saved.tree, position.game)
+            if position.game.is_puzzle
+            else Adviser(position.game, choose_seed(None), 1)
         )
+        found = adviser.advise(position, 0.6, desk.minds.closing)
         return {"move": found.move, "value": found.value, "score": found.details.get("score")}
 
     return await desk.minds.in_turn(advise)
@@ -213,6 +226,7 @@ def review(desk: AtDesk, game_id: str, change: Change) -> Response:
     """Each position's value for the first side, and the mistakes, as lines of JSON."""
     saved = desk.current(game_id, change.revision)
     catalog.require_two_players(desk.position(saved).game)
+    limits.require_moves(len(saved.path_to(saved.tip)), limits.REVIEW_MOVES)
     work = functools.partial(insight.review, desk, saved)
     return WorkStream(work, desk.minds.analyses, desk.minds.closing)
 

@@ -35,6 +35,8 @@ class SavedGame:
     learnt: bool = False
     standing: dict[str, int | bool | None] = field(default_factory=dict)
     notes: dict[str, object] = field(default_factory=dict)
+    verdict: dict[str, object] | None = None
+    """On the file that it came from."""
     id: str = field(default_factory=lambda: secrets.token_hex(6))
     revision: int = 0
     tree: str = field(default_factory=lambda: secrets.token_hex(6))
@@ -75,8 +77,7 @@ class SavedGame:
                 self.moves.append(move)
                 self.sides.append(side)
             node = known.get((node, move), len(self.moves))
-        if len(self.moves) > limits.MOST_MOVES:
-            raise RefusalError(413, f"Here a game has at most {limits.MOST_MOVES:,} moves.")
+        limits.require_moves(len(self.moves))
         self.go_to(node)
 
 

@@ -43,6 +43,9 @@ class WorkStream(StreamingResponse):
             work(self._events.put, self._cancel)
         except SpielbaumError as error:
             self._events.put({"error": str(error)})
+        except Exception:
+            self._events.put({"error": "The server has failed. Its terminal shows why."})
+            raise
         finally:
             slots.release()
             self._events.put(None)

@@ -1,5 +1,6 @@
 """`rebuild`: short Metropolis walks, each from the most promising game of an archive."""
 
+import dataclasses
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -44,7 +45,7 @@ class Work(NamedTuple):
 @kernel
 def rebuild(game: Morpion, ledger: Ledger, work: Work) -> bool:
     sheet, burst, tally = work.sheet, work.burst, ledger.tally
-    while tally.playouts < tally.budget and not stopped(ledger.stop):
+    while tally.playouts == 0 or (tally.playouts < tally.budget and not stopped(ledger.stop)):
         if burst.steps_left == 0:
             if begin_burst(game, ledger, work) or sheet.length == 0:
                 return bool(sheet.length == 0)
@@ -104,7 +105,7 @@ class Rebuild(Method):
 
     name = "rebuild"
     only_for = "morpion"
-    memory: int = option(64 * 2**20, Size(), "room for each thread's archive")
+    memory: int = option(256 * 2**20, Size(), "room for the archives of all threads")
     cold: float | None = option(None, Number(0.01, 100.0), "the lowest temperature of a burst")
     hot: float | None = option(None, Number(0.01, 100.0), "the highest")
     penalty: float | None = option(None, Number(0.0, 1000.0), "how soon an opening wears out")
@@ -113,6 +114,9 @@ class Rebuild(Method):
     @property
     def ends(self) -> bool:
         return False
+
+    def shared_by(self, threads: int) -> Method:
+        return dataclasses.replace(self, memory=self.memory // threads)
 
     def searcher(self, game: Puzzle, ledger: Ledger) -> Searcher:
         return _Rebuilder(self, game, ledger)

@@ -11,10 +11,10 @@ from spielbaum.games.morpion import tracks
 from spielbaum.games.morpion.board import STEPS, Board, Line, Move, Point
 from spielbaum.games.morpion.diagram import diagram
 from spielbaum.games.morpion.patterns import Pattern, PatternKind, cross
-from spielbaum.games.morpion.rules import Morpion, MorpionDuel
+from spielbaum.games.morpion.rules import AT_THE_EDGE, Morpion, MorpionDuel
 from spielbaum.games.position import Position, illegal
 from spielbaum.games.protocols import State
-from spielbaum.support.errors import IllegalMoveError, InputError
+from spielbaum.support.errors import IllegalMoveError, InputError, OutgrownError
 from spielbaum.support.options import Choice, option
 from spielbaum.support.units import counted
 
@@ -104,7 +104,10 @@ class MorpionGame(Game):
 
     def number_of(self, line: Line) -> int:
         right, down = self._offset
-        return tracks.numbers_of(line.x + right, line.y + down)[list(STEPS).index(line.direction)]
+        x, y = line.x + right, line.y + down
+        if not (0 <= x < tracks.SIDE and 0 <= y < tracks.SIDE):
+            raise OutgrownError(AT_THE_EDGE)
+        return tracks.numbers_of(x, y)[list(STEPS).index(line.direction)]
 
     def line_of(self, number: int) -> Line:
         direction, x, y = tracks.locate(number)
@@ -121,6 +124,9 @@ class MorpionPosition(Position):
     @functools.cached_property
     def numbers(self) -> tuple[int, ...]:  # type: ignore[override]
         return tuple(map(self.game.number_of, self.board.lines))
+
+    def play_legal(self, move: str) -> Position:
+        return self.follow([move])[0]
 
     def rewound(self, count: int) -> Position:
         return self.game.begin().follow(self.history[:count])[0]

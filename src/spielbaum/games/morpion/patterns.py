@@ -2,11 +2,10 @@
 
 import os
 import re
-from pathlib import Path
 
 from spielbaum.games.morpion.board import Point
 from spielbaum.support.errors import InputError, quote
-from spielbaum.support.files import decode, read_bytes
+from spielbaum.support.files import decode, read_bytes, typed_path
 from spielbaum.support.options import Kind
 
 Pattern = frozenset[Point]
@@ -51,7 +50,7 @@ class PatternKind(Kind):
     def parse_typed(self, text: str) -> Pattern:
         if _INLINE.fullmatch(text) and not os.path.isfile(text):  # noqa: PTH113 (long names)
             return self.parse(text)
-        return read_rows(decode(read_bytes(Path(text).expanduser())).splitlines())
+        return read_rows(decode(read_bytes(typed_path(text))).splitlines())
 
     def show(self, value: Pattern) -> str:
         rows: list[set[int]] = [set() for _ in range(max(y for _, y in value) + 1)]

@@ -30,6 +30,8 @@ def picture(board: Board, legal: list[Move], variant: str) -> Canvas:
             canvas.circle(x, y, 0.17, fill="ink")
             continue
         colour = _colour(number, len(board.lines))
+        if legal and number == len(board.lines):
+            canvas.circle(x, y, 0.43, fill="mark", fill_opacity=0.6)
         canvas.circle(x, y, _RADIUS, fill="paper", stroke=colour, stroke_width=0.04)
         canvas.text(str(number), x, y, min(0.3, 0.72 / len(str(number))))
     for dot in dict.fromkeys(move.dot for move in legal):

@@ -49,9 +49,8 @@ class Picture:
         """`reply` is the leaf that the move sends the opponent to, if it leaves no free choice."""
         sent_to = (0, 0) if reply is None else (reply, self._rules.levels - 1)
         outline = self._layout.box(*sent_to).grown(0.12).outline() if self._rules.levels > 1 else []
-        self.canvas.target(
-            text, *self._layout.box(move, self._rules.levels).centre, 0.53, None, outline
-        )
+        centre = self._layout.box(move, self._rules.levels).centre
+        self.canvas.target(text, *centre, 0.53, None, outline, self._notation.shown(*sent_to))
 
     def _draw_board(self, board: int, path: int, depth: int) -> None:
         rules = self._rules

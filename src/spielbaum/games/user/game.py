@@ -87,9 +87,13 @@ class UserGame(Game):
     def position_text(self, state: State) -> str | None:
         return str(self.rules.position_text(state)) if self.rules.defines("position_text") else None
 
+    def begin(self, text: str | None = None) -> Position:
+        """Without a text of its own, a position is its moves."""
+        if text is None or self.rules.defines("read_position"):
+            return super().begin(text)
+        return super().begin().play(text)
+
     def read_position(self, text: str) -> State:
-        if not self.rules.defines("read_position"):
-            return super().read_position(text)
         try:
             state: State = self.rules.read_position(text)
         except GameError as error:

@@ -11,7 +11,7 @@ from typing import Any
 from spielbaum.games.game import Game
 from spielbaum.games.user.game import UserGame, explained
 from spielbaum.support.errors import GameError
-from spielbaum.support.files import read_bytes
+from spielbaum.support.files import read_bytes, typed_path
 from spielbaum.support.options import Kind, Number, Switch, option
 
 _KINDS: dict[type, Kind] = {
@@ -29,7 +29,7 @@ def split_file_name(spec: str) -> tuple[str, str] | None:
 
 
 def load_game(file: str) -> Game:
-    path = Path(file).expanduser()
+    path = typed_path(file)
     source = read_bytes(path)
     if (file, source) not in _loaded:
         rules = _rules_class(_import(path, source), file)

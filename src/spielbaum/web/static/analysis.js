@@ -1,6 +1,6 @@
 // The live evaluation beside the board.
 import { COMPILING, events, report } from "./api.js";
-import { button, html, pause, put, select } from "./dom.js";
+import { button, html, pause, put, select, update } from "./dom.js";
 import { SIDE_MARKS, valueText } from "./labels.js";
 import { number, t } from "./words.js";
 
@@ -51,7 +51,7 @@ export class Analysis {
       name,
       name,
     ]);
-    put(
+    update(
       this.chooser,
       this.toggle.checked &&
         select(players, this.#player, choose, {
@@ -62,9 +62,11 @@ export class Analysis {
     this.board.label([]);
     this.body.classList.add("stale");
     if (!this.toggle.checked || view.over) return void put(this.body);
-    this.#run(view, AbortSignal.any([this.#running.signal, this.leaving])).catch(
-      (error) => error.status === 409 || report(error),
-    );
+    this.#run(view, AbortSignal.any([this.#running.signal, this.leaving])).catch((error) => {
+      if (error.name === "AbortError") return;
+      put(this.body);
+      if (error.status !== 409) report(error);
+    });
   }
 
   async #run(view, signal) {
@@ -113,6 +115,7 @@ export class Analysis {
         columns.map((name) => html("td", { class: "muted" }, COLUMNS[name])),
       );
     const table = html("table", {}, head, found.moves.slice(0, 4).map(row));
+    if (this.body.matches(":active")) return; // A row is being clicked.
     put(this.body, !columns.length && this.#summary(view, found), table);
     if (found.svg) this.board.repaint(found.svg);
     else this.board.label(found.moves.map((each) => ({ move: each.move, text: valueText(each) })));

@@ -1,5 +1,5 @@
 // Talking to the server.
-import { notice } from "./dom.js";
+import { notice, pause } from "./dom.js";
 import { fromServer, t } from "./words.js";
 
 export const BASE = "api/v1";
@@ -38,9 +38,23 @@ export async function call(method, path, body, signal) {
   return response.status === 204 ? null : response.json();
 }
 
+/** Work that was cancelled keeps its place until its game is compiled, so that is waited out. */
+async function sendWhenFree(path, body, signal) {
+  for (let patience = 2; ; patience--) {
+    try {
+      return await send("POST", path, body, signal);
+    } catch (error) {
+      if (error.status !== 429) throw error;
+      if ((await call("GET", "/status", undefined, signal)).compiling) patience = 3;
+      if (patience <= 0) throw error;
+      await pause(500);
+    }
+  }
+}
+
 /** The events of a long piece of work. Aborting the signal stops the work. */
 export async function* events(path, body, signal) {
-  const response = await send("POST", path, body, signal);
+  const response = await sendWhenFree(path, body, signal);
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   let rest = "";
   for (;;) {
@@ -58,8 +72,9 @@ export async function* events(path, body, signal) {
 }
 
 export function report(error) {
-  if (error instanceof Refusal) notice(error.message);
-  else if (error.name !== "AbortError") throw error;
+  if (error.name === "AbortError") return;
+  if (!(error instanceof Refusal)) console.error(error);
+  notice(error.message);
 }
 
 export const COMPILING = t("Compiling for this game. This happens once…");

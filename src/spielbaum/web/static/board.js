@@ -15,9 +15,9 @@ const polyline = (points, attributes) =>
 
 function readTarget(node) {
   const [x, y, radius] = ["cx", "cy", "r"].map((name) => Number(node.getAttribute(name)));
-  const { move, source, preview } = node.dataset;
+  const { move, source, preview, note } = node.dataset;
   node.remove();
-  return { move, x, y, radius, source: pointsIn(source)[0], preview: pointsIn(preview) };
+  return { move, note, x, y, radius, source: pointsIn(source)[0], preview: pointsIn(preview) };
 }
 
 export class Board {
@@ -68,7 +68,7 @@ export class Board {
     this.#targets = this.allTargets.filter(({ move }) => Object.hasOwn(legal, move));
     const sources = new Set(this.#targets.map(({ source }) => source && keyOf(source)));
     this.#source = sources.size === 1 ? [...sources][0] : null;
-    this.#layOut(hadFocus);
+    this.#layOut(hadFocus && this.byKeyboard);
     put(this.marks);
     put(this.hints);
   }
@@ -96,12 +96,13 @@ export class Board {
     if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
     let skipped = false;
     const skip = new Promise((done) => (this.#skip = done)).then(() => (skipped = true));
+    this.show(frames[0]);
+    put(
+      this.choices,
+      button(t("Skip"), () => this.#skip()),
+    );
     for (const frame of frames) {
-      this.show(frame);
-      put(
-        this.choices,
-        button(t("Skip"), () => this.#skip()),
-      );
+      this.repaint(frame);
       await Promise.race([pause(FRAME_MILLISECONDS), skip]);
       if (skipped) break;
     }
@@ -212,12 +213,16 @@ export class Board {
       this.previews,
       spot?.targets.map(({ preview }) => polyline(preview)),
     );
-    put(this.caption, spot && this.#nameOf(spot));
+    put(
+      this.caption,
+      spot && [this.#nameOf(spot), spot.targets[0].note].filter(Boolean).join("  →  "),
+    );
   }
 
   #choose(spot, event) {
     event.stopPropagation();
     this.#lastPlace = spot;
+    this.byKeyboard = event.type === "keydown"; // After a click, the arrows step through the game.
     if (
       event.pointerType === "touch" &&
       this.viewport.enabled &&
@@ -226,7 +231,7 @@ export class Board {
       this.viewport.zoom(3, spot);
     } else if (spot.isSource) {
       this.#source = keyOf(spot);
-      this.#layOut(true);
+      this.#layOut(this.byKeyboard);
     } else if (spot.targets.length === 1) {
       this.onMove(spot.targets[0].move);
     } else {

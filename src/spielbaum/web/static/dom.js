@@ -25,6 +25,13 @@ export function put(node, ...children) {
   return node;
 }
 
+/** As `put`, but children that have not changed stay, and so does a click on them in progress. */
+export function update(node, ...children) {
+  const wanted = children.flat(3).filter(Boolean);
+  const isSame = (child, index) => child.isEqualNode(node.children[index]);
+  if (wanted.length !== node.children.length || !wanted.every(isSame)) put(node, wanted);
+}
+
 /** One of the server's pictures, which scales with its box. */
 export function picture(text) {
   const parsed = new DOMParser().parseFromString(text, "image/svg+xml").documentElement;

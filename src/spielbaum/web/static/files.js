@@ -5,14 +5,10 @@ import { fromServer, t } from "./words.js";
 
 const LARGEST = 2 ** 20;
 
-/** What the verifier said about the files that were opened here, by the id of their game. */
-export const verdicts = new Map();
-
 export async function openFile(file) {
   if (file.size > LARGEST) return notice(t("Here a file or request has at most {}.", "1MB"));
   try {
-    const { id, verdict } = await call("POST", "/uploads", file);
-    verdicts.set(id, verdict);
+    const { id } = await call("POST", "/uploads", file);
     location.hash = `#/game/${id}`;
   } catch (error) {
     report(error);

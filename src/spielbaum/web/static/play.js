@@ -2,8 +2,8 @@
 import { Analysis } from "./analysis.js";
 import { call, COMPILING, report } from "./api.js";
 import { Board } from "./board.js";
-import { button, field, html, iconButton, notice, pause, put, select } from "./dom.js";
-import { downloads, verdicts, verdictText } from "./files.js";
+import { button, field, html, iconButton, notice, pause, put, select, update } from "./dom.js";
+import { downloads, verdictText } from "./files.js";
 import { seatChoices, titleOf } from "./labels.js";
 import { FAULT_MARKS, Review } from "./review.js";
 import { rulesButton } from "./rules.js";
@@ -20,6 +20,7 @@ class GameScreen {
   #queue = Promise.resolve();
   #thinking = new AbortController();
   #paused = false;
+  #isReplyUnheard = false; // The server may have stored a move of the computer's that we lack.
 
   constructor(place, leaving, view) {
     Object.assign(this, { leaving, view });
@@ -35,7 +36,7 @@ class GameScreen {
     this.activity = html("p", { class: "activity muted", role: "status" });
     for (const name of ["seats", "line", "steps", "actions", "legal"])
       this[name] = html("div", { class: name });
-    const verdict = verdicts.get(view.id);
+    const verdict = view.verdict;
     const panel = html(
       "aside",
       {},
@@ -54,43 +55,49 @@ class GameScreen {
   }
 
   /** Changes go one at a time, and each names the revision that the last one gave. */
-  change(method, path, body, signal = this.leaving) {
+  change(method, path, body) {
     this.board.skip();
-    this.#queue = this.#queue.then(async () => {
+    return this.#enqueue(async () => {
       const fields = body();
-      if (!fields || this.leaving.aborted) return;
+      if (!fields) return;
       this.#thinking.abort();
       const send = () =>
         call(
           method,
           `/games/${this.view.id}/${path}`,
           { ...fields, revision: this.view.revision },
-          signal,
+          this.leaving,
         );
-      try {
-        await this.adopt(await send());
-      } catch (error) {
-        await this.recover(error, path === "moves" ? null : send);
-      }
+      const mayHaveCrossed = this.#isReplyUnheard && path !== "moves";
+      const view = await send().catch(async (error) => {
+        if (error.status !== 409 || !mayHaveCrossed) throw error;
+        await this.reload();
+        return send();
+      });
+      await this.adopt(view);
     });
+  }
+
+  /** After a refusal, the game is shown as it is. */
+  #enqueue(job) {
+    const recover = async (error) => {
+      report(error);
+      if (error.status === 409) await this.reload();
+      if (!this.leaving.aborted) this.draw();
+    };
+    this.#queue = this.#queue
+      .then(() => this.leaving.aborted || job())
+      .catch(recover)
+      .catch(report);
     return this.#queue;
   }
 
-  /** After a refusal, show the game as it is. The computer's move may have crossed ours. */
-  async recover(error, retry) {
-    try {
-      if (error.status === 409) {
-        this.view = await call("GET", `/games/${this.view.id}`, undefined, this.leaving);
-        if (retry) this.view = await retry();
-      }
-      if (error.status !== 409 || !retry) report(error);
-    } catch (another) {
-      report(another);
-    }
-    if (!this.leaving.aborted) this.draw();
+  async reload() {
+    this.view = await call("GET", `/games/${this.view.id}`, undefined, this.leaving);
   }
 
   async adopt(view) {
+    this.#isReplyUnheard = false;
     this.analysis.stop();
     this.view = view;
     if (view.frames?.length) await this.board.animate(view.frames);
@@ -125,7 +132,7 @@ class GameScreen {
 
   key(event) {
     if (
-      event.target.closest?.("input, select, dialog") ||
+      event.target.closest?.("input:not([type=checkbox]), select, dialog") ||
       event.ctrlKey ||
       event.metaKey ||
       event.altKey
@@ -135,6 +142,7 @@ class GameScreen {
     if (event.key === "Escape") this.board.skip();
     if (!choose) return;
     event.preventDefault();
+    this.board.byKeyboard = false;
     this.goTo(choose);
   }
 
@@ -148,7 +156,8 @@ class GameScreen {
 
   draw() {
     const { view } = this;
-    const replies = this.isComputersTurn && this.isAtTheEnd && !this.#paused;
+    const hasJustMoved = "frames" in view;
+    const replies = this.isComputersTurn && (this.isAtTheEnd || hasJustMoved) && !this.#paused;
     this.board.show(view.svg, replies ? {} : view.legal);
     // A picture with no targets, as a user's game has, gets a button for each move.
     const moves = replies || this.board.allTargets.length ? [] : Object.entries(view.legal);
@@ -179,18 +188,20 @@ class GameScreen {
     this.#thinking = new AbortController();
     const signal = AbortSignal.any([this.#thinking.signal, this.leaving]);
     const { id, revision } = this.view;
+    this.#isReplyUnheard = true;
     try {
       const asking = call("POST", `/games/${id}/reply`, { revision }, signal);
       const [view] = await this.whileThinking(
         Promise.all([asking, pause(REPLY_MILLISECONDS)]),
         signal,
       );
-      this.#queue = this.#queue.then(() => signal.aborted || this.adopt(view));
+      this.#enqueue(() => signal.aborted || this.adopt(view));
     } catch (error) {
       if (signal.aborted) return;
+      // Another tab may be playing the same game. Then this one only catches up.
       this.#paused = error.status !== 409;
-      this.#queue = this.#queue.then(() =>
-        this.recover(error, error.status === 409 ? () => this.view : null),
+      this.#enqueue(async () =>
+        this.#paused ? Promise.reject(error) : this.reload().then(() => this.draw()),
       );
     }
   }
@@ -206,7 +217,10 @@ class GameScreen {
     };
     put(this.activity, t("Thinking…"));
     watch().catch(() => {}); // The promise will report whatever has gone wrong.
-    return promise.finally(() => (done = true));
+    return promise.finally(() => {
+      done = true;
+      if (!signal.aborted) put(this.activity);
+    });
   }
 
   async hint() {
@@ -231,7 +245,8 @@ class GameScreen {
       const change = (chosen) => {
         const seat =
           chosen || prompt(t("A player with its options, such as {}", "alphabeta:depth=4"), "");
-        if (!seat) return this.drawSeats();
+        this.seats.querySelectorAll("select")[index].value = seats[index]; // Until it is granted.
+        if (!seat) return;
         this.#paused = false;
         this.change("PUT", "seats", () => ({ seats: this.view.seats.with(index, seat) }));
       };
@@ -241,7 +256,7 @@ class GameScreen {
         select(choices, seats[index], change, { name: `seat${index}`, "data-key": index }),
       );
     };
-    put(this.seats, sides.map(seatField));
+    update(this.seats, sides.map(seatField));
   }
 
   drawLine() {
@@ -277,20 +292,20 @@ class GameScreen {
         "aria-disabled": String(isOff),
         ...more,
       });
-    const setPaused = (paused) => {
-      this.#paused = paused;
+    const hold = () => (this.#paused = true); // The move that is on its way still arrives.
+    const playOn = () => {
+      this.#paused = false;
+      this.view.frames = [];
       this.draw();
     };
     const isWatching = !view.seats.includes("human");
-    put(
+    update(
       this.actions,
       action("undo", t("Undo"), () => this.turn(-1), view.cursor === 0),
       action("redo", t("Redo"), () => this.turn(1), isAtTheEnd),
       !view.over && action("hint", t("Hint"), () => this.hint().catch(report), replies),
-      replies && isWatching && action("go", t("Pause"), () => setPaused(true), false),
-      this.isComputersTurn &&
-        !replies &&
-        action("go", t("Play on"), () => (isAtTheEnd ? setPaused(false) : this.reply()), false),
+      replies && isWatching && action("go", t("Pause"), hold, false),
+      this.isComputersTurn && !replies && action("go", t("Play on"), playOn, false),
       !view.puzzle &&
         view.line.length > 1 &&
         action("review", t("Review"), () => this.review.start(), replies, {
@@ -300,7 +315,7 @@ class GameScreen {
         !view.over &&
         html("a", { class: "button", href: `#/workbench/${view.id}` }, t("Search from here")),
     );
-    put(
+    update(
       this.steps,
       STEPS.map(({ key, symbol, label, choose }) =>
         iconButton(symbol, label, () => this.goTo(choose), { "data-key": key }),

@@ -50,6 +50,7 @@ export class Review {
         if (event.fault) this.onNews();
       }
     } catch (error) {
+      this.node.hidden ||= error.name !== "AbortError";
       report(error);
     }
   }

@@ -5,6 +5,7 @@ const DRAG = 6; // Pixels that a pointer must travel before it drags instead of 
 export class Viewport {
   #picture;
   #whole;
+  #origin;
   #box = null; // Null while the whole picture shows.
   #pointers = new Map();
   #travelled = 0;
@@ -35,6 +36,13 @@ export class Viewport {
   /** Take over a new picture, and keep the view. */
   attach(picture) {
     const { x, y, width, height } = picture.viewBox.baseVal;
+    // A board that grows up or to the left moves its origin, which must not move the view.
+    const [left, top] = picture.dataset.origin.split(",").map(Number);
+    if (this.#box) {
+      this.#box.x += left - this.#origin.x;
+      this.#box.y += top - this.#origin.y;
+    }
+    this.#origin = { x: left, y: top };
     this.#picture = picture;
     this.#whole = { x, y, width, height };
     this.show(this.#box);

@@ -156,7 +156,8 @@ class Workbench {
     this.running = null;
     this.isDrawing &&= !found.id;
     this.drawActions();
-    if (found.id) this.drawEnd(found);
+    if (found.id) await this.drawEnd(found).catch(report);
+    else if (!this.leaving.aborted) await this.preview().catch(report);
   }
 
   drawProgress({ best, playouts, seconds, history }, allowed) {
@@ -170,14 +171,16 @@ class Workbench {
     put(this.results, scoreChart(history, seconds));
   }
 
-  drawEnd({ id, best, seconds }) {
-    const game = this.given || this.setup;
+  async drawEnd({ id, seconds }) {
+    const game = await call("GET", `/games/${id}`, undefined, this.leaving); // It may be newer.
+    const best = game.score;
+    this.show(game.svg);
     put(
       this.status,
       html("strong", {}, t("Best score {}", best)),
       html("span", {}, t("Verified and saved, after {} s.", number(seconds))),
     );
     this.actions.append(html("a", { class: "button", href: `#/game/${id}` }, t("Replay")));
-    this.results.append(downloads({ ...game, id }));
+    this.results.append(downloads(game));
   }
 }
