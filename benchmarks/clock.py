@@ -6,6 +6,7 @@ import numpy as np
 
 import spielbaum as sb
 from spielbaum import catalog
+from spielbaum.runs.threads import short_pauses
 from spielbaum.searches.player import Limits
 
 SECONDS, MOVES = 0.02, 60
@@ -14,11 +15,12 @@ SECONDS, MOVES = 0.02, 60
 def overruns(game: str, player: str) -> list[float]:
     position, taken = sb.start(game), []
     thinker = catalog.player(player, position.game).thinker(position.game, seed=1)
-    while len(taken) < MOVES and not position.over:
-        began = time.perf_counter()
-        move = thinker.think(position, Limits(SECONDS)).best
-        taken.append(1000 * (time.perf_counter() - began - SECONDS))
-        position = position.play(move)
+    with short_pauses():  # As in a match.
+        while len(taken) < MOVES and not position.over:
+            began = time.perf_counter()
+            move = thinker.think(position, Limits(SECONDS)).best
+            taken.append(1000 * (time.perf_counter() - began - SECONDS))
+            position = position.play(move)
     return taken
 
 

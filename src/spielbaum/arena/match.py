@@ -16,7 +16,7 @@ from spielbaum.games.position import Position
 from spielbaum.native import StopFlag
 from spielbaum.records import formats
 from spielbaum.records.record import GameRecord
-from spielbaum.runs.threads import Interrupted, supervise
+from spielbaum.runs.threads import Interrupted, short_pauses, supervise
 from spielbaum.searches.player import Player, Thinker
 
 _MOST_TRIES = 100
@@ -106,6 +106,7 @@ class Match:
             tables = [
                 [self._thinker(each, cleanup) for each in fixture.players] for _ in range(threads)
             ]
+            cleanup.enter_context(short_pauses())
             jobs = [functools.partial(self._work, table) for table in tables]
             interrupted = supervise(jobs, threads, self._cancel.set, tick)
         if interrupted:

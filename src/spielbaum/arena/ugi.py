@@ -1,5 +1,6 @@
 """Our side of the Universal Game Interface, for any two-player game."""
 
+import gc
 import itertools
 import threading
 from collections.abc import Callable, Iterable
@@ -104,6 +105,7 @@ class UgiServer:
     def _thinker(self) -> Thinker:
         if self._compiled is None:
             self._compiled = self._player.thinker(self._game, next(self._seeds), self._threads)
+            gc.freeze()  # As `short_pauses` does, for the rest of the process.
         return self._compiled
 
     def _set_option(self, words: list[str]) -> None:

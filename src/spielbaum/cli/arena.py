@@ -117,7 +117,7 @@ def engine(
     """Play for another program, on standard input and output."""
     from spielbaum import catalog
     from spielbaum.arena import codingame, ugi
-    from spielbaum.runs.threads import choose_seed, thread_count
+    from spielbaum.runs.threads import choose_seed, short_pauses, thread_count
 
     def say(line: str) -> None:
         print(line, flush=True)
@@ -129,4 +129,6 @@ def engine(
     else:
         codingame.require_meta(rules)
         limits = chosen.limits(seconds or codingame.SECONDS)
-        codingame.serve(rules, chosen.thinker(rules, seed, threads), limits, sys.stdin, say)
+        thinker = chosen.thinker(rules, seed, threads)
+        with short_pauses():
+            codingame.serve(rules, thinker, limits, sys.stdin, say)

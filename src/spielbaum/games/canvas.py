@@ -38,6 +38,16 @@ class Canvas:
         size = self._scale(width), self._scale(height)
         self._add(drawsvg.Rectangle, *self._at(x, y), *size, **style)
 
+    def tiles(self, corners: Sequence[Point], **style: Any) -> None:
+        """Rounded cells as one shape, which is much quicker to write and to show than many."""
+        bend, side = self._scale(0.1), self._scale(0.8)
+        top = f"m{bend} 0h{side}q{bend} 0 {bend} {bend}v{side}q0 {bend} -{bend} {bend}"
+        tile = f"{top}h-{side}q-{bend} 0 -{bend} -{bend}v-{side}q0 -{bend} {bend} -{bend}z"
+        if corners:
+            self._add(
+                drawsvg.Path, "".join(f"M{self._list([at])}{tile}" for at in corners), **style
+            )
+
     def circle(self, x: float, y: float, radius: float, **style: Any) -> None:
         self._add(drawsvg.Circle, *self._at(x, y), self._scale(radius), **style)
 

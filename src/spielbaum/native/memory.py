@@ -1,5 +1,6 @@
 """Records and buffers: the only data that kernels work on."""
 
+import mmap
 from typing import Any, Protocol, cast
 
 import numpy as np
@@ -67,9 +68,19 @@ def stack_of(root: Record, count: int) -> Array:
 def _aligned(count: int, dtype: np.dtype[Any]) -> Array:
     """Zeroed memory on cache lines of its own, so that two threads never fight over one."""
     size = count * dtype.itemsize
-    raw = np.zeros(size + 3 * CACHE_LINE, np.uint8)
+    raw = _zeros(size + 3 * CACHE_LINE)
     start = CACHE_LINE + -raw.ctypes.data % CACHE_LINE
     return raw[start : start + size].view(dtype)
+
+
+def _zeros(size: int) -> Array:
+    """NumPy would ask for huge pages, and the first touch of one can stall a move for 15 ms."""
+    if size < 2**22:
+        return np.zeros(size, np.uint8)
+    try:
+        return np.frombuffer(mmap.mmap(-1, size, access=mmap.ACCESS_COPY), np.uint8)
+    except OSError:
+        raise MemoryError from None
 
 
 def copy_record(target: Record, source: Record) -> None:

@@ -1,8 +1,10 @@
 """Run jobs off the main thread, which stays free for Ctrl-C, progress and saving."""
 
+import contextlib
+import gc
 import os
 import secrets
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from typing import Generic, TypeVar
 
@@ -30,6 +32,16 @@ def thread_count(wanted: int | None) -> int:
 def choose_seed(wanted: int | None) -> int:
     seed: int | None = require("seed", wanted, Number(0, 2**63 - 1))
     return secrets.randbelow(10**9) if seed is None else seed
+
+
+@contextlib.contextmanager
+def short_pauses() -> Iterator[None]:
+    """Hide what exists now from the collector, whose pass over Numba's objects takes 15 ms."""
+    gc.freeze()
+    try:
+        yield
+    finally:
+        gc.unfreeze()
 
 
 def off_the_main_thread(job: Callable[[StopFlag], T]) -> T:

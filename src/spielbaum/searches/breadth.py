@@ -160,7 +160,7 @@ class _BreadthThinker(Deepener):
         super().__init__(game, player.evaluation, seed)
         capacity = player.memory // (NODE.dtype.itemsize + 4)
         starts, bucket_starts, path = np.zeros((3, DEEPEST + 2), np.int64)
-        nodes, buckets = blanks(NODE, capacity), np.zeros(capacity, np.int32)
+        nodes, buckets = blanks(NODE, capacity), np.full(capacity, _NONE, np.int32)
         self._levels = Levels(nodes, starts, buckets, bucket_starts, path, player.merge)
         self._children = 0
         self._store, self._back_up, self._trace = (

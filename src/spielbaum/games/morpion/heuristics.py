@@ -4,15 +4,17 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from spielbaum.games.morpion.tracks import track_and_bit
+from spielbaum.games.morpion.tracks import OUTSIDE, track_and_bit
 from spielbaum.games.protocols import State
 from spielbaum.native import kernel, lowest_bit, popcount
 
 if TYPE_CHECKING:
     from spielbaum.games.morpion.rules import Morpion
 
-# A move's weight, by the number of lines that it rules out for good.
-_THRIFT = np.exp(-np.arange(16.0))
+# A move's weight grows by these factors for each legal move that it leaves, and shrinks for each
+# line that it rules out for good.
+_MOBILITY = np.exp(np.arange(-32.0, 32))
+_WASTE = np.exp(-0.5 * np.arange(16))
 
 
 @kernel
@@ -37,8 +39,16 @@ def dominant(game: "Morpion", state: State, move: int) -> int:
 
 @kernel
 def weight(game: "Morpion", state: State, move: int) -> float:
-    """Favour lines that sit snugly against others, since they spoil the fewest.
-
-    Favouring moves that leave more moves makes playouts better still, but too slow to pay.
-    """
-    return float(_THRIFT[popcount(game.shadow(move & 63) & ~int(state.blocked[move >> 6]))])
+    """Favour moves that leave more moves, and lines that sit snugly against others."""
+    crossing = int(state.hole[move])
+    if crossing == OUTSIDE:
+        return 1.0
+    shadow = game.shadow(move & 63)
+    gain = 0
+    for direction in range(4):
+        track, bit = track_and_bit(crossing, direction)
+        blocked = int(state.blocked[track]) | (shadow if direction == move >> 12 else 0)
+        gain += popcount(game.opened(int(state.dots[track]) | 1 << bit, blocked, bit))
+        gain -= popcount(int(state.legal[track]) & (game.through(bit) | blocked))
+    wasted = popcount(shadow & ~int(state.blocked[move >> 6]))
+    return float(_MOBILITY[gain + 32] * _WASTE[wasted])

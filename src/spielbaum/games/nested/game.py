@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from spielbaum.games.game import Game
 from spielbaum.games.nested import positions
 from spielbaum.games.nested.diagram import diagram
-from spielbaum.games.nested.layout import Layout
+from spielbaum.games.nested.layout import layout_of
 from spielbaum.games.nested.notation import Notation
 from spielbaum.games.nested.rules import Nested
 from spielbaum.games.position import Position
@@ -67,7 +67,7 @@ class NestedFamily(Game):
         return f"the move must be in board {self.notation.shown(leaf, self.rules.levels - 1)}"
 
     def points(self) -> dict[str, tuple[float, float]]:
-        layout, levels = Layout(self.notation), self.rules.levels
+        layout, levels = layout_of(self.notation), self.rules.levels
         paths = range(self.rules.max_moves)
         return {
             self.notation.plain(path, levels): layout.box(path, levels).centre for path in paths

@@ -1,5 +1,6 @@
 """Where boards and cells lie in the picture. A cell is 1 wide, and gaps widen level by level."""
 
+import functools
 from typing import NamedTuple
 
 from spielbaum.games.nested.notation import Notation
@@ -28,7 +29,7 @@ class Box(NamedTuple):
 
 class Layout:
     def __init__(self, notation: Notation) -> None:
-        self._notation = notation
+        self._notation, self._boxes = notation, dict[tuple[int, int], Box]()
         self._sizes = {notation.levels: (1.0, 1.0)}
         for depth in reversed(range(notation.levels)):
             last = self._offset(notation.parts - 1, depth)
@@ -40,11 +41,22 @@ class Layout:
         return _GAPS[self._notation.levels - 1 - depth]
 
     def box(self, path: int, count: int) -> Box:
-        steps = enumerate(self._notation.steps(path, count))
-        offsets = [self._offset(part, depth) for depth, part in steps]
-        return Box(sum(x for x, _ in offsets), sum(y for _, y in offsets), *self._sizes[count])
+        if (path, count) not in self._boxes:
+            x = y = 0.0
+            if count:
+                outer, part = divmod(path, self._notation.parts)
+                (left, top, _, _), (across, down) = (
+                    self.box(outer, count - 1),
+                    self._offset(part, count - 1),
+                )
+                x, y = left + across, top + down
+            self._boxes[path, count] = Box(x, y, *self._sizes[count])
+        return self._boxes[path, count]
 
     def _offset(self, part: int, depth: int) -> tuple[float, float]:
         (column, row), gap = self._notation.place(part, depth), self.gap(depth)
         (width, height), layer = self._sizes[depth + 1], _LAYER_GAP + 2 * gap - 0.14
         return column * (width + gap) + column // 3 * layer, row * (height + gap) + row // 3 * layer
+
+
+layout_of = functools.cache(Layout)

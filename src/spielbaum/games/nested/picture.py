@@ -2,7 +2,7 @@
 
 from spielbaum.games import fen
 from spielbaum.games.canvas import Canvas
-from spielbaum.games.nested.layout import Box, Layout
+from spielbaum.games.nested.layout import Box, layout_of
 from spielbaum.games.nested.notation import Notation
 from spielbaum.games.nested.positions import forced_leaf, mark_at
 from spielbaum.games.nested.rules import Nested
@@ -15,7 +15,7 @@ _LABELS = 0.26, 0.48, 0.95, 1.8  # Their size, from the smallest level up.
 class Picture:
     def __init__(self, rules: Nested, notation: Notation, state: State, last: int | None) -> None:
         self._rules, self._notation, self._state, self._last = rules, notation, state, last
-        self._layout = Layout(notation)
+        self._layout = layout_of(notation)
         self._open = rules.open_leaves(state)
         whole, margin = self._layout.box(0, 0), 1.7 * sum(_LABELS[: rules.levels]) + 0.1
         size = whole.width + 1.3 * margin, whole.height + 1.3 * margin
@@ -54,20 +54,29 @@ class Picture:
 
     def _draw_board(self, board: int, path: int, depth: int) -> None:
         rules = self._rules
-        for part in range(rules.parts):
-            mark, inner = mark_at(rules, self._state, board, part), rules.parts * path + part
-            box = self._layout.box(inner, depth + 1)
-            if board >= rules.first_leaf:
-                legal = path in self._open and self._state.free[path] >> part & 1
-                self.canvas.box(*box, fill="open" if legal else "cell", rx=0.1)
-            else:
-                self._draw_board(rules.parts * board + 1 + part, inner, depth + 1)
+        boxes = [
+            self._layout.box(rules.parts * path + part, depth + 1) for part in range(rules.parts)
+        ]
+        if board >= rules.first_leaf:
+            self._draw_cells(path, boxes)
+        for part, box in enumerate(boxes):
+            mark = mark_at(rules, self._state, board, part)
+            if board < rules.first_leaf:
+                self._draw_board(
+                    rules.parts * board + 1 + part, rules.parts * path + part, depth + 1
+                )
                 if mark != fen.EMPTY:
                     self.canvas.box(*box.grown(0.05), fill="paper", fill_opacity=0.72)
-            if board >= rules.first_leaf and inner == self._last:
-                self.canvas.box(*box, fill="mark", fill_opacity=0.45, rx=0.1)
             if mark != fen.EMPTY:
                 self._draw_mark(mark, box)
+
+    def _draw_cells(self, leaf: int, boxes: list[Box]) -> None:
+        legal = int(self._state.free[leaf]) if leaf in self._open else 0
+        for fill, wanted in (("cell", 0), ("open", 1)):
+            corners = [box[:2] for cell, box in enumerate(boxes) if legal >> cell & 1 == wanted]
+            self.canvas.tiles(corners, fill=fill)
+        if self._last is not None and self._last // len(boxes) == leaf:
+            self.canvas.tiles([boxes[self._last % len(boxes)][:2]], fill="mark", fill_opacity=0.45)
 
     def _draw_mark(self, mark: str, box: Box) -> None:
         (x, y), side = box.centre, min(box.width, box.height)
@@ -88,7 +97,10 @@ class Picture:
             size = _LABELS[notation.levels - 1 - depth]
             away += 0.85 * size
             for path in range(notation.parts ** (depth + 1)):
-                box, step = self._layout.box(path, depth + 1), notation.shown(path, depth + 1)
+                box = self._layout.box(path, depth + 1)
+                if box.x and box.y:
+                    continue
+                step = notation.shown(path, depth + 1)
                 letter, digit, layer = (*step.split(";")[-1], "")[:3]
                 stacked = notation.shape(depth) == (3, 9)
                 (x, y), style = box.centre, {"fill": "muted"}

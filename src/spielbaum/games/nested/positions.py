@@ -14,8 +14,8 @@ DRAWN = "="
 
 def mark_at(rules: Nested, state: State, board: int, part: int) -> str:
     """X, O, DRAWN or fen.EMPTY, for a cell or a board within a board."""
-    for side, name in enumerate(SIDES):
-        if int(state.marks[side, board]) >> part & 1:
+    for name, marks in zip(SIDES, state.marks[:, board].tolist(), strict=True):
+        if marks >> part & 1:
             return name
     return DRAWN if board < rules.first_leaf and state.closed[board] >> part & 1 else fen.EMPTY
 

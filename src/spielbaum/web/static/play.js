@@ -61,6 +61,7 @@ class GameScreen {
       const fields = body();
       if (!fields) return;
       this.#thinking.abort();
+      this.analysis.stop();
       const send = () =>
         call(
           method,
