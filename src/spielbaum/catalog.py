@@ -1,5 +1,6 @@
 """From `name:key=value` to games, methods and players."""
 
+import os
 from collections.abc import Mapping
 from typing import TypeVar
 
@@ -57,6 +58,11 @@ def game(spec: str | Game) -> Game:
         return spec
     if file_and_settings := split_file_name(spec):
         return load_game(file_and_settings[0]).configured(parse_settings(file_and_settings[1]))
+    name = spec.partition(":")[0].strip()
+    if name.lower() not in GAMES and any(map(os.path.isfile, (name, f"{name}.py"))):
+        raise InputError(
+            f"Unknown game {quote(name)}. A game's file is named with its ending, .py."
+        )
     return _configured("game", spec, GAMES)
 
 

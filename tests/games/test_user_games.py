@@ -78,6 +78,12 @@ def test_a_saved_game_of_a_users_keeps_its_options_and_never_runs_its_file():
         ("sb.mix(state.discs[0])", "state.discs[0] * 2**62", "overflow"),
         ("return sb.record(", "return dict(", "spielbaum.record"),
         ("str(move + 1)", "'a b'", "no space"),
+        ("state.side = 1 - state.side", "state.side += 0.5", "side holds whole numbers"),
+        (
+            "        return state.side\n",
+            "        state.side ^= 1\n        return 0\n",
+            "`to_move` must not",
+        ),
         ("(NamedTuple)", "", "must derive from NamedTuple"),
         ("fours = 0", "fours = len([])", "cannot create lists|cannot be compiled"),
         ("return state.side", "return state.side * 2**80 // 2**80", r"line \d+"),
@@ -90,6 +96,16 @@ def test_check_explains_a_mistake_in_a_few_lines(right, wrong, message):
     reason = sb.check("mine.py").reason
     assert re.search(message, reason)
     assert (reason.startswith("mine.py"), len(reason.splitlines()) <= 3) == (True, True)
+
+
+def test_check_remarks_on_what_may_not_be_meant():
+    source = Path(CONNECT4).read_text().replace("def diagram", "def daigram")
+    source = source.replace("1 - state.side", "0").replace("height: int =", "height =")
+    Path("mine.py").write_text(source)
+    remarks = " ".join(sb.check("mine.py").remarks)
+    assert all(
+        each in remarks for each in ("be `diagram`?", "Only side 0", "`height` is no option")
+    )
 
 
 def test_every_command_reports_a_mistake_without_a_traceback():

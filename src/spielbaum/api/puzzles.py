@@ -68,7 +68,7 @@ def _given_game(
 ) -> Position | None:
     if source is None:
         if keep is not None:
-            raise InputError("keep needs a game to start from.")
+            raise InputError("keep needs a game to start from: --from FILE.")
         return None
     given = source if isinstance(source, Position) else read_legal(Path(source), root.game)[0]
     if not root.leads_to(given):

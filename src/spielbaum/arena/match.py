@@ -18,6 +18,7 @@ from spielbaum.records import formats
 from spielbaum.records.record import GameRecord
 from spielbaum.runs.threads import Interrupted, short_pauses, supervise
 from spielbaum.searches.player import Player, Thinker
+from spielbaum.support.units import counted
 
 _MOST_TRIES = 100
 
@@ -145,7 +146,11 @@ class Match:
                 move = seated[position.to_move].think(position, limits, self._cancel).best
                 position = position.play_legal(move)
             winner = position.winner
-            ending = None if position.over else f"Drawn at the limit of {fixture.max_moves} moves."
+            ending = (
+                None
+                if position.over
+                else f"Drawn at the limit of {counted(fixture.max_moves, 'move')}."
+            )
         except EngineError as error:
             winner = 1 - position.to_move
             ending = f"Lost by {players[position.to_move]}. {error}"

@@ -81,6 +81,8 @@ class UgiServer:
                 self._send(f"id name Spielbaum {VERSION} {self._player}")
                 self._send("id author the Spielbaum developers")
                 self._send(f"option name Threads type spin default {self._threads} min 1 max 1024")
+                if size := getattr(self._player, "memory", 0) >> 20:
+                    self._send(f"option name Hash type spin default {size} min 1 max 32768")
                 self._send("ugiok")
                 self._thinker()
             case "isready":

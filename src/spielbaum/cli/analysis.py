@@ -17,6 +17,7 @@ from spielbaum.cli.output import (
     print_table,
     status_line,
 )
+from spielbaum.support.units import counted
 
 if TYPE_CHECKING:
     from spielbaum.api.duels import Solution
@@ -113,7 +114,7 @@ def solve(
             )
 
     with even_if_interrupted(work) as found:
-        effort = f"depth {found.depth}, {found.nodes:,} nodes, {found.seconds:.2f} s"
+        effort = f"depth {found.depth}, {counted(found.nodes, 'node')}, {found.seconds:.2f} s"
         if as_json:
             print_json(found, "result", "best", "depth", "nodes", "seconds")
         elif root.over:

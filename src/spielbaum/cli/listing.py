@@ -31,10 +31,11 @@ def check(game: shared.Game, as_json: shared.Json = False) -> None:
     """Test a game's Python file against the protocol."""
     report = sb.check(game)
     if as_json:
-        print_json(report, "valid", "reason", "kind", "games", "positions")
+        print_json(report, "valid", "reason", "kind", "games", "positions", "remarks")
     elif report.valid:
         print(f"{game} is a sound {report.kind}.")
         print(f"Plain and compiled rules agree on {report.positions:,} positions of random games.")
+        print(*report.remarks, sep="\n")
     else:
         print(report.reason)
     if not report.valid:

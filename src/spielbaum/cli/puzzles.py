@@ -72,6 +72,8 @@ def search(
         if result.outgrown:
             note(f"The search stopped early. {result.outgrown}")
         (_print_search_json if as_json else _print_search)(result)
+        if target is not None and result.best < target:
+            note(f"The target of {target} was not reached.")
         for path, score in result.spared.items():
             note(f"Left {path} as it was: it holds a game of {score} from another run.")
     if result.failures:

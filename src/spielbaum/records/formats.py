@@ -1,5 +1,6 @@
 """A reader tells the format from the content, and a writer from the file's ending."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,9 @@ WRITERS: dict[str, Callable[[GameRecord], str | bytes]] = {
     ".svg": pictures.write_svg,
     ".png": pictures.write_png,
 }
+_FENCE = re.compile(r"^```\w*(?=\r?$)", re.MULTILINE)  # From a chat or a Markdown page.
+# An object, even with something before it. A drawing may have its numbers in braces.
+_JSON = re.compile(r'\A\s*\{(?!\s*[-+{\d])|^[ \t]*\{\s*"\w+"\s*:', re.MULTILINE)
 
 
 def read(path: Path, game: Game | None = None) -> GameRecord:
@@ -44,7 +48,7 @@ def parse(
 
     if content.startswith(pictures.PNG_SIGNATURE):
         return read_spiel(parse_json(pictures.game_in_png(content)))
-    text = decode(content)
+    text = _FENCE.sub("", decode(content))
     opening = text.lstrip()
     if "\0" in text:
         raise InputError("this is not a text file, or it is UTF-16 without its byte order mark.")
@@ -52,7 +56,7 @@ def parse(
         return read_spiel(parse_json(pictures.game_in_svg(text)))
     if msr.COMPACT.match(opening):
         return msr.read(parse_json(msr.inflate(opening)), game)
-    if opening.startswith("{") and opening[1:].lstrip()[:1] not in tuple("{+-0123456789"):
+    if _JSON.search(text):
         document = parse_json(text)
         return read_spiel(document) if spiel.recognises(document) else msr.read(document, game)
     rows, notes = split_rows(text)

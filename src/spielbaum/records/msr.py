@@ -60,7 +60,7 @@ def read(document: dict[str, Any], game: Game | None) -> GameRecord:
 
 
 def _move(entry: Any, where: str) -> Move:
-    direction = field_of(entry, "dir", str, where).upper()
+    direction = field_of(entry, "dir", str, where).strip().upper()
     if direction not in STEPS:
         raise InputError(f"the direction of {where}, {quote(direction)}, is not H, V, DN or DP.")
     x, y, place = (field_of(entry, key, int, where) for key in ("x", "y", "pos"))

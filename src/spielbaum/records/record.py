@@ -58,7 +58,8 @@ def parse_json(text: str) -> dict[str, Any]:
     try:
         document = json.loads(text)
     except json.JSONDecodeError as error:
-        raise InputError(f"row {error.lineno}: this is not valid JSON ({error.msg}).") from None
+        cause = error.msg.removesuffix(" at").removesuffix(" starting")
+        raise InputError(f"row {error.lineno}: this is not valid JSON ({cause}).") from None
     except (RecursionError, ValueError):
         raise InputError("the JSON is nested too deeply or holds a huge number.") from None
     if not isinstance(document, dict):
@@ -71,6 +72,8 @@ def field_of(document: Any, key: str, kind: type, where: str = "the file") -> An
     names = {int: "a whole number", str: "text", list: "a list", dict: "an object"}
     if not isinstance(document, dict) or key not in document:
         raise InputError(f'{where} has no "{key}".')
+    if kind is int and isinstance(document[key], float) and document[key].is_integer():
+        return int(document[key])
     if type(document[key]) is not kind:
         raise InputError(f'"{key}" in {where} must be {names[kind]}.')
     return document[key]

@@ -24,6 +24,7 @@ class Report:
     """`puzzle` or `two-player game`."""
     games: int = 0
     positions: int = 0
+    remarks: tuple[str, ...] = ()
 
 
 @kernel
@@ -63,7 +64,8 @@ def _low_bits(key: int) -> int:
 def check(game: Game) -> Report:
     """Raises GameError at the first mistake."""
     rules = game.rules
-    games = Inspection(rules, str(game)).play_games(POSITIONS)
+    inspection = Inspection(rules, str(game))
+    games = inspection.play_games(POSITIONS)
     observe, names = (
         (observe_puzzle, _PUZZLE_FACTS) if game.is_puzzle else (observe_duel, _DUEL_FACTS)
     )
@@ -82,10 +84,11 @@ def check(game: Game) -> Report:
                 raise GameError(
                     f"{game}: compiled and plain Python disagree on `{(*differing, 'moves')[0]}` "
                     f"after {done} moves. Compiled integers wrap round at 64 bits, and global "
-                    "values are fixed when they are compiled."
+                    "values are fixed when they are compiled. Chance must come from `rng`."
                 )
             if move != NO_MOVE:
                 rules.play(plain, move)
                 compiled_advance(compiled, spare, move)
     kind = "puzzle" if game.is_puzzle else "two-player game"
-    return Report(True, None, kind, len(games), sum(len(line) + 1 for line in games))
+    positions = sum(len(line) + 1 for line in games)
+    return Report(True, None, kind, len(games), positions, tuple(inspection.remarks()))

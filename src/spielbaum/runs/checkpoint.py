@@ -49,7 +49,7 @@ class Checkpoint:
             if stored.get(key) != value:
                 raise InputError(
                     f"{self._folder} is the checkpoint of another search: its {key} is "
-                    f"{quote(stored.get(key), 200)}. Repeat its command, or choose another folder."
+                    f"{quote(_spelt(stored.get(key)), 200)}. Repeat its command, or choose another folder."
                 )
 
     def _stored(self) -> dict[str, Any]:
@@ -83,3 +83,11 @@ class Checkpoint:
 
     def _files(self, name: str) -> tuple[Path, Path]:
         return self._folder / f"{name}.state", self._folder / f"{name}.older.state"
+
+
+def _spelt(setting: object) -> str:
+    if not isinstance(setting, dict):
+        return str(setting)
+    return " ".join(
+        f"{value}" if key == "name" else f"{key}={value}" for key, value in setting.items()
+    )

@@ -83,7 +83,7 @@ class Deepener(Thinker):
         self._chance.shuffle(moves)
         self.stack.states[0] = question.position.state()
         notes.moves[0, : len(moves)], notes.root_count = moves, len(moves)
-        notes.nodes, self._finding = 0, None
+        notes.nodes, notes.longest, self._finding = 0, 0, None
         for depth in range(1, min(question.limits.depth or DEEPEST, DEEPEST) + 1):
             # Depth 1 is never cut short, so that there is always an answer.
             self.stack = self.stack._replace(stop=(question.stop if depth > 1 else _NEVER).cell)
@@ -125,7 +125,8 @@ class Deepener(Thinker):
         rows = zip(finding.moves, finding.scores, finding.exact, strict=True)
         ordered = sorted(rows, key=lambda row: (row[0] != finding.line[0], -row[1]))
         moves = tuple(self._value(texts[move], score, exact) for move, score, exact in ordered)
-        figures = finding.depth, self.node_count(), question.seconds
+        depth = min(finding.depth, int(self.stack.notes.longest))  # The game may be shorter.
+        figures = depth, self.node_count(), question.seconds
         analysis = Analysis(question.position, moves, *figures)
         return dataclasses.replace(analysis, _line=tuple(finding.line))
 

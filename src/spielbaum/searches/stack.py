@@ -31,6 +31,7 @@ def new_stack(game: Duel, stop: Array) -> Stack:
         evaluation=np.int64,  # FULL, MATERIAL or BLIND.
         nodes=np.int64,
         budget=np.int64,
+        longest=np.int64,  # Of all the lines that were tried.
         aborted=np.bool_,
         guesses=np.int64,  # While this count stands still, all scores come from finished games.
         root_count=np.int64,
@@ -63,6 +64,7 @@ def step(game: Duel, stack: Stack, ply: int, move: int) -> None:
     game.copy(child, stack.states[unsigned(ply)])
     game.play(child, move)
     stack.notes.lengths[unsigned(ply + 1)] = 0
+    stack.notes.longest = max(stack.notes.longest, ply + 1)
 
 
 @kernel

@@ -33,6 +33,8 @@ def explained(file: str) -> Iterator[None]:
             at.lineno for at in traceback.extract_tb(error.__traceback__) if at.filename == file
         ]
         cause = f"{type(error).__name__}: {str(error)[:300]}"
+        if "overflow" in cause.lower():
+            cause += ". Put int(...) round a value that comes from a narrow array."
         if not lines:
             raise GameError(f"{file}: {cause}") from error
         raise mistake_at(file, lines[-1] or 1, cause) from error

@@ -1,5 +1,6 @@
 """Test rules against the protocol by playing random games in plain Python."""
 
+import difflib
 import inspect
 import numbers
 import random
@@ -34,6 +35,24 @@ _CONSTANTS = {
 }
 
 
+class _Watched:
+    """A state that refuses a fraction where NumPy would silently cut it off."""
+
+    def __init__(self, state: State) -> None:
+        vars(self)["_state"] = state
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._state, name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        is_whole = name in self._state.dtype.names and self._state.dtype[name].kind in "iu"
+        if is_whole and isinstance(value, float) and not value.is_integer():
+            raise TypeError(f"{name} holds whole numbers, not {value}. Start it as 0.0 instead.")
+        setattr(self._state, name, value)
+
+    __getitem__, __setitem__ = __getattr__, __setattr__
+
+
 class Inspection:
     def __init__(self, rules: Any, file: str) -> None:
         self._rules, self._file = rules, file
@@ -41,6 +60,7 @@ class Inspection:
         self._line: list[int] = []
         self._by_key: dict[int, tuple[object, ...]] = {}
         self._rng = new_rng(0)
+        self._movers: set[int] = set()
         self._check_members()
 
     def play_games(self, moves: int) -> list[list[int]]:
@@ -52,6 +72,22 @@ class Inspection:
                 games.append(self._line)
         return games
 
+    def remarks(self) -> list[str]:
+        """What is allowed, but may not be meant."""
+        kind, known = type(self._rules.original), [*_OPTIONAL, *_CONSTANTS]
+        found = [name for name in known if self._rules.defines(name)]
+        remarks = [f"Optional members: {', '.join(found) or 'none'}."]
+        for name in sorted(vars(kind).keys() - {*known, *_SHARED, *_PUZZLE, *_DUEL, *kind._fields}):
+            for meant in difflib.get_close_matches(name, set(known) - set(found), 1, 0.85):
+                remarks.append(f"Is `{name}` meant to be `{meant}`?")
+            if type(vars(kind)[name]) in (int, float, bool) and not name.startswith("_"):
+                remarks.append(f"`{name}` is no option, since it has no type: `{name}: int = …`.")
+        if self._is_duel and len(self._movers) == 1:
+            remarks.append(
+                f"Only side {min(self._movers)} ever moves. Does `play` change the side?"
+            )
+        return remarks
+
     def _play(self, chance: random.Random, most: int) -> Iterator[None]:
         state, self._line = self._rules.start(), []
         self._expect(isinstance(state, np.record), "start", "must return spielbaum.record(...)")
@@ -59,9 +95,6 @@ class Inspection:
         for _ in range(most):
             before = state.tobytes()
             legal = self._check_position(state)
-            self._expect(
-                state.tobytes() == before, "moves", "or another question changed the state"
-            )
             yield
             if not legal:
                 return
@@ -75,7 +108,7 @@ class Inspection:
                 returned is None, "play", "must change the state in place, and return None"
             )
             self._expect(state.tobytes() != before, "play", f"left the state as it was for {move}")
-            self._rules.play(twin, move)
+            self._rules.play(_Watched(twin), move)
             self._line.append(move)
             self._expect(
                 self._legal(twin) == self._legal(state), "play", "must depend only on the state"
@@ -96,7 +129,9 @@ class Inspection:
                 raise GameError(f"{self._file}: {kind} needs a method {wanted}.")
         for name, allowed in _CONSTANTS.items():
             fine = type(getattr(rules, name)) is int and getattr(rules, name) in allowed
-            self._expect(fine, name, f"must be an int from {allowed[0]} to {allowed[-1]:,}")
+            self._expect(
+                fine, name, f"must be a @property, an int from {allowed[0]} to {allowed[-1]:,}"
+            )
         paired = rules.defines("position_text") == rules.defines("read_position")
         self._expect(paired, "position_text", "and read_position need each other")
         sides = getattr(rules.original, "sides", ("a", "b"))
@@ -140,7 +175,8 @@ class Inspection:
         self._expect(same, "key", "is the same for two positions that differ in moves or side")
 
     def _check_duel(self, state: State, legal: list[int]) -> None:
-        self._whole("to_move", range(2), state)
+        side = self._whole("to_move", range(2), state)
+        self._movers |= {side} if legal else set()
         if not legal:
             self._whole("result", range(-1, 2), state)
         elif self._rules.defines("evaluate"):
@@ -160,8 +196,10 @@ class Inspection:
             self._expect(rules.dominant(state, move) in legal, "dominant", "must be a legal move")
             self._expect(rules.weight(state, move) > 0, "weight", "must be above 0")
 
-    def _whole(self, name: str, allowed: range, *arguments: object) -> int:
-        value = getattr(self._rules, name)(*arguments)
+    def _whole(self, name: str, allowed: range, state: State, *more: object) -> int:
+        before = state.tobytes()
+        value = getattr(self._rules, name)(state, *more)
+        self._expect(state.tobytes() == before, name, "must not change the state")
         fine = isinstance(value, numbers.Integral | np.bool_) and int(value) in allowed
         span = (
             "that fits 64 bits" if allowed.stop > 2**32 else f"from {allowed[0]} to {allowed[-1]}"

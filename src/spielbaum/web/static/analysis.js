@@ -1,7 +1,7 @@
 // The live evaluation beside the board.
 import { COMPILING, events, report } from "./api.js";
 import { button, html, pause, put, select, update } from "./dom.js";
-import { SIDE_MARKS, valueText } from "./labels.js";
+import { valueText } from "./labels.js";
 import { number, t } from "./words.js";
 
 const COLUMNS = {
@@ -124,7 +124,7 @@ export class Analysis {
   #summary(view, found) {
     const share = html("span");
     share.style.width = `${50 + 50 * found.value * (view.to_move ? -1 : 1)}%`;
-    const ends = view.sides.map((side, index) => html("b", {}, `${SIDE_MARKS[index]} ${t(side)}`));
+    const ends = view.sides.map((side) => html("b", {}, t(side)));
     return [
       html("div", { class: "balance" }, share, ends),
       html(

@@ -31,6 +31,3 @@ export function valueText({ value, result }) {
   if (result) return { win: t("win"), draw: t("draw"), loss: t("loss") }[result];
   return value == null ? "" : `${value < 0 ? "−" : "+"}${number(Math.abs(value), 2)}`;
 }
-
-/** A mark for each side that differs in shape as well as in colour. */
-export const SIDE_MARKS = ["●", "■"];
