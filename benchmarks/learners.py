@@ -1,4 +1,4 @@
-"""What the learners learn, each over several stores. Name `fh2002`, `adapting` or `matchbox`."""
+"""What the learners learn, each over several stores. Name `fh2002`, `matchbox` or `adapting P`."""
 
 import statistics
 import sys
@@ -44,7 +44,7 @@ def fh2002(folder: Path) -> None:
 
 def adapting(folder: Path) -> None:
     """Its Elo against one fixed opponent, before and after 300 games against that one."""
-    rival = "alphabeta:depth=1"
+    rival = sys.argv[2]
     before = match("foxhens", LEVEL_1, rival, 1000, opening_moves=0)
     print(f"before: {before.elo:+.0f} ({before.elo_low:+.0f} to {before.elo_high:+.0f})")
     for recall in RECALLS:

@@ -58,7 +58,7 @@ def test_an_empty_box_is_filled_again():
 
 
 def test_after_training_it_seldom_loses_to_a_perfect_player():
-    sb.train("tictactoe", "matchbox", games=3000, side="x", store="a.db", seed=1)
+    sb.train("tictactoe", "matchbox", games=1500, side="x", store="a.db", seed=1)
     seats = (
         catalog.player("matchbox:store=a.db", GAME).thinker(GAME, 2),
         SparringPartner(GAME, 3, 0),

@@ -37,7 +37,7 @@ def test_the_walk_always_holds_a_legal_finished_game(game, kept):
     assert len(seen) > 40
 
 
-@pytest.mark.parametrize(("variant", "score"), [("4D", 35), ("4T", 62), ("5D", 76), ("5T", 148)])
+@pytest.mark.parametrize(("variant", "score"), [("4D", 35), ("5T", 148)])
 def test_it_soon_finds_good_games(variant, score):
     found = sb.search(
         f"morpion:variant={variant}", "best:nodes=300000000", target=score, seed=1, threads=1

@@ -49,7 +49,8 @@ class Checkpoint:
             if stored.get(key) != value:
                 raise InputError(
                     f"{self._folder} is the checkpoint of another search: its {key} is "
-                    f"{quote(_spelt(stored.get(key)), 200)}. Repeat its command, or choose another folder."
+                    f"{quote(_spelt(stored.get(key)), 200)}. Repeat its command, or choose "
+                    "another folder."
                 )
 
     def _stored(self) -> dict[str, Any]:
