@@ -13,7 +13,7 @@ from spielbaum.arena.outside import CodinGameBot, any_player
 from spielbaum.arena.rating import Sprt
 from spielbaum.games.position import RESULTS, Position
 from spielbaum.native import StopFlag
-from spielbaum.runs.threads import choose_seed, off_the_main_thread, thread_count
+from spielbaum.runs.threads import choose_seed, ignore, off_the_main_thread, thread_count
 from spielbaum.searches.alphabeta_player import Solver
 from spielbaum.searches.player import Analysis, Limits
 from spielbaum.support.errors import InputError
@@ -134,7 +134,7 @@ def match(
         sprt=_sprt(sprt) if sprt else None,
         folder=_empty_folder(Path(out) if out else new_data_file("matches", root.game.label, "")),
     )
-    return Match(fixture).run(threads, progress or (lambda _: None))
+    return Match(fixture).run(threads, progress or ignore)
 
 
 def _sprt(bounds: Sequence[float | str]) -> Sprt:

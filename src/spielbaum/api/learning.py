@@ -10,7 +10,7 @@ from spielbaum.api.positions import GameName
 from spielbaum.arena.outside import any_player
 from spielbaum.experts.fh2002.player import Fh2002
 from spielbaum.experts.learner import Learner
-from spielbaum.runs.threads import choose_seed, off_the_main_thread
+from spielbaum.runs.threads import choose_seed, ignore, off_the_main_thread
 from spielbaum.searches.player import Limits, Thinker
 from spielbaum.support.errors import InputError
 from spielbaum.support.files import FileName
@@ -57,4 +57,4 @@ def train(
             cleanup.callback(rival.close)
         limits = other.limits(seconds or RIVAL_SECONDS) if other else Limits()
         course = Course(rules, player.name, pupil, rival, limits, own, games, seed)
-        return off_the_main_thread(lambda stop: course.run(stop, progress or (lambda _: None)))
+        return off_the_main_thread(lambda stop: course.run(stop, progress or ignore))

@@ -13,7 +13,7 @@ from spielbaum.runs.bench import Measurement, measurements
 from spielbaum.runs.checkpoint import Checkpoint
 from spielbaum.runs.hunt import Hunt, Progress, SearchResult, plan
 from spielbaum.runs.run import Task
-from spielbaum.runs.threads import Interrupted, choose_seed, thread_count
+from spielbaum.runs.threads import Interrupted, choose_seed, ignore, thread_count
 from spielbaum.support.errors import InputError
 from spielbaum.support.files import FileName
 from spielbaum.support.options import Duration, Number, require
@@ -60,7 +60,7 @@ def search(
         task = task.resumed()
     keeper = Keeper(root.game, [*map(Path, files), *([saved.best_game] if saved else [])])
     hunt = Hunt(plan(task, seed, runs, threads), keeper, given.score if given else None)
-    return hunt.run(threads, progress or _ignore)
+    return hunt.run(threads, progress or ignore)
 
 
 def _given_game(
@@ -94,7 +94,7 @@ def compare(
     tasks = {name: Task(root, catalog.method(name, root.game), seconds) for name in names}
     first = choose_seed(seed)
     seeds = range(first, first + require("runs", runs, Number(2, MOST_RUNS)))
-    return comparison.compare(tasks, seeds, thread_count(threads), progress or _ignore)
+    return comparison.compare(tasks, seeds, thread_count(threads), progress or ignore)
 
 
 def bench() -> list[Measurement]:
@@ -103,7 +103,3 @@ def bench() -> list[Measurement]:
         return list(measurements())
     except Interrupted:
         raise KeyboardInterrupt from None
-
-
-def _ignore(_: object) -> None:
-    pass

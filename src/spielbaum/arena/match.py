@@ -16,7 +16,7 @@ from spielbaum.games.position import Position
 from spielbaum.native import StopFlag
 from spielbaum.records import formats
 from spielbaum.records.record import GameRecord
-from spielbaum.runs.threads import Interrupted, short_pauses, supervise
+from spielbaum.runs.threads import Interrupted, seed_for_seat, short_pauses, supervise
 from spielbaum.searches.player import Player, Thinker
 from spielbaum.support.units import counted
 
@@ -139,7 +139,7 @@ class Match:
         fixture, side, ending = self._fixture, index % 2, None
         players, seated = fixture.players[:: 1 - 2 * side], thinkers[:: 1 - 2 * side]
         for seat, thinker in enumerate(seated):
-            thinker.new_game(random.Random(f"{fixture.seed}/{index}/{seat}").getrandbits(62))
+            thinker.new_game(seed_for_seat(fixture.seed, index, seat))
         try:
             while not (position.over or self._cancel or len(position.history) >= fixture.max_moves):
                 limits = players[position.to_move].limits(fixture.seconds)

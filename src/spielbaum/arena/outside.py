@@ -21,6 +21,8 @@ MOVE_ALLOWANCE = 3.0  # Beyond twice its thinking time.
 
 
 class _Client(Thinker):
+    _patience = 0.0  # Seconds that the engine gets to end by itself.
+
     def __init__(self, command: tuple[str, ...]) -> None:
         self._command = command
         self._process: Process | None = None
@@ -41,12 +43,12 @@ class _Client(Thinker):
 
     def close(self) -> None:
         if self._process:
-            self._process.close()
+            self._process.close(self._patience)
         self._process = None
 
 
 class _UgiClient(_Client):
-    _is_ready = False
+    _patience, _is_ready = 0.3, False
 
     def new_game(self, seed: int) -> None:
         self._is_ready = False
@@ -78,8 +80,7 @@ class _UgiClient(_Client):
     def close(self) -> None:
         if self._process:
             self._process.send("quit")
-            self._process.close(patience=0.3)
-        self._process = None
+        super().close()
 
 
 class _CodinGameClient(_Client):

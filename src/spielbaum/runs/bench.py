@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from spielbaum import catalog
 from spielbaum.runs.hunt import drive
 from spielbaum.runs.run import Run, Task
-from spielbaum.runs.threads import off_the_main_thread
+from spielbaum.runs.threads import ignore, off_the_main_thread
 
 _SEARCHES = (
     ("morpion", "random:playouts=300000"),
@@ -40,7 +40,7 @@ def measure_search(game: str, method: str, seed: int = 1) -> Measurement:
     """One run on one thread."""
     root = catalog.game(game).begin()
     run = Run(Task(root, catalog.method(method, root.game)), seed)
-    if drive([run], 1, lambda _: None):
+    if drive([run], 1, ignore):
         raise KeyboardInterrupt
     return Measurement(game, method, run.playouts, run.seconds, str(run.verified().score))
 

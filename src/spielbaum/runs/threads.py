@@ -3,6 +3,7 @@
 import contextlib
 import gc
 import os
+import random
 import secrets
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
@@ -32,6 +33,15 @@ def thread_count(wanted: int | None) -> int:
 def choose_seed(wanted: int | None) -> int:
     seed: int | None = require("seed", wanted, Number(0, 2**63 - 1))
     return secrets.randbelow(10**9) if seed is None else seed
+
+
+def seed_for_seat(seed: int, game: int, seat: int) -> int:
+    """For one player in one game of a series, whichever thread plays it."""
+    return random.Random(f"{seed}/{game}/{seat}").getrandbits(62)
+
+
+def ignore(_: object) -> None:
+    """Takes the progress that nobody has asked for."""
 
 
 @contextlib.contextmanager

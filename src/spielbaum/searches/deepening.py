@@ -1,6 +1,5 @@
 """Drive a depth-limited search one level deeper at a time, and keep the last complete answer."""
 
-import dataclasses
 import math
 import random
 from abc import ABC, abstractmethod
@@ -127,8 +126,7 @@ class Deepener(Thinker):
         moves = tuple(self._value(texts[move], score, exact) for move, score, exact in ordered)
         depth = min(finding.depth, int(self.stack.notes.longest))  # The game may be shorter.
         figures = depth, self.node_count(), question.seconds
-        analysis = Analysis(question.position, moves, *figures)
-        return dataclasses.replace(analysis, _line=tuple(finding.line))
+        return Analysis(question.position, moves, *figures, _line=tuple(finding.line))
 
     def _value(self, move: str, score: int, exact: bool) -> MoveValue:
         if score == UNRATED:

@@ -1,7 +1,6 @@
 """`train`: a learner plays game after game, and each is stored as it ends."""
 
 import itertools
-import random
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -12,6 +11,7 @@ import numpy as np
 from spielbaum.experts.learner import Pupil
 from spielbaum.games.game import Game
 from spielbaum.native import Array, StopFlag
+from spielbaum.runs.threads import seed_for_seat
 from spielbaum.searches.player import Limits, Thinker
 from spielbaum.support.figures import figure_file
 from spielbaum.support.files import FileName
@@ -84,7 +84,7 @@ class Course:
         side = 0 if self.rival is None else number % 2 if self.side is None else self.side
         seats = [(self.pupil, Limits()), (self.rival or self.pupil, self.rival_limits)]
         for seat, (thinker, _) in enumerate(seats):
-            thinker.new_game(random.Random(f"{self.seed}/{number}/{seat}").getrandbits(62))
+            thinker.new_game(seed_for_seat(self.seed, number, seat))
         position = self.game.begin()
         while not position.over:
             if cancel or len(position.history) >= _LONGEST_GAME:
