@@ -22,7 +22,7 @@ from spielbaum.searches.mcts_player import Mcts
 from spielbaum.searches.method import Method
 from spielbaum.searches.minimax import Minimax
 from spielbaum.searches.nmcs import Nmcs
-from spielbaum.searches.nrpa import EndlessNrpa, Nrpa
+from spielbaum.searches.nrpa_method import EndlessNrpa, Nrpa
 from spielbaum.searches.player import Player
 from spielbaum.searches.sampling import Sampling
 from spielbaum.support.errors import InputError, quote, unknown
@@ -57,7 +57,7 @@ def game(spec: str | Game) -> Game:
     if isinstance(spec, Game):
         return spec
     if file_and_settings := split_file_name(spec):
-        return load_game(file_and_settings[0]).configured(parse_settings(file_and_settings[1]))
+        return load_game(file_and_settings[0], parse_settings(file_and_settings[1]))
     name = spec.partition(":")[0].strip()
     if name.lower() not in GAMES and any(map(os.path.isfile, (name, f"{name}.py"))):
         raise InputError(

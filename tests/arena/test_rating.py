@@ -1,8 +1,14 @@
 import random
+from collections import Counter
 
 import pytest
 
-from spielbaum.arena.rating import Sprt, elo_of, rate
+from spielbaum.arena import rating as ratings
+from spielbaum.arena.rating import Sprt, elo_of
+
+
+def rate(pairs):
+    return ratings.rate(Counter(map(tuple, pairs)))
 
 
 def pairs_at(score, count, chance):
@@ -16,9 +22,9 @@ def test_three_quarters_is_191_elo():
 @pytest.mark.parametrize(("score", "count"), [(0.5, 10), (0.7, 50), (0.95, 50)])
 def test_the_interval_holds_the_truth_95_times_in_100(score, count):
     chance = random.Random(1)
-    ratings = [rate(pairs_at(score, count, chance)) for _ in range(1500)]
-    held = sum(each.elo_low <= elo_of(score) <= each.elo_high for each in ratings)
-    assert 0.93 < held / len(ratings) < 0.99
+    many = [rate(pairs_at(score, count, chance)) for _ in range(1500)]
+    held = sum(each.elo_low <= elo_of(score) <= each.elo_high for each in many)
+    assert 0.93 < held / len(many) < 0.99
 
 
 @pytest.mark.parametrize("points", [0, 0.5, 1])
@@ -41,8 +47,8 @@ def test_pairs_that_the_opening_decides_narrow_the_interval():
 def test_the_sequential_test_errs_about_once_in_twenty(score, truth):
     chance, verdicts = random.Random(1), []
     for _ in range(200):
-        pairs = []
+        pairs = Counter()
         while not Sprt(0, 100).verdict(pairs):
-            pairs += pairs_at(score, 1, chance)
+            pairs[tuple(*pairs_at(score, 1, chance))] += 1
         verdicts.append(Sprt(0, 100).verdict(pairs))
     assert verdicts.count(truth) >= 180

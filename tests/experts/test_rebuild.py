@@ -3,17 +3,18 @@ import pytest
 import spielbaum as sb
 from spielbaum.experts.rebuild import method
 from spielbaum.experts.rebuild.sheet import load, new_sheet
-from spielbaum.experts.rebuild.walk import step
+from spielbaum.experts.rebuild.walk import begin_walk, new_walk, step
 from spielbaum.native import bind, new_rng
 from tests.games.test_morpion import SIXES
 from tests.helpers import random_game
 
 
-def walk(game, sheet, root, rng, steps):
+def wander(game, sheet, root, rng, walk, steps):
     if sheet.length == 0:
         load(game, sheet, root, rng, sheet.aside, 0)
+    begin_walk(walk, 2.0)
     for _ in range(steps):
-        step(game, sheet, rng, 2.0)
+        step(game, sheet, rng, walk)
 
 
 @pytest.mark.parametrize(
@@ -28,9 +29,9 @@ def walk(game, sheet, root, rng, steps):
 )
 def test_the_walk_always_holds_a_legal_finished_game(game, kept):
     root, sheet, rng, seen = random_game(game, 1, kept), new_sheet(4), new_rng(1), set()
-    advance, state = bind(walk, root.game.rules), root.state()
+    advance, state = bind(wander, root.game.rules), root.state()
     for steps in [1] * 100 + [300] * 60:
-        advance(sheet, state, rng, steps)
+        advance(sheet, state, rng, new_walk(hasty=steps > 1), steps)
         position = root.after(sheet.moves[1 : sheet.length + 1] & 0xFFFF)
         assert position.over
         seen.add(position.history)
@@ -46,7 +47,7 @@ def test_it_soon_finds_good_games(variant, score):
 
 
 def test_it_goes_on_when_its_archive_is_full():
-    assert sb.search("morpion", "rebuild:memory=1MB,nodes=6000000", seed=1, threads=1).best > 135
+    assert sb.search("morpion", "rebuild:memory=2MB,nodes=6000000", seed=1, threads=1).best > 135
 
 
 def test_it_makes_room_for_a_longer_game(monkeypatch):

@@ -6,8 +6,8 @@ import pytest
 
 import spielbaum as sb
 from spielbaum.games.protocols import MOVE
-from spielbaum.native import bind, copies
-from spielbaum.runs.run import Run, Task
+from spielbaum.native import StopFlag, bind, copies, new_rng
+from spielbaum.searches.ledger import new_ledger
 from spielbaum.searches.sampling import Sampling
 from tests.helpers import random_game
 
@@ -51,9 +51,10 @@ def test_published_counts_and_means(variant, opening, distinct, mean):
     root = sb.start(f"morpion:variant={variant}")
     assert len(root.moves) == opening
     assert sb.perft(root, 6, symmetry=True) == distinct
-    sampler = Run(Task(root, Sampling(playouts=150_000)), seed=1)._searcher(0)
+    ledger = new_ledger(root.game.rules, root.state(), new_rng(1))
+    sampler = Sampling(playouts=150_000).searcher(root.game.rules, ledger)
     sampler.restart()
-    while not sampler.advance():
+    while not sampler.advance(StopFlag()):
         pass
     assert sampler.mean_score == pytest.approx(mean, abs=0.2)
 

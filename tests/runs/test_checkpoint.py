@@ -6,7 +6,7 @@ import pytest
 
 import spielbaum as sb
 from spielbaum.runs import checkpoint
-from spielbaum.searches.method import Searcher
+from spielbaum.searches.buffers import Buffered
 from tests.helpers import launch, wait_until
 
 
@@ -62,7 +62,7 @@ def test_a_damaged_state_falls_back_to_the_one_before(caplog):
 
 def test_a_release_with_other_buffers_goes_on_from_the_best_game(monkeypatch, caplog):
     best = search("nrpa", 3000, seed=1).best
-    monkeypatch.setattr(Searcher, "state_version", 2)
+    monkeypatch.setattr(Buffered, "state_version", 2)
     assert (search("nrpa", 1).best >= best, "another release" in caplog.text) == (True, True)
 
 

@@ -11,8 +11,10 @@ from spielbaum.arena import codingame
 from spielbaum.arena.match import Fixture, Match, MatchResult
 from spielbaum.arena.outside import CodinGameBot, any_player
 from spielbaum.arena.rating import Sprt
+from spielbaum.arena.table import Terms
 from spielbaum.games.position import RESULTS, Position
 from spielbaum.native import StopFlag
+from spielbaum.runs.crew import ClusterName, assemble
 from spielbaum.runs.threads import choose_seed, ignore, off_the_main_thread, thread_count
 from spielbaum.searches.alphabeta_player import Solver
 from spielbaum.searches.player import Analysis, Limits
@@ -100,6 +102,7 @@ def match(
     out: FileName | None = None,
     seed: int | None = None,
     threads: int | None = None,
+    cluster: ClusterName = None,
     progress: Callable[[MatchResult], None] | None = None,
 ) -> MatchResult:
     """Play A against B. Each opening, of random moves or from `openings`, is played both ways.
@@ -122,19 +125,21 @@ def match(
         opening_moves = 0
     elif opening_moves is None:
         opening_moves = 0 if is_set_up else root.game.opening_moves
-    threads = thread_count(threads)
+    for player in players:
+        if cluster is not None and not player.travels:
+            raise InputError(f"{player} cannot play on a cluster, since its store is here.")
+    seconds = require("time", time, Duration())
+    max_moves = require("max-moves", max_moves, Number(1, 100_000))
     fixture = Fixture(
         starts,
-        players,
+        Terms(root.game, players, seconds, max_moves, choose_seed(seed)),
         games=require("games", games, Number(1, MOST_GAMES)),
-        seconds=require("time", time, Duration()),
         opening_moves=opening_moves,
-        max_moves=require("max-moves", max_moves, Number(1, 100_000)),
-        seed=choose_seed(seed),
         sprt=_sprt(sprt) if sprt else None,
         folder=_empty_folder(Path(out) if out else new_data_file("matches", root.game.label, "")),
     )
-    return Match(fixture).run(threads, progress or ignore)
+    with assemble(threads, cluster) as crew:
+        return Match(fixture, crew).run(progress or ignore)
 
 
 def _sprt(bounds: Sequence[float | str]) -> Sprt:

@@ -6,14 +6,14 @@ from pathlib import Path
 from spielbaum import catalog
 from spielbaum.api.positions import GameName, as_position
 from spielbaum.games.position import Position
-from spielbaum.records.keeper import Keeper
 from spielbaum.records.verdict import read_legal
 from spielbaum.runs import comparison
 from spielbaum.runs.bench import Measurement, measurements
 from spielbaum.runs.checkpoint import Checkpoint
-from spielbaum.runs.hunt import Hunt, Progress, SearchResult, plan
-from spielbaum.runs.run import Task
-from spielbaum.runs.threads import Interrupted, choose_seed, ignore, thread_count
+from spielbaum.runs.crew import ClusterName, assemble
+from spielbaum.runs.hunt import Hunt, Progress, SearchResult
+from spielbaum.runs.task import Task
+from spielbaum.runs.threads import Interrupted, choose_seed, ignore
 from spielbaum.support.errors import InputError
 from spielbaum.support.files import FileName
 from spielbaum.support.options import Duration, Number, require
@@ -30,6 +30,7 @@ def search(
     runs: int = 1,
     seed: int | None = None,
     threads: int | None = None,
+    cluster: ClusterName = None,
     start_from: FileName | Position | None = None,
     keep: int | None = None,
     out: FileName | Iterable[FileName] = (),
@@ -40,10 +41,11 @@ def search(
 
     `start_from` is a game to improve, of which the first `keep` moves stay. Each improvement is
     saved in the data folder and to `out`. With a `checkpoint` folder, the same call carries on.
-    Ctrl-C raises `Interrupted`, which holds the result.
+    `cluster` is a Dask client or a scheduler's address. Ctrl-C raises `Interrupted`, which holds
+    the result.
     """
     root = as_position(game)
-    chosen, threads = catalog.method(method, root.game), thread_count(threads)
+    chosen = catalog.method(method, root.game)
     saved = Checkpoint(Path(checkpoint)) if checkpoint else None
     seed = choose_seed(saved.stored_seed() if saved and seed is None else seed)
     runs = require("runs", runs, Number(1, MOST_RUNS))
@@ -55,12 +57,12 @@ def search(
     if given:
         task = task.guided_by(given, seed)
     files = list(out) if isinstance(out, Iterable) and not isinstance(out, str) else [out]
-    if saved:
-        saved.claim(root, chosen, runs, seed)
-        task = task.resumed()
-    keeper = Keeper(root.game, [*map(Path, files), *([saved.best_game] if saved else [])])
-    hunt = Hunt(plan(task, seed, runs, threads), keeper, given.score if given else None)
-    return hunt.run(threads, progress or ignore)
+    outputs = [*map(Path, files), *([saved.best_game] if saved else [])]
+    with assemble(threads, cluster) as crew:
+        if saved:
+            saved.claim(root, chosen, runs, seed)
+            task = task.resumed()
+        return Hunt(task, range(seed, seed + runs), crew, outputs).run(progress or ignore)
 
 
 def _given_game(
@@ -84,6 +86,7 @@ def compare(
     runs: int = 20,
     seed: int | None = None,
     threads: int | None = None,
+    cluster: ClusterName = None,
     progress: Callable[[Progress], None] | None = None,
 ) -> comparison.Comparison:
     """Give each method `time` on one thread, for each of `runs` consecutive seeds."""
@@ -94,7 +97,8 @@ def compare(
     tasks = {name: Task(root, catalog.method(name, root.game), seconds) for name in names}
     first = choose_seed(seed)
     seeds = range(first, first + require("runs", runs, Number(2, MOST_RUNS)))
-    return comparison.compare(tasks, seeds, thread_count(threads), progress or ignore)
+    with assemble(threads, cluster) as crew:
+        return comparison.compare(tasks, seeds, crew, progress or ignore)
 
 
 def bench() -> list[Measurement]:

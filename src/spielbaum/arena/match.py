@@ -5,20 +5,19 @@ import functools
 import itertools
 import random
 import threading
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from spielbaum.arena.process import EngineError
-from spielbaum.arena.rating import Sprt, rate
+from spielbaum.arena.rating import Pairs, Sprt, rate
+from spielbaum.arena.table import Table, Terms
 from spielbaum.games.position import Position
 from spielbaum.native import StopFlag
 from spielbaum.records import formats
 from spielbaum.records.record import GameRecord
-from spielbaum.runs.threads import Interrupted, seed_for_seat, short_pauses, supervise
-from spielbaum.searches.player import Player, Thinker
-from spielbaum.support.units import counted
+from spielbaum.runs.crew import Crew, HandLostError
+from spielbaum.runs.threads import Interrupted, short_pauses, supervise
 
 _MOST_TRIES = 100
 
@@ -28,18 +27,16 @@ class Fixture:
     """All that is settled before the first move."""
 
     starts: Sequence[Position]
-    players: tuple[Player, Player]
+    terms: Terms
     games: int
-    seconds: float | None
     opening_moves: int
-    max_moves: int
-    seed: int
     sprt: Sprt | None
     folder: Path
 
     def opening(self, pair: int) -> Position:
         """Random moves that do not end the game, as far as there are such."""
-        start, chance = self.starts[pair % len(self.starts)], random.Random(f"{self.seed}/{pair}")
+        start = self.starts[pair % len(self.starts)]
+        chance = random.Random(f"{self.terms.seed}/{pair}")
         for _ in range(_MOST_TRIES):
             position = start
             while (
@@ -85,16 +82,16 @@ class MatchResult:
 
 
 class Match:
-    def __init__(self, fixture: Fixture) -> None:
-        self._fixture = fixture
+    def __init__(self, fixture: Fixture, crew: Crew) -> None:
+        self._fixture, self._crew = fixture, crew
         self._played: list[PlayedGame] = []
-        self._pairs = iter(range((fixture.games + 1) // 2))
+        self._pairs_left = deque(range((fixture.games + 1) // 2))
+        self._whole_pairs: Counter[tuple[float, ...]] = Counter()
         self._verdict: str | None = None
         self._lock, self._cancel = threading.Lock(), StopFlag()
 
-    def run(self, threads: int, report: Callable[[MatchResult], None]) -> MatchResult:
-        fixture, reported = self._fixture, 0
-        threads = min(threads, (fixture.games + 1) // 2)
+    def run(self, report: Callable[[MatchResult], None]) -> MatchResult:
+        reported = 0
 
         def tick() -> None:
             nonlocal reported
@@ -102,70 +99,59 @@ class Match:
                 reported, result = len(self._played), self._result()
                 report(result)
 
-        with contextlib.ExitStack() as cleanup:
-            # All are compiled before the first clock starts.
-            tables = [
-                [self._thinker(each, cleanup) for each in fixture.players] for _ in range(threads)
-            ]
-            cleanup.enter_context(short_pauses())
-            jobs = [functools.partial(self._work, table) for table in tables]
-            interrupted = supervise(jobs, threads, self._cancel.set, tick)
+        self._crew.rehearse(Table, self._fixture.terms)
+        jobs = (functools.partial(self._work, pair) for pair in iter(self._next_pair, None))
+        with short_pauses():
+            interrupted = supervise(jobs, self._crew.size, self._cancel.set, tick)
         if interrupted:
             raise Interrupted(self._result()) if self._played else KeyboardInterrupt
         return self._result()
 
-    def _thinker(self, player: Player, cleanup: contextlib.ExitStack) -> Thinker:
-        thinker = player.thinker(self._fixture.starts[0].game, self._fixture.seed)
-        cleanup.callback(thinker.close)
-        return thinker
-
-    def _work(self, thinkers: list[Thinker]) -> None:
-        fixture = self._fixture
-        while not self._cancel and (pair := self._next_pair()) is not None:
-            opening = fixture.opening(pair)
-            for index in range(2 * pair, min(2 * pair + 2, fixture.games)):
-                if game := self._play(index, opening, thinkers):
-                    with self._lock:
-                        self._played.append(game)
-
     def _next_pair(self) -> int | None:
         with self._lock:
-            if self._fixture.sprt and not self._verdict:
-                whole = [pair for pair in _paired(self._played) if len(pair) == 2]
-                self._verdict = self._fixture.sprt.verdict(whole)
-            return None if self._verdict else next(self._pairs, None)
+            is_open = self._pairs_left and not (self._verdict or self._cancel)
+            return self._pairs_left.popleft() if is_open else None
 
-    def _play(self, index: int, position: Position, thinkers: list[Thinker]) -> PlayedGame | None:
-        fixture, side, ending = self._fixture, index % 2, None
-        players, seated = fixture.players[:: 1 - 2 * side], thinkers[:: 1 - 2 * side]
-        for seat, thinker in enumerate(seated):
-            thinker.new_game(seed_for_seat(fixture.seed, index, seat))
-        try:
-            while not (position.over or self._cancel or len(position.history) >= fixture.max_moves):
-                limits = players[position.to_move].limits(fixture.seconds)
-                move = seated[position.to_move].think(position, limits, self._cancel).best
-                position = position.play_legal(move)
-            winner = position.winner
-            ending = (
-                None
-                if position.over
-                else f"Drawn at the limit of {counted(fixture.max_moves, 'move')}."
-            )
-        except EngineError as error:
-            winner = 1 - position.to_move
-            ending = f"Lost by {players[position.to_move]}. {error}"
-        if self._cancel:
-            return None
-        if seated[0].shares_memory_with(seated[1]):  # It must not book the game twice.
-            seated[0].game_over(position, (0, 1))
-        else:
-            for seat, thinker in enumerate(seated):
-                thinker.game_over(position, (seat,))
+    def _work(self, pair: int | None) -> None:
+        """Play this pair and further ones. A game that is lost with its worker starts again."""
+        games: list[PlayedGame] = []
+        while pair is not None and not self._cancel:
+            with (
+                contextlib.suppress(HandLostError),
+                self._crew.hire(Table, self._fixture.terms, self._cancel, grace=0) as table,
+            ):
+                while pair is not None:
+                    opening = self._fixture.opening(pair)
+                    for index in range(
+                        2 * pair + len(games), min(2 * pair + 2, self._fixture.games)
+                    ):
+                        games.append(self._play(table, index, opening))
+                    self._test(games)
+                    pair, games = self._next_pair(), []
+
+    def _play(self, table: Table, index: int, opening: Position) -> PlayedGame:
+        fixture, outcome = self._fixture, None
+        table.begin(index, opening)
+        while outcome is None:
+            outcome = table.play(self._crew.slice)
+            if self._cancel:
+                raise HandLostError
+        (position, winner, ending), side = outcome, index % 2
         file = fixture.folder / f"{index + 1:0{len(str(fixture.games))}}.spiel"
-        notes = {"players": list(map(str, players))} | ({"ending": ending} if ending else {})
+        players = list(map(str, fixture.terms.seated(index)))
+        notes = {"players": players} | ({"ending": ending} if ending else {})
         formats.write(file, GameRecord.of(position, notes))
         points = 0.5 if winner is None else float(winner == side)
-        return PlayedGame(index + 1, side, points, len(position.history), ending, file)
+        game = PlayedGame(index + 1, side, points, len(position.history), ending, file)
+        with self._lock:
+            self._played.append(game)
+        return game
+
+    def _test(self, pair: Sequence[PlayedGame]) -> None:
+        with self._lock:
+            if self._fixture.sprt and len(pair) == 2 and not self._verdict:
+                self._whole_pairs[tuple(game.points for game in pair)] += 1
+                self._verdict = self._fixture.sprt.verdict(self._whole_pairs)
 
     def _result(self) -> MatchResult:
         fixture = self._fixture
@@ -180,7 +166,7 @@ class Match:
             **rate(_paired(games))._asdict(),
             sides=sides,
             sprt=self._verdict,
-            seed=fixture.seed,
+            seed=fixture.terms.seed,
             folder=fixture.folder,
             games=games,
         )
@@ -191,7 +177,7 @@ def _tally(games: Sequence[PlayedGame]) -> dict[str, int]:
     return {"wins": counts[1], "draws": counts[0.5], "losses": counts[0]}
 
 
-def _paired(games: Sequence[PlayedGame]) -> list[list[float]]:
+def _paired(games: Sequence[PlayedGame]) -> Pairs:
     in_order = sorted(games, key=lambda game: game.number)
     pairs = itertools.groupby(in_order, lambda game: (game.number - 1) // 2)
-    return [[game.points for game in pair] for _, pair in pairs]
+    return Counter(tuple(game.points for game in pair) for _, pair in pairs)

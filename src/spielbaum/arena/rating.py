@@ -5,12 +5,12 @@ taken over pairs.
 """
 
 import math
-from collections.abc import Sequence
+from collections import Counter
 from typing import Literal, NamedTuple
 
 from spielbaum.support.statistics import Z
 
-Pairs = Sequence[Sequence[float]]  # The points of each pair's games: 1, 0.5 or 0.
+Pairs = Counter[tuple[float, ...]]  # How often a pair's games gave these points: 1, 0.5 or 0.
 _SPRT_BOUND = math.log(0.95 / 0.05)
 
 
@@ -25,18 +25,23 @@ def elo_of(score: float) -> float:
     return 400 * math.log10(score / (1 - score))
 
 
+def _games_in(pairs: Pairs) -> int:
+    return sum(len(pair) * count for pair, count in pairs.items())
+
+
 def _mean_and_variance(pairs: Pairs) -> tuple[float, float]:
     """The variance is that of the mean. It includes one imagined win and one imagined loss, so
     that a run of equal results does not pass for certainty."""
-    games = sum(map(len, pairs))
-    mean = sum(map(sum, pairs)) / games
-    squares = sum((sum(pair) - mean * len(pair)) ** 2 for pair in [*pairs, [0], [1]])
+    games = _games_in(pairs)
+    mean = sum(sum(pair) * count for pair, count in pairs.items()) / games
+    weighted = (pairs + Counter([(0.0,), (1.0,)])).items()
+    squares = sum((sum(pair) - mean * len(pair)) ** 2 * count for pair, count in weighted)
     return mean, squares / games**2
 
 
 def rate(pairs: Pairs) -> Rating:
     """Wilson's 95% interval. A clean sweep is rated as if a quarter of a point had been dropped."""
-    games, (score, variance) = sum(map(len, pairs)), _mean_and_variance(pairs)
+    games, (score, variance) = _games_in(pairs), _mean_and_variance(pairs)
     share = min(max(score, 0.25 / games), 1 - 0.25 / games)
     # As many independent games without draws would give this variance.
     tempered = (score * games + 1) / (games + 2)
@@ -59,5 +64,5 @@ class Sprt(NamedTuple):
         return (high - low) * (2 * mean - low - high) / (2 * variance)
 
     def verdict(self, pairs: Pairs) -> Literal["H0", "H1"] | None:
-        ratio = self.log_likelihood_ratio(pairs) if len(pairs) >= 8 else 0
+        ratio = self.log_likelihood_ratio(pairs) if pairs.total() >= 8 else 0
         return "H1" if ratio >= _SPRT_BOUND else "H0" if ratio <= -_SPRT_BOUND else None

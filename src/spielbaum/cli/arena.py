@@ -40,6 +40,7 @@ def match(
     out: Annotated[Path | None, Option(metavar="DIR", help="Save the games here.")] = None,
     seed: shared.Seed = None,
     threads: shared.Threads = None,
+    cluster: shared.Cluster = None,
     as_json: shared.Json = False,
 ) -> None:
     """Play A against B, and rate the difference."""
@@ -60,6 +61,7 @@ def match(
                 out=out,
                 seed=seed,
                 threads=threads,
+                cluster=cluster,
                 progress=lambda so_far: update(_standing(so_far, games), len(so_far.games) / games),
             )
 

@@ -14,6 +14,9 @@ Position = Annotated[str | None, Option(metavar="TEXT", help="Start from this po
 Moves = Annotated[str, Option(metavar='"M M …"', help="Play these moves first.")]
 Seed = Annotated[int | None, Option(metavar="N", help="Default: a fresh one.")]
 Threads = Annotated[int | None, Option(metavar="N", help="Default: all cores.")]
+Cluster = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Work on this Dask scheduler's workers.")
+]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 Player = Annotated[str, Option(metavar="P", help="Such as mcts or alphabeta:depth=6.")]
 MoveTime = Annotated[str | None, Option(metavar="T", help="For a move. Default: 1s.")]

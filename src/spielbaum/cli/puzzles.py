@@ -47,6 +47,7 @@ def search(
     ] = None,
     seed: shared.Seed = None,
     threads: shared.Threads = None,
+    cluster: shared.Cluster = None,
     as_json: shared.Json = False,
 ) -> None:
     """Look for the best game of a puzzle."""
@@ -61,6 +62,7 @@ def search(
                 runs=runs,
                 seed=seed,
                 threads=threads,
+                cluster=cluster,
                 start_from=start_from,
                 keep=keep,
                 out=out or (),
@@ -72,6 +74,9 @@ def search(
         if result.outgrown:
             note(f"The search stopped early. {result.outgrown}")
         (_print_search_json if as_json else _print_search)(result)
+        if checkpoint and not as_json:
+            scores = " ".join(str(game.score) for game in result.games)
+            print(f"The best distinct games, in {checkpoint / 'games'}, score {scores}.")
         if target is not None and result.best < target:
             note(f"The target of {target} was not reached.")
         for path, score in result.spared.items():
@@ -93,6 +98,7 @@ def _print_search_json(result: "SearchResult") -> None:
         game=str(position.game),
         finished=position.over,
         moves=position.history,
+        games=[{"score": game.score, "moves": game.history} for game in result.games],
         saved=[str(path) for path in result.saved],
     )
 
@@ -124,6 +130,7 @@ def compare(
     ] = None,
     seed: shared.Seed = None,
     threads: shared.Threads = None,
+    cluster: shared.Cluster = None,
     as_json: shared.Json = False,
 ) -> None:
     """Compare methods at equal time over many seeds."""
@@ -133,7 +140,14 @@ def compare(
     def work() -> "Comparison":
         with _display() as progress:
             return sb.compare(
-                game, methods, time=time, runs=runs, seed=seed, threads=threads, progress=progress
+                game,
+                methods,
+                time=time,
+                runs=runs,
+                seed=seed,
+                threads=threads,
+                cluster=cluster,
+                progress=progress,
             )
 
     with even_if_interrupted(work) as result:

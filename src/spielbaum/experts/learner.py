@@ -88,6 +88,10 @@ class Learner(InstantPlayer, ABC):
     store: str | None = option(None, Text(), "its memory, if not the file in your data folder")
     learns: bool = False
 
+    @property
+    def travels(self) -> bool:
+        return False
+
     def learning(self) -> Self:
         return dataclasses.replace(self, learns=True)
 

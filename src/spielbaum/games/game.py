@@ -1,8 +1,10 @@
 """A game as people meet it: its options, its rules, and how it is written and drawn."""
 
+import dataclasses
 import functools
 import re
 from abc import ABC, abstractmethod
+from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -33,6 +35,10 @@ class Game(Configurable, ABC):
     def rules(self) -> Any:
         """The rules, with defaults for their optional members."""
         return PlainGame(self.make_rules())
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Only its options travel to another process, and not what has been cached."""
+        return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
 
     @property
     def is_puzzle(self) -> bool:
@@ -94,6 +100,12 @@ class Game(Configurable, ABC):
     def known_records(self) -> dict[str, int]:
         """A puzzle's best published scores, by what they are."""
         return {}
+
+    def likeness(self, finished: Position) -> Hashable:
+        """Equal for finished games of a puzzle that count as one, as mirror images do."""
+        if self.rules.defines("canonical_key"):
+            return finished.score, int(self.rules.canonical_key(finished.state()))
+        return finished.history
 
     def points(self) -> dict[str, tuple[float, float]]:
         """Where the board's points lie in its picture, by name. Heat maps are drawn on them."""

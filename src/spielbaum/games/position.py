@@ -3,7 +3,7 @@
 import functools
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
@@ -143,6 +143,13 @@ class Position(ABC):
 
     def __hash__(self) -> int:
         return hash((self.game, self.text))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _replayed, (self.game, self.origin, self.history)
+
+
+def _replayed(game: "Game", origin: str | None, history: tuple[str, ...]) -> Position:
+    return game.begin(origin).follow(history)[0]
 
 
 def illegal(number: int, move: str, why: str) -> IllegalMoveError:

@@ -4,7 +4,9 @@ from spielbaum import catalog
 from spielbaum.games.game import Game
 from spielbaum.games.position import Position
 from spielbaum.native import StopFlag
-from spielbaum.runs.run import Run, Task
+from spielbaum.runs.crew import Crew
+from spielbaum.runs.run import Run
+from spielbaum.runs.task import Task
 from spielbaum.searches.player import DEFAULT_SECONDS, Limits, MoveValue, Thinker
 
 
@@ -32,7 +34,7 @@ class Adviser:
         if self._plan and self._plan.over and position.leads_to(self._plan):
             task = task.guided_by(self._plan, self._seed)
         self._seed += 1
-        run = Run(task, self._seed, stop=cancel.child())
+        run = Run(task, self._seed, Crew(), stop=cancel.child())
         for job in run.jobs():
             job()
         self._plan = run.verified()

@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from spielbaum import catalog
+from spielbaum.runs.crew import Crew
 from spielbaum.runs.hunt import drive
-from spielbaum.runs.run import Run, Task
+from spielbaum.runs.run import Run
+from spielbaum.runs.task import Task
 from spielbaum.runs.threads import ignore, off_the_main_thread
 
 _SEARCHES = (
@@ -39,8 +41,8 @@ class Measurement:
 def measure_search(game: str, method: str, seed: int = 1) -> Measurement:
     """One run on one thread."""
     root = catalog.game(game).begin()
-    run = Run(Task(root, catalog.method(method, root.game)), seed)
-    if drive([run], 1, ignore):
+    run = Run(Task(root, catalog.method(method, root.game)), seed, Crew())
+    if drive([run], Crew(), ignore):
         raise KeyboardInterrupt
     return Measurement(game, method, run.playouts, run.seconds, str(run.verified().score))
 

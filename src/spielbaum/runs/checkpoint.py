@@ -2,38 +2,47 @@
 
 settings.json       what is being searched
 best.spiel          the best game, written as soon as it is found
+games/              the best distinct games
+7-top.state         the top level of the run with seed 7, if its threads share one search
 7-1.state           the inner state of the run with seed 7, on thread 1
 7-1.older.state     the one before, in case that one is damaged
 """
 
+import contextlib
+import hashlib
 import json
 import logging
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from spielbaum.games.position import Position
-from spielbaum.records.record import field_of, parse_json
-from spielbaum.runs import snapshot
-from spielbaum.searches.method import Method, Searcher
+from spielbaum.records import formats
+from spielbaum.records.record import GameRecord, field_of, parse_json
+from spielbaum.records.verdict import read_legal
+from spielbaum.runs.snapshot import Snapshot
+from spielbaum.searches.method import Method
 from spielbaum.support.errors import InputError, quote
-from spielbaum.support.files import decode, make_folder, read_bytes, write_atomically
+from spielbaum.support.files import decode, make_folder, read_bytes, replacing, write_atomically
 
+T = TypeVar("T")
 VERSION = 1
 INTERVAL = 30.0  # Seconds.
+_LIMITS = "time", "nodes", "memory"
 log = logging.getLogger("spielbaum")
 
 
 class Checkpoint:
     def __init__(self, folder: Path) -> None:
         self._folder, self.best_game = folder, folder / "best.spiel"
-        self._settings = folder / "settings.json"
+        self._settings, self.games = folder / "settings.json", folder / "games"
 
     def stored_seed(self) -> int | None:
         return int(field_of(self._stored(), "seed", int)) if self._settings.exists() else None
 
     def claim(self, root: Position, method: Method, runs: int, seed: int) -> None:
         """Note the settings, or refuse a folder that has others. The limits may differ."""
-        options = {k: v for k, v in method.settings().items() if k not in ("time", "nodes")}
+        options = {k: v for k, v in method.settings().items() if k not in _LIMITS}
         wanted = {
             "game": {"name": root.game.name, **root.game.settings()},
             "position": {"start": root.origin, "moves": " ".join(root.history)},
@@ -62,28 +71,60 @@ class Checkpoint:
             raise InputError(f"{self._settings}: {error}") from None
         return stored
 
-    def save(self, name: str, searcher: Searcher, facts: dict[str, Any]) -> None:
+    def save(self, name: str, pieces: Iterable[bytes]) -> None:
         newest, older = self._files(name)
-        try:
-            if snapshot.read_header(newest):
+        with _no_reason_to_stop():
+            if Snapshot(newest).facts():
                 newest.replace(older)
-            snapshot.write(newest, {"layout": searcher.layout(), **facts}, searcher.buffers())
-        except (InputError, OSError) as error:
-            log.warning("%s The search goes on.", error)
+            with replacing(newest) as file:
+                file.writelines(pieces)
 
-    def restore(self, name: str, searcher: Searcher) -> dict[str, Any] | None:
-        """The facts that were saved with the state, or None if there is no state to use."""
+    def restore(
+        self, name: str, take: Callable[[Snapshot], T | None]
+    ) -> tuple[dict[str, Any], T] | None:
+        """The facts of the newest whole state that `take` accepts, and what that returned."""
         for path in filter(Path.exists, self._files(name)):
-            header = snapshot.read_header(path)
-            if header and header["layout"] == searcher.layout():
-                snapshot.read_into(path, searcher.buffers())
-                return header
-            why = "is from another release or number of threads" if header else "is damaged"
+            facts = Snapshot(path).facts()
+            if facts and (taken := take(Snapshot(path))):
+                return facts, taken
+            why = "is from another release, memory or number of threads" if facts else "is damaged"
             log.warning("%s %s. The search goes on from what came before.", path, why)
         return None
 
+    def stored_games(self, root: Position) -> list[Position]:
+        games = []
+        for path in self._game_files():
+            with _no_reason_to_stop():
+                games.append(read_legal(path, root.game)[0])
+        return [game for game in games if game.over and root.leads_to(game)]
+
+    def store_games(self, games: Iterable[Position]) -> None:
+        """A file is named after its content, and the old ones go only when the new are there."""
+        with _no_reason_to_stop():
+            make_folder(self.games)
+            surplus = set(self._game_files())
+            for game in games:
+                digest = hashlib.sha256(" ".join(game.history).encode()).hexdigest()[:8]
+                path = self.games / f"{game.score}-{digest}.spiel"
+                if path not in surplus:
+                    formats.write(path, GameRecord.of(game, {}))
+                surplus.discard(path)
+            for path in surplus:
+                path.unlink()
+
+    def _game_files(self) -> list[Path]:
+        return sorted(self.games.glob(f"*-{'[0-9a-f]' * 8}.spiel"))
+
     def _files(self, name: str) -> tuple[Path, Path]:
         return self._folder / f"{name}.state", self._folder / f"{name}.older.state"
+
+
+@contextlib.contextmanager
+def _no_reason_to_stop() -> Iterator[None]:
+    try:
+        yield
+    except (InputError, OSError) as error:
+        log.warning("%s The search goes on.", error)
 
 
 def _spelt(setting: object) -> str:

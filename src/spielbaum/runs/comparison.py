@@ -5,8 +5,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from spielbaum.runs.crew import Crew
 from spielbaum.runs.hunt import Progress, drive, verified_results
-from spielbaum.runs.run import Run, RunResult, Task
+from spielbaum.runs.run import Run, RunResult
+from spielbaum.runs.task import Task
 from spielbaum.runs.threads import Interrupted
 from spielbaum.support.files import FileName
 from spielbaum.support.statistics import mean_interval
@@ -45,9 +47,11 @@ class Comparison:
 
 
 def compare(
-    tasks: Mapping[str, Task], seeds: range, threads: int, report: Callable[[Progress], None]
+    tasks: Mapping[str, Task], seeds: range, crew: Crew, report: Callable[[Progress], None]
 ) -> Comparison:
-    runs = {name: [Run(task, seed) for seed in seeds] for name, task in tasks.items()}
+    runs = {
+        name: [Run(task, seed, crew, alone=True) for seed in seeds] for name, task in tasks.items()
+    }
     # Methods take turns, so that a busy spell of the machine falls on all of them alike.
     in_turn = [run for turn in zip(*runs.values(), strict=True) for run in turn]
     complete: set[Run] = set()
@@ -56,7 +60,7 @@ def compare(
         complete.update(run for run in in_turn if run.finished)
         report(progress)
 
-    interrupted = drive(in_turn, threads, tick)
+    interrupted = drive(in_turn, crew, tick)
     results = {
         name: verified_results([run for run in own if run in complete])
         for name, own in runs.items()

@@ -1,17 +1,25 @@
 """`search`: drive one run or several, and verify and save each better game as it appears."""
 
 import dataclasses
+import functools
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from spielbaum.games.position import Position
+from spielbaum.native import StopFlag
 from spielbaum.records import formats
 from spielbaum.records.keeper import Keeper
 from spielbaum.records.record import GameRecord, Notes
-from spielbaum.runs.run import Run, RunResult, Task
+from spielbaum.runs import checkpoint as checkpoints
+from spielbaum.runs.crew import Crew
+from spielbaum.runs.gallery import Gallery
+from spielbaum.runs.run import Run, RunResult
+from spielbaum.runs.seat import NOTHING
+from spielbaum.runs.task import Task
 from spielbaum.runs.threads import Interrupted, supervise
-from spielbaum.searches.method import NO_SCORE
+from spielbaum.searches.ledger import NO_SCORE
 from spielbaum.support.files import FileName
 
 
@@ -44,6 +52,12 @@ class SearchResult:
     failures: tuple[str, ...] = field(repr=False)
     """Why an output could not be written in the end."""
     _notes: Notes = field(repr=False)
+    _games: Callable[[], tuple[Position, ...]] = field(repr=False)
+
+    @functools.cached_property
+    def games(self) -> tuple[Position, ...]:
+        """The ten best games, no two of them alike up to symmetry. The first is `position`."""
+        return self._games()
 
     def save(self, file: FileName) -> None:
         """Write the game in the format that the file's ending names."""
@@ -53,11 +67,10 @@ class SearchResult:
         return self.position.svg()
 
 
-def drive(runs: Sequence[Run], threads: int, report: Callable[[Progress], None]) -> bool:
+def drive(runs: Sequence[Run], crew: Crew, report: Callable[[Progress], None]) -> bool:
     """Work through the runs. Return whether Ctrl-C cut them short."""
     for run in {run.task.method: run for run in runs}.values():
         run.compile()
-    side_by_side = min(threads, len(runs))
 
     def stop() -> None:
         for run in runs:
@@ -66,6 +79,7 @@ def drive(runs: Sequence[Run], threads: int, report: Callable[[Progress], None])
     def tick() -> None:
         waiting = [run for run in runs if not run.finished]
         left = [max(run.task.seconds - run.seconds, 0) for run in waiting if run.task.seconds]
+        side_by_side = min(crew.size(), len(runs))
         seconds_left = max([sum(left) / side_by_side, *left]) if len(left) == len(waiting) else None
         best = max(run.score for run in runs)
         playouts, done = sum(run.playouts for run in runs), len(runs) - len(waiting)
@@ -73,36 +87,72 @@ def drive(runs: Sequence[Run], threads: int, report: Callable[[Progress], None])
             Progress(None if best == NO_SCORE else best, playouts, done, len(runs), seconds_left)
         )
 
-    return supervise((job for run in runs for job in run.jobs()), threads, stop, tick)
+    return supervise((job for run in runs for job in run.jobs()), crew.size, stop, tick)
 
 
 class Hunt:
-    def __init__(self, runs: Sequence[Run], keeper: Keeper, started_from: int | None) -> None:
-        self._runs, self._keeper, self._started_from = runs, keeper, started_from
+    """One run on the whole crew, or several with consecutive seeds on one thread each."""
+
+    def __init__(
+        self,
+        task: Task,
+        seeds: range,
+        crew: Crew,
+        outputs: Sequence[Path] = (),
+        stop: StopFlag | None = None,
+    ) -> None:
+        self._task, self._crew, self._gallery = task, crew, Gallery(task.root)
+        self._keeper = Keeper(task.root.game, outputs)
         self._best: tuple[Position, Notes] | None = None
+        self._stored = task.checkpoint.stored_games(task.root) if task.checkpoint else []
+        self._stored_at = time.monotonic()
+        independent = dataclasses.replace(task, earlier=NOTHING)  # Only the first takes that over.
+        self.runs = [
+            Run(
+                task if seed == seeds[0] else independent,
+                seed,
+                crew,
+                alone=len(seeds) > 1,
+                gallery=self._gallery,
+                stop=None if stop is None else stop.child(),
+            )
+            for seed in seeds
+        ]
 
     @property
     def best(self) -> tuple[Position, Notes] | None:
         return self._best
 
-    def run(self, threads: int, report: Callable[[Progress], None]) -> SearchResult:
+    def run(self, report: Callable[[Progress], None]) -> SearchResult:
         def tick(progress: Progress) -> None:
             self._collect()
+            if time.monotonic() > self._stored_at + checkpoints.INTERVAL:
+                self._store_games()
             report(progress)
 
         try:
-            interrupted = drive(self._runs, threads, tick)
+            interrupted = drive(self.runs, self._crew, tick)
         finally:
             self._collect()
             self._keeper.flush(final=True)
+            self._store_games()
         if self._best is None:
             raise KeyboardInterrupt
         if interrupted:
             raise Interrupted(self._result(*self._best))
         return self._result(*self._best)
 
+    def _games(self) -> tuple[Position, ...]:
+        return self._gallery.games(*(self._best or ())[:1], *self._stored)
+
+    def _store_games(self) -> None:
+        if self._task.checkpoint and self._best:
+            self._stored = list(self._games())
+            self._task.checkpoint.store_games(self._stored)
+        self._stored_at = time.monotonic()
+
     def _collect(self) -> None:
-        leader = max(self._runs, key=lambda run: run.score)
+        leader = max(self.runs, key=lambda run: run.score)
         if leader.score > (self._best[0].score if self._best else NO_SCORE):
             position, notes = leader.verified(), self._notes(leader)
             self._keeper.offer(position.score, GameRecord.of(position, notes))
@@ -110,37 +160,28 @@ class Hunt:
         self._keeper.flush()
 
     def _notes(self, run: Run) -> Notes:
-        warm = "" if self._started_from is None else f" warm-from={self._started_from}"
+        warm = "" if self._task.started_from is None else f" warm-from={self._task.started_from}"
         solver = {"tool": "spielbaum", "method": f"{run.task.method}{warm}", "seed": run.seed}
-        effort = {"nodes_explored": run.playouts, "elapsed_secs": round(run.seconds, 3)}
+        effort = {"nodes_explored": run.playouts, "elapsed_secs": round(run.all_seconds, 3)}
         return {"solver": solver | effort}
 
     def _result(self, position: Position, notes: Notes) -> SearchResult:
-        keeper, task = self._keeper, self._runs[0].task
+        keeper, task = self._keeper, self._task
         return SearchResult(
             best=position.score,
-            runs=verified_results(self._runs),
+            runs=verified_results(self.runs),
             position=position,
             method=str(task.method),
-            started_from=self._started_from,
-            outgrown=next((run.outgrown for run in self._runs if run.outgrown), None),
+            started_from=self._task.started_from,
+            outgrown=next((run.outgrown for run in self.runs if run.outgrown), None),
             saved=(*keeper.written, *filter(None, [keeper.own_file])),
             spared=keeper.spared,
             failures=tuple(why for path, why in keeper.failures.items() if path),
             _notes=notes,
+            _games=self._games,
         )
 
 
 def verified_results(runs: Sequence[Run]) -> tuple[RunResult, ...]:
     """The results of the runs that got as far as a game, each replayed by the plain rules."""
     return tuple(run.result() for run in runs if run.score != NO_SCORE and run.verified())
-
-
-def plan(task: Task, seed: int, count: int, threads: int) -> list[Run]:
-    """One run on all the threads, or several with consecutive seeds on one thread each."""
-    if count == 1:
-        return [Run(task, seed, threads)]
-    independent = dataclasses.replace(
-        task, earlier=None
-    )  # Only the first takes the best game over.
-    return [Run(independent if index else task, seed + index) for index in range(count)]

@@ -1,66 +1,24 @@
-"""One run of one method on a puzzle, on one thread or several."""
+"""One run of one method on a puzzle: on one thread, or on several that race or work together."""
 
-import dataclasses
+import contextlib
 import functools
+import itertools
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from spielbaum.games.position import Position
-from spielbaum.games.protocols import NO_MOVE
-from spielbaum.native import StopFlag, new_rng
-from spielbaum.records.verdict import read_legal
+from spielbaum.native import StopFlag
 from spielbaum.runs import checkpoint as checkpoints
-from spielbaum.runs.checkpoint import Checkpoint
-from spielbaum.searches.method import NO_SCORE, UNLIMITED, Ledger, Method, Searcher, new_ledger
-from spielbaum.support.errors import GameError, OutgrownError
+from spielbaum.runs.crew import Crew, HandLostError
+from spielbaum.runs.foreman import Foreman
+from spielbaum.runs.gallery import Gallery, replayed
+from spielbaum.runs.seat import NOTHING, Brief, Find, Report, Seat
+from spielbaum.runs.task import Task
+from spielbaum.searches.ledger import UNLIMITED
 
-DEFAULT_SECONDS = 30.0
-_FIRST_STRIDE = 100  # Playouts between looks at the clock. It doubles until they take a second.
-
-
-@dataclass(frozen=True)
-class Task:
-    """What to search, and when to stop."""
-
-    root: Position
-    method: Method
-    time: float | None = None
-    target: int | None = None
-    checkpoint: Checkpoint | None = None
-    guide: tuple[int, ...] = ()
-    """A finished game from `root` that the search starts from."""
-    guide_score: int = NO_SCORE
-    earlier: Position | None = None
-    """The best game in the checkpoint, which may be newer than its inner states."""
-
-    def resumed(self) -> "Task":
-        assert self.checkpoint is not None
-        if not self.checkpoint.best_game.exists():
-            return self
-        earlier = read_legal(self.checkpoint.best_game, self.root.game)[0]
-        return dataclasses.replace(
-            self, earlier=earlier if earlier.over and self.root.leads_to(earlier) else None
-        )
-
-    def guided_by(self, game: Position, seed: int) -> "Task":
-        """This task, starting from a game through its root. An open game is finished at random."""
-        rules, state, rng = self.root.game.rules, game.state(), new_rng(seed)
-        line = list(game.numbers[len(self.root.history) :])
-        while len(line) < rules.max_length and (extra := rules.random_move(state, rng)) != NO_MOVE:
-            line.append(extra)
-            rules.play(state, extra)
-        return dataclasses.replace(self, guide=tuple(line), guide_score=int(rules.score(state)))
-
-    @property
-    def seconds(self) -> float | None:
-        bounded = self.method.ends or self.method.nodes or self.target is not None
-        return self.method.time or self.time or (None if bounded else DEFAULT_SECONDS)
-
-    @property
-    def restarts(self) -> bool:
-        return self.seconds is not None or not self.method.ends
+_STREAMS = 2**20  # A seat's successor draws other random numbers, so as not to repeat its work.
 
 
 @dataclass(frozen=True)
@@ -76,33 +34,57 @@ class RunResult:
 class Run:
     """Its `jobs` are for `supervise`. Any thread may read its progress meanwhile."""
 
-    def __init__(self, task: Task, seed: int, threads: int = 1, stop: StopFlag | None = None):
-        self.task, self.seed = task, seed
-        self.threads = min(threads, task.method.nodes or threads) if task.restarts else 1
+    def __init__(
+        self,
+        task: Task,
+        seed: int,
+        crew: Crew,
+        *,
+        alone: bool = False,
+        gallery: Gallery | None = None,
+        stop: StopFlag | None = None,
+    ) -> None:
+        """It takes the whole crew, or one thread if it is to run `alone`."""
+        self.task, self.seed, self._crew, self.gallery = task, seed, crew, gallery
         self.stop = StopFlag() if stop is None else stop
-        self.score = NO_SCORE
         self.outgrown: str | None = None
         self.finished = False
-        self._line: list[int] = []
-        self._history: list[tuple[float, int]] = []
-        self._tallies: list[Callable[[], int]] = []
+        alone = alone or task.root.over or (crew.is_local and crew.size() == 1)
+        shared = None if alone else task.for_a_team
+        alone = alone or not (shared or task.restarts)
+        self._foreman = Foreman(task, shared, seed) if shared else None
+        self._method = shared.one_level_down() if shared else task.method
+        self._seats = 1 if alone else min(crew.size(), task.method.nodes or UNLIMITED)
+        self._takes_newcomers = not (alone or crew.is_local or task.method.nodes)
+        self._best, self._history = NOTHING, list[tuple[float, int]]()
+        self._playouts: dict[int, int] = {}
         self._began: float | None = None
         self._ended: float | None = None
         self._seconds_before = 0.0
-        self._working = self.threads
+        self._working = self._seats
         self._lock = threading.Lock()
         self._timer = threading.Timer(task.seconds or 0, self.stop.set)
         self._timer.daemon = True
 
     def compile(self) -> None:
-        self._searcher(0)
+        self._crew.rehearse(Seat, self._brief(0, 0))
 
-    def jobs(self) -> list[Callable[[], None]]:
-        return [functools.partial(self._work, thread) for thread in range(self.threads)]
+    def jobs(self) -> Iterator[Callable[[], None]]:
+        yield from (functools.partial(self._work, seat) for seat in range(self._seats))
+        for seat in itertools.count(self._seats):
+            with self._lock:
+                if not self._takes_newcomers or self.stop or self.finished:
+                    return
+                self._working += 1
+            yield functools.partial(self._work, seat)
+
+    @property
+    def score(self) -> int:
+        return self._best.score
 
     @property
     def playouts(self) -> int:
-        return sum(count() for count in self._tallies)
+        return sum(self._playouts.copy().values())
 
     @property
     def seconds(self) -> float:
@@ -115,96 +97,108 @@ class Run:
 
     def verified(self) -> Position:
         """The best game so far, replayed by the plain rules."""
-        with self._lock:
-            line, score = self._line, self.score
-        position = self.task.root.after(line)
-        if position.score != score or not (position.over or self.outgrown):
-            raise GameError(
-                f"Compiled and plain rules disagree on how a game of {position.game} ends. "
-                "`spielbaum check` can tell where."
-            )
-        return position
+        return replayed(self.task.root, self._best, finished=not self.outgrown)
 
     def result(self) -> RunResult:
         return RunResult(
             self.seed, self.score, self.playouts, self.all_seconds, tuple(self._history)
         )
 
-    def _searcher(self, thread: int) -> Searcher:
-        rules, nodes = self.task.root.game.rules, self.task.method.nodes
-        budget = (nodes + thread) // self.threads if nodes else UNLIMITED
-        rng = new_rng(self.seed, thread)
-        ledger = new_ledger(rules, self.task.root.state(), rng, self.stop, budget)
-        return self.task.method.shared_by(self.threads).searcher(rules, ledger)
+    def _brief(self, seat: int, attempt: int) -> Brief:
+        task, nodes = self.task, self.task.method.nodes
+        return Brief(
+            task.root,
+            self._method.shared_by(self._seats if self._crew.is_local else 1),
+            self.seed,
+            stream=seat + attempt * _STREAMS,
+            budget=(nodes + seat) // self._seats if nodes else UNLIMITED,
+            target=task.target,
+            restarts=task.restarts and not (self._foreman or task.root.over),
+            guide=task.guide,
+        )
 
-    def _work(self, thread: int) -> None:
-        searcher = self._searcher(thread)
-        tally = searcher.ledger.tally
-        with self._lock:
-            self._tallies.append(lambda: int(tally.playouts))
-            if self._began is None:
-                self._began = time.perf_counter()
-                if self.task.seconds:
-                    self._timer.start()
+    def _work(self, index: int) -> None:
         try:
-            self._search(searcher, f"{self.seed}-{thread}")
-        except OutgrownError as error:
-            self._keep_outgrown(searcher.ledger, str(error))
+            for attempt in itertools.count():
+                brief = self._brief(index, attempt)
+                with (
+                    contextlib.suppress(HandLostError),
+                    self._crew.hire(Seat, brief, self.stop) as seat,
+                ):
+                    self._search(seat, brief, index, self._begin(seat, index, attempt))
+                    return
+                if self.stop:
+                    return
         finally:
-            with self._lock:
-                self._working -= 1
-                if not self._working:
-                    self._ended, self.finished = time.perf_counter(), True
-                    self._timer.cancel()
+            self._leave()
 
-    def _search(self, searcher: Searcher, name: str) -> None:
-        task, tally = self.task, searcher.ledger.tally
-        budget, stride = int(tally.budget), _FIRST_STRIDE if task.checkpoint else UNLIMITED
-        ended, saved_at = self._begin(searcher, name), time.monotonic()
-        while tally.playouts < budget and (task.restarts or not ended):
-            if ended:
-                searcher.restart(task.guide, task.guide_score)
-            tally.budget, began = min(budget, int(tally.playouts) + stride), time.monotonic()
-            ended = searcher.advance()
-            self._offer_best(searcher.ledger)
-            if self.stop or task.root.over:
-                break
-            if task.checkpoint and tally.playouts >= tally.budget and time.monotonic() < began + 1:
-                stride *= 2
-            if task.checkpoint and time.monotonic() > saved_at + checkpoints.INTERVAL:
-                task.checkpoint.save(name, searcher, {"ended": ended, "seconds": self.all_seconds})
-                saved_at = time.monotonic()
-        if task.checkpoint:
-            task.checkpoint.save(name, searcher, {"ended": ended, "seconds": self.all_seconds})
-
-    def _begin(self, searcher: Searcher, name: str) -> bool:
-        """Start afresh or from the checkpoint. True if the method has come to its end there."""
-        task = self.task
-        facts = task.checkpoint.restore(name, searcher) if task.checkpoint else None
-        if facts:
-            self._seconds_before = facts["seconds"]
-            self._offer_best(searcher.ledger)
-        self._offer(list(task.guide), task.guide_score)
-        if task.earlier:
-            task = task.guided_by(task.earlier, self.seed)
-            self._offer(list(task.guide), task.guide_score)
-        if not facts:
-            searcher.restart(task.guide, task.guide_score)
-        return bool(facts and facts["ended"])
-
-    def _offer_best(self, ledger: Ledger) -> None:
-        self._offer(ledger.best[: ledger.tally.best_length].tolist(), int(ledger.tally.best_score))
-
-    def _offer(self, line: list[int], score: int) -> None:
+    def _begin(self, seat: Seat, index: int, attempt: int) -> Report:
+        """Start the seat from the checkpoint, or else from the best game that it may know."""
+        task, checkpoint = self.task, self.task.checkpoint
+        guide = max(task.guide, task.earlier, self._best if attempt else NOTHING)
+        found = checkpoint and checkpoint.restore(f"{self.seed}-{index}", seat.resume)
+        report = found[1] if found else seat.begin(guide, self._playouts.get(index, 0))
         with self._lock:
-            if score > self.score:
-                self._line, self.score = line, score
-                self._history.append((self.all_seconds, score))
-        if self.task.target is not None and score >= self.task.target:
+            if self._began is None:
+                self._seconds_before = found[0]["seconds"] if found else 0.0
+                self._began = time.perf_counter()
+                if task.seconds:
+                    self._timer.start()
+        self._take(report, index, self.all_seconds)
+        self._offer(guide)
+        return report
+
+    def _search(self, seat: Seat, brief: Brief, index: int, report: Report) -> None:
+        foreman, saved_at = self._foreman, time.monotonic()
+        while report.playouts < brief.budget:
+            assignment = foreman.assignment(report) if foreman else None
+            if foreman.ended if foreman else report.ended and not brief.restarts:
+                break
+            began, left = self.all_seconds, (self.task.seconds or UNLIMITED) - self.seconds
+            report = seat.work(max(min(self._crew.slice, left), 0), assignment)
+            self._take(report, index, began)
+            if self.stop or self.task.root.over:
+                break
+            if time.monotonic() > saved_at + checkpoints.INTERVAL:
+                self._save(seat, index)
+                saved_at = time.monotonic()
+        self._save(seat, index)
+
+    def _save(self, seat: Seat, index: int) -> None:
+        if checkpoint := self.task.checkpoint:
+            checkpoint.save(f"{self.seed}-{index}", seat.saved({"seconds": self.all_seconds}))
+            if self._foreman:
+                self._foreman.save()
+
+    def _take(self, report: Report, index: int, began: float) -> None:
+        self._playouts[index] = report.playouts
+        self.outgrown = self.outgrown or report.outgrown
+        self._offer(report.best, *((began + after, score) for after, score in report.gains))
+        if self.gallery and report.shelf:
+            self.gallery.add(report.shelf)
+        if self._foreman:
+            self._foreman.hand_in(report)
+        if report.outgrown or (self._foreman and self._foreman.ended):
             self.stop.set()
 
-    def _keep_outgrown(self, ledger: Ledger, reason: str) -> None:
-        self.outgrown = reason
-        self.stop.set()
-        line = ledger.line[: ledger.tally.length].tolist()
-        self._offer(line, self.task.root.after(line).score)
+    def _offer(self, find: Find, *gains: tuple[float, int]) -> None:
+        with self._lock:
+            if find.score > self.score:
+                # Reports come a slice late, so another seat's may have overtaken these times.
+                earliest, score = self._history[-1] if self._history else (0.0, self.score)
+                for moment, gain in (*gains, (self.all_seconds, find.score)):
+                    if gain > score:
+                        self._history.append((max(moment, earliest), score := gain))
+                self._best = find
+        if self.task.target is not None and find.score >= self.task.target:
+            self.stop.set()
+
+    def _leave(self) -> None:
+        with self._lock:
+            self._working -= 1
+            if self._working:
+                return
+            self._ended, self.finished = time.perf_counter(), True
+        self._timer.cancel()
+        if self._foreman:
+            self._foreman.save(final=True)

@@ -2,11 +2,12 @@
 
 import contextlib
 import gc
+import itertools
 import os
 import random
 import secrets
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from typing import Generic, TypeVar
 
 from spielbaum.native import StopFlag
@@ -14,6 +15,7 @@ from spielbaum.support.options import Number, require
 
 T = TypeVar("T")
 TICK = 0.05
+MOST_THREADS = 4096
 
 
 class Interrupted(KeyboardInterrupt, Generic[T]):
@@ -27,7 +29,7 @@ class Interrupted(KeyboardInterrupt, Generic[T]):
 def thread_count(wanted: int | None) -> int:
     """The number asked for, or else the cores that this process may use."""
     usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return int(require("threads", wanted, Number(1, 1024)) or usable or 1)
+    return int(require("threads", wanted, Number(1, MOST_THREADS)) or usable or 1)
 
 
 def choose_seed(wanted: int | None) -> int:
@@ -65,26 +67,29 @@ def off_the_main_thread(job: Callable[[StopFlag], T]) -> T:
 
 def supervise(
     jobs: Iterable[Callable[[], object]],
-    threads: int,
+    threads: int | Callable[[], int],
     stop: Callable[[], None],
     tick: Callable[[], None] = lambda: None,
 ) -> bool:
     """Run the jobs, calling `tick` meanwhile. Return whether Ctrl-C cut them short.
 
-    `stop` must make every running job return soon. It is called however this ends.
+    A job is drawn only when a thread is free for it, and their number may change. `stop` must make
+    every running job return soon. It is called however this ends.
     """
-    pool = ThreadPoolExecutor(threads, "spielbaum")
+    pool, waiting = ThreadPoolExecutor(MOST_THREADS, "spielbaum"), iter(jobs)
+    running: set[Future[object]] = set()
     try:
-        pending = {pool.submit(job) for job in jobs}
-        while pending:
-            done, pending = wait(pending, TICK, FIRST_EXCEPTION)
+        while True:
+            room = min(threads() if callable(threads) else threads, MOST_THREADS) - len(running)
+            running |= set(map(pool.submit, itertools.islice(waiting, max(room, 0))))
+            if not running:
+                return False
+            done, running = wait(running, TICK, FIRST_COMPLETED)
             for future in done:
                 future.result()
             tick()
     except KeyboardInterrupt:
         return True
     finally:
-        pool.shutdown(wait=False, cancel_futures=True)
         stop()
-        pool.shutdown()
-    return False
+        pool.shutdown(cancel_futures=True)

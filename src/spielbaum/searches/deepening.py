@@ -10,7 +10,7 @@ from typing import NamedTuple
 from spielbaum.games.game import Game
 from spielbaum.games.position import RESULTS
 from spielbaum.native import StopFlag
-from spielbaum.searches.method import UNLIMITED
+from spielbaum.searches.ledger import UNLIMITED
 from spielbaum.searches.player import (
     DEEPEST,
     Analysis,

@@ -26,7 +26,8 @@ from spielbaum.native import (
     scratch,
     unsigned,
 )
-from spielbaum.searches.method import NO_SCORE, Ledger, Method, Searcher, book, extend
+from spielbaum.searches.ledger import NO_SCORE, Ledger, book, extend, family
+from spielbaum.searches.method import Method, Searcher
 from spielbaum.searches.nrpa import OUT_OF_RANGE
 from spielbaum.support.errors import GameError
 from spielbaum.support.options import Number, option
@@ -58,7 +59,7 @@ def evolve(game: Puzzle, ledger: Ledger, population: Population) -> bool:
         length = breed(game, ledger, population, parent.line[: parent.length])
         score = game.score(population.state)
         admit(game, ledger, population, length, score)
-        if book(ledger, length, score):
+        if book(game, ledger, population.state, length):
             return False
 
 
@@ -96,19 +97,16 @@ def breed(game: Puzzle, ledger: Ledger, population: Population, parent: Array) -
 @kernel
 def admit(game: Puzzle, ledger: Ledger, population: Population, length: int, score: int) -> None:
     """A child takes the place of its own family's game, or else that of the least fit."""
-    count, family = int(population.census.count), game.family(population.state)
-    if family == 0:
-        for index in range(length):
-            family += mix(int(ledger.line[index]) + 1)
+    count, key = int(population.census.count), family(game, ledger, population.state, length)
     place = count if count < len(population.games) else int(np.argmin(population.fitness))
     for index in range(count):
-        place = index if population.families[index] == family else place
-    stored, is_kin = population.games[place], place < count and population.families[place] == family
+        place = index if population.families[index] == key else place
+    stored, is_kin = population.games[place], place < count and population.families[place] == key
     if place < count and score < (stored.score if is_kin else population.fitness[place]):
         return
     if not is_kin or score > stored.score:
         population.fitness[place] = score
-    population.families[place], stored.score, stored.length = family, score, length
+    population.families[place], stored.score, stored.length = key, score, length
     copy_items(stored.line, ledger.line, length)
     population.census.count = max(count, place + 1)
 

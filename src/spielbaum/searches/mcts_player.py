@@ -9,6 +9,7 @@ import numpy as np
 from spielbaum.games.game import Game
 from spielbaum.games.position import RESULTS, Position
 from spielbaum.native import Array, Record, StopFlag, bind, blanks, new_rng
+from spielbaum.searches.ledger import UNLIMITED
 from spielbaum.searches.mcts import (
     DRAW,
     LOSS,
@@ -21,7 +22,6 @@ from spielbaum.searches.mcts import (
     mcts,
     new_head,
 )
-from spielbaum.searches.method import UNLIMITED
 from spielbaum.searches.player import (
     Analysis,
     Limits,

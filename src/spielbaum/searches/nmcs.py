@@ -6,15 +6,16 @@ that it has seen, and repeats. Level 0 is a playout.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from spielbaum.games.protocols import MOVE, Puzzle
+from spielbaum.games.protocols import MOVE, Puzzle, State
 from spielbaum.native import Array, Record, copies, copy_items, kernel, record
-from spielbaum.searches.method import NO_SCORE, Ledger, Method, Searcher, book, extend
+from spielbaum.searches.ledger import NO_SCORE, Ledger, book, extend
 from spielbaum.searches.playouts import playout
-from spielbaum.support.options import Choice, Number, Switch, option
+from spielbaum.searches.team import Assignment, Helper, Leader, NestedMethod
+from spielbaum.support.options import Choice, Switch, option
 
 
 class Nest(NamedTuple):
@@ -28,6 +29,7 @@ class Nest(NamedTuple):
 
 def new_frame(game: Puzzle) -> Record:
     return record(
+        given=0,  # The top level begins with this many moves of its `line`.
         depth=0,  # The level's state is this many moves from the root.
         count=0,  # It has this many legal `moves`,
         tried=0,  # of which these are done.
@@ -46,7 +48,7 @@ def nmcs(game: Puzzle, ledger: Ledger, nest: Nest) -> bool:
         state = nest.states[level]
         length = playout(game, ledger, state, length, nest.tuned)
         score = game.score(state)
-        pause = book(ledger, length, score)
+        pause = book(game, ledger, state, length)
         # Hand the game up through every level that it completes.
         level += 1
         while level <= top and digest(game, ledger, nest, level, score, length):
@@ -65,7 +67,9 @@ def descend(game: Puzzle, ledger: Ledger, nest: Nest) -> tuple[int, int]:
     frame = nest.frames[level]
     if frame.count == 0:  # Not even the top level has begun.
         game.copy(nest.states[level], ledger.root)
-        frame.depth = 0
+        for index in range(frame.given):
+            extend(game, ledger, nest.states[level], index, int(frame.line[index]))
+        frame.depth = frame.given
         list_moves(game, nest, level)
     while level > 0 and frame.count:
         depth, move = frame.depth, int(frame.moves[frame.tried])
@@ -104,26 +108,88 @@ def list_moves(game: Puzzle, nest: Nest, level: int) -> None:
 
 
 @dataclass(frozen=True)
-class Nmcs(Method):
+class Nmcs(NestedMethod):
     """Nested Monte Carlo search."""
 
     name = "nmcs"
-    level: int = option(2, Number(1, 8), "depth of nesting")
     remember: bool = option(True, Switch(), "follow the best game so far, not only the newest")
     policy: str = option("uniform", Choice("uniform", "tuned"), "how playouts choose moves")
 
-    def searcher(self, game: Puzzle, ledger: Ledger) -> Searcher:
+    def searcher(self, game: Puzzle, ledger: Ledger) -> Helper:
         return _NmcsSearcher(self, game, ledger)
 
+    def leader(self, game: Puzzle, root: State) -> Leader:
+        return _NmcsLeader(game, root, self.remember)
 
-class _NmcsSearcher(Searcher):
+
+class _NmcsSearcher(Helper):
     def __init__(self, method: Nmcs, game: Puzzle, ledger: Ledger) -> None:
-        self._frames = copies(new_frame(game), method.level + 1)
-        states = copies(ledger.root, method.level + 1)
-        nest = Nest(states, self._frames, method.remember, method.policy == "tuned")
+        self._game, self._frames = game, copies(new_frame(game), method.level + 1)
+        self._states = copies(ledger.root, method.level + 1)
+        nest = Nest(self._states, self._frames, method.remember, method.policy == "tuned")
         super().__init__(nmcs, game, ledger, nest)
 
     def restart(self, guide: Sequence[int] = (), score: int = NO_SCORE) -> None:
-        self._frames["count"] = 0
+        self._frames["count"] = self._frames["given"] = 0
         top = self._frames[-1]
         top.score, top.length, top.line[: len(guide)] = score, len(guide), guide
+
+    def take_on(self, content: Sequence[int]) -> None:
+        self.restart(content)
+        self._frames[-1].given = len(content)
+
+    def answer(self) -> tuple[int, list[int]]:
+        line = self.ledger.line[: self.ledger.tally.length].tolist()
+        return int(self._game.score(self._states[-1])), line
+
+
+class _NmcsLeader(Leader):
+    """An assignment is the moves so far, and one more to try."""
+
+    def __init__(self, game: Puzzle, root: State, remember: bool) -> None:
+        self._game, self._root, self._remember = game, root, remember
+        self._state, self._frame = copies(root, 1)[0], new_frame(game)
+        # The ticket of the first legal move, and for each move how often it has been given out.
+        self._tickets = record(first=1, issued=np.zeros(game.max_moves))
+
+    def state(self) -> tuple[Any, ...]:
+        return self._state, self._frame, self._tickets
+
+    def restart(self, guide: Sequence[int] = (), score: int = NO_SCORE) -> None:
+        frame = self._frame
+        frame.depth, frame.score, frame.line[: len(guide)] = 0, score, guide
+        self._game.copy(self._state, self._root)
+        self._list_moves()
+
+    def assignment(self) -> Assignment:
+        frame, index = self._frame, int(np.argmin(self._tickets.issued[: self._frame.count]))
+        self._tickets.issued[index] += 1
+        return Assignment(int(self._tickets.first) + index, self._trial(frame, index))
+
+    def wants(self, ticket: int) -> bool:
+        index = ticket - self._tickets.first
+        return bool(0 <= index < self._frame.count and self._tickets.issued[index] != np.inf)
+
+    def hand_in(self, ticket: int, answer: tuple[int, list[int]]) -> bool:
+        frame, index, (score, line) = self._frame, ticket - self._tickets.first, answer
+        if line[: frame.depth + 1] != self._trial(frame, index):
+            return False  # The helper's checkpoint was newer than ours.
+        if score > frame.score:
+            frame.score, frame.line[: len(line)] = score, line
+        self._tickets.issued[index] = np.inf
+        frame.tried += 1
+        if frame.tried == frame.count:
+            self._game.play(self._state, int(frame.line[frame.depth]))
+            frame.depth, frame.score = frame.depth + 1, frame.score if self._remember else NO_SCORE
+            self._list_moves()
+        return bool(frame.count == 0)
+
+    @staticmethod
+    def _trial(frame: Record, index: int) -> list[int]:
+        return [*frame.line[: frame.depth].tolist(), int(frame.moves[index])]
+
+    def _list_moves(self) -> None:
+        frame = self._frame
+        self._tickets.first += frame.count
+        self._tickets.issued[:] = 0
+        frame.count, frame.tried = self._game.moves(self._state, frame.moves), 0

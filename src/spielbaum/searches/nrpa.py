@@ -8,18 +8,15 @@ legal moves of each step in a trace, so adapting needs no replay and touches onl
 """
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from spielbaum.games.protocols import MOVE, Puzzle, State
-from spielbaum.native import Array, copies, copy_items, kernel, scratch, unsigned
-from spielbaum.searches.method import NO_SCORE, Ledger, Method, Searcher, book, extend
+from spielbaum.native import Array, blank, blanks, copies, copy_items, kernel, scratch, unsigned
+from spielbaum.searches.ledger import NO_SCORE, Ledger, book, extend
 from spielbaum.searches.playouts import draw
 from spielbaum.support.errors import GameError
-from spielbaum.support.options import Choice, Number, option
 
 DOMINATED = ("keep", "remove", "replace")
 KEEP, REMOVE, REPLACE = range(3)
@@ -40,20 +37,21 @@ class Nest(NamedTuple):
     dominated: int
 
 
-def trace_type(game: Puzzle) -> np.dtype[np.void]:
-    fields = [
-        ("done", np.int64),  # How many of its iterations the level has made.
-        ("score", np.int64),
-        ("length", np.int64),
-        ("distinct", np.int64),
-        ("chosen", np.uint32, game.max_length),
+def new_nest(game: Puzzle, root: State, level: int, *settings: Any) -> Nest:
+    trace = blank(
+        done=np.int64,  # How many of its iterations the level has made.
+        score=np.int64,
+        length=np.int64,
+        distinct=np.int64,
+        chosen=(np.uint32, game.max_length),
         # Step i had the legal moves `choices[ends[i]:ends[i + 1]]`.
-        ("ends", np.uint32, game.max_length + 2),
-        ("choices", MOVE, (game.max_length + 1) * game.max_moves),
+        ends=(np.uint32, game.max_length + 2),
+        choices=(MOVE, (game.max_length + 1) * game.max_moves),
         # The `distinct` moves among all the choices.
-        ("touched", np.uint32, game.move_range + 1),
-    ]
-    return np.dtype((np.record, np.dtype(fields, align=True)))
+        touched=(np.uint32, game.move_range + 1),
+    )
+    policies, shifts = np.ones((level + 1, game.move_range)), np.zeros(game.move_range)
+    return Nest(copies(root, 1)[0], policies, blanks(trace, level + 1), shifts, *settings)
 
 
 @kernel
@@ -62,7 +60,7 @@ def nrpa(game: Puzzle, ledger: Ledger, nest: Nest) -> bool:
     while True:
         newest = nest.traces[0]
         policy_playout(game, ledger, nest, nest.policies[1], newest)
-        pause = book(ledger, newest.length, newest.score)
+        pause = book(game, ledger, nest.state, newest.length)
         # Hand the game up through every level that it completes, and start those afresh.
         level = 1
         while digest(nest, level):
@@ -162,65 +160,3 @@ def adapt(policy: Array, trace: State, shifts: Array, alpha: float) -> None:
         move = trace.touched[index]
         policy[move] = min(max(policy[move] * math.exp(alpha * shifts[move]), _SMALLEST), _LARGEST)
         shifts[move] = 0
-
-
-@dataclass(frozen=True)
-class Nrpa(Method):
-    """Nested rollout policy adaptation."""
-
-    name = "nrpa"
-    level: int = option(3, Number(1, 8), "depth of nesting")
-    iterations: int = option(100, Number(1, 10**9), "calls of the level below")
-    alpha: float = option(1.0, Number(0.0, 10.0), "how far each call shifts the policy")
-    dominated: str = option("replace", Choice(*DOMINATED), "what becomes of dominated moves")
-
-    def searcher(self, game: Puzzle, ledger: Ledger) -> Searcher:
-        return _NrpaSearcher(self, game, ledger)
-
-
-@dataclass(frozen=True)
-class EndlessNrpa(Nrpa):
-    """NRPA for as long as there is time."""
-
-    name = "best"
-    level: int = option(4, Number(1, 8), "depth of nesting")
-
-    @property
-    def ends(self) -> bool:
-        return False
-
-
-class _NrpaSearcher(Searcher):
-    def __init__(self, method: Nrpa, game: Puzzle, ledger: Ledger) -> None:
-        self._game = game
-        self._nest = Nest(
-            state=copies(ledger.root, 1)[0],
-            policies=np.ones((method.level + 1, game.move_range)),
-            traces=np.zeros(method.level + 1, trace_type(game)),
-            shifts=np.zeros(game.move_range),
-            iterations=method.iterations,
-            alpha=method.alpha,
-            dominated=DOMINATED.index(method.dominated),
-        )
-        super().__init__(nrpa, game, ledger, self._nest)
-
-    def restart(self, guide: Sequence[int] = (), score: int = NO_SCORE) -> None:
-        nest = self._nest
-        nest.policies[:] = 1
-        nest.traces["done"], nest.traces["score"] = 0, NO_SCORE
-        if guide:
-            top = nest.traces[-1]
-            self._retrace(guide, score, nest.traces[0])
-            keep(top, nest.traces[0], nest.shifts)
-            adapt(nest.policies[-1], top, nest.shifts, nest.alpha)
-            nest.policies[:] = nest.policies[-1]
-
-    def _retrace(self, guide: Sequence[int], score: int, trace: State) -> None:
-        """Write the trace that a playout of this game would have left."""
-        state = copies(self.ledger.root, 1)[0]
-        for step, move in enumerate(guide):
-            begin = int(trace.ends[step])
-            trace.ends[step + 1] = begin + self._game.moves(state, trace.choices[begin:])
-            trace.chosen[step] = move
-            self._game.play(state, move)
-        trace.length, trace.score = len(guide), score

@@ -171,6 +171,11 @@ class Player(Strategy, ABC):
         """Its own limits win over the `seconds` that are given to all players."""
         return Limits(self.time or seconds or DEFAULT_SECONDS)
 
+    @property
+    def travels(self) -> bool:
+        """Whether it plays the same on another machine."""
+        return True
+
     def learning(self) -> Self:
         """The same player, allowed to change its memory if it has one."""
         return self

@@ -4,7 +4,7 @@ import numpy as np
 
 from spielbaum.games.protocols import MOVE, NO_MOVE, Puzzle, State
 from spielbaum.native import Array, Record, kernel, random_fraction, scratch, unsigned
-from spielbaum.searches.method import Ledger, extend
+from spielbaum.searches.ledger import Ledger, extend
 
 
 @kernel

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from spielbaum.games.protocols import Puzzle, State
 from spielbaum.native import Record, copies, kernel, record
-from spielbaum.searches.method import NO_SCORE, UNLIMITED, Ledger, Method, Searcher, book
+from spielbaum.searches.ledger import NO_SCORE, UNLIMITED, Ledger, book
+from spielbaum.searches.method import Method, Searcher
 from spielbaum.searches.playouts import playout
 from spielbaum.support.options import COUNT, Choice, option
 
@@ -18,7 +19,7 @@ def sampling(game: Puzzle, ledger: Ledger, state: State, progress: Record, tuned
         length = playout(game, ledger, state, 0, tuned)
         progress.left -= 1
         progress.total += game.score(state)
-        pause = book(ledger, length, game.score(state))
+        pause = book(game, ledger, state, length)
     return bool(progress.left == 0)
 
 

@@ -7,9 +7,9 @@ from spielbaum import catalog
 from spielbaum.games.heat import heat_picture
 from spielbaum.games.position import Position
 from spielbaum.native import StopFlag
-from spielbaum.records.keeper import Keeper
+from spielbaum.runs.crew import Crew
 from spielbaum.runs.hunt import Hunt, Progress
-from spielbaum.runs.run import Run, Task
+from spielbaum.runs.task import Task
 from spielbaum.runs.threads import choose_seed, thread_count
 from spielbaum.searches.player import Analysis, Limits, Player
 from spielbaum.support.errors import InputError
@@ -81,15 +81,16 @@ def search_task(position: Position, method: str, seconds: float) -> Task:
     task = Task(position, catalog.method(method, position.game), seconds)
     if (task.seconds or 0) > limits.SEARCH_SECONDS:
         raise InputError(f"Here a search may take at most {show_duration(limits.SEARCH_SECONDS)}.")
-    if getattr(task.method, "memory", 0) > limits.MEMORY:
+    if (task.method.memory or 0) > limits.MEMORY:
         raise InputError(f"Here a search may use at most {show_size(limits.MEMORY)}.")
     return task
 
 
 def search(desk: Desk, task: Task, emit: Emit, cancel: StopFlag) -> None:
     """Each better game replaces the last in one saved game, unless a person has touched that."""
-    run = Run(task, choose_seed(None), max(thread_count(None) - 1, 1), cancel.child())
-    hunt, shown_at = Hunt([run], Keeper(task.root.game, []), None), 0.0
+    seed, crew = choose_seed(None), Crew(max(thread_count(None) - 1, 1))
+    hunt, shown_at = Hunt(task, range(seed, seed + 1), crew, stop=cancel), 0.0
+    (run,) = hunt.runs
     saved: SavedGame | None = None
 
     def report(_: Progress | None) -> None:
@@ -105,9 +106,7 @@ def search(desk: Desk, task: Task, emit: Emit, cancel: StopFlag) -> None:
             event["history"] = run.result().history
         emit(event)
 
-    result = hunt.run(
-        run.threads, lambda now: report(now) if time.monotonic() > shown_at + _INTERVAL else None
-    )
+    result = hunt.run(lambda now: report(now) if time.monotonic() > shown_at + _INTERVAL else None)
     report(None)
     if result.outgrown:
         raise RefusalError(422, f"The search stopped early. {result.outgrown}")

@@ -63,6 +63,10 @@ class Fh2002(Learner):
         if self.level and self.store:
             raise InputError("fh2002 takes either a level or a store.")
 
+    @property
+    def travels(self) -> bool:
+        return self.level is not None
+
     def thinker(self, game: Game, seed: int, threads: int = 1) -> Pupil:
         if self.level is None:
             return _Fh2002(game, self.open_store(game, self.name), self.recall, self.learns, seed)

@@ -1,6 +1,5 @@
 """`rebuild`: short Metropolis walks, each from the most promising game of an archive."""
 
-import dataclasses
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -8,13 +7,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from spielbaum.experts.rebuild import archive as archives
+from spielbaum.experts.rebuild.needs import depends, refresh
 from spielbaum.experts.rebuild.sheet import DOT_KEYS, FullError, load, new_sheet
-from spielbaum.experts.rebuild.walk import depends, refresh, step
+from spielbaum.experts.rebuild.walk import begin_walk, new_walk, step
 from spielbaum.games.morpion.rules import Morpion
 from spielbaum.games.morpion.tracks import SIDE
 from spielbaum.games.protocols import Puzzle, State
 from spielbaum.native import Array, Record, copies, kernel, random_fraction, record, stopped
-from spielbaum.searches.method import NO_SCORE, Ledger, Method, Searcher, book
+from spielbaum.searches.ledger import NO_SCORE, Ledger, note
+from spielbaum.searches.method import Method, Searcher
 from spielbaum.searches.playouts import uniform_playout
 from spielbaum.support.options import Number, Size, option
 
@@ -30,13 +31,14 @@ class Tuning(NamedTuple):
     trunk_only: bool  # An opening counts only the dots that the last move depends on.
 
 
-TOUCHING, DISJOINT = Tuning(0.6, 2.5, 10.0, 40_000, True), Tuning(0.35, 0.7, 2.0, 20_000, False)
+TOUCHING, DISJOINT = Tuning(0.5, 1.8, 10.0, 30_000, True), Tuning(0.35, 0.7, 2.0, 20_000, False)
 
 
 class Work(NamedTuple):
     sheet: Record
     archive: archives.Archive
     burst: Record
+    walk: Record
     state: State
     opening_keys: Array  # A dot's key if it lies near the start, and else 0.
     tuning: Tuning
@@ -51,7 +53,7 @@ def rebuild(game: Morpion, ledger: Ledger, work: Work) -> bool:
                 return bool(sheet.length == 0)
             continue
         before = sheet.key
-        step(game, sheet, ledger.rng, burst.temperature)
+        step(game, sheet, ledger.rng, work.walk)
         burst.steps_left -= 1
         if sheet.key != before and sheet.length >= burst.floor:
             archives.offer(work.archive, ledger.rng, opening(game, work), sheet)
@@ -75,7 +77,7 @@ def begin_burst(game: Any, ledger: Ledger, work: Work) -> bool:
     pause = book_sheet(ledger, sheet)
     stored = work.archive.games[archives.take(work.archive, rng)]
     load(game, sheet, ledger.root, rng, stored.lines, int(stored.length))
-    burst.temperature = tuning.cold * (tuning.hot / tuning.cold) ** random_fraction(rng)
+    begin_walk(work.walk, tuning.cold * (tuning.hot / tuning.cold) ** random_fraction(rng))
     burst.steps_left, burst.floor = tuning.burst if sheet.length else 0, sheet.length - _WINDOW
     return pause
 
@@ -96,7 +98,7 @@ def book_sheet(ledger: Ledger, sheet: Record) -> bool:
     for index in range(sheet.length):
         ledger.line[index] = sheet.moves[index + 1] & 0xFFFF
     ledger.tally.length = sheet.length
-    return book(ledger, int(sheet.length), int(ledger.root.played + sheet.length))
+    return note(ledger, int(sheet.length), int(ledger.root.played + sheet.length), int(sheet.key))
 
 
 @dataclass(frozen=True)
@@ -115,9 +117,6 @@ class Rebuild(Method):
     def ends(self) -> bool:
         return False
 
-    def shared_by(self, threads: int) -> Method:
-        return dataclasses.replace(self, memory=self.memory // threads)
-
     def searcher(self, game: Puzzle, ledger: Ledger) -> Searcher:
         return _Rebuilder(self, game, ledger)
 
@@ -128,24 +127,25 @@ class _Rebuilder(Searcher):
         chosen = {name: value for name, value in given.items() if value is not None}
         tuning = (DISJOINT if game.disjoint else TOUCHING)._replace(**chosen)
         self._recipe = method, game, ledger, words
-        self._work = Work(
+        self._parts = Work(
             new_sheet(words),
-            archives.new_archive(method.memory, 64 * words, tuning.penalty),
-            record(steps_left=0, temperature=0.0, floor=0, given=0),
+            archives.new_archive(method.memory - 2**20, 64 * words, tuning.penalty),
+            record(steps_left=0, floor=0, given=0),
+            new_walk(True),
             copies(ledger.root, 1)[0],
             _opening_keys(ledger.root),
             tuning,
         )
-        super().__init__(rebuild, game, ledger, self._work)
+        super().__init__(rebuild, game, ledger, self._parts)
 
     def restart(self, guide: Sequence[int] = (), score: int = NO_SCORE) -> None:
         self.ledger.line[: len(guide)] = guide
         self.ledger.tally.length = len(guide)
-        self._work.burst.given, self._work.burst.steps_left = len(guide), 0
+        self._parts.burst.given, self._parts.burst.steps_left = len(guide), 0
 
-    def advance(self) -> bool:
+    def advance(self, stop: Any) -> bool:
         try:
-            return super().advance()
+            return super().advance(stop)
         except FullError:
             method, game, ledger, words = self._recipe
             _Rebuilder.__init__(self, method, game, ledger, 4 * words)

@@ -51,6 +51,8 @@ def new_sheet(words: int) -> Record:
         moves=(np.int32, 64 * words),  # In a playable order.
         draft=(np.int32, 64 * words),  # The same for the trial.
         aside=(np.int32, 64 * words),
+        postponed=(np.int32, 64 * words),
+        fate=(np.uint8, SIDE * SIDE),  # Of each dot in a repair. Zero between repairs.
         number=(np.uint16, SIDE * SIDE),  # The move that made each dot.
     )
 
@@ -80,10 +82,16 @@ def toggle(sheet: Record, move: int) -> None:
 
 
 @kernel
+def hole_of(sheet: Record, line: int) -> int:
+    """The first point of a line that has no dot on the trial board."""
+    along = lowest_bit(~int(sheet.trial_dots[line >> 6 & 255]) >> (line & 63))
+    return int(POINTS[unsigned(line + along)])
+
+
+@kernel
 def draw(sheet: Record, line: int, length: int) -> int:
     """Play a legal line after `length` moves of the trial, and return the new length."""
-    hole = line + lowest_bit(~int(sheet.trial_dots[line >> 6 & 255]) >> (line & 63))
-    point = int(POINTS[unsigned(hole)])
+    point = hole_of(sheet, line)
     if point == OUTSIDE:
         raise OutgrownError(AT_THE_EDGE)
     if length + 1 == len(sheet.draft):
@@ -102,17 +110,20 @@ def is_playable(game: Morpion, sheet: Record, line: int) -> bool:
 
 @kernel
 def finish(game: Morpion, sheet: Record, rng: Record, length: int) -> int:
-    """Play the trial to its end, preferring the game's old lines, and then its old dots."""
+    """Play the trial to its end."""
     while True:
-        line = _favourite(game, sheet, random_bits(rng))
+        line = favourite(game, sheet, random_bits(rng))
         if line < 0:
             return length
         length = draw(sheet, line, length)
 
 
 @kernel
-def _favourite(game: Morpion, sheet: Record, noise: int) -> int:
-    """The rank of a line is: is it old, is its dot old, eight bits of noise, and its number."""
+def favourite(game: Morpion, sheet: Record, noise: int) -> int:
+    """A legal line of the trial, or -1: an old one, or else one that adds an old dot, or any.
+
+    The rank of a line is these two bits, eight of noise, and its number.
+    """
     best = -1
     for direction in range(4):
         tracks = _scan(game, sheet, direction)
@@ -169,7 +180,7 @@ def accept(sheet: Record, first: int, length: int) -> None:
 
 @kernel
 def reject(sheet: Record) -> None:
-    sheet.trial_key = sheet.key
+    sheet.trial_key, sheet.live[:] = sheet.key, 0
     _copy_touched(sheet, sheet.trial_dots, sheet.trial_starts, sheet.dots, sheet.starts)
 
 

@@ -2,12 +2,12 @@
 
 import functools
 import re
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from spielbaum.games.game import Game
-from spielbaum.games.morpion import tracks
+from spielbaum.games.morpion import keys, tracks
 from spielbaum.games.morpion.board import STEPS, Board, Line, Move, Point
 from spielbaum.games.morpion.diagram import diagram
 from spielbaum.games.morpion.patterns import Pattern, PatternKind, cross
@@ -71,6 +71,17 @@ class MorpionGame(Game):
 
     def known_records(self) -> dict[str, int]:
         return _RECORDS.get(self.variant, {}) if self.start_dots == cross(self.length) else {}
+
+    def likeness(self, finished: Position) -> Hashable:
+        """Its dots, in whichever way lines join them, up to the start's symmetries."""
+        assert isinstance(finished, MorpionPosition)
+        across, down, symmetries = map(int, keys.frame_of(sorted(self.start_dots)))
+        centred = [(2 * x - across, 2 * y - down) for x, y in finished.board.dots]
+        return min(
+            tuple(sorted(keys.transform(x, y, symmetry) for x, y in centred))
+            for symmetry in range(8)
+            if symmetries >> symmetry & 1
+        )
 
     def read_moves(self, text: str) -> list[str]:
         return [str(Move.parse(word)) for word in super().read_moves(text)]

@@ -60,7 +60,14 @@ class UserGame(Game):
 
     is_built_in = False
     file: ClassVar[str]
+    source: ClassVar[bytes]
     rules_class: ClassVar[Any]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """It travels as its source, since another machine does not have the file."""
+        from spielbaum.games.user.loading import game_in
+
+        return game_in, (self.file, self.source, self.settings())
 
     def make_rules(self) -> object:
         return self.rules_class(*(getattr(self, name) for name in self.declared()))

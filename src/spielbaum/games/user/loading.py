@@ -1,9 +1,12 @@
 """Import a user's file, and find the one game that it defines."""
 
 import dataclasses
+import functools
 import hashlib
 import re
 import sys
+import threading
+from collections.abc import Mapping
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -19,7 +22,7 @@ _KINDS: dict[type, Kind] = {
     int: Number(-(10**18), 10**18),
     float: Number(-1e18, 1e18),
 }
-_loaded: dict[tuple[str, bytes], Game] = {}
+_loading = threading.RLock()  # Two threads must not make two classes of one file.
 
 
 def split_file_name(spec: str) -> tuple[str, str] | None:
@@ -28,18 +31,26 @@ def split_file_name(spec: str) -> tuple[str, str] | None:
     return (match[1], match[2] or "") if match else None
 
 
-def load_game(file: str) -> Game:
+def load_game(file: str, settings: Mapping[str, str]) -> Game:
     path = typed_path(file)
-    source = read_bytes(path)
-    if (file, source) not in _loaded:
-        rules = _rules_class(_import(path, source), file)
-        members = {"name": path.name, "file": str(path), "rules_class": rules}
-        members |= {"__doc__": rules.__doc__}
-        fields = [_option_for(name, rules, file) for name in rules._fields]
-        _loaded[file, source] = dataclasses.make_dataclass(
-            rules.__name__, fields, bases=(UserGame,), namespace=members, frozen=True
-        )()
-    return _loaded[file, source]
+    return game_in(str(path), read_bytes(path), settings)
+
+
+def game_in(file: str, source: bytes, settings: Mapping[str, str]) -> Game:
+    with _loading:
+        return _defined_by(file, source).configured(settings)
+
+
+@functools.cache
+def _defined_by(file: str, source: bytes) -> Game:
+    rules = _rules_class(_import(Path(file), source), file)
+    members = {"name": Path(file).name, "file": file, "source": source, "rules_class": rules}
+    members |= {"__doc__": rules.__doc__}
+    fields = [_option_for(name, rules, file) for name in rules._fields]
+    game: Game = dataclasses.make_dataclass(
+        rules.__name__, fields, bases=(UserGame,), namespace=members, frozen=True
+    )()
+    return game
 
 
 def _import(path: Path, source: bytes) -> ModuleType:
@@ -71,6 +82,10 @@ def _option_for(name: str, rules: Any, file: str) -> tuple[str, type, Any]:
     default = rules._field_defaults.get(name)
     if type(default) not in _KINDS:
         raise GameError(f"{file}: the option {name} needs a default that is an int, float or bool.")
-    if hasattr(UserGame, name) or name in ("name", "file", "rules_class") or not name.islower():
+    if (
+        hasattr(UserGame, name)
+        or name in ("name", "file", "source", "rules_class")
+        or not name.islower()
+    ):
         raise GameError(f"{file}: an option cannot be called {name}. Use another lower-case name.")
     return name, type(default), option(default, _KINDS[type(default)], "")

@@ -1,0 +1,155 @@
+"""A crew of Dask workers, which may join, leave or die at any time.
+
+A hired object stays on one worker, and each call of a method is one short task there, since Dask
+cannot cancel a task that runs. When the worker goes, the object is lost, and its user hires anew.
+"""
+
+import contextlib
+import functools
+import logging
+import math
+import pickle
+import secrets
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
+from typing import Any, TypeVar, cast
+
+from spielbaum.native import StopFlag
+from spielbaum.runs import host
+from spielbaum.runs.crew import Crew, HandLostError
+from spielbaum.support.errors import InputError, SpielbaumError, quote
+from spielbaum.support.version import VERSION
+
+try:
+    import distributed
+except ImportError:
+    raise InputError('A cluster needs Dask: install "spielbaum[cluster]".') from None
+
+T = TypeVar("T")
+CONNECT_SECONDS = 10
+_POLL = 0.25  # Seconds between looks at the list of workers.
+_DOWNLOAD = 120.0
+log = logging.getLogger("spielbaum")
+
+
+@contextlib.contextmanager
+def connected(cluster: "str | distributed.Client") -> Iterator[distributed.Client]:
+    """A client that the caller has made stays open."""
+    if isinstance(cluster, distributed.Client):
+        yield cluster
+        return
+    if not isinstance(cluster, str) or not cluster.strip():
+        raise InputError("cluster must be a scheduler's address, such as tcp://node1:8786.")
+    address = cluster.strip()
+    try:
+        distributed.comm.resolve_address(address)
+    except ValueError as error:
+        raise InputError(f"{quote(address)} is no address like tcp://node1:8786: {error}") from None
+    except OSError as error:
+        raise InputError(f"Cannot find the machine {quote(address)}: {error.strerror}.") from None
+    try:
+        client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except OSError:
+        raise InputError(f"Cannot reach a Dask scheduler at {quote(address)}.") from None
+    with contextlib.closing(client):
+        yield client
+
+
+class Cluster(Crew):
+    slice = 2.0
+    is_local = False
+
+    def __init__(self, client: distributed.Client, most: int | None) -> None:
+        self._client, self._most = client, most or math.inf
+        self._roster: dict[str, int] = {}  # The threads of each worker.
+        self._busy: Counter[str] = Counter()
+        self._asked_at = -math.inf
+        self._lock = threading.RLock()
+
+    def size(self) -> int:
+        """At least one, who then waits for a worker."""
+        return int(min(max(sum(self._workers().values()), 1), self._most))
+
+    @contextlib.contextmanager
+    def hire(
+        self, make: Callable[[Any, StopFlag], T], brief: Any, stop: StopFlag, grace: float = 20.0
+    ) -> Iterator[T]:
+        worker, key = self._free_worker(stop), secrets.token_hex(16)
+
+        def call(name: str, *arguments: object) -> Any:
+            return self._run(worker, stop, grace, host.call, key, pickle.dumps((name, arguments)))
+
+        try:
+            self._run(worker, stop, 0, host.create, key, VERSION, pickle.dumps((make, brief)))
+            yield cast(T, _Proxy(call))
+        finally:
+            with self._lock:
+                self._busy[worker] -= 1
+            with contextlib.suppress(HandLostError, SpielbaumError):
+                self._run(worker, stop, 1, host.forget, key)
+
+    def rehearse(self, make: Callable[[Any, StopFlag], object], brief: Any) -> None:
+        """Each worker compiles for itself."""
+
+    def _workers(self) -> dict[str, int]:
+        with self._lock:
+            if time.monotonic() > self._asked_at + _POLL:
+                with self._scheduler():
+                    roster = dict(self._client.nthreads())
+                for gone in self._roster.keys() - roster.keys():
+                    log.warning("The worker %s has gone. Its work passes to another.", gone)
+                if not roster and (self._roster or self._asked_at == -math.inf):
+                    log.warning("The cluster has no worker. Waiting for one.")
+                self._roster, self._asked_at = roster, time.monotonic()
+            return self._roster
+
+    def _free_worker(self, stop: StopFlag) -> str:
+        while not stop:
+            with self._lock:
+                free = {name: size - self._busy[name] for name, size in self._workers().items()}
+                if max(free.values(), default=0) > 0:
+                    worker = max(free, key=free.__getitem__)
+                    self._busy[worker] += 1
+                    return worker
+            time.sleep(_POLL)
+        raise HandLostError
+
+    def _run(self, worker: str, stop: StopFlag, grace: float, *task: Any) -> Any:
+        with self._scheduler():
+            future = self._client.submit(*task, workers=[worker], pure=False)
+        done, deadline = threading.Event(), math.inf
+        future.add_done_callback(lambda _: done.set())
+        try:
+            while not done.wait(_POLL):
+                deadline = min(deadline, time.monotonic() + grace) if stop else deadline
+                if worker not in self._workers() or time.monotonic() >= deadline:
+                    raise HandLostError
+            with self._scheduler():
+                result = future.result(_DOWNLOAD)
+        finally:
+            future.release()
+        if result is None:
+            raise HandLostError
+        return pickle.loads(result)
+
+    @contextlib.contextmanager
+    def _scheduler(self) -> Iterator[None]:
+        try:
+            yield
+        except ImportError as error:
+            raise InputError(f"Every machine of the cluster needs Spielbaum: {error}.") from None
+        except (OSError, CancelledError, distributed.KilledWorker) as error:
+            if self._client.status == "running" and not isinstance(error, OSError):
+                raise HandLostError from None
+            raise SpielbaumError(f"The Dask scheduler no longer answers: {error}") from None
+
+
+class _Proxy:
+    def __init__(self, call: Callable[..., Any]) -> None:
+        self._call = call
+
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        return functools.partial(self._call, name)

@@ -1,0 +1,36 @@
+"""Work whose whole state lies in arrays, so that it can be saved and taken over."""
+
+import hashlib
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from typing import Any, cast
+
+import numpy as np
+
+from spielbaum.native import Array
+
+
+class Buffered(ABC):
+    state_version = 1  # Raise it when the buffers keep their shape but change their meaning.
+
+    @abstractmethod
+    def state(self) -> tuple[Any, ...]:
+        """Arrays, records, and tuples of them. Anything else is taken for a constant."""
+
+    def buffers(self) -> list[Array]:
+        return list(_buffers_in(self.state()))
+
+    def layout(self) -> str:
+        """Only work with the same layout can take over the buffers."""
+        shapes = [(buffer.dtype.descr, buffer.shape) for buffer in self.buffers()]
+        return f"{self.state_version}-{hashlib.sha256(repr(shapes).encode()).hexdigest()[:16]}"
+
+
+def _buffers_in(value: Any) -> Iterator[Array]:
+    if isinstance(value, tuple):
+        for item in value:
+            yield from _buffers_in(item)
+    elif isinstance(value, np.ndarray):
+        yield value
+    elif isinstance(value, np.void):
+        yield cast(Array, value.base)  # The array of one that holds the record.

@@ -1,0 +1,165 @@
+"""A real scheduler and real workers, as processes of our own on the loopback interface."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import spielbaum as sb
+from spielbaum.runs import checkpoint, cluster
+from tests.helpers import ROOT, run, run_json, wait_until
+
+distributed = pytest.importorskip("distributed")
+
+
+class Dask:
+    def __init__(self, folder):
+        self.folder, self.workers = folder, []
+        note = folder / "scheduler.json"
+        self.scheduler = self.start("scheduler", "--port", "0", "--scheduler-file", note)
+        wait_until(lambda: note.exists() and note.read_text().endswith("}"))
+        self.address = json.loads(note.read_text())["address"]
+        self.client = distributed.Client(self.address, set_as_default=False)
+
+    def start(self, *arguments):
+        private = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
+        return subprocess.Popen(
+            [sys.executable, "-m", "dask", *arguments, *private],
+            cwd=self.folder,  # Not ours, so a relative path means nothing to a worker.
+            env=os.environ | {"SPIELBAUM_DATA": str(self.folder)},
+            stderr=subprocess.DEVNULL,
+        )
+
+    def add_worker(self):
+        self.workers.append(self.start("worker", self.address, "--nthreads", "1", "--no-nanny"))
+
+    def kill_worker(self):
+        worker = self.workers.pop(0)
+        worker.kill()
+        worker.wait()
+
+    def with_workers(self, count):
+        while len(self.workers) != count:
+            self.add_worker() if len(self.workers) < count else self.kill_worker()
+        wait_until(lambda: len(self.client.nthreads()) == count)
+        return self.client
+
+    def close(self):
+        self.client.close()
+        for process in (*self.workers, self.scheduler):
+            process.kill()
+            process.wait()
+
+
+@pytest.fixture(scope="module")
+def dask(tmp_path_factory):
+    started = Dask(tmp_path_factory.mktemp("dask"))
+    yield started
+    started.close()
+
+
+def once(condition, action):
+    """A progress callback."""
+    done = []
+
+    def report(progress):
+        if not done and condition(progress):
+            done.append(action())
+
+    return report
+
+
+def test_runs_give_the_same_games_as_on_threads(dask):
+    dask.with_workers(2)
+    arguments = "search", "morpion", "--method", "nrpa:level=2", "--runs", 3, "--seed", 5
+    there, here = run_json(*arguments, "--cluster", dask.address), run_json(*arguments)
+    assert [each["score"] for each in there["runs"]] == [each["score"] for each in here["runs"]]
+
+
+def test_a_users_file_reaches_the_workers(dask):
+    shutil.copy(ROOT / "examples/pegs.py", "mine.py")
+    methods, client = ["random:nodes=5", "nrpa:nodes=3000"], dask.with_workers(2)
+    weak, strong = sb.compare("mine.py", methods, time=60, runs=4, cluster=client).methods
+    assert weak.mean < strong.mean
+
+
+def test_a_deep_search_survives_the_death_of_a_worker(dask, caplog):
+    kill = once(lambda progress: progress.playouts > 20_000, dask.kill_worker)
+    method, client = "nrpa:level=3,iterations=60", dask.with_workers(2)
+    result = sb.search("morpion", method, cluster=client, progress=kill, out="best.psol")
+    assert "has gone" in caplog.text
+    assert result.runs[0].playouts >= 60**3
+    assert sb.verify("best.psol").score == result.best > 100
+
+
+def test_a_run_moves_to_a_new_worker_with_its_checkpoint(dask, monkeypatch, caplog):
+    monkeypatch.setattr(checkpoint, "INTERVAL", 0)
+    monkeypatch.setattr(cluster.Cluster, "slice", 0.05)
+    swap = once(lambda now: now.playouts > 10_000, lambda: (dask.kill_worker(), dask.add_worker()))
+    search = {"game": "morpion", "method": "nrpa:nodes=60000,together=no", "seed": 3}
+    moved = sb.search(**search, cluster=dask.with_workers(1), checkpoint="saved", progress=swap)
+    assert "has gone" in caplog.text
+    assert moved.position == sb.search(**search, threads=1).position
+
+
+def test_a_worker_that_joins_gets_a_seat(dask, monkeypatch):
+    monkeypatch.setattr(checkpoint, "INTERVAL", 0)
+    join = once(lambda progress: progress.playouts, dask.add_worker)
+
+    def report(progress):
+        join(progress)
+        if Path("saved/1-1.state").exists():
+            raise KeyboardInterrupt
+
+    options = {"time": 120, "seed": 1, "checkpoint": "saved", "progress": report}
+    with pytest.raises(sb.Interrupted) as ended:
+        sb.search("morpion", "random", cluster=dask.with_workers(1), **options)
+    assert ended.value.result.position.over
+
+
+def test_a_match_survives_the_death_of_a_worker(dask, caplog):
+    match = "meta", "alphabeta:depth=3", "random"
+    kill, client = once(lambda so_far: True, dask.kill_worker), dask.with_workers(2)
+    there = sb.match(*match, games=30, seed=1, cluster=client, progress=kill)
+    here = sb.match(*match, games=30, seed=1)
+    assert "has gone" in caplog.text
+    assert moves_of(there) == moves_of(here)
+
+
+def moves_of(match):
+    return [sb.load(game.file).history for game in match.games]
+
+
+def test_workers_keep_nothing_afterwards(dask):
+    client, held = dask.with_workers(1), "len(__import__('spielbaum').runs.host._hands)"
+    sb.search("morpion", "random:playouts=5", cluster=client)
+    before = client.run(eval, held, {})
+    sb.search("morpion", "random:playouts=5", cluster=client)
+    assert client.run(eval, held, {}) == before
+
+
+def test_a_workers_error_reads_as_it_does_here(dask):
+    with pytest.raises(sb.InputError, match="nrpa needs"):
+        sb.search("morpion", "nrpa:memory=1MB", time=1, cluster=dask.with_workers(1))
+
+
+def test_a_player_with_a_store_is_refused():
+    with pytest.raises(sb.InputError, match="its store is here"):
+        sb.match("tictactoe", "matchbox", "random", cluster="tcp://127.0.0.1:1")
+
+
+def test_an_unreachable_scheduler_is_a_clear_error(monkeypatch):
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 1)
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        with pytest.raises(sb.InputError, match="Cannot reach a Dask scheduler"):
+            sb.search("morpion", cluster=f"tcp://127.0.0.1:{silent.getsockname()[1]}")
+
+
+def test_a_misspelt_address_is_a_clear_error():
+    assert "is no address" in run("search", "morpion", "--cluster", "tpc://a:1", code=2).stderr
