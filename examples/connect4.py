@@ -45,6 +45,19 @@ class ConnectFour(NamedTuple):
     def key(self, state: sb.State) -> int:
         return sb.mix(state.discs[0]) ^ state.discs[1]
 
+    def features(self, state: sb.State, out: np.ndarray) -> int:
+        """With this and the next two, `spielbaum train connect4.py net` can make a network."""
+        out[0], out[1] = state.discs[state.side], state.discs[1 - state.side]
+        return 0
+
+    @property
+    def feature_planes(self) -> int:
+        return 2
+
+    @property
+    def feature_bits(self) -> int:
+        return self.width * (self.height + 1)
+
     def move_text(self, state: sb.State, move: int) -> str:
         return str(move + 1)
 

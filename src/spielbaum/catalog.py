@@ -14,6 +14,7 @@ from spielbaum.games.game import Game
 from spielbaum.games.morpion.game import MorpionGame
 from spielbaum.games.nested.game import AnyNested, Meta, TicTacToe, Titan
 from spielbaum.games.user.loading import load_game, split_file_name
+from spielbaum.networks.files import shipped
 from spielbaum.searches.alphabeta_player import AlphaBeta
 from spielbaum.searches.breadth import Breadth
 from spielbaum.searches.chance import RandomPlayer
@@ -44,12 +45,12 @@ PLAYERS: dict[str, Player] = _by_name(
 )
 
 
-def _configured(kind: str, spec: str, known: Mapping[str, C]) -> C:
+def _configured(kind: str, spec: str, known: Mapping[str, C], typed: bool = True) -> C:
     name, _, settings = spec.partition(":")
     name = name.strip().lower()
     if name not in known:
         raise unknown(kind, name, known)
-    return known[name].configured(parse_settings(settings))
+    return known[name].configured(parse_settings(settings), typed=typed)
 
 
 def game(spec: str | Game) -> Game:
@@ -92,9 +93,11 @@ def require_two_players(game: Game) -> None:
         raise InputError(f"{game} is for one player. Try `search` or `compare`.")
 
 
-def player(spec: str, game: Game) -> Player:
+def player(spec: str, game: Game, *, typed: bool = True) -> Player:
+    """Only one that is `typed`, by the user's own hand, may name files."""
     require_two_players(game)
-    best = _configured("player", game.best_player, PLAYERS)
-    chosen = _configured("player", spec, {**PLAYERS, "best": best})
+    best = game.network_player if shipped(game) else game.best_player
+    known = {**PLAYERS, "best": _configured("player", best, PLAYERS)}
+    chosen = _configured("player", spec, known, typed)
     chosen.require_fit(game)
     return chosen

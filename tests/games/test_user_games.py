@@ -84,6 +84,9 @@ def test_a_saved_game_of_a_users_keeps_its_options_and_never_runs_its_file():
             "        state.side ^= 1\n        return 0\n",
             "`to_move` must not",
         ),
+        ("return 2\n", "return 3\n", "`features` must fill each plane"),
+        ("self.width * (self.height + 1)\n", "9\n", "no more than 9 bits"),
+        ("def feature_planes", "def planes", "`feature_planes` must be a @property"),
         ("(NamedTuple)", "", "must derive from NamedTuple"),
         ("fours = 0", "fours = len([])", "cannot create lists|cannot be compiled"),
         ("return state.side", "return state.side * 2**80 // 2**80", r"line \d+"),
@@ -112,3 +115,9 @@ def test_every_command_reports_a_mistake_without_a_traceback():
     Path("mine.py").write_text(Path(CONNECT4).read_text().replace("state.winner:", "state.won:"))
     assert "mine.py, line" in run("check", "mine.py", code=1).stdout
     assert "mine.py, line" in run("match", "mine.py", "mcts", "random", code=2).stderr
+
+
+def test_a_users_game_gets_a_network():
+    game = f"{ROOT / 'examples' / 'connect4.py'}:width=5,height=4"
+    sb.train(game, "net:width=128,nodes=8,gate=20", games=1500, store="four.net", seed=1)
+    assert sb.match(game, "mcts:net=four.net,nodes=1", "mcts:nodes=1", games=80, seed=1).score > 0.8

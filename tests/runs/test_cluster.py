@@ -163,3 +163,12 @@ def test_an_unreachable_scheduler_is_a_clear_error(monkeypatch):
 
 def test_a_misspelt_address_is_a_clear_error():
     assert "is no address" in run("search", "morpion", "--cluster", "tpc://a:1", code=2).stderr
+
+
+def test_self_play_on_workers_gives_the_network_that_threads_give(dask):
+    recipe, options = "net:width=128,nodes=8,gate=20", {"games": 40, "seed": 1}
+    there = sb.train("meta", recipe, store="a.net", cluster=dask.with_workers(2), **options)
+    here = sb.train("meta", recipe, store="b.net", **options)
+    assert [(r.positions, r.elo) for r in there.rounds] == [
+        (r.positions, r.elo) for r in here.rounds
+    ]

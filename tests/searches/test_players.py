@@ -81,6 +81,24 @@ def test_solve_agrees_with_exhaustive_search(threads):
     assert sb.solve("tictactoe").result == "draw"
 
 
+@pytest.mark.parametrize("game", ["meta", "meta:tiebreak=boards"])
+def test_a_network_changes_no_proof(game):
+    results = set()
+    for position in late_positions(game, 25, 9):
+        solved = sb.solve(position, memory="1MB", threads=2)
+        # Breadth knows neither `hope` nor `search_key`.
+        proven = sb.analyse(position, "breadth:depth=40,memory=16MB").moves
+        for player in ("mcts:net=shipped,nodes=1000000", "alphabeta:net=shipped,depth=40"):
+            if proven[0].result:
+                found = sb.analyse(position, player, threads=1)
+                assert found.result == solved.result == proven[0].result
+                for move in (found.best, solved.best):
+                    after = sb.solve(position.play(move), memory="1MB").result
+                    assert {after, solved.result} in ({"draw"}, {"win", "loss"})
+        results.add(proven[0].result)
+    assert results >= {"win", "loss"}
+
+
 def test_solve_never_guesses():
     assert (sb.solve("meta", time=0.1).result, sb.solve("meta", time=0.1).best) == ("unknown", None)
 
@@ -145,9 +163,15 @@ def test_breadth_reaches_the_published_depths_within_its_memory():
     assert (start >= 20, middle >= 7, growth <= 64 * 1.1) == (True, True, True), done.stdout
 
 
-def test_mcts_keeps_its_tree_from_move_to_move():
+def test_a_networks_games_vary():
+    played = sb.match("meta", "best:nodes=20", "best:nodes=20", games=6, opening_moves=0, seed=1)
+    assert len({sb.load(each.file).history for each in played.games}) > 2
+
+
+@pytest.mark.parametrize("player", ["mcts", "mcts:net=shipped"])
+def test_mcts_keeps_its_tree_from_move_to_move(player):
     position = sb.start("meta")
-    thinker = catalog.player("mcts", position.game).thinker(position.game, 1)
+    thinker = catalog.player(player, position.game).thinker(position.game, 1)
     expected = thinker.think(position, Limits(nodes=50_000)).line
     found = thinker.think(position.play(expected[:2]), Limits(nodes=1))
     assert sum(each.details["visits"] for each in found.moves) > 100
@@ -157,6 +181,8 @@ def test_mcts_goes_on_growing_when_its_memory_is_full():
     found = sb.analyse("meta", "mcts:nodes=300000,memory=1MB", threads=2, seed=1)
     assert sum(each.details["visits"] for each in found.moves) == found.nodes == 300_000
     assert len(found.line) > 3
+    guided = sb.analyse("meta", "mcts:nodes=50000,memory=1MB,net=shipped", threads=2, seed=1)
+    assert (guided.nodes, len(guided.line) > 3) == (50_000, True)
 
 
 @pytest.mark.parametrize("game", ["meta", "titan", "explode", "foxhens", "nested:levels=2,dims=3"])

@@ -40,7 +40,7 @@ def test_evolution_far_outdoes_as_many_random_playouts():
 
 
 def test_nrpa_makes_iterations_to_the_power_of_level_playouts():
-    assert sb.search("morpion", "nrpa:level=3,iterations=7").runs[0].playouts == 7**3
+    assert sb.search("morpion", "nrpa:level=3,iterations=7", threads=1).runs[0].playouts == 7**3
 
 
 @pytest.mark.parametrize("method", ["random", "nmcs", "nrpa", "evolve", "rebuild"])

@@ -14,10 +14,12 @@ from spielbaum.arena.rating import Sprt
 from spielbaum.arena.table import Terms
 from spielbaum.games.position import RESULTS, Position
 from spielbaum.native import StopFlag
+from spielbaum.networks.choice import NetworkKind, network_for
+from spielbaum.networks.files import shipped
 from spielbaum.runs.crew import ClusterName, assemble
 from spielbaum.runs.threads import choose_seed, ignore, off_the_main_thread, thread_count
-from spielbaum.searches.alphabeta_player import Solver
 from spielbaum.searches.player import Analysis, Limits
+from spielbaum.searches.solver import new_solver
 from spielbaum.support.errors import InputError
 from spielbaum.support.files import FileName, make_folder, new_data_file, require_writable
 from spielbaum.support.options import Duration, Number, Size, require
@@ -63,11 +65,15 @@ def solve(
     *,
     time: float | str = SOLVE_SECONDS,
     memory: str = "256MB",
+    net: FileName | None = None,
     seed: int | None = None,
     threads: int | None = None,
     progress: Callable[[Analysis], None] | None = None,
 ) -> Solution:
-    """The result with perfect play, or `unknown` if the time does not suffice to prove it."""
+    """The result with perfect play, or `unknown` if the time does not suffice to prove it.
+
+    The game's shipped network, or the one in the file `net`, chooses which moves to try first.
+    """
     root, limits = as_position(position), Limits(require("time", time, Duration()))
     catalog.require_two_players(root.game)
     size, seed, threads = (
@@ -77,7 +83,10 @@ def solve(
     )
     if root.over:
         return Solution(RESULTS[round(2 * root.points(root.to_move)) - 1], None)
-    solver = Solver.of(root.game, size, seed, threads)
+    network = (
+        network_for(root.game, NetworkKind().parse_typed(str(net))) if net else shipped(root.game)
+    )
+    solver = new_solver(root.game, network, size, seed, threads)
 
     def work(stop: StopFlag) -> Solution:
         found = solver.think(root, limits, stop, report=progress)

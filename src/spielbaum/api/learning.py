@@ -4,18 +4,26 @@ import contextlib
 import dataclasses
 import os
 from collections.abc import Callable
+from pathlib import Path
+from typing import Any
 
 from spielbaum import catalog
 from spielbaum.api.positions import GameName
 from spielbaum.arena.outside import any_player
 from spielbaum.experts.fh2002.player import Fh2002
 from spielbaum.experts.learner import Learner
-from spielbaum.runs.threads import choose_seed, ignore, off_the_main_thread
+from spielbaum.games.game import Game
+from spielbaum.native import StopFlag
+from spielbaum.networks.network import shape_for
+from spielbaum.runs.crew import ClusterName, Crew, assemble
+from spielbaum.runs.threads import Interrupted, choose_seed, ignore, off_the_main_thread, supervise
 from spielbaum.searches.player import Limits, Thinker
 from spielbaum.support.errors import InputError
-from spielbaum.support.files import FileName
-from spielbaum.support.options import COUNT, Duration, require
+from spielbaum.support.files import FileName, make_folder
+from spielbaum.support.options import COUNT, Duration, parse_settings, require
 from spielbaum.training.lessons import Course, Training
+from spielbaum.training.rounds import NetworkTraining
+from spielbaum.training.school import NetRecipe, School
 from spielbaum.training.sparring import SparringPartner
 
 RIVAL_SECONDS = 0.01
@@ -31,17 +39,67 @@ def train(
     side: str | None = None,
     time: float | str | None = None,
     seed: int | None = None,
-    progress: Callable[[Training], None] | None = None,
-) -> Training:
-    """Let `fh2002` or `matchbox` play and learn: `games` times, or until Ctrl-C.
+    threads: int | None = None,
+    cluster: ClusterName = None,
+    progress: Callable[[Any], None] | None = None,
+) -> Training | NetworkTraining:
+    """Let `net`, `fh2002` or `matchbox` play and learn: `games` times, or until Ctrl-C.
 
-    The opponent `vs` is a player or `self`. By default Fh2002 plays itself, and matchboxes meet a
-    perfect player who slips once in ten moves. Ctrl-C raises `Interrupted` with the result.
+    A network plays itself, on all `threads` or on a `cluster`. For the others the opponent `vs` is
+    a player or `self`, and `time` is for its move. By default Fh2002 plays itself, and matchboxes
+    meet a perfect player who slips once in ten moves. Ctrl-C raises `Interrupted` with the result.
     """
     rules, seed, games = catalog.game(game), choose_seed(seed), require("games", games, COUNT)
+    name, _, settings = learner.partition(":")
+    if name.strip().lower() == NetRecipe.name:
+        if vs not in (None, "self") or side or time:
+            raise InputError(
+                "A network plays itself, on both sides and with no clock. Give it "
+                "net:nodes=N for a move, and net:time=T for the whole training."
+            )
+        recipe = NetRecipe().configured(parse_settings(settings))
+        with assemble(threads, cluster) as crew:
+            return _train_network(rules, recipe, games, store, seed, crew, progress or ignore)
+    if cluster is not None:
+        raise InputError("Only `net` trains on a cluster.")
+    return _train_player(rules, learner, games, store, vs, side, time, seed, progress or ignore)
+
+
+def _train_network(
+    game: Game,
+    recipe: NetRecipe,
+    games: int | None,
+    store: FileName | None,
+    seed: int,
+    crew: Crew,
+    progress: Callable[[NetworkTraining], None],
+) -> NetworkTraining:
+    shape_for(game)
+    path = Path(store) if store else game.knowledge_file(recipe.name, ".net")
+    if not store:
+        make_folder(path.parent)
+    school, stop = School(game, recipe, path, crew, seed), StopFlag()
+    if supervise(
+        [lambda: school.run(games, stop)], 1, stop.set, lambda: progress(school.standing())
+    ):
+        raise Interrupted(school.standing())
+    return school.standing()
+
+
+def _train_player(
+    rules: Game,
+    learner: str,
+    games: int | None,
+    store: FileName | None,
+    vs: str | None,
+    side: str | None,
+    time: float | str | None,
+    seed: int,
+    progress: Callable[[Training], None],
+) -> Training:
     player, seconds = catalog.player(learner, rules), require("time", time, Duration())
     if not isinstance(player, Learner) or (isinstance(player, Fh2002) and player.level):
-        raise InputError(f"{player} does not learn. Train fh2002, with no level, or matchbox.")
+        raise InputError(f"{player} does not learn. Train net, matchbox, or fh2002 with no level.")
     if store:
         player = dataclasses.replace(player, store=os.fspath(store))
     alone = vs == "self" or (vs is None and isinstance(player, Fh2002))
@@ -57,4 +115,4 @@ def train(
             cleanup.callback(rival.close)
         limits = other.limits(seconds or RIVAL_SECONDS) if other else Limits()
         course = Course(rules, player.name, pupil, rival, limits, own, games, seed)
-        return off_the_main_thread(lambda stop: course.run(stop, progress or ignore))
+        return off_the_main_thread(lambda stop: course.run(stop, progress))

@@ -100,6 +100,9 @@ def solve(
     moves: shared.Moves = "",
     time: Annotated[str, Option(metavar="T", help="Give up after this long.")] = "30s",
     memory: Annotated[str, Option(metavar="SIZE", help="For the table of positions.")] = "256MB",
+    net: Annotated[
+        Path | None, Option(metavar="FILE", help="Orders the moves. Default: the shipped one.")
+    ] = None,
     seed: shared.Seed = None,
     threads: shared.Threads = None,
     as_json: shared.Json = False,
@@ -110,7 +113,13 @@ def solve(
     def work() -> "Solution":
         with _display(with_line=False) as progress:
             return sb.solve(
-                root, time=time, memory=memory, seed=seed, threads=threads, progress=progress
+                root,
+                time=time,
+                memory=memory,
+                net=net,
+                seed=seed,
+                threads=threads,
+                progress=progress,
             )
 
     with even_if_interrupted(work) as found:

@@ -1,5 +1,6 @@
 """The command that trains a learner."""
 
+import dataclasses
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -7,19 +8,21 @@ from typer import Argument, Option
 
 import spielbaum as sb
 from spielbaum.cli import arguments as shared
-from spielbaum.cli.output import even_if_interrupted, note, print_json, status_line
+from spielbaum.cli.output import even_if_interrupted, note, print_json, print_table, status_line
 from spielbaum.support.figures import require_plottable
 from spielbaum.support.units import counted
 
 if TYPE_CHECKING:
     from spielbaum.training.lessons import Training
+    from spielbaum.training.rounds import NetworkTraining
 
+_LAST_ROUNDS = 20
 _BARS = " ▁▂▃▄▅▆▇█"
 
 
 def train(
     game: shared.Game,
-    learner: Annotated[str, Argument(metavar="LEARNER", help="fh2002 or matchbox.")],
+    learner: Annotated[str, Argument(metavar="LEARNER", help="net, fh2002 or matchbox.")],
     games: Annotated[int | None, Option(metavar="N", help="Default: until Ctrl-C.")] = None,
     store: Annotated[
         Path | None, Option(metavar="FILE", help="Default: one in your data folder.")
@@ -35,13 +38,15 @@ def train(
         Path | None, Option(metavar="FILE", help="Plot the learning curve: .svg .png .pdf.")
     ] = None,
     seed: shared.Seed = None,
+    threads: shared.Threads = None,
+    cluster: shared.Cluster = None,
     as_json: shared.Json = False,
 ) -> None:
     """Let a learner play, and keep what it learns."""
     if out:
         require_plottable(out)
 
-    def work() -> "Training":
+    def work() -> "Training | NetworkTraining":
         with status_line() as update:
             return sb.train(
                 game,
@@ -52,18 +57,59 @@ def train(
                 side=side,
                 time=time,
                 seed=seed,
-                progress=lambda done: update(_tally(done), done.games / games if games else None),
+                threads=threads,
+                cluster=cluster,
+                progress=lambda done: update(
+                    _standing(done), done.games / games if games else None
+                ),
             )
 
+    from spielbaum.training.rounds import NetworkTraining
+
     with even_if_interrupted(work) as result:
-        if as_json:
+        if isinstance(result, NetworkTraining):
+            _print_network(result, as_json)
+        elif as_json:
             keys = "games", "wins", "draws", "losses", "whose", "facts"
             print_json(result, *keys, store=str(result.store))
         else:
             _print_training(result)
-        if out and result.games:
+        if out and (result.rounds if isinstance(result, NetworkTraining) else result.games):
             result.save(out)
             note(f"Saved {out}")
+
+
+def _standing(done: "Training | NetworkTraining") -> str:
+    from spielbaum.training.lessons import Training
+
+    if isinstance(done, Training):
+        return _tally(done)
+    last = "".join(f" · the last round gained {each.elo:+.0f} Elo" for each in done.rounds[-1:])
+    return f"round {len(done.rounds) + 1}: {done.doing or 'starting'}{last}"
+
+
+def _print_network(result: "NetworkTraining", as_json: bool) -> None:
+    if as_json:
+        rounds = [dataclasses.asdict(each) for each in result.rounds]
+        print_json(result, "games", "facts", store=str(result.store), rounds=rounds)
+        return
+    if not result.rounds:
+        print(f"No round has been finished, so {result.store} holds no new network.")
+        return
+    rows = [
+        (
+            *(number, f"{each.games:,}", f"{each.error:.4f}", f"{each.elo:+.0f}"),
+            *(f"{each.elo_low:+.0f} to {each.elo_high:+.0f}", "kept" if each.kept else "dropped"),
+        )
+        for number, each in enumerate(result.rounds, start=1)
+    ]
+    print_table(
+        ("round", "games", "error", "Elo", "95% interval", ""), rows[-_LAST_ROUNDS:], left=0
+    )
+    facts = result.facts
+    effort = f"{counted(facts['games'], 'game')} and {facts['cpu_seconds'] / 3600:.2f} CPU hours"
+    print(f"\n{result.store} has learnt from {effort}.")
+    print(f"To let it play, name mcts:net={result.store} or alphabeta:net={result.store}")
 
 
 def _tally(result: "Training") -> str:

@@ -40,9 +40,11 @@ def resumed(file: Path, game: str) -> tuple[Position, list[str]]:
     names = record.notes.get("players", [])
     if len(names) != 2 or HUMAN not in names:
         return position, []
-    harmless = {HUMAN, *catalog.PLAYERS}
     for seat, name in enumerate(names):
-        if name.partition(":")[0] not in harmless or "store" in name.lower():
+        try:
+            if name != HUMAN:
+                catalog.player(name, position.game, typed=False)
+        except InputError:
             note(f"This game was against {quote(name, 200)}. Unless --vs names it, `best` plays.")
             names[seat] = "best"
     return position, names

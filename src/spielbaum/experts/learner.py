@@ -1,7 +1,6 @@
 """What the players with a memory share."""
 
 import dataclasses
-import hashlib
 import random
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
@@ -14,8 +13,8 @@ from spielbaum.games.game import Game
 from spielbaum.games.position import Position
 from spielbaum.searches.player import Analysis, Limits, MoveValue, Player, Question, Thinker
 from spielbaum.support.errors import InputError
-from spielbaum.support.files import data_folder, make_folder, typed_path
-from spielbaum.support.options import Text, option
+from spielbaum.support.files import make_folder, typed_path
+from spielbaum.support.options import File, option
 
 
 @dataclass(frozen=True)
@@ -85,7 +84,7 @@ class Pupil(Weigher):
 
 @dataclass(frozen=True)
 class Learner(InstantPlayer, ABC):
-    store: str | None = option(None, Text(), "its memory, if not the file in your data folder")
+    store: str | None = option(None, File(), "its memory, if not the file in your data folder")
     learns: bool = False
 
     @property
@@ -100,19 +99,16 @@ class Learner(InstantPlayer, ABC):
 
     def open_store(self, game: Game, learner: str) -> Store:
         """Only a player that is to learn creates a file."""
-        identity = game.name + "".join(f" {key}={text}" for key, text in game.settings().items())
         if self.store:
             path = typed_path(self.store)
             if not (self.learns or _has_content(path)):
                 lack = "is empty" if path.exists() else "does not exist"
                 raise InputError(f"The store {path} {lack}. `spielbaum train` creates one.")
         else:
-            digest = hashlib.sha256(identity.encode()).hexdigest()[:6]
-            name = f"{learner.replace(':', '-')}-{game.label}-{digest}.sqlite"
-            path = data_folder() / "stores" / name
+            path = game.knowledge_file(learner.replace(":", "-"), ".sqlite")
             if self.learns:
                 make_folder(path.parent)
-        return Store(path if self.learns or _has_content(path) else None, learner, identity)
+        return Store(path if self.learns or _has_content(path) else None, learner, game.identity)
 
 
 def _has_content(path: Path) -> bool:

@@ -2,16 +2,19 @@
 
 import dataclasses
 import functools
+import hashlib
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Hashable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from spielbaum.games.position import Position, StatePosition
 from spielbaum.games.protocols import State
 from spielbaum.native import PlainGame
 from spielbaum.support.errors import InputError, quote
+from spielbaum.support.files import data_folder
 from spielbaum.support.options import Configurable
 
 if TYPE_CHECKING:
@@ -26,6 +29,8 @@ class Game(Configurable, ABC):
 
     sides: ClassVar[tuple[str, str]] = ("First", "Second")
     is_built_in: ClassVar[bool] = True
+    network_player: ClassVar[str] = "alphabeta:net=shipped"
+    """What `best` stands for if a network is shipped for these options."""
 
     @abstractmethod
     def make_rules(self) -> object:
@@ -46,7 +51,7 @@ class Game(Configurable, ABC):
 
     @property
     def best_player(self) -> str:
-        """What `best` stands for."""
+        """What `best` stands for, unless a network is shipped."""
         return "alphabeta" if self.rules.defines("evaluate") else "mcts"
 
     @property
@@ -58,6 +63,16 @@ class Game(Configurable, ABC):
     def label(self) -> str:
         """A short name, fit for a file."""
         return self.name
+
+    @property
+    def identity(self) -> str:
+        """What stored knowledge is tied to: its name and all its options."""
+        return self.name + "".join(f" {key}={text}" for key, text in self.settings().items())
+
+    def knowledge_file(self, learner: str, ending: str) -> Path:
+        """Where a learner keeps what it knows of this game, unless it is told another place."""
+        digest = hashlib.sha256(self.identity.encode()).hexdigest()[:6]
+        return data_folder() / "stores" / f"{learner}-{self.label}-{digest}{ending}"
 
     def begin(self, text: str | None = None) -> Position:
         """The start, or the position that `text` describes."""
@@ -99,6 +114,10 @@ class Game(Configurable, ABC):
 
     def known_records(self) -> dict[str, int]:
         """A puzzle's best published scores, by what they are."""
+        return {}
+
+    def milestones(self) -> dict[str, int]:
+        """Earlier published scores, which a plot marks beside the records."""
         return {}
 
     def likeness(self, finished: Position) -> Hashable:

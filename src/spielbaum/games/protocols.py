@@ -86,6 +86,21 @@ class Duel(Rules, Protocol):
     playout_length: int
     """A playout that is this long is cut off and evaluated."""
 
+    max_length: int
+    """No game has more moves than this. Where it is given, `solve` searches lines to their end."""
+
+    feature_planes: int
+    """How many numbers `features` writes, up to 63."""
+
+    feature_bits: int
+    """How many bits of each it uses, up to 63."""
+
+    feature_heads: int
+    """How many kinds of position it tells apart. Each has its own last layer in the network."""
+
+    feature_symmetries: Array
+    """A row for each symmetry: the image of each input, plane after plane, then of each head."""
+
     def to_move(self, state: State) -> int:
         """0 or 1. A side may move twice in a row."""
 
@@ -106,6 +121,15 @@ class Duel(Rules, Protocol):
 
     def playout_move(self, state: State, rng: Record) -> int:
         """As `random_move`, with a preference for good moves."""
+
+    def features(self, state: State, out: Array) -> int:
+        """Write a network's inputs as sets of bits, as the mover sees them. Return the head."""
+
+    def hope(self, state: State, side: int) -> float:
+        """Roughly a side's chance to win. It is 0 only if no play whatever could still do so."""
+
+    def search_key(self, state: State) -> int:
+        """As `key`, but it may leave out what has no bearing on the rest of the game."""
 
 
 @kernel
@@ -165,6 +189,16 @@ def _playout_move(game: Duel, state: State, rng: Record) -> int:
     return game.random_move(state, rng)
 
 
+@kernel
+def _hope(game: Duel, state: State, side: int) -> float:
+    return 1.0
+
+
+@kernel
+def _search_key(game: Duel, state: State) -> int:
+    return game.key(state)
+
+
 default_member("max_moves", 1024)
 default_member("max_length", 1024)
 default_member("move_range", 4096)
@@ -181,3 +215,6 @@ default_member("evaluate", _evaluate)
 default_member("material", _material)
 default_member("is_unsettled", _is_unsettled)
 default_member("playout_move", _playout_move)
+default_member("feature_heads", 1)
+default_member("hope", _hope)
+default_member("search_key", _search_key)

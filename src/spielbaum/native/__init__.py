@@ -8,6 +8,7 @@ at once.
 from spielbaum.native.binding import COMPILING, Bound, bind
 from spielbaum.native.bits import lowest_bit, mix, nth_bit, popcount, shift_right, wrapping_multiply
 from spielbaum.native.diagnosis import mistake_at
+from spielbaum.native.lanes import LANES, ONE, add_rows, squared_dot
 from spielbaum.native.marks import default_member, kernel
 from spielbaum.native.memory import (
     Array,
@@ -29,11 +30,14 @@ from spielbaum.native.stopping import StopFlag, stopped
 
 __all__ = [
     "COMPILING",
+    "LANES",
+    "ONE",
     "Array",
     "Bound",
     "PlainGame",
     "Record",
     "StopFlag",
+    "add_rows",
     "bind",
     "blank",
     "blanks",
@@ -55,6 +59,7 @@ __all__ = [
     "record",
     "scratch",
     "shift_right",
+    "squared_dot",
     "stack_of",
     "stopped",
     "unsigned",

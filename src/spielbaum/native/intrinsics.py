@@ -11,7 +11,7 @@ from numba.core.registry import cpu_target
 from numba.extending import intrinsic
 from numba.np.arrayobj import populate_array
 
-from spielbaum.native import bits, memory, stopping
+from spielbaum.native import bits, lanes, memory, stopping, vector_code
 
 TWINS: dict[Callable[..., Any], Any] = {}
 _WORD = ir.IntType(64)
@@ -59,6 +59,8 @@ _on_words(bits.lowest_bit, lambda builder, word: builder.cttz(word, ir.IntType(1
 _on_words(bits.shift_right, lambda builder, word, places: builder.lshr(word, places))
 _on_words(bits.wrapping_add, lambda builder, left, right: builder.add(left, right))
 _on_words(bits.wrapping_multiply, lambda builder, left, right: builder.mul(left, right))
+_twin_of(lanes.add_rows)(vector_code.add_rows)
+_twin_of(lanes.squared_dot)(vector_code.squared_dot)
 if has_fast_pdep():
     _on_words(bits.nth_bit, _deposit)
 

@@ -50,7 +50,7 @@ def alphabeta(game: Duel, search: Search, ply: int, depth: int, alpha: int, beta
     sign = sign_of(game, state)
     if ply == DEEPEST or (depth == 0 and not (guide.prune and game.is_unsettled(state))):
         return sign * horizon_score(game, stack, ply)
-    key = mix(game.key(state))
+    key = mix(game.search_key(state))
     entry = table.probe(search.table, key)
     if beta - alpha == 1 and settles(search, entry, ply, depth, beta):
         notes.guesses += not table.is_exact(entry)

@@ -1,18 +1,20 @@
-"""`alphabeta` and the solver: the kernel on one thread or several, which share only the table."""
+"""`alphabeta`: the kernel on one thread or several, which share only the table."""
 
 import dataclasses
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from spielbaum.games.game import Game
-from spielbaum.games.position import RESULTS
 from spielbaum.games.protocols import NO_MOVE
 from spielbaum.native import Array, bind
+from spielbaum.networks.choice import NetworkKind, NetworkName, network_for
+from spielbaum.networks.network import Network
 from spielbaum.searches.alphabeta import Search, alphabeta, new_guide
 from spielbaum.searches.deepening import Deepener, DeepeningPlayer, Finding
 from spielbaum.searches.player import Analysis, Question, Thinker
-from spielbaum.searches.stack import BLIND, INFINITY
+from spielbaum.searches.stack import INFINITY
 from spielbaum.searches.table import AGES, new_table
 from spielbaum.support.options import Size, Switch, option
 
@@ -24,31 +26,33 @@ class AlphaBeta(DeepeningPlayer):
     name = "alphabeta"
     memory: int = option(32 * 2**20, Size(), "size of the table")
     prune: bool = option(True, Switch(), "vary the depth by line, which changes values")
+    net: NetworkName = option(None, NetworkKind(), "a value network, in place of the evaluation")
+
+    def require_fit(self, game: Game) -> None:
+        network_for(game, self.net)
 
     def thinker(self, game: Game, seed: int, threads: int = 1) -> Thinker:
-        table = new_table(self.memory)
-        return _Searcher(game, self.evaluation, seed, table, self.prune).with_helpers(threads - 1)
+        setup = Setup(game, self.evaluation, network_for(game, self.net), self.prune)
+        return AlphaBetaThinker(setup, new_table(self.memory), seed, threads)
 
 
-class _Searcher(Deepener):
+class Setup(NamedTuple):
+    game: Game
+    evaluation: int
+    network: Network | None
+    prune: bool
+
+
+class AlphaBetaThinker(Deepener):
     window = INFINITY
 
-    def __init__(self, game: Game, evaluation: int, seed: int, table: Array, prune: bool) -> None:
-        super().__init__(game, evaluation, seed)
-        self._game, self._seed, self._table, self._guide = game, seed, table, new_guide()
-        self._prune = prune
-        self._helpers: list[_Searcher] = []
+    def __init__(self, setup: Setup, table: Array, seed: int, threads: int = 1) -> None:
+        super().__init__(setup.game, setup.evaluation, seed, setup.network)
+        self._table, self._guide, self._prune = table, new_guide(), setup.prune
         search = Search(self.stack, table, self._guide)
         self._alphabeta = bind(alphabeta, self.rules).compiled(search, 0, 0, 0, 0)
-
-    def with_helpers(self, count: int) -> "_Searcher":
-        """Helpers search the same root in another order, and fill the table ahead of us."""
-        evaluation, prune = self.stack.notes.evaluation, self._prune
-        self._helpers = [
-            type(self)(self._game, evaluation, self._seed + 1 + index, self._table, prune)
-            for index in range(count)
-        ]
-        return self
+        # Helpers search the same root in another order, and fill the table ahead of us.
+        self._helpers = [type(self)(setup, table, seed + index) for index in range(1, threads)]
 
     def new_game(self, seed: int) -> None:
         super().new_game(seed)
@@ -92,30 +96,3 @@ class _Searcher(Deepener):
 
     def node_count(self) -> int:
         return super().node_count() + sum(helper.node_count() for helper in self._helpers)
-
-
-class Solver(_Searcher):
-    """Asks only who wins, and counts a position at the horizon as unknown."""
-
-    window = 1
-    verdict = "unknown"  # The result of the last position that it has thought about.
-
-    @classmethod
-    def of(cls, game: Game, memory: int, seed: int, threads: int) -> "Solver":
-        solver = cls(game, BLIND, seed, new_table(memory), prune=True)
-        solver.with_helpers(threads - 1)
-        return solver
-
-    def deepen(self, question: Question) -> Iterator[Finding]:
-        self.verdict = "unknown"
-        for finding in super().deepen(question):
-            # Beyond the window a score is a bound, but only a finished game can put it there.
-            if finding.score or self.stack.notes.guesses == 0:
-                self.verdict = RESULTS[max(-1, min(1, finding.score))]
-            yield finding
-
-    def is_final(self, question: Question, finding: Finding) -> bool:
-        return self.verdict != "unknown"
-
-    def salvage(self, question: Question, complete: Finding | None) -> Finding | None:
-        return complete

@@ -10,6 +10,8 @@ from typing import NamedTuple
 from spielbaum.games.game import Game
 from spielbaum.games.position import RESULTS
 from spielbaum.native import StopFlag
+from spielbaum.networks.judge import new_judge
+from spielbaum.networks.network import Network
 from spielbaum.searches.ledger import UNLIMITED
 from spielbaum.searches.player import (
     DEEPEST,
@@ -19,7 +21,15 @@ from spielbaum.searches.player import (
     SearchingPlayer,
     Thinker,
 )
-from spielbaum.searches.stack import FULL, INFINITY, LARGEST_EVALUATION, MATERIAL, WIN, new_stack
+from spielbaum.searches.stack import (
+    FULL,
+    INFINITY,
+    LARGEST_EVALUATION,
+    MATERIAL,
+    NETWORK_LEAD,
+    WIN,
+    new_stack,
+)
 from spielbaum.support.options import Choice, option
 
 UNRATED = -INFINITY
@@ -54,9 +64,13 @@ class Finding(NamedTuple):
 
 
 class Deepener(Thinker):
-    def __init__(self, game: Game, evaluation: int, seed: int) -> None:
+    def __init__(
+        self, game: Game, evaluation: int, seed: int, network: Network | None = None
+    ) -> None:
         self.rules = game.rules
-        self.stack = new_stack(self.rules, _NEVER.cell)
+        judge = new_judge(self.rules, network) if network else None
+        self.stack = new_stack(self.rules, _NEVER.cell, judge)
+        self._decisive_lead = NETWORK_LEAD if network else self.rules.decisive_lead
         self.stack.notes.evaluation = evaluation
         self._chance = random.Random(seed)
         self._finding: Finding | None = None
@@ -136,7 +150,7 @@ class Deepener(Thinker):
             return MoveValue(move, float(sign), RESULTS[sign], {"plies": WIN - abs(score)})
         if exact:
             return MoveValue(move, 0.0, "draw")
-        guess = math.tanh(score / self.rules.decisive_lead)
+        guess = math.tanh(score / self._decisive_lead)
         return MoveValue(move, max(-0.999, min(0.999, guess)), None, {"points": score})
 
 

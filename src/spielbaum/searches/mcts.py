@@ -41,6 +41,7 @@ class Tree(NamedTuple):
     head: Record
     root_state: State
     state: State
+    spare_state: State
     rng: Record
 
 
@@ -51,6 +52,8 @@ def new_head() -> Record:
         simulations=np.int64,
         deepest=np.int64,
         exploration=np.float32,
+        minimax=np.float32,  # This and the next are for `guided`.
+        sharpness=np.float32,
         cutoff=np.int64,
         tuned=np.bool_,
         thorough=np.bool_,

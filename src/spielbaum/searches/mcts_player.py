@@ -1,20 +1,22 @@
 """`mcts`: a tree on each thread, kept from move to move and thinned when memory is full."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
 
 from spielbaum.games.game import Game
-from spielbaum.games.position import RESULTS, Position
+from spielbaum.games.position import Position
+from spielbaum.games.protocols import Duel
 from spielbaum.native import Array, Record, StopFlag, bind, blanks, new_rng
+from spielbaum.networks.choice import NetworkKind, NetworkName, network_for
+from spielbaum.networks.judge import new_judge
+from spielbaum.searches import guided
 from spielbaum.searches.ledger import UNLIMITED
 from spielbaum.searches.mcts import (
-    DRAW,
     LOSS,
     NODE,
-    OPEN,
     WIN,
     Tree,
     copy_tree,
@@ -25,11 +27,11 @@ from spielbaum.searches.mcts import (
 from spielbaum.searches.player import (
     Analysis,
     Limits,
-    MoveValue,
     Question,
     SearchingPlayer,
     Thinker,
 )
+from spielbaum.searches.tally import Tally, by_reward, by_visits
 from spielbaum.support.errors import InputError
 from spielbaum.support.options import Choice, Number, Size, option
 
@@ -41,15 +43,34 @@ _SLICE = 2000
 
 @dataclass(frozen=True)
 class Mcts(SearchingPlayer):
-    """Monte Carlo tree search with playouts, proofs and tree reuse."""
+    """Monte Carlo tree search with playouts or a network, proofs and tree reuse."""
 
     name = "mcts"
     memory: int = option(256 * 2**20, Size(), "room for the trees of all threads")
+    net: NetworkName = option(None, NetworkKind(), "a value network, in place of playouts")
     exploration: float | None = option(
-        None, Number(0.0, 10.0), "default: 0.6, or 0.2 if playouts are short"
+        None, Number(0.0, 10.0), "default: 0.6, 0.2 if playouts are short, or 0.42 with a network"
     )
     policy: str = option("uniform", Choice("uniform", "tuned"), "how playouts choose moves")
     cutoff: int | None = option(None, Number(0, 10**6), "evaluate after this many playout moves")
+    minimax: float = option(
+        0.3, Number(0.0, 1.0), "with a network, minimax's weight beside the mean"
+    )
+    sharpness: float = option(16.0, Number(0.0, 1000.0), "with a network, how much priors differ")
+
+    def require_fit(self, game: Game) -> None:
+        network_for(game, self.net)
+
+    def tune_for_a_network(self, head: Record) -> None:
+        head.exploration = 0.42 if self.exploration is None else self.exploration
+        head.minimax, head.sharpness = self.minimax, self.sharpness
+
+    def tune_for_playouts(self, head: Record, rules: Duel) -> None:
+        head.tuned = self.policy == "tuned"
+        head.cutoff = rules.playout_length if self.cutoff is None else self.cutoff
+        # An evaluation is less noisy than the result of a playout.
+        usual = 0.6 if head.cutoff >= min(rules.max_moves, 20) else 0.2
+        head.exploration = usual if self.exploration is None else self.exploration
 
     def limits(self, seconds: float | None) -> Limits:
         limits = super().limits(seconds)
@@ -63,19 +84,23 @@ class _Grower:
     """One tree. Half its memory is spare, to copy into."""
 
     def __init__(self, player: Mcts, game: Game, threads: int) -> None:
-        rules, head = game.rules, new_head()
-        capacity = player.memory // threads // 2 // NODE.dtype.itemsize
+        rules, head, network = game.rules, new_head(), network_for(game, player.net)
+        self._blank = guided.NODE if network else NODE
+        capacity = player.memory // threads // 2 // self._blank.dtype.itemsize
         if capacity < 3 * rules.max_moves:
             raise InputError(f"{player} needs more memory for {game} on {threads} threads.")
-        head.tuned = player.policy == "tuned"
-        head.cutoff = rules.playout_length if player.cutoff is None else player.cutoff
-        # An evaluation is less noisy than the result of a playout.
-        usual = 0.6 if head.cutoff >= min(rules.max_moves, 20) else 0.2
-        head.exploration = usual if player.exploration is None else player.exploration
-        self.tree = Tree(blanks(NODE, capacity), head, rules.start(), rules.start(), new_rng(0))
+        nodes, self._spare = blanks(self._blank, capacity), blanks(self._blank, capacity)
+        self.tree = Tree(nodes, head, rules.start(), rules.start(), rules.start(), new_rng(0))
         self.position: Position | None = None
-        self._spare, self._room = blanks(NODE, capacity), capacity - rules.max_moves
-        self._mcts = bind(mcts, rules).compiled(self.tree, StopFlag().cell, 0, 0)
+        self.is_guided = network is not None
+        self._room, self._judge = capacity - rules.max_moves, list[Record]()
+        search: Callable[..., None] = guided.guided_mcts if network else mcts
+        if network:
+            player.tune_for_a_network(head)
+            self._judge.append(new_judge(rules, network))
+        else:
+            player.tune_for_playouts(head, rules)
+        self._mcts = bind(search, rules).compiled(self.tree, *self._judge, StopFlag().cell, 0, 0)
         self._copy = bind(copy_tree, rules).compiled(self.tree, self._spare, 0, StopFlag().cell)
 
     def children(self, node: Record | None = None) -> Array:
@@ -83,11 +108,20 @@ class _Grower:
         node = self.tree.nodes[self.tree.head.root] if node is None else node
         return self.tree.nodes[node.first : int(node.first) + int(node.count)]
 
+    def tallies(self) -> Iterator[tuple[int, Tally]]:
+        """For each move at the root."""
+        children = self.children()
+        totals, visits = children["total"], children["visits"]
+        if self.is_guided:
+            totals = totals + self.tree.head.minimax * (children["minimax"] * visits - totals)
+        rows = map(Tally, totals.tolist(), visits.tolist(), children["proof"].tolist())
+        return zip(children["move"].tolist(), rows, strict=True)
+
     def move_to(self, position: Position) -> None:
         """Keep the part of the tree that is about this position."""
         head, nodes = self.tree.head, self.tree.nodes
         if not self._follow(position) or nodes[head.root].visits > MOST_SIMULATIONS:
-            head.root, head.used, nodes[0] = 0, 1, NODE
+            head.root, head.used, nodes[0] = 0, 1, self._blank
         head.simulations = head.deepest = 0
         self.tree, self.position = self.tree._replace(root_state=position.state()), position
 
@@ -108,7 +142,7 @@ class _Grower:
             if head.used > self._room:
                 self._thin(question.stop)
             goal = min(budget, int(head.simulations) + _SLICE) if between else budget
-            self._mcts(self.tree, question.stop.cell, goal, depth)
+            self._mcts(self.tree, *self._judge, question.stop.cell, goal, depth)
             if is_settled(self.tree):
                 question.stop.set()
             if question.stop:
@@ -173,36 +207,13 @@ class _Forest(Thinker):
     def _analysis(self, question: Question, readable: list[_Grower]) -> Analysis:
         """From the trees that no other thread is changing."""
         texts = question.position.numbered_moves()
-        tallies = dict.fromkeys(texts, (0.0, 0, OPEN))
+        tallies = dict.fromkeys(texts, Tally())
         for grower in readable:
-            for total, visits, _, move, _, _, proof in grower.children().tolist():
-                before = tallies[move]
-                tallies[move] = before[0] + total, before[1] + visits, max(before[2], proof)
-        ordered = sorted(tallies, key=lambda move: _rank(*tallies[move]), reverse=True)
-        ordered = _prefer_a_sure_draw(ordered, tallies)
-        moves = tuple(_value(texts[move], *tallies[move]) for move in ordered)
+            for move, tally in grower.tallies():
+                tallies[move] = tallies[move].joined(tally)
+        ordered = (by_reward if readable[0].is_guided else by_visits)(tallies)
+        moves = tuple(tallies[move].value(texts[move]) for move in ordered)
         heads = [grower.tree.head for grower in self._growers]
         figures = int(max(h.deepest for h in heads)), int(sum(h.simulations for h in heads))
         line = max((grower.line(ordered[0]) for grower in readable), key=len)
         return Analysis(question.position, moves, *figures, question.seconds, _line=tuple(line))
-
-
-def _rank(total: float, visits: int, proof: int) -> tuple[bool, bool, int, float]:
-    return proof == WIN, proof != LOSS, visits, total
-
-
-def _prefer_a_sure_draw(
-    ordered: list[int], tallies: dict[int, tuple[float, int, int]]
-) -> list[int]:
-    """Visits favour a move that looked good for long, even if it now looks worse than a draw."""
-    total, visits, proof = tallies[ordered[0]]
-    if proof == OPEN and 2 * total < visits:
-        ordered.sort(key=lambda move: tallies[move][2] != DRAW)
-    return ordered
-
-
-def _value(move: str, total: float, visits: int, proof: int) -> MoveValue:
-    if proof != OPEN:
-        return MoveValue(move, float(proof - DRAW), RESULTS[proof - DRAW], {"visits": visits})
-    mean = max(-0.999, min(0.999, 2 * total / visits - 1)) if visits else None
-    return MoveValue(move, mean, None, {"visits": visits})

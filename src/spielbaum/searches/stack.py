@@ -10,11 +10,13 @@ import numpy as np
 
 from spielbaum.games.protocols import MOVE, Duel, State
 from spielbaum.native import Array, Record, blank, copy_items, kernel, stack_of, stopped, unsigned
+from spielbaum.networks.judge import lead_of
 from spielbaum.searches.player import DEEPEST
 
 WIN = 30_000
 INFINITY = WIN + 1
 LARGEST_EVALUATION = 20_000
+NETWORK_LEAD = 2000  # The points for a lead of 1.
 FULL, MATERIAL, BLIND = range(3)
 
 
@@ -24,9 +26,10 @@ class Stack(NamedTuple):
     states: Array
     notes: Record
     stop: Array
+    judge: Record | None  # A network, in place of the game's own evaluation.
 
 
-def new_stack(game: Duel, stop: Array) -> Stack:
+def new_stack(game: Duel, stop: Array, judge: Record | None) -> Stack:
     notes = blank(
         evaluation=np.int64,  # FULL, MATERIAL or BLIND.
         nodes=np.int64,
@@ -41,7 +44,7 @@ def new_stack(game: Duel, stop: Array) -> Stack:
         lengths=(np.int64, DEEPEST + 2),
         lines=(MOVE, (DEEPEST + 2, DEEPEST + 1)),  # The best play from each position.
     )
-    return Stack(stack_of(game.start(), DEEPEST + 1), notes, stop)
+    return Stack(stack_of(game.start(), DEEPEST + 1), notes, stop, judge)
 
 
 @kernel
@@ -93,8 +96,16 @@ def horizon_score(game: Duel, stack: Stack, ply: int) -> int:
     notes.guesses += 1
     if notes.evaluation == BLIND:
         return 0
-    points = int(game.evaluate(state)) if notes.evaluation == FULL else int(game.material(state))
+    points = _points(game, state, notes.evaluation, stack.judge)
     return max(-LARGEST_EVALUATION, min(LARGEST_EVALUATION, points))
+
+
+@kernel
+def _points(game: Duel, state: State, evaluation: int, judge: Record | None) -> int:
+    """Only one of the branches is compiled, so a game needs features only for a network."""
+    if judge is None:
+        return int(game.evaluate(state)) if evaluation == FULL else int(game.material(state))
+    return int(sign_of(game, state) * lead_of(game, judge, state) * NETWORK_LEAD)
 
 
 @kernel

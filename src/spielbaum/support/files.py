@@ -46,14 +46,14 @@ def new_data_file(folder: str, label: str, ending: str = ".spiel") -> Path:
     return make_folder(data_folder() / folder) / name
 
 
-def read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path, limit: int = LARGEST_FILE) -> bytes:
     try:
         with path.open("rb") as file:
-            content = file.read(LARGEST_FILE + 1)
+            content = file.read(limit + 1)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    if len(content) > LARGEST_FILE:
-        raise InputError(f"{path} is larger than the limit of {show_size(LARGEST_FILE)}.")
+    if len(content) > limit:
+        raise InputError(f"{path} is larger than the limit of {show_size(limit)}.")
     return content
 
 

@@ -86,12 +86,15 @@ class Switch(Kind):
         return ", ".join(self.choices())
 
 
-class Text(Kind):
+class File(Kind):
     def parse(self, text: str) -> str:
+        raise InputError("a file cannot be named here.")
+
+    def parse_typed(self, text: str) -> str:
         return text
 
     def __str__(self) -> str:
-        return "text"
+        return "a file"
 
 
 class Duration(Kind):

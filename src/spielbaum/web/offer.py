@@ -8,6 +8,7 @@ from spielbaum import catalog
 from spielbaum.api.positions import describe
 from spielbaum.games.game import Game
 from spielbaum.games.morpion.game import MorpionGame
+from spielbaum.networks.files import shipped
 from spielbaum.searches.player import Player
 from spielbaum.support.errors import InputError, unknown
 from spielbaum.support.units import show_duration, show_size
@@ -15,6 +16,8 @@ from spielbaum.web import limits
 
 _BY_DEPTH = "alphabeta:depth=1", "alphabeta:depth=3", "alphabeta:depth=6"
 _BY_PLAYOUTS = "mcts:nodes=30", "mcts:nodes=300", "mcts:nodes=3000"
+# A network is too strong for a beginner, however little it searches.
+_BY_NETWORK = "alphabeta:depth=1", "mcts:net=shipped,nodes=1", "mcts:net=shipped,nodes=100"
 _ONE_BOARD = "mcts:nodes=10", "mcts:nodes=25", "mcts:nodes=80"
 
 
@@ -22,6 +25,8 @@ def levels(game: Game) -> list[str]:
     """Five players, each stronger than the one before."""
     if game.name == "tictactoe":
         return ["random", *_ONE_BOARD, "best"]
+    if shipped(game):
+        return ["random", *_BY_NETWORK, "best"]
     return ["random", *(_BY_DEPTH if game.rules.defines("evaluate") else _BY_PLAYOUTS), "best"]
 
 
@@ -54,9 +59,7 @@ class Offer:
     def player(self, spec: str, game: Game) -> Player:
         """`level1` to `level5`, or a built-in player."""
         by_level = {f"level{number}": each for number, each in enumerate(levels(game), start=1)}
-        player = catalog.player(by_level.get(spec, spec), game)
-        if getattr(player, "store", None) is not None:
-            raise InputError("A request cannot name a store. Learners use the data folder here.")
+        player = catalog.player(by_level.get(spec, spec), game, typed=False)
         if (player.time or 0) > limits.MOVE_SECONDS:
             raise InputError(f"Here a move may take at most {show_duration(limits.MOVE_SECONDS)}.")
         if getattr(player, "memory", 0) > limits.MEMORY:

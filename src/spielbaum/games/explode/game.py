@@ -20,6 +20,7 @@ class ExplodeGame(Game):
     """Explode!: charge your cells until they burst and take their neighbours."""
 
     name = "explode"
+    network_player = "alphabeta:prune=no,net=shipped"
     sides = "Red", "Blue"
 
     @property

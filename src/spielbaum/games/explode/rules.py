@@ -103,6 +103,33 @@ class Explode(NamedTuple):
     def material(self, state: State) -> int:
         return _CELL * (popcount(state.owned[0]) - popcount(state.owned[1]))
 
+    @property
+    def feature_planes(self) -> int:
+        return 2 * (FULL + 2)
+
+    @property
+    def feature_bits(self) -> int:
+        return CELLS[-1] + 1
+
+    @property
+    def feature_symmetries(self) -> Array:
+        grid, planes = np.reshape(CELLS, (5, 5)), np.arange(self.feature_planes)[:, None]
+        images = np.tile(np.arange(self.feature_bits), (8, 1))
+        for turn, image in enumerate(images):
+            image[grid] = np.rot90(grid.T if turn > 3 else grid, turn)
+        return np.array([[*(self.feature_bits * planes + image).ravel(), 0] for image in images])
+
+    def features(self, state: State, out: Array) -> int:
+        """For the mover, then its foe: its cells by what they hold, and those it threatens."""
+        for turn in range(2):
+            side = (int(state.side) ^ turn) & 1
+            own, foe, first = int(state.owned[side]), int(state.owned[1 - side]), turn * (FULL + 2)
+            for level in range(FULL):
+                out[first + level] = own & state.over[level]
+            out[first + FULL] = outrun_by(state, own, turn == 0) & foe
+            out[first + FULL + 1] = beside(own & int(state.over[FULL - 1])) & foe
+        return 0
+
 
 @kernel
 def held(state: State, cell: int) -> int:

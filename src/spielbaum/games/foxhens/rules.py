@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from spielbaum.games.foxhens import evaluation
 from spielbaum.games.foxhens.board import (
     BOARD,
@@ -148,6 +150,34 @@ class FoxAndHens(NamedTuple):
 
     def material(self, state: State) -> int:
         return evaluation.material(state)
+
+    @property
+    def feature_planes(self) -> int:
+        return 5
+
+    @property
+    def feature_bits(self) -> int:
+        return 56
+
+    @property
+    def feature_heads(self) -> int:
+        return 4
+
+    @property
+    def feature_symmetries(self) -> Array:
+        same = np.arange(5 * 56)
+        mirrored = np.where((same < 4 * 56) & (same % 8 < 7), same + 6 - 2 * (same % 8), same)
+        return np.array([[*images, 0, 1, 2, 3] for images in (same, mirrored)])
+
+    def features(self, state: State, out: Array) -> int:
+        """Hens, foxes, the jumper, where foxes can land; and counts, each as so many low bits."""
+        hens, foxes, empty = sets_of(state)
+        jumps = landings(int(state.jumper) or foxes, hens, empty)
+        out[0], out[1], out[2], out[3] = hens, foxes, state.jumper, jumps
+        counts = (1 << min(popcount(hens), 20)) - 1 | int(popcount(foxes) < 2) << 20
+        counts |= (1 << min(int(state.quiet), QUIET_MOVES) // 10) - 1 << 21
+        out[4] = counts | (1 << popcount(hens & self.stall)) - 1 << 31 | int(state.returning) << 44
+        return 2 * int(state.side) + int(jumps != 0)
 
 
 @kernel

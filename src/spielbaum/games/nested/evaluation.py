@@ -16,6 +16,7 @@ _POINTS = 5000  # For a sure win of the top board.
 _FREE_CHOICE = 0.08
 _DRAWISH = 0.3  # A board on which both sides' prospects are below this will mostly be drawn.
 _TIEBREAK = 0.1
+_FLAT_ROWS = (0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6)
 _BY_MARKS = 0.02, 0.08, 0.4, 1e6  # What a solid leaf's row is worth, if the foe has no mark in it.
 
 
@@ -78,3 +79,19 @@ def boards_won(game: "Nested", state: State) -> int:
         worth = 1000 if board == 0 else 100
         lead += worth * (popcount(state.marks[0, board]) - popcount(state.marks[1, board]))
     return lead
+
+
+@kernel
+def hope(game: "Nested", state: State, side: int) -> float:
+    """On two flat levels: how many rows a side would complete if all cells fell at random."""
+    chances, winnable = scratch(9, np.float32), 0
+    for leaf in range(9):
+        own, foe = int(state.marks[side, leaf + 1]), int(state.marks[1 - side, leaf + 1])
+        chances[leaf] = _leaf_chances(game, own, foe)[0]
+        winnable += chances[leaf] > 0
+    total = 0.0
+    for one, two, three in _FLAT_ROWS:
+        total += chances[one] * chances[two] * chances[three]
+    if game.boards_break_ties and winnable > popcount(state.marks[1 - side, 0]):
+        total += _TIEBREAK
+    return total

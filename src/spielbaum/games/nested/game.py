@@ -10,7 +10,7 @@ from spielbaum.games.nested import positions
 from spielbaum.games.nested.diagram import diagram
 from spielbaum.games.nested.layout import layout_of
 from spielbaum.games.nested.notation import Notation
-from spielbaum.games.nested.rules import Nested
+from spielbaum.games.nested.rules import Nested, TwoFlatLevels
 from spielbaum.games.position import Position
 from spielbaum.games.protocols import State
 from spielbaum.support.errors import InputError
@@ -103,10 +103,11 @@ class Meta(NestedFamily):
     """Meta tic-tac-toe: nine boards, and each move names the board for the reply."""
 
     name = "meta"
+    network_player = "mcts:net=shipped"
     tiebreak: str = option("none", Choice("none", "boards"), "more boards won break a tie")
 
     def make_rules(self) -> Nested:
-        return Nested(levels=2, boards_break_ties=self.tiebreak == "boards")
+        return TwoFlatLevels(levels=2, boards_break_ties=self.tiebreak == "boards")
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spielbaum.games.nested import evaluation, tables
-from spielbaum.games.nested.tables import COMPLETING, HAS_ROW, NTH_CELL
+from spielbaum.games.nested import evaluation, features, tables
+from spielbaum.games.nested.tables import COMPLETING, HAS_ROW, NTH_CELL, TERNARY
 from spielbaum.games.protocols import NO_MOVE, State
 from spielbaum.native import (
     Array,
@@ -22,6 +22,7 @@ from spielbaum.native import (
     random_below,
     record,
     unsigned,
+    wrapping_multiply,
 )
 
 
@@ -216,3 +217,43 @@ class Nested(NamedTuple):
 
     def material(self, state: State) -> int:
         return evaluation.boards_won(self, state)
+
+
+class TwoFlatLevels(Nested):
+    """Meta tic-tac-toe, for which there is more knowledge than for the rest of the family."""
+
+    feature_planes, feature_bits, feature_heads = features.PLANES, features.BITS, features.HEADS
+
+    @property
+    def feature_symmetries(self) -> Array:
+        return features.symmetries()
+
+    @property
+    def board_planes(self) -> Array:
+        return features.board_planes()
+
+    def features(self, state: State, out: Array) -> int:
+        return features.features(self, state, out)
+
+    @property
+    def max_length(self) -> int:
+        return self.max_moves
+
+    def hope(self, state: State, side: int) -> float:
+        return evaluation.hope(self, state, side & 1)
+
+    def search_key(self, state: State) -> int:
+        """Of an open board only the free cells count, and which sets of them would win it."""
+        key = int(state.marks[0, 0]) << 9 | int(state.marks[1, 0])
+        for leaf in range(9):
+            first, second = state.marks[0, leaf + 1], state.marks[1, leaf + 1]
+            kind = self.board_kinds[
+                unsigned(TERNARY[unsigned(first)] + 2 * TERNARY[unsigned(second)])
+            ]
+            key ^= wrapping_multiply(int(kind), mix(leaf + 1) | 1)
+        target = int(state.target) if state.free[unsigned(state.target)] else 9
+        return key ^ (2 * target + int(state.side)) << 18
+
+    @property
+    def board_kinds(self) -> Array:
+        return tables.board_kinds()

@@ -55,3 +55,17 @@ def winning_chances() -> Array:
         after = (chances[before + steps] + chances[before + 2 * steps]) * empty[now]
         chances[now] = after.sum(axis=1) / (2 * count)
     return np.asarray(chances, np.float32)
+
+
+@functools.cache
+def board_kinds() -> Array:
+    """Random numbers, equal for boards that play alike, at TERNARY[first] + 2 * TERNARY[second]."""
+    cells = np.arange(3**9)[:, None] // 3 ** np.arange(9) % 3
+    free, *held = ((cells == holder) @ (1 << np.arange(9)) for holder in range(3))
+    free = np.where(HAS_ROW[held[0]] | HAS_ROW[held[1]], 0, free)
+    numbers = np.random.default_rng(1).integers(-(2**63), 2**63, (3, 512))
+    kinds = numbers[2, free]
+    for marks, of_sets in zip(held, numbers, strict=False):
+        for taken in _SETS[1:]:
+            kinds ^= of_sets[taken] * (HAS_ROW[marks | taken] & (taken & free == taken))
+    return np.asarray(kinds)

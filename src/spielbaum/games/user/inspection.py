@@ -24,6 +24,9 @@ _OPTIONAL = {
     **dict.fromkeys(("move_text", "dominant", "weight"), "state, move"),
     **dict.fromkeys(("random_move", "playout_move"), "state, rng"),
     "copy": "target, source",
+    "features": "state, out",
+    "hope": "state, side",
+    "search_key": "state",
     "read_position": "text",
 }
 _CONSTANTS = {
@@ -32,7 +35,9 @@ _CONSTANTS = {
     "move_range": range(1, 2**24 + 1),
     "decisive_lead": range(1, 20_001),
     "playout_length": range(10**6 + 1),
+    "feature_heads": range(1, 257),
 }
+_FEATURES = dict.fromkeys(("feature_planes", "feature_bits"), range(1, 64))
 
 
 class _Watched:
@@ -61,6 +66,7 @@ class Inspection:
         self._by_key: dict[int, tuple[object, ...]] = {}
         self._rng = new_rng(0)
         self._movers: set[int] = set()
+        self._hopeless: set[int] = set()  # The sides that `hope` has ruled out in this game.
         self._check_members()
 
     def play_games(self, moves: int) -> list[list[int]]:
@@ -74,7 +80,10 @@ class Inspection:
 
     def remarks(self) -> list[str]:
         """What is allowed, but may not be meant."""
-        kind, known = type(self._rules.original), [*_OPTIONAL, *_CONSTANTS]
+        kind, known = (
+            type(self._rules.original),
+            [*_OPTIONAL, *_CONSTANTS, *_FEATURES, "feature_symmetries"],
+        )
         found = [name for name in known if self._rules.defines(name)]
         remarks = [f"Optional members: {', '.join(found) or 'none'}."]
         for name in sorted(vars(kind).keys() - {*known, *_SHARED, *_PUZZLE, *_DUEL, *kind._fields}):
@@ -89,7 +98,7 @@ class Inspection:
         return remarks
 
     def _play(self, chance: random.Random, most: int) -> Iterator[None]:
-        state, self._line = self._rules.start(), []
+        state, self._line, self._hopeless = self._rules.start(), [], set()
         self._expect(isinstance(state, np.record), "start", "must return spielbaum.record(...)")
         state = copies(state, 1)[0]
         for _ in range(most):
@@ -127,8 +136,10 @@ class Inspection:
             elif name in required:
                 kind = "A two-player game" if self._is_duel else "A puzzle, which has no to_move,"
                 raise GameError(f"{self._file}: {kind} needs a method {wanted}.")
-        for name, allowed in _CONSTANTS.items():
-            fine = type(getattr(rules, name)) is int and getattr(rules, name) in allowed
+        rules.start()  # If it refuses the options, that explains more than a wrong constant.
+        constants = _CONSTANTS | (_FEATURES if rules.defines("features") else {})
+        for name, allowed in constants.items():
+            fine = type(getattr(rules, name, None)) is int and getattr(rules, name) in allowed
             self._expect(
                 fine, name, f"must be a @property, an int from {allowed[0]} to {allowed[-1]:,}"
             )
@@ -137,6 +148,12 @@ class Inspection:
         sides = getattr(rules.original, "sides", ("a", "b"))
         named = isinstance(sides, tuple) and [type(side) for side in sides] == [str, str]
         self._expect(named, "sides", "must be a tuple of two names")
+        if rules.defines("features") and rules.defines("feature_symmetries"):
+            same = [*range(rules.feature_planes * rules.feature_bits), *range(rules.feature_heads)]
+            rows, split = np.asarray(rules.feature_symmetries), -rules.feature_heads
+            fine = rows.ndim == 2 and len(rows) > 0
+            fine = fine and all(sorted(row[:split]) + sorted(row[split:]) == same for row in rows)
+            self._expect(fine, "feature_symmetries", "must reorder the inputs, and then the heads")
 
     def _legal(self, state: State) -> list[int]:
         out = np.full(self._rules.max_moves, NO_MOVE, MOVE)
@@ -177,21 +194,36 @@ class Inspection:
     def _check_duel(self, state: State, legal: list[int]) -> None:
         side = self._whole("to_move", range(2), state)
         self._movers |= {side} if legal else set()
+        self._hopeless |= {each for each in (0, 1) if self._rules.hope(state, each) <= 0}
+        if self._rules.defines("max_length"):
+            self._check_length()
+        if legal and self._rules.defines("features"):
+            self._check_features(state)
         if not legal:
-            self._whole("result", range(-1, 2), state)
+            winner = {1: 0, -1: 1}.get(self._whole("result", range(-1, 2), state))
+            self._expect(winner not in self._hopeless, "hope", "has ruled out the winner")
         elif self._rules.defines("evaluate"):
             self._whole("evaluate", range(-(2**63), 2**63), state)
         if self._rules.defines("is_over"):
             agrees = bool(self._rules.is_over(state)) == (not legal)
             self._expect(agrees, "is_over", "must be true exactly when there are no moves")
 
+    def _check_features(self, state: State) -> None:
+        planes, bits = np.full(self._rules.feature_planes, -1), self._rules.feature_bits
+        self._whole("features", range(self._rules.feature_heads), state, planes)
+        fine = not (planes >> bits).any()
+        self._expect(fine, "features", f"must fill each plane with no more than {bits} bits")
+
+    def _check_length(self) -> None:
+        most = self._rules.max_length
+        self._expect(len(self._line) <= most, "moves", f"goes on beyond max_length, {most}")
+
     def _check_puzzle(self, state: State, legal: list[int]) -> None:
         rules = self._rules
         self._whole("score", range(-(2**62) + 1, 2**62), state)
         in_range = max(legal, default=0) < rules.move_range
         self._expect(in_range, "moves", f"lists a move of move_range, {rules.move_range}, or more")
-        ends = len(self._line) <= rules.max_length
-        self._expect(ends, "moves", f"goes on beyond max_length, {rules.max_length}")
+        self._check_length()
         for move in legal[:3]:
             self._expect(rules.dominant(state, move) in legal, "dominant", "must be a legal move")
             self._expect(rules.weight(state, move) > 0, "weight", "must be above 0")

@@ -1,0 +1,59 @@
+"""What a network sees of Meta tic-tac-toe: a plane for each small board, and a head for the target.
+
+    bits  0-8 the mover's cells     9-17 the foe's
+         18-26 the free cells that would win the board for the mover     27-35 for the foe
+         36, 37 the mover, the foe, has won it     38, 39 can still win it     40, 41 can at once
+         42 it is drawn     43, 44 winning it would win the game for the mover, for the foe
+
+Of a closed board it sees only the result.
+"""
+
+import functools
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from spielbaum.games.nested import tables
+from spielbaum.games.nested.tables import COMPLETING, HAS_ROW, TERNARY
+from spielbaum.games.protocols import State
+from spielbaum.native import Array, kernel, unsigned
+
+if TYPE_CHECKING:
+    from spielbaum.games.nested.rules import TwoFlatLevels
+
+PLANES, BITS, HEADS = 9, 45, 10
+_FREE_CHOICE, _CELL_BITS, _DECISIVE = 9, 36, 43
+
+
+@functools.cache
+def board_planes() -> Array:
+    """At TERNARY[own] + 2 * TERNARY[foe]."""
+    cells = np.arange(3**9)[:, None] // 3 ** np.arange(9) % 3
+    free, own, foe = ((cells == holder) @ (1 << np.arange(9)) for holder in range(3))
+    running = closed = np.zeros(3**9, np.int64)
+    for side, marks in enumerate((own, foe)):
+        threats = COMPLETING[marks] & free
+        running = running | marks << 9 * side | threats << 18 + 9 * side
+        running |= HAS_ROW[marks | free] * (1 << 38 + side) | (threats != 0) * (1 << 40 + side)
+        closed = closed | HAS_ROW[marks] * (1 << 36 + side)
+    return np.where(closed, closed, np.where(free, running, 1 << 42))
+
+
+@kernel
+def features(game: "TwoFlatLevels", state: State, out: Array) -> int:
+    side = int(state.side) & 1
+    own, foe, running = state.marks[side], state.marks[1 - side], ~int(state.closed[0])
+    mine, theirs = COMPLETING[unsigned(own[0])] & running, COMPLETING[unsigned(foe[0])] & running
+    for leaf in range(9):
+        board = TERNARY[unsigned(own[leaf + 1])] + 2 * TERNARY[unsigned(foe[leaf + 1])]
+        decisive = int(mine) >> leaf & 1 | (int(theirs) >> leaf & 1) << 1
+        out[leaf] = game.board_planes[unsigned(board)] | decisive << _DECISIVE
+    return int(state.target) if state.free[unsigned(state.target)] else _FREE_CHOICE
+
+
+def symmetries() -> Array:
+    bits, images = np.arange(BITS), []
+    for image in tables.symmetries(2):
+        within = np.where(bits < _CELL_BITS, bits - bits % 9 + image[bits % 9], bits)
+        images.append([*(BITS * image[:, None] + within).ravel(), *image, _FREE_CHOICE])
+    return np.array(images)

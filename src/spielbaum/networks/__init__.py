@@ -1,0 +1,1 @@
+"""Value networks: their weights, their files, and how a search asks them."""

@@ -1,0 +1,72 @@
+"""What training a network has done so far. The network's file keeps it."""
+
+import dataclasses
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from spielbaum.networks.network import Network
+from spielbaum.support.errors import InputError
+from spielbaum.support.figures import figure_file
+from spielbaum.support.files import FileName
+
+
+@dataclass(frozen=True)
+class Round:
+    """Self-play, a fit, and a match of the new network against the best one before it."""
+
+    games: int
+    positions: int
+    cpu_seconds: float
+    error: float
+    """The mean squared error on this round's games, before the fit has seen them."""
+    elo: float
+    elo_low: float
+    elo_high: float
+    kept: bool
+
+
+def rounds_of(network: Network) -> list[Round]:
+    fields = dataclasses.fields(Round)
+    try:
+        rows = network.notes.get("rounds", [])
+        rounds = [Round(*(each.type(row[each.name]) for each in fields)) for row in rows]  # type: ignore[operator]
+        if any(min(each.games, each.positions) < 1 for each in rounds):
+            raise ValueError
+        return rounds
+    except (KeyError, TypeError, ValueError, OverflowError):
+        raise InputError(f"{network.name} is damaged: its notes cannot be read.") from None
+
+
+@dataclass(frozen=True)
+class NetworkTraining:
+    games: int
+    """Of self-play in this call."""
+    store: Path
+    rounds: Sequence[Round] = field(repr=False)
+    """All that the network has been through, in earlier calls too."""
+    doing: str = field(default="", repr=False)
+
+    @property
+    def facts(self) -> dict[str, int]:
+        """Totals over all rounds."""
+        names = "games", "positions", "cpu_seconds"
+        totals = {name: round(sum(getattr(each, name) for each in self.rounds)) for name in names}
+        return totals | {"rounds": len(self.rounds)}
+
+    def curve(self) -> list[tuple[int, float]]:
+        """After each round: the games so far, and the sum of the gains in Elo that were kept."""
+        games = itertools.accumulate(each.games for each in self.rounds)
+        gains = itertools.accumulate(each.elo * each.kept for each in self.rounds)
+        return list(zip(games, gains, strict=True))
+
+    def save(self, file: FileName) -> None:
+        """Plot the learning curve, as .svg, .png or .pdf."""
+        games, gains = [games for games, _ in self.curve()], [gain for _, gain in self.curve()]
+        with figure_file(Path(file), 9, 3.4) as figure:
+            strength, fit = figure.subplots(1, 2)
+            strength.plot(games, gains, marker=".")
+            strength.set(xscale="log", xlabel="games", ylabel="gains in Elo, summed")
+            fit.plot(games, [each.error for each in self.rounds], marker=".")
+            fit.set(xscale="log", xlabel="games", ylabel="squared error on new games")

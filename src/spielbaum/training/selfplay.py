@@ -1,0 +1,169 @@
+"""Whole games in compiled code: a network against itself to learn from, or against another."""
+
+import time
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from spielbaum.games.game import Game
+from spielbaum.games.protocols import MOVE, Duel, State
+from spielbaum.native import (
+    Array,
+    Record,
+    StopFlag,
+    bind,
+    blank,
+    blanks,
+    copy_record,
+    kernel,
+    new_rng,
+    random_below,
+    random_fraction,
+    unsigned,
+)
+from spielbaum.networks.judge import new_judge
+from spielbaum.networks.network import Network
+from spielbaum.searches.guided import DOUBT, NODE, estimate, guided_mcts
+from spielbaum.searches.mcts import LOSS, OPEN, Tree, new_head
+from spielbaum.searches.mcts_player import Mcts
+
+LONGEST_GAME = 400  # A longer one is cut off, and counts as its last search has judged it.
+_OPENING = 4  # Up to this many random moves open a game.
+_WHIM = 0.04  # The chance of a random move later on. A search has to judge bad moves too.
+_NOISE = 0.04  # On a move's reward, so that games differ.
+_EXPLORATION = 0.18  # A small search does best if it is narrow.
+
+
+class Games(NamedTuple):
+    """Games one after another: each move, and the reward that its mover could expect before it."""
+
+    lengths: Array
+    moves: Array
+    targets: Array
+
+    @classmethod
+    def joined(cls, many: Sequence["Games"]) -> "Games":
+        return cls(*map(np.concatenate, zip(*many, strict=True)))
+
+
+@kernel
+def play_game(
+    game: Duel, tree: Tree, judges: Array, start: State, log: Record, stop: Array, nodes: int
+) -> float:
+    """The reward for side 0. Of two judges each plays a side, and one alone explores."""
+    head, state, explores = tree.head, tree.root_state, len(judges) == 1
+    opening = random_below(tree.rng, _OPENING + 1) if explores else _OPENING
+    game.copy(state, start)
+    log.length, head.used, reward = 0, len(tree.nodes), 0.5
+    while not game.is_over(state) and log.length < LONGEST_GAME:
+        ply, side = int(log.length), int(game.to_move(state))
+        if not explores or head.used + nodes * game.max_moves > len(tree.nodes):
+            head.root, head.used = 0, 1
+            root = tree.nodes[0]
+            root.total = root.visits = root.count = root.mover = root.proof = 0
+        head.simulations = head.deepest = 0
+        guided_mcts(game, tree, judges[side % len(judges)], stop, nodes, LONGEST_GAME)
+        best = choose(tree, 0.0)
+        chosen = choose(tree, _NOISE) if explores else best
+        if ply < opening or (explores and random_fraction(tree.rng) < _WHIM):
+            root = tree.nodes[unsigned(head.root)]
+            chosen = int(root.first) + random_below(tree.rng, root.count)
+        log.moves[ply], log.sides[ply] = tree.nodes[chosen].move, side
+        log.targets[ply] = abs(side - worth(tree, tree.nodes[best]))
+        log.expected[ply] = reward = abs(side - worth(tree, tree.nodes[chosen]))
+        if log.imitate:
+            log.targets[ply] = 0.5 + 0.5 * np.tanh(game.evaluate(state) / game.decisive_lead)
+        game.play(state, int(log.moves[ply]))
+        head.root, log.length = chosen, ply + 1
+    look_back(log, reward)
+    return reward
+
+
+@kernel
+def worth(tree: Tree, node: Record) -> float:
+    return float(estimate(tree, node) if node.proof == OPEN else node.minimax)
+
+
+@kernel
+def choose(tree: Tree, noise: float) -> int:
+    """The root's best child."""
+    root, best, highest = tree.nodes[unsigned(tree.head.root)], 0, -np.inf
+    for index in range(root.first, root.first + root.count):
+        child = tree.nodes[index]
+        merit = worth(tree, child) + (noise * random_fraction(tree.rng) if noise else 0.0)
+        merit += -DOUBT / np.sqrt(child.visits) if child.proof == OPEN else child.proof - LOSS - 1
+        best, highest = (index, merit) if merit > highest else (best, highest)
+    return int(best)
+
+
+@kernel
+def look_back(log: Record, later: float) -> None:
+    """A target learns from the surprise after its move, so a bad move costs it nothing."""
+    for ply in range(log.length - 1, -1, -1):
+        later = log.targets[ply] + log.hindsight * (later - log.expected[ply])
+        later = max(0.0, min(1.0, later))
+        log.targets[ply] = abs(log.sides[ply] - later)
+
+
+class Pairing(NamedTuple):
+    game: Game
+    networks: tuple[Network, ...]
+    """One for self-play, or the candidate and the champion."""
+    nodes: int
+    hindsight: float
+    """How far a position's target follows what the game showed later."""
+    imitate: bool
+    """The targets are the game's own evaluation, for a network that knows nothing yet."""
+
+
+class Sparring:
+    """One thread's games, here or on a cluster. Each call also returns its seconds of CPU."""
+
+    def __init__(self, pairing: Pairing, stop: StopFlag) -> None:
+        rules, self._nodes, self._stop = pairing.game.rules, pairing.nodes, stop
+        judges = [new_judge(rules, network) for network in pairing.networks]
+        self._judges = [blanks(judges[0], len(judges)) for _ in judges]  # In both orders.
+        for first, seated in enumerate(self._judges):
+            for side in range(len(judges)):
+                copy_record(seated[side], judges[first ^ side])
+        nodes = blanks(NODE, 4 * (pairing.nodes + 1) * rules.max_moves)
+        self._tree = Tree(
+            nodes, new_head(), rules.start(), rules.start(), rules.start(), new_rng(0)
+        )
+        Mcts(exploration=_EXPLORATION).tune_for_a_network(self._tree.head)
+        rows = dict.fromkeys(("targets", "expected"), (np.float32, LONGEST_GAME))
+        moves = dict.fromkeys(("moves", "sides"), (MOVE, LONGEST_GAME))
+        self._log = blank(length=np.int64, hindsight=np.float64, imitate=np.bool_, **rows, **moves)
+        self._log.hindsight = 0 if pairing.imitate else pairing.hindsight
+        self._log.imitate, self._start, self._never = (
+            pairing.imitate,
+            rules.start(),
+            StopFlag().cell,
+        )
+        self._kernel = bind(play_game, rules).compiled(*self._arguments(0))
+
+    def self_play(self, seed: int, count: int) -> tuple[Games, float]:
+        began, log, games = time.thread_time(), self._log, list[Games]()
+        self._tree.rng.counter = new_rng(seed).counter
+        while len(games) < count and not (games and self._stop):
+            self._kernel(*self._arguments(0))
+            length = np.array([log.length], np.int32)
+            games.append(
+                Games(length, log.moves[: log.length].copy(), log.targets[: log.length].copy())
+            )
+        return Games.joined(games), time.thread_time() - began
+
+    def duel(self, seed: int, count: int) -> tuple[list[tuple[float, ...]], float]:
+        """The first network's points in pairs of games, each pair from one opening."""
+        began, pairs = time.thread_time(), list[tuple[float, ...]]()
+        while len(pairs) < count and not (pairs and self._stop):
+            pairs.append(tuple(self._points(new_rng(seed, len(pairs)), side) for side in (0, 1)))
+        return pairs, time.thread_time() - began
+
+    def _points(self, rng: Record, side: int) -> float:
+        self._tree.rng.counter = rng.counter
+        return round(2 * abs(side - self._kernel(*self._arguments(side)))) / 2
+
+    def _arguments(self, side: int) -> tuple[Tree, Array, State, Record, Array, int]:
+        return self._tree, self._judges[side], self._start, self._log, self._never, self._nodes
