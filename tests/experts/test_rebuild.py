@@ -1,9 +1,13 @@
+import numpy as np
 import pytest
 
 import spielbaum as sb
+from spielbaum.experts.rebuild import hall as halls
 from spielbaum.experts.rebuild import method
+from spielbaum.experts.rebuild.reline import cut_back
 from spielbaum.experts.rebuild.sheet import load, new_sheet
 from spielbaum.experts.rebuild.walk import begin_walk, new_walk, step
+from spielbaum.games.protocols import MOVE
 from spielbaum.native import bind, new_rng
 from tests.games.test_morpion import SIXES
 from tests.helpers import random_game
@@ -11,7 +15,7 @@ from tests.helpers import random_game
 
 def wander(game, sheet, root, rng, walk, steps):
     if sheet.length == 0:
-        load(game, sheet, root, rng, sheet.aside, 0)
+        load(game, sheet, root, rng, sheet.aside, int(walk.stem))
     begin_walk(walk, 2.0)
     for _ in range(steps):
         step(game, sheet, rng, walk)
@@ -30,6 +34,7 @@ def wander(game, sheet, root, rng, walk, steps):
 def test_the_walk_always_holds_a_legal_finished_game(game, kept):
     root, sheet, rng, seen = random_game(game, 1, kept), new_sheet(4), new_rng(1), set()
     advance, state = bind(wander, root.game.rules), root.state()
+    sheet.fixed = state.blocked
     for steps in [1] * 100 + [300] * 60:
         advance(sheet, state, rng, new_walk(hasty=steps > 1), steps)
         position = root.after(sheet.moves[1 : sheet.length + 1] & 0xFFFF)
@@ -47,7 +52,49 @@ def test_it_soon_finds_good_games(variant, score):
 
 
 def test_it_goes_on_when_its_archive_is_full():
-    assert sb.search("morpion", "rebuild:memory=2MB,nodes=6000000", seed=1, threads=1).best > 135
+    assert sb.search("morpion", "rebuild:memory=1MB,nodes=6000000", seed=1, threads=1).best > 135
+
+
+@pytest.mark.parametrize("variant", ["5T", "5D"])
+def test_many_short_eras_and_turns_report_only_finished_games(variant):
+    method = "rebuild:patience=3000,burst=500,nodes=2000000"
+    found = sb.search(f"morpion:variant={variant}", method, seed=1, threads=1)
+    assert [game.over for game in found.games] == [True] * 10
+
+
+def test_a_dead_end_is_no_trap():
+    games = (random_game("morpion:variant=5D", seed) for seed in range(3000))
+    dead_end = next(game for game in games if game.score == 20)
+    method = "rebuild:patience=20000,nodes=500000"
+    found = sb.search(dead_end.game, method, start_from=dead_end, seed=1, threads=1)
+    assert found.best > 60
+
+
+def test_relining_keeps_the_stem_and_stays_on_the_grid():
+    old = sb.search("morpion", "rebuild:nodes=500000", seed=1, threads=1).position
+    root, sheet, rng, lines = old.rewound(0), new_sheet(4), new_rng(1), np.array(old.numbers, MOVE)
+    trunk = bind(cut_back, old.game.rules)(sheet, root.state(), rng, lines)
+    assert old.score / 2 < trunk < old.score
+    assert root.after(lines[:trunk]).score == trunk
+    walk, advance = new_walk(hasty=True), bind(wander, old.game.rules)
+    walk.stem, sheet.aside[:20], sheet.length = 20, lines[:20], 0
+    grid = sheet.dots.copy()
+    advance(sheet, root.state(), rng, walk, 50_000)
+    new = root.after(sheet.moves[1 : sheet.length + 1] & 0xFFFF)
+    assert new.numbers[:20] == tuple(lines[:20])
+    assert not (sheet.dots & ~grid).any()
+    assert set(new.numbers) - set(old.numbers)
+
+
+def test_the_hall_shares_out_work_by_rank():
+    hall = halls.new_hall(8)
+    for length in (3, 6, 2, 4):
+        halls.admit(hall, np.arange(length))
+    while (member := halls.most_deserving(hall, focus=3)) is not None:
+        hall.spent[member] += 1
+    assert hall.spent[:4].tolist() == [4, 12, 3, 6]
+    assert halls.improve(hall, 2, np.arange(5))
+    assert halls.most_deserving(hall, focus=3) == 2
 
 
 def test_it_makes_room_for_a_longer_game(monkeypatch):

@@ -38,12 +38,14 @@ class Comparison:
     game: str
     methods: tuple[Standing, ...]
     outgrown: str | None
+    _published: dict[str, int] = field(repr=False)
 
     def save(self, file: FileName) -> None:
         """Plot score against time beside a histogram, as .svg, .png or .pdf."""
         from spielbaum.runs.plots import plot_comparison
 
-        plot_comparison(Path(file), self.game, {each.method: each.runs for each in self.methods})
+        runs = {each.method: each.runs for each in self.methods}
+        plot_comparison(Path(file), self.game, runs, self._published)
 
 
 def compare(
@@ -65,10 +67,12 @@ def compare(
         name: verified_results([run for run in own if run in complete])
         for name, own in runs.items()
     }
+    game = in_turn[0].task.root.game
     comparison = Comparison(
-        str(in_turn[0].task.root.game),
+        str(game),
         tuple(Standing.of(name, own) for name, own in results.items() if len(own) > 1),
         next((run.outgrown for run in in_turn if run.outgrown), None),
+        game.milestones() | game.known_records(),
     )
     if interrupted:
         raise Interrupted(comparison)

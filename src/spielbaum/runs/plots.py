@@ -10,7 +10,9 @@ from spielbaum.runs.run import RunResult
 from spielbaum.support.figures import figure_file
 
 
-def plot_comparison(path: Path, game: str, runs: Mapping[str, Sequence[RunResult]]) -> None:
+def plot_comparison(
+    path: Path, game: str, runs: Mapping[str, Sequence[RunResult]], published: Mapping[str, int]
+) -> None:
     every = [run for own in runs.values() for run in own]
     longest = max(run.seconds for run in every)
     times = np.geomspace(longest / 500, longest, 200)
@@ -31,11 +33,14 @@ def plot_comparison(path: Path, game: str, runs: Mapping[str, Sequence[RunResult
             histogram.set_title(method, loc="left", fontsize="small", pad=2)
             histogram.tick_params(labelbottom=index == len(runs) - 1, labelsize="small")
             histogram.locator_params(integer=True)
+        for what, score in published.items():
+            curves.axhline(score, color="grey", linestyle=":", linewidth=1)
+            curves.annotate(f" {what}, {score}", (times[0], score), va="bottom", size="x-small")
         histogram.set_xlabel("final score (bars count runs)")
         curves.set(xscale="log", xlabel="seconds", ylabel="best score (median and middle half)")
         curves.xaxis.set_major_formatter("{x:g}")
         curves.xaxis.set_minor_formatter("")
-        curves.legend(frameon=False, fontsize="small")
+        curves.legend(frameon=False, loc="lower right", fontsize="small")
         curves.set_title(game[:60], loc="left")
 
 

@@ -10,6 +10,7 @@ from spielbaum.games.position import Position
 from spielbaum.native import StopFlag, new_rng
 from spielbaum.runs import snapshot
 from spielbaum.runs.snapshot import Snapshot
+from spielbaum.searches.buffers import size_of
 from spielbaum.searches.ledger import NO_SCORE, new_ledger
 from spielbaum.searches.method import Method
 from spielbaum.searches.team import Assignment, Helper
@@ -66,7 +67,7 @@ class Seat:
         self._ledger = new_ledger(rules, brief.root.state(), rng, brief.budget)
         self._searcher = brief.method.searcher(rules, self._ledger)
         self._ended, self._ticket = False, 0
-        needed = sum(buffer.nbytes for buffer in self._searcher.buffers())
+        needed = size_of(self._searcher.state())
         if needed > (brief.method.memory or needed):
             raise InputError(
                 f"{brief.method.name} needs {show_size(-(-needed // 2**20) * 2**20)} for each "

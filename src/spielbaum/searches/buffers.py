@@ -26,6 +26,10 @@ class Buffered(ABC):
         return f"{self.state_version}-{hashlib.sha256(repr(shapes).encode()).hexdigest()[:16]}"
 
 
+def size_of(state: tuple[Any, ...]) -> int:
+    return sum(buffer.nbytes for buffer in _buffers_in(state))
+
+
 def _buffers_in(value: Any) -> Iterator[Array]:
     if isinstance(value, tuple):
         for item in value:

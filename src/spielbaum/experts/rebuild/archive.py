@@ -1,6 +1,6 @@
-"""The best game of each opening, served by its score less a penalty for visits.
+"""For each line, the best game that is built on it. Games are served by score, less wear.
 
-It is a hash table of fixed size. When a bucket is full, its least promising game makes room.
+A line that only weaker games use thus keeps their family alive, however good the best game is.
 """
 
 import math
@@ -8,82 +8,80 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spielbaum.native import (
-    Array,
-    Record,
-    blank,
-    blanks,
-    kernel,
-    random_fraction,
-    shift_right,
-    unsigned,
-)
+from spielbaum.experts.rebuild.needs import depends, refresh
+from spielbaum.experts.rebuild.sheet import write_out
+from spielbaum.games.morpion.rules import Morpion
+from spielbaum.games.morpion.tracks import LINES
+from spielbaum.native import Array, Record, blank, blanks, kernel, random_fraction, unsigned
 
-_WAYS = 4
+_GRIDS = 2**14
 
 
 class Archive(NamedTuple):
-    entries: Array
-    games: Array  # Filled from the front, so that only what is used takes memory.
-    priorities: Array  # Of the games. They lie together, to be scanned.
+    entries: Array  # Filled from 1 on, so that only what is used takes memory.
+    games: Array
     head: Record
 
 
-def new_archive(size: int, longest: int, penalty: float) -> Archive:
-    game = blank(length=np.int32, visits=np.int32, lines=(np.uint16, longest))
-    entry = blank(key=np.int64, game=np.int64)  # `game` counts from 1, and 0 is a free way.
-    count = max(size // (game.dtype.itemsize + entry.dtype.itemsize + 4) // _WAYS, 1) * _WAYS
-    head = blank(used=np.int64, penalty=np.float64)
-    head.penalty = penalty
-    return Archive(
-        blanks(entry, count), blanks(game, count + 1), np.zeros(count + 1, np.float32), head
+def new_archive(memory: int | None, longest: int) -> Archive:
+    entry = blank(length=np.int32, visits=np.int32, grid=np.int32)
+    head = blank(
+        used=np.int64,
+        served=np.int64,  # The entry that the current walk has begun from.
+        entry=(np.uint16, LINES),
+        length=(np.uint16, LINES),  # As in the line's entry, but quicker to reach.
+        visits=(np.int32, _GRIDS),  # By a hash of the dots, since many lines share one game.
     )
+    size, each = LINES + 1, entry.dtype.itemsize + 2 * longest
+    if memory is not None:  # Once it is full, other lines get no entry until it is emptied.
+        size = max(min(size, (memory - head.dtype.itemsize) // each - 1), 2)
+    return Archive(blanks(entry, size), np.zeros((size, longest), np.uint16), head)
+
+
+def empty(archive: Archive) -> None:
+    head = archive.head
+    head.used = head.served = head.entry[:] = head.length[:] = head.visits[:] = 0
+
+
+def forget_visits(archive: Archive) -> None:
+    archive.entries["visits"][: archive.head.used + 1] = archive.head.visits[:] = 0
 
 
 @kernel
-def offer(archive: Archive, rng: Record, key: int, sheet: Record) -> None:
-    """A tie replaces the old game too, so that an entry drifts."""
-    entry = archive.entries[_way_for(archive, key)]
-    if entry.game == 0:
-        archive.head.used += 1
-        entry.game = archive.head.used
-    elif entry.key != key and archive.priorities[entry.game] > sheet.length:
-        return
-    stored = archive.games[unsigned(entry.game)]
-    is_news = entry.key != key or sheet.length > stored.length
-    if is_news or sheet.length == stored.length:
-        entry.key, stored.length = key, sheet.length
-        for index in range(sheet.length):
-            stored.lines[index] = sheet.moves[index + 1] & 0xFFFF
-    if is_news:
-        stored.visits = 0
-        _schedule(archive, rng, int(entry.game))
+def offer(game: Morpion, archive: Archive, sheet: Record, trunk_only: bool) -> None:
+    """The trunk is what the last move depends on. The other lines come and go too easily."""
+    head, length = archive.head, int(sheet.length)
+    for move in range(1, length + 1):
+        line = sheet.moves[move] & 0x3FFF
+        # A tie replaces the game that was served, so that an entry drifts.
+        if length + (head.entry[line] == head.served) <= head.length[line]:
+            continue
+        if trunk_only:
+            refresh(game, sheet, length)
+            if not depends(sheet, length, move):
+                continue
+        if head.entry[line] == 0 and head.used + 1 < len(archive.entries):
+            head.entry[line] = head.used = head.used + 1
+        if head.entry[line]:
+            entry = archive.entries[head.entry[line]]
+            entry.visits *= length == head.length[line]
+            entry.length = head.length[line] = length
+            entry.grid = sheet.key & _GRIDS - 1
+            write_out(sheet, archive.games[head.entry[line]])
 
 
 @kernel
-def take(archive: Archive, rng: Record) -> int:
-    """Count a visit to the most promising game, and return its index."""
-    index = 1 + int(np.argmax(archive.priorities[1 : archive.head.used + 1]))
-    archive.games[index].visits += 1
-    _schedule(archive, rng, index)
-    return index
-
-
-@kernel
-def _schedule(archive: Archive, rng: Record, index: int) -> None:
-    stored = archive.games[unsigned(index)]
-    worn = archive.head.penalty * math.log1p(stored.visits)
-    archive.priorities[unsigned(index)] = stored.length - worn + random_fraction(rng)
-
-
-@kernel
-def _way_for(archive: Archive, key: int) -> int:
-    """The key's own entry, or else a free one, or else the bucket's weakest."""
-    entries = archive.entries
-    weakest = first = (shift_right(key, 33) * (len(entries) // _WAYS) >> 31) * _WAYS
-    for way in range(first, first + _WAYS):
-        if entries[way].game == 0 or entries[way].key == key:
-            return way
-        if archive.priorities[entries[way].game] < archive.priorities[entries[weakest].game]:
-            weakest = way
-    return weakest
+def serve(archive: Archive, rng: Record, penalty: float) -> int:
+    """Count a visit to the most promising entry, and return it."""
+    head, highest = archive.head, -math.inf
+    for number in range(1, head.used + 1):
+        entry = archive.entries[number]
+        if entry.length + 1 > highest:
+            wear = penalty * math.log(1 + entry.visits + head.visits[unsigned(entry.grid)])
+            promise = entry.length - wear + random_fraction(rng)
+            if promise > highest:
+                head.served, highest = number, promise
+    entry = archive.entries[head.served]
+    entry.visits += 1
+    head.visits[unsigned(entry.grid)] += 1
+    return int(head.served)

@@ -1,104 +1,27 @@
-"""`rebuild`: short Metropolis walks, each from the most promising game of an archive."""
+"""`rebuild`: its options, and the buffers of one thread."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from spielbaum.experts.rebuild import archive as archives
-from spielbaum.experts.rebuild.needs import depends, refresh
-from spielbaum.experts.rebuild.sheet import DOT_KEYS, FullError, load, new_sheet
-from spielbaum.experts.rebuild.walk import begin_walk, new_walk, step
-from spielbaum.games.morpion.rules import Morpion
-from spielbaum.games.morpion.tracks import SIDE
-from spielbaum.games.protocols import Puzzle, State
-from spielbaum.native import Array, Record, copies, kernel, random_fraction, record, stopped
-from spielbaum.searches.ledger import NO_SCORE, Ledger, note
+from spielbaum.experts.rebuild.archive import new_archive
+from spielbaum.experts.rebuild.course import Course
+from spielbaum.experts.rebuild.hall import new_hall
+from spielbaum.experts.rebuild.sheet import FullError, new_sheet
+from spielbaum.experts.rebuild.stage import Tuning, Work, new_stage, run_stage
+from spielbaum.experts.rebuild.walk import new_walk
+from spielbaum.games.protocols import Puzzle
+from spielbaum.native import StopFlag, copies
+from spielbaum.searches.buffers import size_of
+from spielbaum.searches.ledger import NO_SCORE, Ledger
 from spielbaum.searches.method import Method, Searcher
-from spielbaum.searches.playouts import uniform_playout
-from spielbaum.support.options import Number, Size, option
+from spielbaum.support.options import COUNT, Number, Switch, option
 
-_WINDOW = 20  # A game this far below the start of its burst is not archived.
+_TOUCHING = Tuning(0.5, 1.6, penalty=10.0, burst=30_000, patience=12_000_000, trunk_only=True)
+_DISJOINT = Tuning(0.35, 0.7, penalty=2.0, burst=20_000, patience=40_000_000, trunk_only=False)
 _USUAL_WORDS = 4
-
-
-class Tuning(NamedTuple):
-    cold: float
-    hot: float
-    penalty: float
-    burst: int
-    trunk_only: bool  # An opening counts only the dots that the last move depends on.
-
-
-TOUCHING, DISJOINT = Tuning(0.5, 1.8, 10.0, 30_000, True), Tuning(0.35, 0.7, 2.0, 20_000, False)
-
-
-class Work(NamedTuple):
-    sheet: Record
-    archive: archives.Archive
-    burst: Record
-    walk: Record
-    state: State
-    opening_keys: Array  # A dot's key if it lies near the start, and else 0.
-    tuning: Tuning
-
-
-@kernel
-def rebuild(game: Morpion, ledger: Ledger, work: Work) -> bool:
-    sheet, burst, tally = work.sheet, work.burst, ledger.tally
-    while tally.playouts == 0 or (tally.playouts < tally.budget and not stopped(ledger.stop)):
-        if burst.steps_left == 0:
-            if begin_burst(game, ledger, work) or sheet.length == 0:
-                return bool(sheet.length == 0)
-            continue
-        before = sheet.key
-        step(game, sheet, ledger.rng, work.walk)
-        burst.steps_left -= 1
-        if sheet.key != before and sheet.length >= burst.floor:
-            archives.offer(work.archive, ledger.rng, opening(game, work), sheet)
-            if ledger.root.played + sheet.length > tally.best_score:
-                book_sheet(ledger, sheet)
-                return False
-        tally.playouts += 1
-    return False
-
-
-@kernel
-def begin_burst(game: Any, ledger: Ledger, work: Work) -> bool:
-    """True if the kernel should return. A new random game joins each time: no start is a trap."""
-    sheet, burst, tuning, rng = work.sheet, work.burst, work.tuning, ledger.rng
-    length, burst.given = int(burst.given), 0
-    if length == 0:
-        game.copy(work.state, ledger.root)
-        length = uniform_playout(game, ledger, work.state, 0)
-    load(game, sheet, ledger.root, rng, ledger.line, length)
-    archives.offer(work.archive, rng, opening(game, work), sheet)
-    pause = book_sheet(ledger, sheet)
-    stored = work.archive.games[archives.take(work.archive, rng)]
-    load(game, sheet, ledger.root, rng, stored.lines, int(stored.length))
-    begin_walk(work.walk, tuning.cold * (tuning.hot / tuning.cold) ** random_fraction(rng))
-    burst.steps_left, burst.floor = tuning.burst if sheet.length else 0, sheet.length - _WINDOW
-    return pause
-
-
-@kernel
-def opening(game: Morpion, work: Work) -> int:
-    sheet, key = work.sheet, 1
-    if work.tuning.trunk_only:
-        refresh(game, sheet, int(sheet.length))
-    for index in range(1, sheet.length + 1):
-        counts = depends(sheet, int(sheet.length), index) | (not work.tuning.trunk_only)
-        key ^= int(work.opening_keys[sheet.moves[index] >> 16 & 4095]) & -counts
-    return key
-
-
-@kernel
-def book_sheet(ledger: Ledger, sheet: Record) -> bool:
-    for index in range(sheet.length):
-        ledger.line[index] = sheet.moves[index + 1] & 0xFFFF
-    ledger.tally.length = sheet.length
-    return note(ledger, int(sheet.length), int(ledger.root.played + sheet.length), int(sheet.key))
 
 
 @dataclass(frozen=True)
@@ -107,56 +30,50 @@ class Rebuild(Method):
 
     name = "rebuild"
     only_for = "morpion"
-    memory: int = option(256 * 2**20, Size(), "room for the archives of all threads")
-    cold: float | None = option(None, Number(0.01, 100.0), "the lowest temperature of a burst")
+    cold: float | None = option(None, Number(0.01, 100.0), "the lowest temperature of a walk")
     hot: float | None = option(None, Number(0.01, 100.0), "the highest")
-    penalty: float | None = option(None, Number(0.0, 1000.0), "how soon an opening wears out")
+    penalty: float | None = option(None, Number(0.0, 1000.0), "how soon a game wears out")
     burst: int | None = option(None, Number(1, 10**9), "steps of one walk")
+    patience: int | None = option(None, COUNT, "steps without a gain that end an era")
+    focus: float = option(0.7, Number(0.0, 10.0**6), "work on the best games, beside new eras")
+    shortcuts: bool = option(True, Switch(), "give up hopeless repairs, and rest lines that fail")
 
     @property
     def ends(self) -> bool:
         return False
 
     def searcher(self, game: Puzzle, ledger: Ledger) -> Searcher:
-        return _Rebuilder(self, game, ledger)
+        return _Rebuilder(self, game, ledger, _USUAL_WORDS)
+
+    def tuning(self, disjoint: bool) -> Tuning:
+        given = {name: getattr(self, name, None) for name in Tuning._fields}
+        chosen: dict[str, Any] = {name: each for name, each in given.items() if each is not None}
+        return (_DISJOINT if disjoint else _TOUCHING)._replace(**chosen)
 
 
 class _Rebuilder(Searcher):
-    def __init__(self, method: Rebuild, game: Any, ledger: Ledger, words: int = _USUAL_WORDS):
-        given = {name: getattr(method, name, None) for name in Tuning._fields}
-        chosen = {name: value for name, value in given.items() if value is not None}
-        tuning = (DISJOINT if game.disjoint else TOUCHING)._replace(**chosen)
-        self._recipe = method, game, ledger, words
-        self._parts = Work(
-            new_sheet(words),
-            archives.new_archive(method.memory - 2**20, 64 * words, tuning.penalty),
-            record(steps_left=0, floor=0, given=0),
-            new_walk(True),
-            copies(ledger.root, 1)[0],
-            _opening_keys(ledger.root),
-            tuning,
-        )
-        super().__init__(rebuild, game, ledger, self._parts)
+    def __init__(self, method: Rebuild, game: Any, ledger: Ledger, words: int) -> None:
+        self._method, self._game, self._words, longest = method, game, words, 64 * words
+        sheet, walk, stage = new_sheet(words), new_walk(method.shortcuts), new_stage(longest)
+        hall, state = new_hall(longest), copies(ledger.root, 1)[0]
+        room = method.memory and method.memory - size_of((ledger, sheet, walk, stage, hall, state))
+        work = Work(sheet, new_archive(room, longest), walk, stage, state)
+        tuning = method.tuning(game.disjoint)
+        self._course = Course(game, ledger, work, hall, tuning, method.focus)
+        super().__init__(run_stage, game, ledger, work)
+
+    def state(self) -> tuple[Any, ...]:
+        return super().state(), self._course.hall, self._course.now
 
     def restart(self, guide: Sequence[int] = (), score: int = NO_SCORE) -> None:
-        self.ledger.line[: len(guide)] = guide
-        self.ledger.tally.length = len(guide)
-        self._parts.burst.given, self._parts.burst.steps_left = len(guide), 0
+        self._course.begin_era(np.array(guide))
 
-    def advance(self, stop: Any) -> bool:
+    def advance(self, stop: StopFlag) -> bool:
         try:
-            return super().advance(stop)
+            if super().advance(stop):
+                self._course.move_on()
         except FullError:
-            method, game, ledger, words = self._recipe
-            _Rebuilder.__init__(self, method, game, ledger, 4 * words)
-            self.restart(ledger.line[: ledger.tally.length].tolist())
-            return False
-
-
-def _opening_keys(root: State) -> Array:
-    """An opening is the dots within one point of the box round the root's."""
-    rows = [y for y in range(SIDE) if root.dots[y]]
-    columns = [x for x in range(SIDE) if root.dots[SIDE + x]]
-    near = np.zeros((SIDE, SIDE), bool)
-    near[rows[0] - 1 : rows[-1] + 2, columns[0] - 1 : columns[-1] + 2] = True
-    return np.where(near.ravel(), DOT_KEYS, 0)
+            # Short games are faster on a small sheet, so it grows only when a game needs it.
+            _Rebuilder.__init__(self, self._method, self._game, self.ledger, 4 * self._words)
+            self.restart(self.ledger.best[: self.ledger.tally.best_length].tolist())
+        return bool(self.ledger.tally.playouts and self.ledger.tally.best_length == 0)

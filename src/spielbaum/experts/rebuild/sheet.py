@@ -46,7 +46,7 @@ def new_sheet(words: int) -> Record:
         trial_key=np.int64,
         **track_sets,
         **boards,  # `starts` holds the first point of each line.
-        fixed=(np.int64, TRACKS),  # The lines that the root position rules out.
+        fixed=(np.int64, TRACKS),  # The lines that are ruled out, by the root position at least.
         legal=(np.int64, TRACKS),  # On the trial board's `live` tracks.
         moves=(np.int32, 64 * words),  # In a playable order.
         draft=(np.int32, 64 * words),  # The same for the trial.
@@ -199,12 +199,18 @@ def _copy_touched(
 
 @kernel
 def load(game: Morpion, sheet: Record, root: State, rng: Record, lines: Array, count: int) -> None:
-    """Make these lines, played from the root, the game."""
+    """Make these lines, played from the root and finished at random, the game."""
     copy_items(sheet.trial_dots, root.dots, TRACKS)
-    copy_items(sheet.fixed, root.blocked, TRACKS)
+    sheet.dots[:] = sheet.starts[:] = 0
     sheet.trial_starts[:] = sheet.live[:] = sheet.trial_key = 0
     sheet.unscanned[:] = -1
     for index in range(count):
         draw(sheet, int(lines[index]), index)
     sheet.fresh = 1
     accept(sheet, 1, finish(game, sheet, rng, count))
+
+
+@kernel
+def write_out(sheet: Record, lines: Array) -> None:
+    for index in range(sheet.length):
+        lines[index] = sheet.moves[index + 1] & 0xFFFF

@@ -29,6 +29,7 @@ def new_walk(hasty: bool) -> Record:
     walk = blank(
         temperature=np.float64,
         hasty=np.bool_,
+        stem=np.int64,  # So many of the first moves must stay.
         failures=(np.uint8, LINES),
         rest=(np.uint8, LINES),
     )
@@ -71,7 +72,9 @@ def _make_room(
     if is_full and lost == 0:  # The chosen move goes as well, to make a hole.
         third, (lost, victim) = chosen, casualties(game, sheet, line, one, other, chosen)
     is_swap = is_full and blockers != 0 and second == 0 and third == one
-    if lost == is_full and not (is_swap and exchange(game, sheet, rng, line, one, victim)):
+    if lost != is_full or min(one, other, third) <= walk.stem:
+        return
+    if not (is_swap and exchange(game, sheet, rng, line, one, victim)):
         _rebuild(game, sheet, rng, walk, line, (one, other, third), victim)
 
 

@@ -28,6 +28,7 @@ _RECORDS = {
     "4T": {"the proven optimum": 62},
     "4D": {"the proven optimum": 35},
 }
+_MILESTONES = {"5T": {"Juillé's evolution": 122}}
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,9 @@ class MorpionGame(Game):
 
     def known_records(self) -> dict[str, int]:
         return _RECORDS.get(self.variant, {}) if self.start_dots == cross(self.length) else {}
+
+    def milestones(self) -> dict[str, int]:
+        return _MILESTONES.get(self.variant, {}) if self.known_records() else {}
 
     def likeness(self, finished: Position) -> Hashable:
         """Its dots, in whichever way lines join them, up to the start's symmetries."""
