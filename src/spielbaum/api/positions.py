@@ -16,6 +16,7 @@ from spielbaum.searches.perft import Counter
 from spielbaum.support.errors import GameError, InputError
 from spielbaum.support.files import FileName
 from spielbaum.support.options import Configurable, Number, require
+from spielbaum.training.school import NetRecipe
 
 GameName = str | Game
 
@@ -77,11 +78,12 @@ def check(game: GameName) -> checking.Report:
 
 
 def list_games() -> dict[str, list[dict[str, Any]]]:
-    """The built-in games, methods and players with their options, as plain data."""
+    """The built-in games, methods, players and training with their options, as plain data."""
     return {
         "games": [describe(game) for game in catalog.GAMES.values()],
         "methods": [describe(method) for method in catalog.METHODS.values()],
         "players": [describe(player) for player in catalog.PLAYERS.values()],
+        "training": [describe(NetRecipe())],
     }
 
 

@@ -163,7 +163,8 @@ class _Grower:
         line, choices = [], self.children()[self.children()["move"] == move]
         while choices["visits"].any():
             proofs = choices["proof"]
-            node = choices[np.lexsort((choices["visits"], proofs != LOSS, proofs == WIN))[-1]]
+            ranks = choices["total"], choices["visits"], proofs != LOSS, proofs == WIN
+            node = choices[np.lexsort(ranks)[-1]]
             line.append(int(node.move))
             choices = self.children(node)
         return line

@@ -14,10 +14,8 @@ from spielbaum.support.errors import InputError, unknown
 from spielbaum.support.units import show_duration, show_size
 from spielbaum.web import limits
 
-_BY_DEPTH = "alphabeta:depth=1", "alphabeta:depth=3", "alphabeta:depth=6"
 _BY_PLAYOUTS = "mcts:nodes=30", "mcts:nodes=300", "mcts:nodes=3000"
-# A network is too strong for a beginner, however little it searches.
-_BY_NETWORK = "alphabeta:depth=1", "mcts:net=shipped,nodes=1", "mcts:net=shipped,nodes=100"
+_BY_NETWORK = "mcts:net=shipped,nodes=3", "mcts:net=shipped,nodes=100"
 _ONE_BOARD = "mcts:nodes=10", "mcts:nodes=25", "mcts:nodes=80"
 
 
@@ -25,9 +23,12 @@ def levels(game: Game) -> list[str]:
     """Five players, each stronger than the one before."""
     if game.name == "tictactoe":
         return ["random", *_ONE_BOARD, "best"]
-    if shipped(game):
-        return ["random", *_BY_NETWORK, "best"]
-    return ["random", *(_BY_DEPTH if game.rules.defines("evaluate") else _BY_PLAYOUTS), "best"]
+    # Depth 1 does not follow a forced capture, and loses to random foxes.
+    extra = int(game.rules.defines("is_unsettled"))
+    by_depth = [f"alphabeta:depth={depth + extra}" for depth in (1, 3, 6)]
+    if shipped(game):  # A network is too strong for a beginner, however little it searches.
+        return ["random", by_depth[0], *_BY_NETWORK, "best"]
+    return ["random", *(by_depth if game.rules.defines("evaluate") else _BY_PLAYOUTS), "best"]
 
 
 class Offer:

@@ -1,6 +1,6 @@
 """A stage of the search: short walks from the archive's games, until they bring nothing better."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -76,7 +76,7 @@ def run_stage(game: Morpion, ledger: Ledger, work: Work) -> bool:
 
 
 @kernel
-def _begin_burst(game: Morpion, ledger: Ledger, work: Work) -> bool:
+def _begin_burst(game: Any, ledger: Ledger, work: Work) -> bool:
     sheet, stage, archive, rng = work.sheet, work.stage, work.archive, ledger.rng
     if archive.head.used:
         entry = serve(archive, rng, stage.penalty)
