@@ -56,6 +56,8 @@ class WorkStream(StreamingResponse):
             if compiling != COMPILING.is_set():
                 compiling = not compiling
                 yield json.dumps({"compiling": compiling}) + "\n"
+            if compiling and self._cancel:  # The compiler cannot be stopped, so do not wait for it.
+                return
             if self._events.empty():
                 await asyncio.sleep(_POLL)
             elif event := self._events.get():
