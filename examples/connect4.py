@@ -58,6 +58,10 @@ class ConnectFour(NamedTuple):
     def feature_bits(self) -> int:
         return self.width * (self.height + 1)
 
+    @property
+    def max_length(self) -> int:
+        return self.width * self.height
+
     def move_text(self, state: sb.State, move: int) -> str:
         return str(move + 1)
 

@@ -48,3 +48,11 @@ def test_the_example_of_a_file_is_legal():
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https:)([^)#]+)", page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_our_best_games_are_what_their_names_say():
+    games = list((ROOT / "docs" / "games").glob("*.spiel"))
+    assert games
+    for path in games:
+        game = sb.load(path)
+        assert path.stem == f"{game.game.variant}-{game.score}"

@@ -102,6 +102,13 @@ def test_it_makes_room_for_a_longer_game(monkeypatch):
     assert sb.search("morpion", "rebuild:nodes=2000000", seed=1, threads=1).best > 100
 
 
+def test_it_makes_room_for_a_longer_given_game(monkeypatch):
+    given = sb.search("morpion", "rebuild:nodes=500000", seed=1, threads=1).position
+    monkeypatch.setattr(method, "_USUAL_WORDS", 1)
+    found = sb.search("morpion", "rebuild:nodes=3000", start_from=given, seed=1, threads=1)
+    assert found.games[1].score > given.score - 10
+
+
 def test_it_improves_a_given_game():
     given = random_game("morpion", 1)
     result = sb.search("morpion", "rebuild:nodes=1000000", start_from=given, keep=3, seed=1)

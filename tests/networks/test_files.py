@@ -66,3 +66,8 @@ def test_only_the_users_own_hand_may_name_a_file(player):
     Path("mine.net").write_bytes(META)
     with pytest.raises(sb.InputError, match="here"):
         catalog.player(player, catalog.game("meta"), typed=False)
+
+
+def test_solve_refuses_a_network_that_it_cannot_use():
+    with pytest.raises(sb.InputError, match="cannot help to solve explode"):
+        sb.solve("explode", net="shipped")

@@ -11,7 +11,9 @@ from spielbaum import catalog
 from spielbaum.native import bind
 from spielbaum.networks import files
 from spielbaum.networks.network import Weights
+from spielbaum.runs.crew import Crew
 from spielbaum.training.fitting import Samples, add_gradient, fresh_weights
+from spielbaum.training.school import NetRecipe, School
 from spielbaum.training.window import Window
 from tests.helpers import launch, run, run_json, wait_until
 
@@ -92,3 +94,17 @@ def test_the_gradient_is_the_slope_of_the_error():
         ends[1][index][:] -= step
         rise = (error(ends[0], spare) - error(ends[1], spare)) / 2e-3
         assert rise == pytest.approx(np.linalg.norm(slope), rel=0.02)
+
+
+def test_a_smaller_window_leaves_no_old_games_behind():
+    game = catalog.game("meta")
+    games = Window(SAMPLES / "self-play-v1", game, 1).games()
+    for size in (3, 3, 3, 1):
+        Window(Path("games"), game, size).add(games)
+    assert [path.name for path in Path("games").iterdir()] == ["000004.games"]
+
+
+def test_a_start_is_stored_at_once_even_if_it_is_for_other_options():
+    game = catalog.game("foxhens:stall=13")
+    School(game, NetRecipe(start="shipped"), Path("mine.net"), Crew(), seed=1)
+    assert files.read(Path("mine.net")).game == game.identity

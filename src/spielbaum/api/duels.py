@@ -19,7 +19,7 @@ from spielbaum.networks.files import shipped
 from spielbaum.runs.crew import ClusterName, assemble
 from spielbaum.runs.threads import choose_seed, ignore, off_the_main_thread, thread_count
 from spielbaum.searches.player import Analysis, Limits
-from spielbaum.searches.solver import new_solver
+from spielbaum.searches.solver import can_be_guided, new_solver
 from spielbaum.support.errors import InputError
 from spielbaum.support.files import FileName, make_folder, new_data_file, require_writable
 from spielbaum.support.options import Duration, Number, Size, require
@@ -72,7 +72,7 @@ def solve(
 ) -> Solution:
     """The result with perfect play, or `unknown` if the time does not suffice to prove it.
 
-    The game's shipped network, or the one in the file `net`, chooses which moves to try first.
+    In a game of bounded length, its shipped network or the one in the file `net` orders the moves.
     """
     root, limits = as_position(position), Limits(require("time", time, Duration()))
     catalog.require_two_players(root.game)
@@ -83,6 +83,8 @@ def solve(
     )
     if root.over:
         return Solution(RESULTS[round(2 * root.points(root.to_move)) - 1], None)
+    if net and not can_be_guided(root.game):
+        raise InputError(f"A network cannot help to solve {root.game}: it has no short max_length.")
     network = (
         network_for(root.game, NetworkKind().parse_typed(str(net))) if net else shipped(root.game)
     )

@@ -13,7 +13,9 @@ from spielbaum.games.protocols import NO_MOVE, Duel
 from spielbaum.native import Array, Record, kernel, mix, random_fraction, scratch, unsigned
 from spielbaum.networks.judge import lead_of
 from spielbaum.searches import table
+from spielbaum.searches.ledger import TOO_LONG
 from spielbaum.searches.stack import Stack, count_node, list_moves, step
+from spielbaum.support.errors import GameError
 
 UNKNOWN = -1
 # What a move is worth, as a lead, for each halving of the replies and each doubling of the hope.
@@ -32,6 +34,8 @@ class Prover(NamedTuple):
 @kernel
 def hero_wins(game: Duel, prover: Prover, ply: int, hero: int) -> int:
     """1 or 0, or UNKNOWN if it was stopped. The move that decides it is left in `lines`."""
+    if ply >= game.max_length:
+        raise GameError(TOO_LONG)
     stack, notes = prover.stack, prover.stack.notes
     state, began = stack.states[unsigned(ply)], int(notes.nodes)
     wanted, key = int(game.to_move(state) == hero), _key(game, stack, ply, hero)

@@ -23,10 +23,14 @@ _NOISE = 0.3
 _REPORT_INTERVAL = 0.5
 
 
+def can_be_guided(game: Game) -> bool:
+    return bool(game.rules.defines("max_length") and game.rules.max_length < DEEPEST)
+
+
 def new_solver(
     game: Game, network: Network | None, memory: int, seed: int, threads: int
 ) -> "DeepeningSolver | GuidedSolver":
-    if network and game.rules.defines("max_length") and game.rules.max_length < DEEPEST:
+    if network and can_be_guided(game):
         return GuidedSolver(game, network, new_table(memory), seed, threads)
     return DeepeningSolver(Setup(game, BLIND, None, True), new_table(memory), seed, threads)
 

@@ -44,7 +44,7 @@ class NetRecipe(Configurable):
         None, Choice(*range(LANES, WIDEST + 1, LANES)), f"hidden units; default: {_USUAL_WIDTH}"
     )
     start: NetworkName = option(None, NetworkKind(), "the weights that a new store begins with")
-    nodes: int = option(100, Number(1, 100_000), "simulations for a move")
+    nodes: int = option(100, Number(1, 5000), "simulations for a move")
     hindsight: float | None = option(
         None, Number(0.0, 1.0), "how far a target follows the game; default: by the games' length"
     )
@@ -61,6 +61,8 @@ class School:
         self._champion = _first_champion(game, recipe, store, seed)
         require_writable(store)
         self._rounds = rounds_of(self._champion)
+        if self._rounds and not store.exists():  # It has them from `start`.
+            files.write(store, self._champion)
         # The same seed must not bring the same games again when training carries on.
         self._chance = random.Random(f"{seed}/{len(self._rounds)}")
         self._window = Window(store.with_name(f"{store.name}.games"), game, recipe.window)
@@ -110,7 +112,10 @@ class School:
         began, recipe, fitter = time.process_time(), self._recipe, self._fitter
         error = fitter.error_on(fresh)
         count = int(recipe.passes * len(fresh.moves)) + 1
-        fitter.fit(self._window.games(), count, recipe.rate, stop, report)
+        try:
+            fitter.fit(self._window.games(), count, recipe.rate, stop, report)
+        except InputError as problem:
+            raise InputError(f"{problem} If so, delete the folder {self._window.folder}.") from None
         self._cpu_seconds += time.process_time() - began
         return error, dataclasses.replace(self._champion, weights=fitter.weights.quantised())
 
@@ -156,8 +161,9 @@ def _first_champion(game: Game, recipe: NetRecipe, store: Path, seed: int) -> Ne
         network = files.read(store)
         network.require_fit(game)
     elif recipe.start:
-        given = network_named(game, recipe.start)
-        given.require_shape(game)  # It may be for other options of the game.
+        # It may be for other options of the game.
+        given = network_named(game if files.shipped(game) else type(game)(), recipe.start)
+        given.require_shape(game)
         network = dataclasses.replace(given, name=str(store), game=game.identity)
     else:
         weights = fresh_weights(game, recipe.width or _USUAL_WIDTH, seed).quantised()

@@ -1,5 +1,6 @@
 """The latest rounds of self-play, kept in a folder beside the network, one file for each."""
 
+import contextlib
 import logging
 from pathlib import Path
 
@@ -19,9 +20,9 @@ log = logging.getLogger("spielbaum")
 
 class Window:
     def __init__(self, folder: Path, game: Game, rounds: int) -> None:
-        self._folder, self._game, self._size = make_folder(folder), game, rounds
+        self.folder, self._game, self._size = make_folder(folder), game, rounds
         self._rounds: dict[Path, Games] = {}
-        files = sorted(folder.glob(f"{'[0-9]' * 6}.games"))
+        files = self._files()
         self._number = int(files[-1].stem) if files else 0
         for path in files[-rounds:]:
             try:
@@ -34,7 +35,7 @@ class Window:
 
     def add(self, games: Games) -> None:
         self._number += 1
-        path = self._folder / f"{self._number:06}.games"
+        path = self.folder / f"{self._number:06}.games"
         self._rounds[path] = games
         header = {"game": self._game.identity, "games": len(games.lengths)}
         parts = (part.astype(kind).tobytes() for part, kind in zip(games, _TYPES, strict=True))
@@ -44,7 +45,12 @@ class Window:
             log.warning("%s Training goes on.", error)
         for old in list(self._rounds)[: -self._size]:
             del self._rounds[old]
-            old.unlink(missing_ok=True)
+        for old in self._files()[: -self._size]:
+            with contextlib.suppress(OSError):
+                old.unlink()
+
+    def _files(self) -> list[Path]:
+        return sorted(self.folder.glob(f"{'[0-9]' * 6}.games"))
 
     def _read(self, path: Path) -> Games:
         content = read_bytes(path, _LARGEST_FILE)

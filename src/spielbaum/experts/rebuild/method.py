@@ -66,14 +66,19 @@ class _Rebuilder(Searcher):
         return super().state(), self._course.hall, self._course.now
 
     def restart(self, guide: Sequence[int] = (), score: int = NO_SCORE) -> None:
+        while len(guide) >= 64 * self._words:
+            self._grow()
         self._course.begin_era(np.array(guide))
+
+    def _grow(self) -> None:
+        """Short games are faster on a small sheet, so it grows only when a game needs it."""
+        _Rebuilder.__init__(self, self._method, self._game, self.ledger, 4 * self._words)
 
     def advance(self, stop: StopFlag) -> bool:
         try:
             if super().advance(stop):
                 self._course.move_on()
         except FullError:
-            # Short games are faster on a small sheet, so it grows only when a game needs it.
-            _Rebuilder.__init__(self, self._method, self._game, self.ledger, 4 * self._words)
+            self._grow()
             self.restart(self.ledger.best[: self.ledger.tally.best_length].tolist())
         return bool(self.ledger.tally.playouts and self.ledger.tally.best_length == 0)

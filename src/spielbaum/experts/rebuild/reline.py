@@ -23,7 +23,7 @@ def cut_back(game: Morpion, sheet: Record, root: State, rng: Record, lines: Arra
         for word in sheet.needs[move]:
             size += popcount(word)
         tip, largest = (move, size) if size > largest else (tip, largest)
-    for move in range(1, tip + 1):
+    for move in range(1, min(tip, len(lines)) + 1):  # Loading may have added moves.
         lines[length] = sheet.moves[move] & 0xFFFF
         length += depends(sheet, tip, move)
     for track in range(TRACKS):
