@@ -11,7 +11,9 @@ from pathlib import Path
 import pytest
 
 import spielbaum as sb
+from spielbaum.native import StopFlag
 from spielbaum.runs import checkpoint, cluster
+from spielbaum.runs.crew import HandLostError
 from tests.helpers import ROOT, run, run_json, wait_until
 
 distributed = pytest.importorskip("distributed")
@@ -105,6 +107,14 @@ def test_a_run_moves_to_a_new_worker_with_its_checkpoint(dask, monkeypatch, capl
     moved = sb.search(**search, cluster=dask.with_workers(1), checkpoint="saved", progress=swap)
     assert "has gone" in caplog.text
     assert moved.position == sb.search(**search, threads=1).position
+
+
+def test_a_worker_that_dies_with_its_answer_ready_is_given_up(dask):
+    crew = cluster.Cluster(dask.with_workers(1), None)
+    dies_when_sent = "type('Fatal', (), {'__reduce__': lambda _: __import__('os')._exit(1)})()"
+    with pytest.raises(HandLostError):
+        crew._run(*dask.client.nthreads(), StopFlag(), 0, eval, dies_when_sent, {})
+    dask.kill_worker()
 
 
 def test_a_worker_that_joins_gets_a_seat(dask, monkeypatch):

@@ -4,6 +4,7 @@ A hired object stays on one worker, and each call of a method is one short task 
 cannot cancel a task that runs. When the worker goes, the object is lost, and its user hires anew.
 """
 
+import asyncio
 import contextlib
 import functools
 import logging
@@ -14,7 +15,7 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, wait
 from typing import Any, TypeVar, cast
 
 from spielbaum.native import StopFlag
@@ -31,7 +32,6 @@ except ImportError:
 T = TypeVar("T")
 CONNECT_SECONDS = 10
 _POLL = 0.25  # Seconds between looks at the list of workers.
-_DOWNLOAD = 120.0
 log = logging.getLogger("spielbaum")
 
 
@@ -120,16 +120,19 @@ class Cluster(Crew):
     def _run(self, worker: str, stop: StopFlag, grace: float, *task: Any) -> Any:
         with self._scheduler():
             future = self._client.submit(*task, workers=[worker], pure=False)
-        done, deadline = threading.Event(), math.inf
-        future.add_done_callback(lambda _: done.set())
+        # We watch the download too. If the worker dies before that, Dask waits for it for ever.
+        download = self._client.gather(future, asynchronous=True)
+        answer = asyncio.run_coroutine_threadsafe(download, self._client.loop.asyncio_loop)
+        deadline = math.inf
         try:
-            while not done.wait(_POLL):
+            while not wait([answer], _POLL).done:
                 deadline = min(deadline, time.monotonic() + grace) if stop else deadline
                 if worker not in self._workers() or time.monotonic() >= deadline:
                     raise HandLostError
             with self._scheduler():
-                result = future.result(_DOWNLOAD)
+                result = answer.result()
         finally:
+            answer.cancel()
             future.release()
         if result is None:
             raise HandLostError
