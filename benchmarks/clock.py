@@ -6,8 +6,8 @@ import numpy as np
 
 import spielbaum as sb
 from spielbaum import catalog
-from spielbaum.runs.threads import short_pauses
 from spielbaum.searches.player import Limits
+from spielbaum.support.machine import short_pauses
 
 SECONDS, MOVES = 0.02, 60
 

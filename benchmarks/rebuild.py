@@ -5,12 +5,13 @@ import shlex
 import statistics
 import subprocess
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from harness import median_in_turns, print_rates, rate_of
 
 import spielbaum as sb
-from spielbaum.runs.threads import choose_seed
+from spielbaum.support.seeds import choose_seed
 from spielbaum.support.statistics import mean_interval
 
 # The baseline's settings, and none of the shortcuts that make a step cheaper by doing less.
@@ -43,11 +44,13 @@ def compare_rates(command: str) -> None:
 
 def compare_scores(command: str, seconds: float, seeds: range) -> None:
     ours, theirs, racing = [], [], []
-    for seed in seeds:
-        (run,) = sb.search("morpion", time=seconds, seed=seed, threads=1).runs
-        ours.append(run.score)
-        racing.append(max(score for moment, score in run.history if moment <= seconds / 2))
-        theirs.append(baseline_score(command, seconds, seed))
+    with ThreadPoolExecutor(1) as pool:
+        for seed in seeds:  # The two search at the same time, on a core each.
+            baseline = pool.submit(baseline_score, command, seconds, seed)
+            (run,) = sb.search("morpion", time=seconds, seed=seed, threads=1).runs
+            ours.append(run.score)
+            racing.append(max(score for moment, score in run.gains if moment <= seconds / 2))
+            theirs.append(baseline.result())
     pairs = list(map(max, racing, racing[1:] + racing[:1]))
     for name, scores in (("best", ours), ("C++ baseline", theirs), ("two halves racing", pairs)):
         mean, (low, high) = statistics.fmean(scores), mean_interval(scores)

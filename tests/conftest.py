@@ -9,6 +9,7 @@ os.environ["NUMBA_BOUNDSCHECK"] = "1"
 os.environ["SPIELBAUM_CACHE"] = str(Path(__file__).parents[1] / ".kernel_cache")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.register_profile("fuzz", max_examples=3000, deadline=None, database=None)
 settings.load_profile("seeded")
 
 

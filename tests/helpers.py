@@ -7,9 +7,12 @@ import sys
 import time
 from pathlib import Path
 
+import httpx
 import pytest
+from typer.testing import CliRunner
 
 import spielbaum as sb
+from spielbaum.cli import app
 
 ROOT = Path(__file__).parents[1]
 PUBLISHED = ROOT.parent / "shared" / "data"
@@ -28,6 +31,13 @@ def run(*arguments, typed="", code=0):
     assert "Traceback" not in done.stderr, done.stderr
     assert done.returncode == code, done.stdout + done.stderr
     return done
+
+
+def call(*arguments, typed=""):
+    """As `run`, but quicker, in this process. Errors are raised. Returns standard output."""
+    done = CliRunner().invoke(app, list(map(str, arguments)), typed, catch_exceptions=False)
+    assert done.exit_code == 0, done.output
+    return done.stdout
 
 
 def run_json(*arguments, code=0):
@@ -60,6 +70,16 @@ def serving(*arguments):
             server.send_signal(signal.SIGINT)
             errors = server.communicate(timeout=60)[1]
             assert "Traceback" not in errors, errors
+
+
+def client_for(url):
+    return httpx.Client(base_url=f"{url}api/v1", timeout=120, trust_env=False)
+
+
+@contextlib.contextmanager
+def own_api():
+    with serving() as (url, _), client_for(url) as client:
+        yield client
 
 
 def random_game(game, seed, most=10**9):

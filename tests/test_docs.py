@@ -1,5 +1,8 @@
 import doctest
+import json
 import re
+import shlex
+import shutil
 import sys
 from pathlib import Path
 from types import ModuleType
@@ -8,7 +11,7 @@ import pytest
 
 import spielbaum as sb
 from spielbaum import catalog
-from tests.helpers import ROOT
+from tests.helpers import COMMAND, ROOT, call, own_api, random_game, serving
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -48,6 +51,58 @@ def test_the_example_of_a_file_is_legal():
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https:)([^)#]+)", page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def commands(program, page):
+    blocks = re.findall("```sh\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
+    lines = "".join(blocks).replace("\\\n", "").splitlines()
+    return [
+        shlex.split(line, comments=True)[1:] for line in lines if line.startswith(f"{program} ")
+    ]
+
+
+def shortened(words):
+    """The same command, with little time and few games. A cluster has tests of its own."""
+    less = {"--time": "20ms", "--games": "2", "--runs": "2"}
+    pairs = zip(["", *words], words, strict=False)
+    kept = [less.get(flag, word) for flag, word in pairs if "--cluster" not in (flag, word)]
+    timed = dict.fromkeys(("search", "analyse", "play"), ("--time",))
+    for flag in (timed | {"train": ("--games",), "match": ("--time", "--games")}).get(words[0], ()):
+        kept += [] if flag in kept else [flag, less[flag]]
+    return [re.sub("^net:", "net:gate=2,", re.sub(r"depth=\d+", "depth=2", word)) for word in kept]
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if commands("spielbaum", page)], ids=lambda page: page.name
+)
+def test_the_commands_work(page):
+    """In their order, since one may read what another has written."""
+    sb.save(random_game("morpion", 1), "mine.psol")
+    sb.save(sb.start("meta", moves="B2B2 B2A1"), "saved.spiel")
+    Path("nim.py").write_text(listing("own-game.md"))
+    Path("openings.txt").write_text("9/9/9/9/9/9/2X6/9/9 o C3")
+    Path("engine").write_text(f"#!/bin/sh\nexec {shlex.join(COMMAND)} engine meta --player random")
+    Path("engine").chmod(0o755)
+    shutil.copytree(ROOT / "examples", "examples")
+    for words in commands("spielbaum", page):
+        if words[0] == "serve":
+            with serving(*words[1:]) as (url, _):
+                assert url.startswith("http://127.0.0.1:")
+        else:
+            call(*shortened(words))
+
+
+def test_the_requests_to_the_api_work():
+    view = {"id": ""}
+    with own_api() as api:
+        for url, _, body in commands("curl", ROOT / "docs" / "browser.md"):
+            path = url.partition("/api/v1")[2].replace("ID", view["id"])
+            view = api.post(path, json=json.loads(body)).raise_for_status().json()
+    assert view["length"] == 2
+
+
+def test_every_page_is_in_the_readmes_table():
+    assert [page for page in PAGES[1:] if f"(docs/{page.name}) |" not in PAGES[0].read_text()] == []
 
 
 def test_our_best_games_are_what_their_names_say():

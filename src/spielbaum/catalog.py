@@ -57,6 +57,8 @@ def game(spec: str | Game) -> Game:
     """The game that the user has typed, which may be a Python file."""
     if isinstance(spec, Game):
         return spec
+    if not isinstance(spec, str):
+        raise InputError(f"Expected a game's name here, not {quote(repr(spec))}.")
     if file_and_settings := split_file_name(spec):
         return load_game(file_and_settings[0], parse_settings(file_and_settings[1]))
     name = spec.partition(":")[0].strip()

@@ -2,6 +2,9 @@ import subprocess
 
 import pytest
 
+from spielbaum import catalog
+from spielbaum.arena.ugi import UgiServer
+from spielbaum.searches.mcts_player import Mcts
 from tests.helpers import launch, run
 
 
@@ -55,3 +58,21 @@ def test_a_codingame_turn():
     cells = [f"{row} {column}" for row in range(3) for column in range(6, 9)]
     assert run(*arguments, typed="\n".join(["3 2", "9", *cells])).stdout.strip() in cells
     assert "'9 9' is not a legal" in run(*arguments, typed="9 9\n", code=2).stderr
+
+
+def test_every_query_gets_a_response(ask):
+    assert "Unknown query" in ask("query weather", until="response none")[0]
+
+
+def test_nothing_costly_happens_before_isready(monkeypatch):
+    built, said = [], []
+    monkeypatch.setattr(Mcts, "thinker", lambda self, *_: built.append(self.memory) or self)
+    server = UgiServer(catalog.game("meta"), Mcts(), 1, 1, said.append)
+    server.serve(["ugi", "setoption name hash value 8", "setoption name Hash value 16"], None)
+    assert (built, said[-1]) == ([], "ugiok")
+    server.serve(["isready", "isready"], None)
+    assert built == [16 * 2**20]
+
+
+def test_an_endless_line_is_refused():
+    assert "longer than 1MB" in run("engine", "meta", typed="x" * 2**21, code=2).stderr

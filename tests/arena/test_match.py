@@ -3,6 +3,7 @@ import shlex
 import signal
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -55,7 +56,7 @@ def test_each_opening_is_played_from_both_sides_and_saved():
 def test_a_game_at_the_move_limit_is_drawn():
     result = run_json("match", "explode", "random", "random", "--games", 2, "--max-moves", 9)
     assert (result["draws"], result["elo"]) == (2, 0)
-    assert "limit of 9 moves" in result["endings"][0]["ending"]
+    assert "limit of 9 moves" in result["games"][0]["ending"]
 
 
 def test_sprt_stops_early():
@@ -119,3 +120,16 @@ def test_our_engine_plays_a_match_over_each_protocol(game, engine):
 def test_codingame_cannot_set_up_an_opening():
     with pytest.raises(sb.InputError, match="empty board"):
         sb.match("meta", "random", f"codingame:{OURS}", opening_moves=2)
+
+
+def test_an_engine_is_asked_whether_it_is_ready_before_all_else():
+    Path("strict.py").write_text(
+        "assert input() == 'ugi'; print('ugiok', flush=True); exit(f'then came {input()}')"
+    )
+    result = sb.match("tictactoe", "random", f"ugi:{sys.executable} strict.py", games=1)
+    assert "then came isready" in result.games[0].ending
+
+
+def test_a_command_keeps_its_backslashes_on_windows(monkeypatch):
+    monkeypatch.setattr(outside, "os", SimpleNamespace(sep="\\"))
+    assert outside._words(r'C:\bots\a.exe "D:\my net"') == (r"C:\bots\a.exe", r"D:\my net")

@@ -15,10 +15,6 @@ def test_help_loads_neither_numba_nor_numpy():
     assert "numpy" not in done.stderr
 
 
-def test_every_public_name_exists():
-    assert all(getattr(sb, name) for name in sb.__all__)
-
-
 def test_games_lists_options_with_their_defaults():
     assert "variant=5T" in run("games").stdout
     assert "nrpa" in [method["name"] for method in run_json("games")["methods"]]

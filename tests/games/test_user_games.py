@@ -121,3 +121,21 @@ def test_a_users_game_gets_a_network():
     game = f"{ROOT / 'examples' / 'connect4.py'}:width=5,height=4"
     sb.train(game, "net:width=128,nodes=8,gate=20", games=1500, store="four.net", seed=1)
     assert sb.match(game, "mcts:net=four.net,nodes=1", "mcts:nodes=1", games=80, seed=1).score > 0.8
+
+
+def test_a_position_of_another_layout_never_reaches_a_kernel():
+    source = (ROOT / "docs" / "own-game.md").read_text().split("```")[1].removeprefix("python")
+    source += """
+    def position_text(self, state):
+        return f"{state.left} {state.side}"
+
+    def read_position(self, text):  # Füße
+        left, side = map(eval, text.split())
+        return sb.record(left=left, side=side)
+"""
+    Path("nim.py").write_text(source, "utf-16")  # As PowerShell saves it.
+    assert sb.start("nim.py", "2 0").moves == ("1", "2")
+    with pytest.raises(sb.InputError, match="fields and types"):
+        sb.start("nim.py", "2.5 0")
+    with pytest.raises(sb.InputError, match="`to_move` must return"):
+        sb.start("nim.py", "2 7")

@@ -7,6 +7,7 @@ import spielbaum as sb
 from spielbaum import catalog
 from spielbaum.networks import files
 from spielbaum.support.sealed import seal
+from spielbaum.training.rounds import rounds_of
 from tests.helpers import ROOT
 
 SHIPPED = sorted((ROOT / "src" / "spielbaum" / "networks" / "shipped").glob("*.net"))
@@ -71,3 +72,10 @@ def test_only_the_users_own_hand_may_name_a_file(player):
 def test_solve_refuses_a_network_that_it_cannot_use():
     with pytest.raises(sb.InputError, match="cannot help to solve explode"):
         sb.solve("explode", net="shipped")
+
+
+def test_a_stored_network_of_version_1_plays_and_keeps_its_rounds():
+    network = files.read(Path(__file__).parent / "samples" / "meta-v1.net")
+    assert [each.games for each in rounds_of(network)] == [500, 500, 500]
+    player = f"mcts:net={network.name},nodes=1"
+    assert sb.match("meta", player, "random", games=20, seed=1).score > 0.8

@@ -11,7 +11,7 @@ from spielbaum import catalog
 from spielbaum.native import bind
 from spielbaum.networks import files
 from spielbaum.networks.network import Weights
-from spielbaum.runs.crew import Crew
+from spielbaum.parallel.crew import Crew
 from spielbaum.training.fitting import Samples, add_gradient, fresh_weights
 from spielbaum.training.school import NetRecipe, School
 from spielbaum.training.window import Window

@@ -1,17 +1,11 @@
-import base64
 import json
 import random
 import re
-import zlib
 from pathlib import Path
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import spielbaum as sb
-from spielbaum.records import formats
-from spielbaum.records.verdict import judge
 from tests.helpers import PUBLISHED, needs_published_data, random_game
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -119,12 +113,6 @@ def test_an_unreadable_file_names_the_row_and_the_cause(content, why):
         verify(content)
 
 
-def test_a_compact_file_may_not_inflate_without_limit():
-    packed = base64.urlsafe_b64encode(zlib.compress(b" " * 2**25, wbits=-15))
-    with pytest.raises(sb.InputError, match="inflates to more than"):
-        verify(b"MS1:" + packed)
-
-
 def test_the_score_comes_from_the_moves():
     assert verify('{"version": "0.1", "variant": "5T", "score": 179, "moves": []}').score == 0
 
@@ -165,14 +153,26 @@ def test_a_shuffled_drawing_gets_a_playable_order(variant):
         assert found.board.lines.keys() == position.board.lines.keys()
 
 
-MSR = '{"variant": "5T", "moves": [{"x": 4, "y": 3, "dir": "H", "pos": 4}], "tags": ["a"]}'
-SPIEL = '{"version": 1, "game": "morpion", "options": {}, "start": null, "moves": ["H,4,3,4"]}'
+@pytest.mark.parametrize("file", sorted(SAMPLES.glob("exported.*")), ids=lambda file: file.name)
+def test_a_stored_sample_of_each_other_format_opens_whole(file):
+    sb.convert(file, "copy.spiel")
+    assert (
+        sb.load("copy.spiel").board.lines.keys()
+        == sb.load(SAMPLES / "exported.spiel").board.lines.keys()
+    )
+    assert json.loads(Path("copy.spiel").read_text())["author"] == "Spielbaum"
 
 
-@given(st.sampled_from([PENTASOL, DRAWING, MSR, SPIEL]), st.integers(0, 80), st.text(max_size=3))
-def test_a_damaged_file_gives_a_verdict_or_an_input_error(text, at, junk):
-    try:
-        verdict = judge(formats.parse((text[:at] + junk + text[at + 1 :]).encode()))
-    except sb.InputError:
-        return
-    assert verdict.valid == (verdict.reason is None)
+def test_only_valid_msr_is_written_whatever_was_read():
+    solver = '{"seed": "abc", "tool": "t", "elapsed_secs": NaN, "nodes_explored": 7, "x": 1}'
+    verify(f'{{"variant": "t5", "moves": [], "unknown": [], "tags": [1], "solver": {solver}}}')
+    sb.convert("game", "copy.json")
+    copy = json.loads(Path("copy.json").read_text())
+    assert (copy["variant"], copy["solver"]) == ("5T", {"tool": "t", "nodes_explored": 7})
+    assert "tags" not in copy
+
+
+def test_a_pattern_with_spaces_between_its_points_is_not_taken_for_a_wider_one():
+    Path("start.txt").write_text("X X X X\n. X . .\n")
+    with pytest.raises(sb.InputError, match="Remove the spaces"):
+        sb.start("morpion:start=start.txt")

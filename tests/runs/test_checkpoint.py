@@ -1,13 +1,17 @@
 import shutil
 import signal
+from dataclasses import make_dataclass
 from pathlib import Path
 
 import pytest
 
 import spielbaum as sb
+from spielbaum import catalog
 from spielbaum.runs import checkpoint
 from spielbaum.searches.buffers import Buffered
-from tests.helpers import launch, wait_until
+from spielbaum.searches.sampling import Sampling
+from spielbaum.support.options import Switch, option
+from tests.helpers import launch, random_game, wait_until
 
 
 def search(method, nodes, folder="saved", **options):
@@ -81,3 +85,18 @@ def test_no_signal_loses_a_reported_game(how):
         hunt.communicate()
     assert any(Path("saved").glob("*.state")) == (how == signal.SIGTERM)
     assert search("best", 1).best > 120
+
+
+def test_a_release_with_a_new_option_carries_on(monkeypatch):
+    search("random", 100, seed=1)
+    later = make_dataclass(
+        "Later", [("new", bool, option(False, Switch(), ""))], bases=(Sampling,), frozen=True
+    )
+    monkeypatch.setitem(catalog.METHODS, "random", later())
+    assert search("random", 1).runs[0].playouts == 100
+
+
+def test_a_supplied_game_is_remembered_as_such():
+    given = random_game("morpion", 1)
+    search("random", 1, start_from=given)
+    assert search("random", 2).started_from == given.score

@@ -87,7 +87,7 @@ def test_the_json_of_a_search():
     result = run_json("search", "morpion", "--method", WEAK, "--runs", 2, "--out", "best.svg")
     assert result["best"] == max(each["score"] for each in result["runs"])
     assert result["runs"][0].keys() == {"seed", "score", "playouts", "seconds"}
-    assert sb.load("best.svg").history == tuple(result["moves"])
+    assert sb.load("best.svg").history == tuple(result["history"])
 
 
 def test_compare_tabulates_and_plots():
@@ -97,3 +97,9 @@ def test_compare_tabulates_and_plots():
     assert weak["mean_low"] < weak["mean"] < weak["mean_high"] < strong["mean_low"]
     assert strong["best"] == max(each["score"] for each in strong["runs"])
     assert "nrpa:nodes=3000" in Path("plot.svg").read_text()
+
+
+def test_a_file_of_another_variant_is_not_taken_over_in_silence(caplog):
+    sb.save(random_game("morpion:variant=5D", 1), "mine.msr")
+    sb.search("morpion", "random:playouts=1", start_from="mine.msr")
+    assert "game of morpion:variant=5D, but the search is for morpion:variant=5T" in caplog.text

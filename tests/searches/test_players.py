@@ -192,7 +192,7 @@ def test_best_beats_random(game):
 
 def test_two_players_can_play_on_beyond_the_searchs_board():
     game = "morpion:players=2,variant=3T,start=XX" + "." * 70 + "XX"
-    assert [each.moves for each in sb.match(game, "random", "random", games=2).games] == [2, 2]
+    assert [each.length for each in sb.match(game, "random", "random", games=2).games] == [2, 2]
 
 
 def test_a_game_that_outgrows_its_board_still_gets_an_answer(caplog):

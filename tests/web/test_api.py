@@ -5,24 +5,19 @@ import socket
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import httpx
 import pytest
 
 import spielbaum as sb
 from spielbaum import catalog
-from spielbaum.web import lessons
-from tests.helpers import ROOT, run, serving
+from spielbaum.web import rulebook
+from tests.helpers import ROOT, client_for, own_api, run, serving
 
 STATIC = ROOT / "src" / "spielbaum" / "web" / "static"
 
 
-def client_for(url):
-    return httpx.Client(base_url=f"{url}api/v1", timeout=120, trust_env=False)
-
-
 @pytest.fixture
 def api():
-    with serving() as (url, _), client_for(url) as client:
+    with own_api() as client:
         yield client
 
 
@@ -47,18 +42,18 @@ def test_games_survive_a_killed_server():
     with serving() as (url, server), client_for(url) as api:
         view = change(api, new_game(api, "foxhens"), "moves", move="d4-d5").json()
         server.kill()
-    with serving() as (url, _), client_for(url) as api:
+    with own_api() as api:
         assert api.get(f"/games/{view['id']}").json() | {"frames": []} == view
 
 
 def test_a_stored_collection_of_version_1_opens():
     Path("data").mkdir()
     shutil.copy(Path(__file__).with_name("games-v1.sqlite"), "data/games.sqlite")
-    with serving() as (url, _), client_for(url) as api:
+    with own_api() as api:
         (listed,) = api.get("/games").json()
         view = api.get(f"/games/{listed['id']}").json()
-    assert [step["move"] for step in view["line"]] == ["β2;B2", "β2;C3"]
-    assert view["line"][1]["others"][0]["move"] == "β2;A1"
+    assert [step["shown"] for step in view["line"]] == ["β2;B2", "β2;C3"]
+    assert view["line"][1]["others"][0]["move"] == "B2A1"
     assert (view["seats"], view["options"]) == (["human", "level2"], {"tiebreak": "boards"})
 
 
@@ -102,9 +97,10 @@ def test_each_limit_is_named_when_it_refuses(api):
     assert "at most 10s" in new_game(api, "meta", "human", "mcts:time=1h")["error"]
     assert "at most 256MB" in new_game(api, "meta", "human", "mcts:memory=2GB")["error"]
     assert "at most 1MB" in api.post("/uploads", content=b" " * (2**20 + 1)).json()["error"]
+    assert api.get("/nothing").json() == {"error": "Not Found."}
     assert "body.game" in api.post("/games", json={}).json()["error"]
-    search = {"start": {"game": "morpion"}, "seconds": 600}
-    assert "at most 1h" in api.post("/searches", json=search | {"seconds": 1e5}).json()["error"]
+    search = {"start": {"game": "morpion"}, "time": "10m"}
+    assert "at most 1h" in api.post("/searches", json=search | {"time": 1e5}).json()["error"]
     with api.stream("POST", "/searches", json=search):
         second = api.post("/searches", json=search)
     assert (second.status_code, "searches at once is 1" in second.text) == (429, True)
@@ -139,7 +135,7 @@ def test_everything_that_the_page_says_has_a_german_text():
     german = json.loads((STATIC / "de.json").read_text())
     scripts = "".join(path.read_text() for path in STATIC.glob("*.js"))
     texts = set(re.findall(r'\bt\(\s*"([^"]*)"', scripts))
-    texts |= {step.text for steps in lessons.LESSONS.values() for step in steps}
+    texts |= {step.text for steps in rulebook.LESSONS.values() for step in steps}
     for game in sb.list_games()["games"]:
         texts |= {game["about"], *(option["about"] for option in game["options"])}
     assert texts - german.keys() == set()

@@ -56,7 +56,7 @@ def status(page):
 def quick_game(game):
     """Strong against weak, so that there is less to click."""
     result = sb.match(game, "best:nodes=20000", "random", games=2, seed=1, max_moves=400)
-    return sb.load(min(result.games, key=lambda each: each.moves).file)
+    return sb.load(min(result.games, key=lambda each: each.length).file)
 
 
 @pytest.mark.parametrize("game", ["tictactoe", "meta", "titan", "foxhens", "explode"])

@@ -2,10 +2,11 @@
 
 from spielbaum.api.duels import analyse, match, solve
 from spielbaum.api.learning import train
-from spielbaum.api.positions import check, convert, list_games, load, perft, save, start, verify
+from spielbaum.api.listing import list_games
+from spielbaum.api.positions import check, convert, load, perft, save, start, verify
 from spielbaum.api.puzzles import bench, compare, search
 from spielbaum.games.position import Position
 from spielbaum.games.protocols import State
 from spielbaum.native import lowest_bit, mix, popcount, random_below, record
-from spielbaum.runs.threads import Interrupted
+from spielbaum.parallel.threads import Interrupted
 from spielbaum.support.errors import IllegalMoveError, InputError, SpielbaumError

@@ -1,6 +1,7 @@
 """Analysing, solving and playing two-player games."""
 
 import contextlib
+import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,20 +17,25 @@ from spielbaum.games.position import RESULTS, Position
 from spielbaum.native import StopFlag
 from spielbaum.networks.choice import NetworkKind, network_for
 from spielbaum.networks.files import shipped
-from spielbaum.runs.crew import ClusterName, assemble
-from spielbaum.runs.threads import choose_seed, ignore, off_the_main_thread, thread_count
+from spielbaum.parallel.crew import ClusterName, assemble
+from spielbaum.parallel.threads import ignore, off_the_main_thread
+from spielbaum.records.openings import read_openings
 from spielbaum.searches.player import Analysis, Limits
 from spielbaum.searches.solver import can_be_guided, new_solver
 from spielbaum.support.errors import InputError
-from spielbaum.support.files import FileName, make_folder, new_data_file, require_writable
+from spielbaum.support.files import FileName, require_writable
+from spielbaum.support.folders import make_folder, new_data_file
+from spielbaum.support.machine import require_memory, thread_count
 from spielbaum.support.options import Duration, Number, Size, require
+from spielbaum.support.seeds import choose_seed
+from spielbaum.support.units import parse_size
 
 MOST_GAMES = 1_000_000
 SOLVE_SECONDS = 30.0
 
 
 def analyse(
-    position: GameName | Position,
+    game: GameName | Position,
     player: str = "best",
     *,
     time: float | str | None = None,
@@ -38,7 +44,7 @@ def analyse(
     progress: Callable[[Analysis], None] | None = None,
 ) -> Analysis:
     """Every move's value, and the expected line. Ctrl-C raises `Interrupted`, which holds them."""
-    root = as_position(position)
+    root = as_position(game)
     chosen = any_player(player, root.game)
     limits = chosen.limits(require("time", time, Duration()))
     root.require_running()
@@ -61,7 +67,7 @@ class Solution:
 
 
 def solve(
-    position: GameName | Position,
+    game: GameName | Position,
     *,
     time: float | str = SOLVE_SECONDS,
     memory: str = "256MB",
@@ -74,7 +80,7 @@ def solve(
 
     In a game of bounded length, its shipped network or the one in the file `net` orders the moves.
     """
-    root, limits = as_position(position), Limits(require("time", time, Duration()))
+    root, limits = as_position(game), Limits(require("time", time, Duration()))
     catalog.require_two_players(root.game)
     size, seed, threads = (
         require("memory", memory, Size()),
@@ -106,7 +112,7 @@ def match(
     games: int = 100,
     time: float | str | None = None,
     opening_moves: int | None = None,
-    openings: Iterable[str] = (),
+    openings: FileName | Iterable[str] = (),
     max_moves: int = 1000,
     sprt: Sequence[float | str] | None = None,
     learn: bool = False,
@@ -118,14 +124,18 @@ def match(
 ) -> MatchResult:
     """Play A against B. Each opening, of random moves or from `openings`, is played both ways.
 
-    `sprt` ends the match once A's lead is known to be nearer one of its two Elo figures. Games are
-    saved in the folder `out`, or in the data folder. Ctrl-C raises `Interrupted` with the result.
+    `openings` is a file, or a list of positions' texts. `sprt` ends the match once A's lead is
+    known to be nearer one of its two Elo figures. Games are saved in the folder `out`, or in the
+    data folder. Ctrl-C raises `Interrupted` with the result.
     """
     root = as_position(game)
     players = any_player(a, root.game), any_player(b, root.game)
     if learn:
         players = players[0].learning(), players[1].learning()
-    starts = [root.game.begin(text) for text in openings] or [root]
+    if isinstance(openings, str | os.PathLike):
+        starts = read_openings(Path(openings), root.game)
+    else:
+        starts = [root.game.begin(text) for text in openings] or [root]
     for start in starts:
         start.require_running()
     is_set_up = any(start.origin or start.history for start in starts)
@@ -150,6 +160,9 @@ def match(
         folder=_empty_folder(Path(out) if out else new_data_file("matches", root.game.label, "")),
     )
     with assemble(threads, cluster) as crew:
+        if crew.is_local:  # A default is seldom used up, but what was asked for is meant to be.
+            sizes = [each.spelt_settings().get("memory") for each in players]
+            require_memory(crew.size() * sum(map(parse_size, filter(None, sizes))))
         return Match(fixture, crew).run(progress or ignore)
 
 

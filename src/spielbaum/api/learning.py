@@ -13,15 +13,16 @@ from spielbaum.arena.outside import any_player
 from spielbaum.experts.fh2002.player import Fh2002
 from spielbaum.experts.learner import Learner
 from spielbaum.games.game import Game
-from spielbaum.native import StopFlag
 from spielbaum.networks.network import shape_for
-from spielbaum.runs.crew import ClusterName, Crew, assemble
-from spielbaum.runs.threads import Interrupted, choose_seed, ignore, off_the_main_thread, supervise
+from spielbaum.parallel.crew import ClusterName, Crew, assemble
+from spielbaum.parallel.threads import ignore, off_the_main_thread
 from spielbaum.searches.player import Limits, Thinker
 from spielbaum.support.errors import InputError
-from spielbaum.support.files import FileName, make_folder
+from spielbaum.support.files import FileName
+from spielbaum.support.folders import make_folder
 from spielbaum.support.options import COUNT, Duration, parse_settings, require
-from spielbaum.training.lessons import Course, Training
+from spielbaum.support.seeds import choose_seed
+from spielbaum.training.course import Course, Training
 from spielbaum.training.rounds import NetworkTraining
 from spielbaum.training.school import NetRecipe, School
 from spielbaum.training.sparring import SparringPartner
@@ -78,12 +79,10 @@ def _train_network(
     path = Path(store) if store else game.knowledge_file(recipe.name, ".net")
     if not store:
         make_folder(path.parent)
-    school, stop = School(game, recipe, path, crew, seed), StopFlag()
-    if supervise(
-        [lambda: school.run(games, stop)], 1, stop.set, lambda: progress(school.standing())
-    ):
-        raise Interrupted(school.standing())
-    return school.standing()
+    school = School(game, recipe, path, crew, seed)
+    return off_the_main_thread(
+        lambda stop: school.run(games, stop), tick=lambda: progress(school.standing())
+    )
 
 
 def _train_player(

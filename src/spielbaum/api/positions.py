@@ -2,21 +2,19 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 from spielbaum import catalog
 from spielbaum.games.game import Game
 from spielbaum.games.position import Position
+from spielbaum.parallel.threads import supervise
 from spielbaum.records import formats
 from spielbaum.records.record import GameRecord
 from spielbaum.records.verdict import Verdict, judge, read_legal
 from spielbaum.runs import checking
-from spielbaum.runs.threads import supervise
 from spielbaum.searches.perft import Counter
 from spielbaum.support.errors import GameError, InputError
 from spielbaum.support.files import FileName
-from spielbaum.support.options import Configurable, Number, require
-from spielbaum.training.school import NetRecipe
+from spielbaum.support.options import Number, require
 
 GameName = str | Game
 
@@ -53,10 +51,10 @@ def convert(file: FileName, out: FileName, game: GameName | None = None) -> Posi
 
 
 def perft(
-    position: GameName | Position, depth: int, *, distinct: bool = False, symmetry: bool = False
+    game: GameName | Position, depth: int, *, distinct: bool = False, symmetry: bool = False
 ) -> list[int]:
     """The number of move sequences of length 1 to `depth`, or of the positions that they reach."""
-    root = as_position(position)
+    root = as_position(game)
     rules = root.game.rules
     needed = "canonical_key" if symmetry else "key" if distinct else "moves"
     if not rules.defines(needed):
@@ -75,31 +73,3 @@ def check(game: GameName) -> checking.Report:
         return checking.check(catalog.game(game))
     except GameError as error:
         return checking.Report(valid=False, reason=str(error))
-
-
-def list_games() -> dict[str, list[dict[str, Any]]]:
-    """The built-in games, methods, players and training with their options, as plain data."""
-    return {
-        "games": [describe(game) for game in catalog.GAMES.values()],
-        "methods": [describe(method) for method in catalog.METHODS.values()],
-        "players": [describe(player) for player in catalog.PLAYERS.values()],
-        "training": [describe(NetRecipe())],
-    }
-
-
-def describe(entry: Configurable) -> dict[str, Any]:
-    options = [
-        {
-            "name": name,
-            "default": entry.settings().get(name),
-            "values": str(declared.kind),
-            "choices": declared.kind.choices(),
-            "about": declared.about,
-        }
-        for name, declared in entry.declared().items()
-    ]
-    return {
-        "name": entry.name,
-        "about": (entry.__doc__ or "").partition("\n")[0],
-        "options": options,
-    }

@@ -1,24 +1,28 @@
 """Searching puzzles."""
 
+import logging
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from spielbaum import catalog
 from spielbaum.api.positions import GameName, as_position
 from spielbaum.games.position import Position
-from spielbaum.records.verdict import read_legal
+from spielbaum.parallel.crew import ClusterName, assemble
+from spielbaum.parallel.threads import Interrupted, ignore
+from spielbaum.records.verdict import other_game_in, read_legal
 from spielbaum.runs import comparison
 from spielbaum.runs.bench import Measurement, measurements
 from spielbaum.runs.checkpoint import Checkpoint
-from spielbaum.runs.crew import ClusterName, assemble
-from spielbaum.runs.hunt import Hunt, Progress, SearchResult
+from spielbaum.runs.driving import Progress
+from spielbaum.runs.hunt import Hunt, SearchResult
 from spielbaum.runs.task import Task
-from spielbaum.runs.threads import Interrupted, choose_seed, ignore
 from spielbaum.support.errors import InputError
 from spielbaum.support.files import FileName
 from spielbaum.support.options import Duration, Number, require
+from spielbaum.support.seeds import choose_seed
 
 MOST_RUNS = 10_000
+log = logging.getLogger("spielbaum")
 
 
 def search(
@@ -72,7 +76,13 @@ def _given_game(
         if keep is not None:
             raise InputError("keep needs a game to start from: --from FILE.")
         return None
-    given = source if isinstance(source, Position) else read_legal(Path(source), root.game)[0]
+    if isinstance(source, Position):
+        given = source
+    else:
+        # A pipe can be read only once.
+        if Path(source).is_file() and (other := other_game_in(Path(source), root.game)):
+            log.warning("%s is a game of %s, but the search is for %s.", source, other, root.game)
+        given = read_legal(Path(source), root.game)[0]
     if not root.leads_to(given):
         raise InputError("The game to start from does not pass through the position to search.")
     return given

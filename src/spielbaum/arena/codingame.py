@@ -11,11 +11,6 @@ NO_SET_UP = "CodinGame's protocol cannot set up a position: its games start from
 SECONDS = 0.085  # The site allows 100 ms.
 
 
-def require_meta(game: Game) -> None:
-    if game.name != "meta":
-        raise InputError(f"CodinGame's protocol is only for meta, not for {game}.")
-
-
 def spell(move: int) -> str:
     board, cell = divmod(move, 9)
     return f"{board // 3 * 3 + cell // 3} {board % 3 * 3 + cell % 3}"

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import itertools
+import logging
 import random
 import threading
 from collections import Counter, deque
@@ -14,12 +15,15 @@ from spielbaum.arena.rating import Pairs, Sprt, rate
 from spielbaum.arena.table import Table, Terms
 from spielbaum.games.position import Position
 from spielbaum.native import StopFlag
+from spielbaum.parallel.crew import Crew, HandLostError
+from spielbaum.parallel.threads import Interrupted, supervise
 from spielbaum.records import formats
 from spielbaum.records.record import GameRecord
-from spielbaum.runs.crew import Crew, HandLostError
-from spielbaum.runs.threads import Interrupted, short_pauses, supervise
+from spielbaum.support.errors import InputError
+from spielbaum.support.machine import short_pauses
 
 _MOST_TRIES = 100
+log = logging.getLogger("spielbaum")
 
 
 @dataclass(frozen=True)
@@ -55,10 +59,11 @@ class PlayedGame:
     """The side that A played."""
     points: float
     """A's: 1, 0.5 or 0."""
-    moves: int
+    length: int
     ending: str | None
     """Why it ended, unless by the rules: the move limit, or an engine's fault."""
-    file: Path
+    file: Path | None
+    """None if it could not be written."""
 
 
 @dataclass(frozen=True)
@@ -88,6 +93,7 @@ class Match:
         self._pairs_left = deque(range((fixture.games + 1) // 2))
         self._whole_pairs: Counter[tuple[float, ...]] = Counter()
         self._verdict: str | None = None
+        self._has_warned = False
         self._lock, self._cancel = threading.Lock(), StopFlag()
 
     def run(self, report: Callable[[MatchResult], None]) -> MatchResult:
@@ -137,15 +143,25 @@ class Match:
             if self._cancel:
                 raise HandLostError
         (position, winner, ending), side = outcome, index % 2
-        file = fixture.folder / f"{index + 1:0{len(str(fixture.games))}}.spiel"
         players = list(map(str, fixture.terms.seated(index)))
         notes = {"players": players} | ({"ending": ending} if ending else {})
-        formats.write(file, GameRecord.of(position, notes))
+        file = self._save(index, GameRecord.of(position, notes))
         points = 0.5 if winner is None else float(winner == side)
         game = PlayedGame(index + 1, side, points, len(position.history), ending, file)
         with self._lock:
             self._played.append(game)
         return game
+
+    def _save(self, index: int, record: GameRecord) -> Path | None:
+        file = self._fixture.folder / f"{index + 1:0{len(str(self._fixture.games))}}.spiel"
+        try:
+            formats.write(file, record)
+        except InputError as error:
+            if not self._has_warned:
+                log.warning("%s The match goes on.", error)
+            self._has_warned = True
+            return None
+        return file
 
     def _test(self, pair: Sequence[PlayedGame]) -> None:
         with self._lock:

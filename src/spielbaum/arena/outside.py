@@ -1,5 +1,6 @@
 """Other programs as players: `ugi:COMMAND` and `codingame:COMMAND`."""
 
+import os
 import shlex
 import shutil
 from abc import abstractmethod
@@ -71,6 +72,8 @@ class _UgiClient(_Client):
             self._process, self._is_ready = Process(self._command), False
             self._process.send("ugi")
             self._process.expect("ugiok", GREETING_ALLOWANCE, cancel)
+            self._process.send("isready")  # An engine may ignore all else until then.
+            self._process.expect("readyok", START_ALLOWANCE, cancel)
         if not self._is_ready:
             self._process.send("uginewgame", "isready")
             self._process.expect("readyok", START_ALLOWANCE, cancel)
@@ -135,7 +138,7 @@ def any_player(spec: str, game: Game) -> Player:
         return catalog.player(spec, game)
     catalog.require_two_players(game)
     try:
-        command = tuple(shlex.split(line))
+        command = _words(line)
     except ValueError as error:
         raise InputError(f"Cannot read the command {quote(line)}: {error}.") from None
     if not command or not shutil.which(command[0]):
@@ -143,3 +146,8 @@ def any_player(spec: str, game: Game) -> Player:
     engine = kind(command=command)
     engine.require_fit(game)
     return engine
+
+
+def _words(line: str) -> tuple[str, ...]:
+    """On Windows a backslash belongs to a path, and escapes nothing."""
+    return tuple(shlex.split(line.replace("\\", "\\\\") if os.sep == "\\" else line))

@@ -8,8 +8,8 @@ from spielbaum.arena.process import EngineError
 from spielbaum.games.game import Game
 from spielbaum.games.position import Position
 from spielbaum.native import StopFlag
-from spielbaum.runs.threads import seed_for_seat
 from spielbaum.searches.player import Player
+from spielbaum.support.seeds import seed_for_seat
 from spielbaum.support.units import counted
 
 

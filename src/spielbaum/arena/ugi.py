@@ -11,11 +11,12 @@ from spielbaum.games.position import Position
 from spielbaum.native import StopFlag
 from spielbaum.searches.player import Analysis, Limits, Player, Thinker
 from spielbaum.support.errors import InputError, SpielbaumError, quote
+from spielbaum.support.machine import most_threads
 from spielbaum.support.options import Number, require
 from spielbaum.support.version import VERSION
 
 _GO_FIELDS = "p1time", "p2time", "p1inc", "p2inc", "movetime", "depth", "nodes", "movestogo"
-_NEED_THE_PLAYER = "ugi", "isready", "uginewgame", "go"
+_NEED_THE_PLAYER = "isready", "uginewgame", "go"
 _LAST_WORD = 10.0  # Seconds that a search may go on once the input has ended.
 _LAG = 0.02  # Seconds kept on the clock for the pipes.
 
@@ -48,6 +49,7 @@ class UgiServer:
         self, game: Game, player: Player, seed: int, threads: int, say: Callable[[str], None]
     ) -> None:
         self._game, self._player, self._threads = game, player, threads
+        self._wanted = player, threads
         self._seeds = itertools.count(seed)
         self._say, self._saying = say, threading.Lock()
         self._position: Position | None = game.begin()
@@ -80,11 +82,11 @@ class UgiServer:
             case "ugi":
                 self._send(f"id name Spielbaum {VERSION} {self._player}")
                 self._send("id author the Spielbaum developers")
-                self._send(f"option name Threads type spin default {self._threads} min 1 max 1024")
+                threads = f"default {self._threads} min 1 max {most_threads()}"
+                self._send(f"option name Threads type spin {threads}")
                 if size := getattr(self._player, "memory", 0) >> 20:
                     self._send(f"option name Hash type spin default {size} min 1 max 32768")
                 self._send("ugiok")
-                self._thinker()
             case "isready":
                 self._thinker()
                 self._send("readyok")
@@ -100,27 +102,35 @@ class UgiServer:
             case "stop":
                 self._stop()
             case "query":
-                self._send(f"response {self._query(' '.join(words))}")
+                self._respond(" ".join(words))
             case _:
                 raise InputError(f"Unknown command {quote(command)}.")
 
     def _thinker(self) -> Thinker:
-        if self._compiled is None:
-            self._compiled = self._player.thinker(self._game, next(self._seeds), self._threads)
-            gc.freeze()  # As `short_pauses` does, for the rest of the process.
+        """The protocol allows no costly work before `isready`, so options take effect only here."""
+        if self._wanted != (self._player, self._threads):
+            try:
+                self._build(*self._wanted)
+            except InputError as error:
+                self._wanted = self._player, self._threads
+                self._complain(error)
+        return self._compiled or self._build(*self._wanted)
+
+    def _build(self, player: Player, threads: int) -> Thinker:
+        self._compiled = player.thinker(self._game, next(self._seeds), threads)
+        self._player, self._threads = player, threads
+        gc.freeze()  # As `short_pauses` does, for the rest of the process.
         return self._compiled
 
     def _set_option(self, words: list[str]) -> None:
-        player, threads = self._player, self._threads
+        player, threads = self._wanted
         match [word.lower() for word in words]:
             case ["name", "threads", "value", count]:
-                threads = require("Threads", count, Number(1, 1024))
-            case ["name", "hash", "value", size] if "memory" in self._player.declared():
-                player = player.configured({"memory": f"{size}MB"})
+                self._wanted = player, require("Threads", count, Number(1, most_threads()))
+            case ["name", "hash", "value", size] if "memory" in player.declared():
+                self._wanted = player.configured({"memory": f"{size}MB"}), threads
             case _:
                 raise InputError(f"Unknown option {quote(' '.join(words))}.")
-        self._compiled = player.thinker(self._game, next(self._seeds), threads)
-        self._player, self._threads = player, threads
 
     def _set_position(self, words: list[str]) -> None:
         self._position = None  # Better no answer than one about the wrong position.
@@ -146,6 +156,15 @@ class UgiServer:
         if self._position is None:
             raise InputError("There is no position, since the last one was refused.")
         return self._position
+
+    def _respond(self, what: str) -> None:
+        """Whoever asks is waiting, so there is a response even to a query that has no answer."""
+        answer = "none"
+        try:
+            answer = self._query(what)
+        except InputError as error:
+            self._complain(error)
+        self._send(f"response {answer}")
 
     def _query(self, what: str) -> str:
         position = self._current()

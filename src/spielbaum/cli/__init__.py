@@ -72,6 +72,9 @@ def main() -> None:
     except SpielbaumError as error:
         complain(str(error))
         sys.exit(UNUSABLE)
+    except OSError as error:
+        complain(f"{error.filename}: {error.strerror}." if error.filename else f"{error}.")
+        sys.exit(UNUSABLE)
     except MemoryError:
         complain("There is not enough memory for this.")
         sys.exit(UNUSABLE)

@@ -9,14 +9,7 @@ from typer import Option
 
 import spielbaum as sb
 from spielbaum.cli import arguments as shared
-from spielbaum.cli.output import (
-    even_if_interrupted,
-    fields,
-    note,
-    print_json,
-    print_table,
-    status_line,
-)
+from spielbaum.cli.output import even_if_interrupted, note, print_json, print_table, status_line
 from spielbaum.support.units import counted
 
 if TYPE_CHECKING:
@@ -40,6 +33,7 @@ def analyse(
     as_json: shared.Json = False,
 ) -> None:
     """Show every move's value, and the expected line."""
+    from spielbaum.api.plain import plain_analysis
     from spielbaum.records.pictures import require_picture, write_heat_map
 
     root = sb.start(game, position, moves)
@@ -54,15 +48,12 @@ def analyse(
 
     with even_if_interrupted(work) as result:
         if as_json:
-            keys = "best", "value", "result", "depth", "nodes", "seconds", "line", "heat"
-            rows = [
-                fields(each, "move", "value", "result") | {**each.details} for each in result.moves
-            ]
-            print_json(result, *keys, moves=rows)
+            print_json(None, **plain_analysis(result))
         else:
             _print_analysis(result)
         if out:
-            write_heat_map(out, root, result.heat_map())
+            values = {each.move: each.value for each in result.moves if each.value is not None}
+            write_heat_map(out, root, result.heat or values)
             note(f"Saved {out}")
 
 

@@ -8,10 +8,10 @@ from typer import Argument, Option
 
 import spielbaum as sb
 from spielbaum.cli import arguments as shared
-from spielbaum.cli.output import even_if_interrupted, fields, print_json, print_table, status_line
-from spielbaum.support.errors import InputError
-from spielbaum.support.files import decode, read_bytes
+from spielbaum.cli.output import even_if_interrupted, print_json, print_table, status_line
+from spielbaum.support.files import lines_of
 from spielbaum.support.options import Choice, Duration, require
+from spielbaum.support.plain import fields
 from spielbaum.support.units import counted
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ def match(
                 games=games,
                 time=time,
                 opening_moves=opening_moves,
-                openings=_read_openings(openings, game) if openings else (),
+                openings=openings or (),
                 max_moves=max_moves,
                 sprt=sprt.split(",") if sprt else None,
                 learn=learn,
@@ -66,10 +66,11 @@ def match(
             )
 
     with even_if_interrupted(work) as result:
-        endings = [fields(each, "number", "ending") for each in result.games if each.ending]
         if as_json:
             keys = "wins", "draws", "losses", "score", "elo", "elo_low", "elo_high", "sides", "sprt"
-            print_json(result, *keys, "seed", folder=str(result.folder), endings=endings)
+            each_game = "number", "side", "points", "length", "ending", "file"
+            played = [fields(each, *each_game) for each in result.games]
+            print_json(result, *keys, "seed", "folder", games=played)
             return
         rows = [(f"as {side}", *tally.values()) for side, tally in result.sides.items()]
         total = "in all", result.wins, result.draws, result.losses
@@ -80,30 +81,18 @@ def match(
         if sprt:
             verdicts = {"H1": "H1, the higher figure", "H0": "H0, the lower figure"}
             print(f"SPRT for {sprt} Elo: {verdicts.get(result.sprt or '', 'undecided')}")
+        endings = [each for each in result.games if each.ending]
         for each in endings[:_MOST_ENDINGS]:
-            print("Game {number}: {ending}".format(**each))
+            print(f"Game {each.number}: {each.ending}")
         if len(endings) > _MOST_ENDINGS:
             print(f"… and {len(endings) - _MOST_ENDINGS} more. Each game's file gives its reason.")
-        print(f"Saved {counted(len(result.games), 'game')} in {result.folder} (seed {result.seed})")
+        saved = sum(each.file is not None for each in result.games)
+        print(f"Saved {counted(saved, 'game')} in {result.folder} (seed {result.seed})")
 
 
 def _standing(result: "MatchResult", games: int) -> str:
     tally = f"+{result.wins} ={result.draws} -{result.losses}"
     return f"{len(result.games)} of {counted(games, 'game')} · {tally} · Elo {result.elo:+.0f}"
-
-
-def _read_openings(path: Path, game: str) -> list[str]:
-    rows = [
-        row.partition("#")[0].strip().strip('"') for row in decode(read_bytes(path)).splitlines()
-    ]
-    for number, row in enumerate(rows, start=1):
-        try:
-            sb.start(game, row or None).require_running()
-        except InputError as error:
-            raise InputError(f"{path}, row {number}: {error}") from None
-    if not any(rows):
-        raise InputError(f"{path} holds no position.")
-    return list(filter(None, rows))
 
 
 def engine(
@@ -118,8 +107,9 @@ def engine(
 ) -> None:
     """Play for another program, on standard input and output."""
     from spielbaum import catalog
-    from spielbaum.arena import codingame, ugi
-    from spielbaum.runs.threads import choose_seed, short_pauses, thread_count
+    from spielbaum.arena import codingame, outside, ugi
+    from spielbaum.support.machine import short_pauses, thread_count
+    from spielbaum.support.seeds import choose_seed
 
     def say(line: str) -> None:
         print(line, flush=True)
@@ -127,10 +117,10 @@ def engine(
     rules, seconds = catalog.game(game), require("time", time, Duration())
     chosen, seed, threads = catalog.player(player, rules), choose_seed(seed), thread_count(threads)
     if require("protocol", protocol, Choice("ugi", "codingame")) == "ugi":
-        ugi.UgiServer(rules, chosen, seed, threads, say).serve(sys.stdin, seconds)
+        ugi.UgiServer(rules, chosen, seed, threads, say).serve(lines_of(sys.stdin), seconds)
     else:
-        codingame.require_meta(rules)
+        outside.CodinGameBot().require_fit(rules)
         limits = chosen.limits(seconds or codingame.SECONDS)
         thinker = chosen.thinker(rules, seed, threads)
         with short_pauses():
-            codingame.serve(rules, thinker, limits, sys.stdin, say)
+            codingame.serve(rules, thinker, limits, lines_of(sys.stdin), say)

@@ -18,9 +18,11 @@ File = Annotated[
 
 def verify(file: File, game: shared.FileGame = None, as_json: shared.Json = False) -> None:
     """Check that a file holds a legal game."""
+    from spielbaum.api.plain import plain_verdict
+
     verdict = sb.verify(file, game)
     if as_json:
-        print_json(verdict, "valid", "game", "score", "moves_left", "reason", "legal_as_disjoint")
+        print_json(None, **plain_verdict(verdict))
     elif not verdict.valid:
         print(f"Not a legal game of {verdict.game}. {verdict.reason}")
     else:
@@ -48,6 +50,6 @@ def convert(
         complain(str(error))
         raise typer.Exit(NEGATIVE) from None
     if as_json:
-        print_json(position, "score", game=str(position.game), out=str(out))
+        print_json(position, "score", game=str(position.game), saved=[out])
     else:
         print(f"Wrote {out}: {position.game}, {counted(len(position.history), 'move')}.")

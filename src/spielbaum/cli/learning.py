@@ -13,7 +13,7 @@ from spielbaum.support.figures import require_plottable
 from spielbaum.support.units import counted
 
 if TYPE_CHECKING:
-    from spielbaum.training.lessons import Training
+    from spielbaum.training.course import Training
     from spielbaum.training.rounds import NetworkTraining
 
 _LAST_ROUNDS = 20
@@ -71,7 +71,7 @@ def train(
             _print_network(result, as_json)
         elif as_json:
             keys = "games", "wins", "draws", "losses", "whose", "facts"
-            print_json(result, *keys, store=str(result.store))
+            print_json(result, *keys, "store")
         else:
             _print_training(result)
         if out and (result.rounds if isinstance(result, NetworkTraining) else result.games):
@@ -80,7 +80,7 @@ def train(
 
 
 def _standing(done: "Training | NetworkTraining") -> str:
-    from spielbaum.training.lessons import Training
+    from spielbaum.training.course import Training
 
     if isinstance(done, Training):
         return _tally(done)
@@ -91,7 +91,7 @@ def _standing(done: "Training | NetworkTraining") -> str:
 def _print_network(result: "NetworkTraining", as_json: bool) -> None:
     if as_json:
         rounds = [dataclasses.asdict(each) for each in result.rounds]
-        print_json(result, "games", "facts", store=str(result.store), rounds=rounds)
+        print_json(result, "games", "facts", "store", rounds=rounds)
         return
     if not result.rounds:
         print(f"No round has been finished, so {result.store} holds no new network.")
@@ -118,10 +118,12 @@ def _tally(result: "Training") -> str:
 
 
 def _print_training(result: "Training") -> None:
+    from spielbaum.training.course import curve_of
+
     print(_tally(result))
     if result.games:
         print("\nFrom the first game to the last:")
-        for name, shares in zip(("won", "drawn", "lost"), result.curve(50)[1].T, strict=True):
+        for name, shares in zip(("won", "drawn", "lost"), curve_of(result, 50)[1].T, strict=True):
             bars = "".join(_BARS[round(8 * share)] for share in shares)
             print(f"  {name:<6}{shares[0]:4.0%} │{bars}│ {shares[-1]:.0%}")
     facts = ", ".join(f"{count:,} {name}" for name, count in result.facts.items())

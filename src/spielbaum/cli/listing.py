@@ -7,7 +7,8 @@ import typer
 
 import spielbaum as sb
 from spielbaum.cli import arguments as shared
-from spielbaum.cli.output import NEGATIVE, fields, print_json, print_table
+from spielbaum.cli.output import NEGATIVE, print_json, print_table
+from spielbaum.support.plain import fields
 
 
 def games(as_json: shared.Json = False) -> None:

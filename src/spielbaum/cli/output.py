@@ -2,13 +2,16 @@
 
 import json
 import logging
+import os
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import typer
+
+from spielbaum.support.plain import fields
 
 T = TypeVar("T")
 NEGATIVE, UNUSABLE, INTERRUPTED = 1, 2, 130
@@ -30,12 +33,8 @@ def complain(message: str) -> None:
     note(f"Error: {message}")
 
 
-def print_json(result: object, *keys: str, **more: object) -> None:
-    print(json.dumps(fields(result, *keys) | more, indent=2))
-
-
-def fields(result: object, *keys: str) -> dict[str, Any]:
-    return {key: getattr(result, key) for key in keys}
+def print_json(result: object, /, *keys: str, **more: object) -> None:
+    print(json.dumps(fields(result, *keys) | more, indent=2, default=os.fspath))
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], left: int = 1) -> None:
@@ -80,7 +79,7 @@ def status_line() -> Iterator[Callable[[str, float | None], None]]:
 @contextmanager
 def even_if_interrupted(work: Callable[[], T]) -> Iterator[T]:
     """The work's result to show, or what Ctrl-C has left of it; then exit as Ctrl-C does."""
-    from spielbaum.runs.threads import Interrupted
+    from spielbaum.parallel.threads import Interrupted
 
     try:
         result = work()

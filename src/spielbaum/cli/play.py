@@ -21,9 +21,7 @@ def play(
         str | None, Option(metavar="S", help="Yours: first, second, or its name. Default: first.")
     ] = None,
     time: shared.MoveTime = None,
-    resume: Annotated[
-        Path | None, Option("--resume", "--from", metavar="FILE", help="Go on with a saved game.")
-    ] = None,
+    resume: Annotated[Path | None, Option(metavar="FILE", help="Go on with a saved game.")] = None,
     position: shared.Position = None,
     moves: shared.Moves = "",
     seed: shared.Seed = None,
@@ -31,8 +29,10 @@ def play(
 ) -> None:
     """Play in the terminal: against the computer, against a person, or a puzzle alone."""
     from spielbaum.arena.outside import any_player
-    from spielbaum.cli.table import HUMAN, Table, resumed
-    from spielbaum.runs.threads import choose_seed, thread_count
+    from spielbaum.cli.terminal_game import TerminalGame, resumed
+    from spielbaum.records.record import HUMAN
+    from spielbaum.support.machine import thread_count
+    from spielbaum.support.seeds import choose_seed
 
     if resume and position:
         raise InputError("Give either a game to resume or a position.")
@@ -48,5 +48,5 @@ def play(
     )
     opponent = None if rival.lower() == HUMAN else any_player(rival, start.game)
     settings = require("time", time, Duration()), choose_seed(seed), thread_count(threads)
-    with contextlib.closing(Table(start, own, opponent, *settings)) as table:
+    with contextlib.closing(TerminalGame(start, own, opponent, *settings)) as table:
         table.run()

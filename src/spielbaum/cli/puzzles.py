@@ -14,25 +14,28 @@ from spielbaum.cli import arguments as shared
 from spielbaum.cli.output import (
     UNUSABLE,
     even_if_interrupted,
-    fields,
     note,
     print_json,
     print_table,
     status_line,
 )
 from spielbaum.support.figures import require_plottable
+from spielbaum.support.plain import fields
 from spielbaum.support.units import counted
 
 if TYPE_CHECKING:
     from spielbaum.runs.comparison import Comparison
-    from spielbaum.runs.hunt import Progress, SearchResult
+    from spielbaum.runs.driving import Progress
+    from spielbaum.runs.hunt import SearchResult
     from spielbaum.runs.run import RunResult
 
 
 def search(
     game: shared.Game,
     method: Annotated[str, Option(metavar="M", help="Such as nrpa:level=3.")] = "best",
-    time: Annotated[str | None, Option(metavar="T", help="For each run. Default: 30s.")] = None,
+    time: Annotated[
+        str | None, Option(metavar="T", help="For each run. Default: 30s, if nothing else ends it.")
+    ] = None,
     target: Annotated[int | None, Option(metavar="SCORE", help="Stop at this score.")] = None,
     runs: Annotated[int, Option(metavar="N", help="Independent runs, a thread each.")] = 1,
     start_from: Annotated[
@@ -80,7 +83,7 @@ def search(
         if target is not None and result.best < target:
             note(f"The target of {target} was not reached.")
         for path, score in result.spared.items():
-            note(f"Left {path} as it was: it holds a game of {score} from another run.")
+            note(f"Left {path} as it was: it already holds a game of {score}.")
     if result.failures:
         raise typer.Exit(UNUSABLE)
 
@@ -96,10 +99,10 @@ def _print_search_json(result: "SearchResult") -> None:
         *("best", "method", "started_from", "outgrown"),
         runs=_runs_json(result.runs),
         game=str(position.game),
-        finished=position.over,
-        moves=position.history,
-        games=[{"score": game.score, "moves": game.history} for game in result.games],
-        saved=[str(path) for path in result.saved],
+        over=position.over,
+        history=position.history,
+        games=[{"score": game.score, "history": game.history} for game in result.games],
+        saved=result.saved,
     )
 
 
@@ -108,7 +111,11 @@ def _print_search(result: "SearchResult") -> None:
     rows = [(r.seed, r.score, f"{r.playouts:,}", f"{r.seconds:.1f}") for r in result.runs]
     print_table(("seed", "score", "playouts", "seconds"), rows, left=0)
     print(f"\nBest game of {result.position.game}, verified: {result.position.summary()}.")
-    for what, score in result.position.game.known_records().items():
+    published = result.position.game.published_scores()
+    passed = [score for score in published.values() if score <= result.best]
+    for what, score in published.items():
+        if score in passed[:-1]:
+            continue
         lead = result.best - score
         standing = f"is {abs(lead)} {'above' if lead > 0 else 'below'}" if lead else "equals"
         print(f"That {standing} {what}, {score}.")
@@ -117,6 +124,8 @@ def _print_search(result: "SearchResult") -> None:
         print(f"That {gain} the given game, which scores {result.started_from}.")
     for path in result.saved:
         print(f"Saved {path}")
+    if not result.saved:
+        print("No file could be written. The moves are:", *result.position.history)
 
 
 def compare(
@@ -163,7 +172,7 @@ def _print_comparison(result: "Comparison", as_json: bool) -> None:
     if as_json:
         keys = "method", "median", "mean", "mean_low", "mean_high", "best"
         methods = [fields(m, *keys) | {"runs": _runs_json(m.runs)} for m in result.methods]
-        print_json(result, "game", methods=methods)
+        print_json(result, "game", "outgrown", methods=methods)
         return
     rows = [
         (

@@ -13,7 +13,8 @@ from spielbaum.games.game import Game
 from spielbaum.games.position import Position
 from spielbaum.searches.player import Analysis, Limits, MoveValue, Player, Question, Thinker
 from spielbaum.support.errors import InputError
-from spielbaum.support.files import make_folder, typed_path
+from spielbaum.support.files import typed_path
+from spielbaum.support.folders import make_folder
 from spielbaum.support.options import File, option
 
 

@@ -14,7 +14,7 @@ def write_rows(rows: Iterable[str]) -> str:
 
 def split_fields(text: str, example: str) -> list[str]:
     """The fields of a position, as many as the example has. Missing ones are empty."""
-    fields, count = re.sub(r"\s*/\s*", "/", text).split(), len(example.split())
+    fields, count = "/".join(map(str.strip, text.split("/"))).split(), len(example.split())
     if not 2 <= len(fields) <= count:
         raise InputError(f"{quote(text)} is not a position such as {example!r}.")
     return fields + [""] * (count - len(fields))

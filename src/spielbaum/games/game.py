@@ -14,7 +14,7 @@ from spielbaum.games.position import Position, StatePosition
 from spielbaum.games.protocols import State
 from spielbaum.native import PlainGame
 from spielbaum.support.errors import InputError, quote
-from spielbaum.support.files import data_folder
+from spielbaum.support.folders import data_folder
 from spielbaum.support.options import Configurable
 
 if TYPE_CHECKING:
@@ -112,12 +112,8 @@ class Game(Configurable, ABC):
     def read_position(self, text: str) -> State:
         raise InputError(f"{self.name} has no position text.")
 
-    def known_records(self) -> dict[str, int]:
-        """A puzzle's best published scores, by what they are."""
-        return {}
-
-    def milestones(self) -> dict[str, int]:
-        """Earlier published scores, which a plot marks beside the records."""
+    def published_scores(self) -> dict[str, int]:
+        """A puzzle's milestones and records, by what they are, from the lowest up."""
         return {}
 
     def likeness(self, finished: Position) -> Hashable:

@@ -19,7 +19,8 @@ from spielbaum.native.binding import COMPILING, layout_of
 from spielbaum.native.fingerprint import Fingerprint
 from spielbaum.native.plain import PlainGame
 from spielbaum.support.errors import InputError
-from spielbaum.support.files import cache_folder, write_atomically
+from spielbaum.support.files import write_atomically
+from spielbaum.support.folders import cache_folder
 
 MOST_FILES = 500
 log = logging.getLogger("spielbaum")

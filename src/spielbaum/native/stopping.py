@@ -22,6 +22,12 @@ class StopFlag:
             for child in self._children:
                 child.set()
 
+    def set_after(self, seconds: float) -> threading.Timer:
+        timer = threading.Timer(min(seconds, threading.TIMEOUT_MAX), self.set)
+        timer.daemon = True
+        timer.start()
+        return timer
+
     def child(self) -> "StopFlag":
         """A flag for a part of the work. It is set with this one, and can also be set alone."""
         child = StopFlag()

@@ -16,6 +16,7 @@ from spielbaum.support.sealed import seal, unsealed
 
 VERSION = 1
 _KIND = "network"
+_LARGEST_FILE = 32 * 2**20
 
 
 def write(path: Path, network: Network) -> None:
@@ -27,7 +28,7 @@ def write(path: Path, network: Network) -> None:
 
 
 def read(path: Path) -> Network:
-    return _parse(str(path), read_bytes(path))
+    return _parse(str(path), read_bytes(path, _LARGEST_FILE))
 
 
 def shipped(game: Game) -> Network | None:

@@ -1,5 +1,6 @@
 """Keep a search's best game on disk, and never overwrite a better one."""
 
+import contextlib
 import logging
 import time
 from collections.abc import Sequence
@@ -8,9 +9,10 @@ from pathlib import Path
 from spielbaum.games.game import Game
 from spielbaum.records import formats, pictures
 from spielbaum.records.record import GameRecord
-from spielbaum.records.verdict import read_legal
+from spielbaum.records.verdict import other_game_in, read_legal
 from spielbaum.support.errors import InputError
-from spielbaum.support.files import new_data_file, require_writable
+from spielbaum.support.files import require_writable
+from spielbaum.support.folders import new_data_file
 
 _PICTURE_INTERVAL = 2.0  # Seconds. Drawing takes time from the search.
 log = logging.getLogger("spielbaum")
@@ -44,7 +46,8 @@ class Keeper:
             self._fail(None, error)
         else:
             if self.own_file and self.own_file != path:
-                self.own_file.unlink(missing_ok=True)
+                with contextlib.suppress(OSError):
+                    self.own_file.unlink()
             self.own_file = path
             self.failures.pop(None, None)
         self.flush()
@@ -82,10 +85,9 @@ class Keeper:
         if not path.exists() or path.stat().st_size == 0:
             return None
         try:
-            position, record = read_legal(path, self._game)
-            as_stored = formats.read(path, None if self._game.is_built_in else type(self._game)())
-            if not as_stored.may_be(self._game):
-                raise InputError(f"it holds another game than {record.game}.")
+            if other := other_game_in(path, self._game):
+                raise InputError(f"it holds another game, {other}.")
+            position = read_legal(path, self._game)[0]
         except InputError as error:
             raise InputError(
                 f"Will not overwrite {path}. Remove it or choose another name. ({error})"

@@ -16,9 +16,10 @@ from spielbaum.records.record import (
     clean_notes,
     field_of,
     from_the_cross,
+    moves_of,
 )
 from spielbaum.support.errors import InputError, quote
-from spielbaum.support.files import LARGEST_FILE, decode
+from spielbaum.support.files import LARGEST_FILE, as_bytes, decode
 from spielbaum.support.units import show_size
 from spielbaum.support.version import VERSION
 
@@ -53,7 +54,7 @@ def read(document: dict[str, Any], game: Game | None) -> GameRecord:
     variant = "".join(sorted(field_of(document, "variant", str).strip().upper()))
     if variant not in _VARIANTS:
         raise InputError(f"the variant {quote(document['variant'])} is not 5T, 5D, 4T or 4D.")
-    entries = enumerate(field_of(document, "moves", list), start=1)
+    entries = enumerate(moves_of(document), start=1)
     moves = tuple(str(_move(entry, f"move {number}")) for number, entry in entries)
     morpion = as_morpion(game, "MSR") if game else MorpionGame(variant)
     return GameRecord(morpion, moves, None, clean_notes(document))
@@ -95,6 +96,6 @@ def write_json(record: GameRecord) -> str:
 
 
 def write_compact(record: GameRecord) -> str:
-    content = json.dumps(_document(record), separators=(",", ":")).encode()
+    content = as_bytes(json.dumps(_document(record), separators=(",", ":"), ensure_ascii=False))
     packed = zlib.compress(content, 9, _RAW_DEFLATE)
     return f"MS1:{base64.urlsafe_b64encode(packed).decode().rstrip('=')}\n"

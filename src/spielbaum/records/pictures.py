@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 ENDINGS = ".svg", ".png"
 PNG_SIGNATURE = b"\x89PNG"
 LARGEST_SIDE = 4096
+_MOST_ESCAPES = 100_000
+_PNG_HEAD = 2**19  # The game comes before the pixels.
 _OPEN, _CLOSE = '<metadata id="spiel">', "</metadata>"
 _NO_GAME = "this picture holds no game. Only those that Spielbaum wrote can be read back."
 
@@ -78,13 +80,17 @@ def game_in_svg(text: str) -> str:
     match = re.search(f"{_OPEN}([^<]*){_CLOSE}", text)
     if not match:
         raise InputError(_NO_GAME)
+    if match[1].count("&") > _MOST_ESCAPES or re.search(r"&#\d{9}", match[1]):
+        raise InputError(f"its game has over {_MOST_ESCAPES:,} escapes, or a huge one.")
     return html.unescape(match[1])
 
 
 def game_in_png(content: bytes) -> str:
-    from PIL import Image
+    from PIL.PngImagePlugin import PngImageFile
 
-    try:
-        return str(Image.open(io.BytesIO(content)).info["spiel"])
-    except (KeyError, OSError, ValueError, Image.DecompressionBombError):
+    try:  # Pillow unpacks at most 1 MB of text, and here no pixel.
+        return str(PngImageFile(io.BytesIO(content[:_PNG_HEAD])).info["spiel"])
+    except ValueError:
+        raise InputError("this picture's text is damaged, or over the limit of 1MB.") from None
+    except (KeyError, OSError, SyntaxError):
         raise InputError(_NO_GAME) from None

@@ -1,6 +1,7 @@
 """What a game file holds, in any format."""
 
 import json
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -12,6 +13,11 @@ from spielbaum.support.errors import InputError
 
 # The notes that formats share, under MSR's names.
 TEXT_NOTES = ("author", "source", "transcribed_by", "description")
+_SOLVER_NOTES = {"tool": str, "method": str, "seed": int, "nodes_explored": int}
+MOST_MOVES = 200_000
+LONGEST_ROW = 1000  # Also of one entry in a list of moves.
+LONGEST_POSITION = 20_000
+HUMAN = "human"  # In the place of a player.
 Notes = Mapping[str, Any]
 
 
@@ -30,10 +36,6 @@ class GameRecord:
     @classmethod
     def of(cls, position: Position, notes: Notes | None = None) -> "GameRecord":
         return cls(position.game, position.history, position.origin, notes or {})
-
-    def may_be(self, game: Game) -> bool:
-        """Whether nothing in the file says that it is of another game, or has other options."""
-        return self.variant_is_guessed or self.game == game
 
 
 def as_morpion(game: Game, format_name: str) -> MorpionGame:
@@ -79,15 +81,30 @@ def field_of(document: Any, key: str, kind: type, where: str = "the file") -> An
     return document[key]
 
 
+def moves_of(document: Any) -> list[Any]:
+    moves: list[Any] = field_of(document, "moves", list)
+    require_few_moves(len(moves))
+    return moves
+
+
+def require_few_moves(count: int) -> None:
+    if count > MOST_MOVES:
+        raise InputError(f"it has more than the limit of {MOST_MOVES:,} moves.")
+
+
 def clean_notes(notes: Notes) -> dict[str, Any]:
-    """The notes that we know, where they have the right shape."""
+    """The notes that we know, where they have the right shape, so that we write only valid MSR."""
     kept = {key: notes[key] for key in (*TEXT_NOTES, "ending") if isinstance(notes.get(key), str)}
     for key in ("tags", "players"):
         if isinstance(notes.get(key), list):
             kept[key] = [each for each in notes[key] if isinstance(each, str)]
     if isinstance(notes.get("solver"), dict):
-        solver = notes["solver"].items()
-        kept["solver"] = {
-            key: value for key, value in solver if isinstance(value, str | int | float)
-        }
+        kept["solver"] = dict(filter(_is_solver_note, notes["solver"].items()))
     return {key: value for key, value in kept.items() if value}
+
+
+def _is_solver_note(note: tuple[str, Any]) -> bool:
+    key, value = note
+    if key == "elapsed_secs":
+        return type(value) in (int, float) and 0 <= value < math.inf
+    return type(value) is _SOLVER_NOTES.get(key)

@@ -3,10 +3,18 @@
 import re
 from typing import NamedTuple
 
-from spielbaum.records.record import TEXT_NOTES, GameRecord, Notes
+from spielbaum.records.record import (
+    LONGEST_ROW,
+    MOST_MOVES,
+    TEXT_NOTES,
+    GameRecord,
+    Notes,
+    require_few_moves,
+)
 from spielbaum.support.errors import InputError, quote
 
-LONGEST_ROW = 1000
+_MOST_ROWS = 2 * MOST_MOVES + 1000  # Each move may have a blank row after it.
+_MOST_TITLES = 100
 _TIDY = str.maketrans(dict.fromkeys("−–—‐‑", "-") | dict.fromkeys("\"'“”‘’\ufeff\x1a\u200b", " "))
 _NOTE = re.compile(rf"({'|'.join(TEXT_NOTES)}): ?(.*)", re.IGNORECASE)
 _OUR_HEADING = re.compile(r"Morpion Solitaire \d[TD], \d+ moves")
@@ -24,15 +32,22 @@ def split_rows(text: str) -> tuple[list[Row], Notes]:
     """The rows that hold data, and the notes in the comments above them."""
     rows: list[Row] = []
     comments: list[str] = []
-    for number, whole in enumerate(re.split(r"\r\n|\r|\n", text), start=1):
+    wholes, titles = text.replace("\r\n", "\n").replace("\r", "\n").split("\n", _MOST_ROWS), 0
+    if len(wholes) > _MOST_ROWS:
+        raise InputError(f"it has more than the limit of {_MOST_ROWS:,} rows.")
+    for number, whole in enumerate(wholes, start=1):
         data, _, comment = whole.partition("#")
-        data = data.translate(_TIDY).strip()
         if len(data) > LONGEST_ROW:
             raise Row(number, data).error(f"a row has at most {LONGEST_ROW:,} characters.")
-        if data.strip(",; \t") and (rows or not _is_title(data)):
-            rows.append(Row(number, data))
-        elif comment.strip() and not rows:
+        data = data.translate(_TIDY).strip()
+        if data.strip(",; \t"):
+            if rows or titles == _MOST_TITLES or not _is_title(data):
+                rows.append(Row(number, data))
+                continue
+            titles += 1
+        if comment.strip() and not rows:
             comments.append(comment.strip())
+    require_few_moves(len(rows))
     return rows, _notes_in(comments)
 
 
@@ -41,7 +56,7 @@ def _is_title(text: str) -> bool:
     words = re.findall(r"\w+", text)
     numbers = sum(word.isdigit() for word in words)
     return (
-        2 * numbers <= len(words) and not re.match(r"\(\s*\S+\s*,\s*\S+\s*\)", text)
+        2 * numbers <= len(words) and not re.match(r"\(\s*+[^\s,]++\s*+,\s*+[^\s)]++\s*+\)", text)
     ) or not numbers
 
 

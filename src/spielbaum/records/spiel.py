@@ -5,7 +5,15 @@ from typing import Any
 
 from spielbaum import catalog
 from spielbaum.games.game import Game
-from spielbaum.records.record import GameRecord, clean_notes, field_of
+from spielbaum.records.record import (
+    LONGEST_POSITION,
+    LONGEST_ROW,
+    GameRecord,
+    clean_notes,
+    field_of,
+    moves_of,
+    require_few_moves,
+)
 from spielbaum.support.errors import InputError, quote
 
 FORMAT, VERSION = "spiel", 1
@@ -28,14 +36,19 @@ def read(document: dict[str, Any], game: Game | None) -> GameRecord:
     elif not game.is_built_in and game == type(game)():  # Named only so that it may be run.
         game = game.configured(settings, typed=False)
     start = None if document.get("start") is None else field_of(document, "start", str)
+    if len(start or "") > LONGEST_POSITION:
+        raise InputError(f"its start has more than {LONGEST_POSITION:,} characters.")
     moves: list[str] = []
-    for number, text in enumerate(field_of(document, "moves", list), start=1):
+    for number, text in enumerate(moves_of(document), start=1):
         try:
             if type(text) not in (str, int):
                 raise InputError("it must be text.")
+            if len(str(text)) > LONGEST_ROW:
+                raise InputError(f"it has more than {LONGEST_ROW:,} characters.")
             moves += game.read_moves(str(text))
         except InputError as error:
             raise InputError(f"move {number}: {error}") from None
+        require_few_moves(len(moves))
     return GameRecord(game, tuple(moves), start, clean_notes(document))
 
 

@@ -45,6 +45,12 @@ def read_legal(path: Path, game: Game | None = None) -> tuple[Position, GameReco
     return position, dataclasses.replace(record, moves=position.history)
 
 
+def other_game_in(path: Path, game: Game) -> Game | None:
+    """The game that a file names, if that is not this one with these options."""
+    record = formats.read(path, None if game.is_built_in else type(game)())
+    return None if record.variant_is_guessed or record.game == game else record.game
+
+
 def _replay(record: GameRecord) -> tuple[Position, str | None]:
     try:
         start = record.game.begin(record.start)

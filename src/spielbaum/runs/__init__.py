@@ -1,1 +1,1 @@
-"""Running searches: budgets, threads, and what is reported and saved on the way."""
+"""Running searches: budgets, checkpoints, and what is reported and saved on the way."""

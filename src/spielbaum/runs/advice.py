@@ -4,7 +4,7 @@ from spielbaum import catalog
 from spielbaum.games.game import Game
 from spielbaum.games.position import Position
 from spielbaum.native import StopFlag
-from spielbaum.runs.crew import Crew
+from spielbaum.parallel.crew import Crew
 from spielbaum.runs.run import Run
 from spielbaum.runs.task import Task
 from spielbaum.searches.player import DEFAULT_SECONDS, Limits, MoveValue, Thinker

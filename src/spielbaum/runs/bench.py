@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from spielbaum import catalog
-from spielbaum.runs.crew import Crew
-from spielbaum.runs.hunt import drive
+from spielbaum.parallel.crew import Crew
+from spielbaum.parallel.threads import ignore, off_the_main_thread
+from spielbaum.runs.driving import drive
 from spielbaum.runs.run import Run
 from spielbaum.runs.task import Task
-from spielbaum.runs.threads import ignore, off_the_main_thread
 
 _SEARCHES = (
     ("morpion", "random:playouts=300000"),

@@ -12,7 +12,8 @@ import contextlib
 import hashlib
 import json
 import logging
-from collections.abc import Callable, Iterable, Iterator
+import os
+from collections.abc import Callable, Container, Iterable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -23,7 +24,9 @@ from spielbaum.records.verdict import read_legal
 from spielbaum.runs.snapshot import Snapshot
 from spielbaum.searches.method import Method
 from spielbaum.support.errors import InputError, quote
-from spielbaum.support.files import decode, make_folder, read_bytes, replacing, write_atomically
+from spielbaum.support.files import decode, read_bytes, replacing, write_atomically
+from spielbaum.support.folders import make_folder
+from spielbaum.support.options import Configurable
 
 T = TypeVar("T")
 VERSION = 1
@@ -38,19 +41,18 @@ class Checkpoint:
         self._settings, self.games = folder / "settings.json", folder / "games"
 
     def stored_seed(self) -> int | None:
-        return int(field_of(self._stored(), "seed", int)) if self._settings.exists() else None
+        return int(field_of(self._stored(), "seed", int)) if self._is_claimed() else None
 
     def claim(self, root: Position, method: Method, runs: int, seed: int) -> None:
         """Note the settings, or refuse a folder that has others. The limits may differ."""
-        options = {k: v for k, v in method.settings().items() if k not in _LIMITS}
         wanted = {
-            "game": {"name": root.game.name, **root.game.settings()},
+            "game": _as_typed(root.game),
             "position": {"start": root.origin, "moves": " ".join(root.history)},
-            "method": {"name": method.name, **options},
+            "method": _as_typed(method, _LIMITS),
             "runs": runs,
             "seed": seed,
         }
-        if not self._settings.exists():
+        if not self._is_claimed():
             make_folder(self._folder)
             write_atomically(self._settings, json.dumps({"version": VERSION, **wanted}, indent=2))
         stored = self._stored()
@@ -61,6 +63,18 @@ class Checkpoint:
                     f"{quote(_spelt(stored.get(key)), 200)}. Repeat its command, or choose "
                     "another folder."
                 )
+
+    def started_from(self, given: int | None) -> int | None:
+        """The best score that its user has ever supplied. It must not pass for the search's own."""
+        stored = self._stored()
+        earlier = field_of(stored, "started_from", int) if "started_from" in stored else None
+        if given is None or (earlier is not None and earlier >= given):
+            return earlier
+        write_atomically(self._settings, json.dumps(stored | {"started_from": given}, indent=2))
+        return given
+
+    def _is_claimed(self) -> bool:
+        return os.path.exists(self._settings)  # noqa: PTH110 (Path's raises for a bad name)
 
     def _stored(self) -> dict[str, Any]:
         try:
@@ -125,6 +139,12 @@ def _no_reason_to_stop() -> Iterator[None]:
         yield
     except (InputError, OSError) as error:
         log.warning("%s The search goes on.", error)
+
+
+def _as_typed(chosen: Configurable, without: Container[str] = ()) -> dict[str, str]:
+    """With no defaults, so that a release that adds or retunes an option can still carry on."""
+    spelt = chosen.spelt_settings().items()
+    return {"name": chosen.name} | {key: text for key, text in spelt if key not in without}
 
 
 def _spelt(setting: object) -> str:

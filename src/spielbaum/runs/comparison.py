@@ -5,11 +5,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from spielbaum.runs.crew import Crew
-from spielbaum.runs.hunt import Progress, drive, verified_results
+from spielbaum.parallel.crew import Crew
+from spielbaum.parallel.threads import Interrupted
+from spielbaum.runs.driving import Progress, drive, verified_results
 from spielbaum.runs.run import Run, RunResult
 from spielbaum.runs.task import Task
-from spielbaum.runs.threads import Interrupted
 from spielbaum.support.files import FileName
 from spielbaum.support.statistics import mean_interval
 
@@ -26,11 +26,11 @@ class Standing:
     best: int
     runs: tuple[RunResult, ...] = field(repr=False)
 
-    @classmethod
-    def of(cls, method: str, runs: tuple[RunResult, ...]) -> "Standing":
-        scores = [run.score for run in runs]
-        middle = statistics.median(scores), statistics.fmean(scores)
-        return cls(method, *middle, *mean_interval(scores), max(scores), runs)
+
+def _standing(method: str, runs: tuple[RunResult, ...]) -> Standing:
+    scores = [run.score for run in runs]
+    middle = statistics.median(scores), statistics.fmean(scores)
+    return Standing(method, *middle, *mean_interval(scores), max(scores), runs)
 
 
 @dataclass(frozen=True)
@@ -70,9 +70,9 @@ def compare(
     game = in_turn[0].task.root.game
     comparison = Comparison(
         str(game),
-        tuple(Standing.of(name, own) for name, own in results.items() if len(own) > 1),
+        tuple(_standing(name, own) for name, own in results.items() if len(own) > 1),
         next((run.outgrown for run in in_turn if run.outgrown), None),
-        game.milestones() | game.known_records(),
+        game.published_scores(),
     )
     if interrupted:
         raise Interrupted(comparison)

@@ -9,29 +9,19 @@ from pathlib import Path
 
 from spielbaum.games.position import Position
 from spielbaum.native import StopFlag
+from spielbaum.parallel.crew import Crew
+from spielbaum.parallel.threads import Interrupted
 from spielbaum.records import formats
 from spielbaum.records.keeper import Keeper
 from spielbaum.records.record import GameRecord, Notes
 from spielbaum.runs import checkpoint as checkpoints
-from spielbaum.runs.crew import Crew
+from spielbaum.runs.driving import Progress, drive, verified_results
 from spielbaum.runs.gallery import Gallery
 from spielbaum.runs.run import Run, RunResult
 from spielbaum.runs.seat import NOTHING
 from spielbaum.runs.task import Task
-from spielbaum.runs.threads import Interrupted, supervise
 from spielbaum.searches.ledger import NO_SCORE
 from spielbaum.support.files import FileName
-
-
-@dataclass(frozen=True)
-class Progress:
-    """A glimpse of a batch of runs."""
-
-    best: int | None
-    playouts: int
-    runs_done: int
-    runs: int
-    seconds_left: float | None
 
 
 @dataclass(frozen=True)
@@ -65,29 +55,6 @@ class SearchResult:
 
     def _repr_svg_(self) -> str:
         return self.position.svg()
-
-
-def drive(runs: Sequence[Run], crew: Crew, report: Callable[[Progress], None]) -> bool:
-    """Work through the runs. Return whether Ctrl-C cut them short."""
-    for run in {run.task.method: run for run in runs}.values():
-        run.compile()
-
-    def stop() -> None:
-        for run in runs:
-            run.stop.set()
-
-    def tick() -> None:
-        waiting = [run for run in runs if not run.finished]
-        left = [max(run.task.seconds - run.seconds, 0) for run in waiting if run.task.seconds]
-        side_by_side = min(crew.size(), len(runs))
-        seconds_left = max([sum(left) / side_by_side, *left]) if len(left) == len(waiting) else None
-        best = max(run.score for run in runs)
-        playouts, done = sum(run.playouts for run in runs), len(runs) - len(waiting)
-        report(
-            Progress(None if best == NO_SCORE else best, playouts, done, len(runs), seconds_left)
-        )
-
-    return supervise((job for run in runs for job in run.jobs()), crew.size, stop, tick)
 
 
 class Hunt:
@@ -180,8 +147,3 @@ class Hunt:
             _notes=notes,
             _games=self._games,
         )
-
-
-def verified_results(runs: Sequence[Run]) -> tuple[RunResult, ...]:
-    """The results of the runs that got as far as a game, each replayed by the plain rules."""
-    return tuple(run.result() for run in runs if run.score != NO_SCORE and run.verified())

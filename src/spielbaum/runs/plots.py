@@ -30,7 +30,7 @@ def plot_comparison(
             curves.plot(times, median, color=colour, label=method)
             histogram = figure.add_subplot(grid[index, 1])
             histogram.hist([run.score for run in own], bins.tolist(), color=colour)
-            histogram.set_title(method, loc="left", fontsize="small", pad=2)
+            histogram.set_title(method, loc="left", fontsize="small", pad=2, color=colour)
             histogram.tick_params(labelbottom=index == len(runs) - 1, labelsize="small")
             histogram.locator_params(integer=True)
         for what, score in published.items():
@@ -40,11 +40,11 @@ def plot_comparison(
         curves.set(xscale="log", xlabel="seconds", ylabel="best score (median and middle half)")
         curves.xaxis.set_major_formatter("{x:g}")
         curves.xaxis.set_minor_formatter("")
-        curves.legend(frameon=False, loc="lower right", fontsize="small")
+        figure.legend(frameon=False, loc="outside lower left", ncols=4, fontsize="small")
         curves.set_title(game[:60], loc="left")
 
 
 def _scores_at(run: RunResult, times: Array) -> Array:
     """The best score at each time, or NaN before the first."""
-    moments, scores = zip(*run.history, strict=True)
+    moments, scores = zip(*run.gains, strict=True)
     return np.array([np.nan, *scores])[np.searchsorted(moments, times, side="right")]

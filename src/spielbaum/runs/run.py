@@ -10,13 +10,13 @@ from dataclasses import dataclass, field
 
 from spielbaum.games.position import Position
 from spielbaum.native import StopFlag
+from spielbaum.parallel.crew import Crew, HandLostError
 from spielbaum.runs import checkpoint as checkpoints
-from spielbaum.runs.crew import Crew, HandLostError
 from spielbaum.runs.foreman import Foreman
 from spielbaum.runs.gallery import Gallery, replayed
 from spielbaum.runs.seat import NOTHING, Brief, Find, Report, Seat
 from spielbaum.runs.task import Task
-from spielbaum.searches.ledger import UNLIMITED
+from spielbaum.searches.ledger import UNLIMITED, share_of
 
 _STREAMS = 2**20  # A seat's successor draws other random numbers, so as not to repeat its work.
 
@@ -27,7 +27,7 @@ class RunResult:
     score: int
     playouts: int
     seconds: float
-    history: tuple[tuple[float, int], ...] = field(repr=False)
+    gains: tuple[tuple[float, int], ...] = field(repr=False)
     """The time and the score of each improvement."""
 
 
@@ -56,15 +56,14 @@ class Run:
         self._method = shared.one_level_down() if shared else task.method
         self._seats = 1 if alone else min(crew.size(), task.method.nodes or UNLIMITED)
         self._takes_newcomers = not (alone or crew.is_local or task.method.nodes)
-        self._best, self._history = NOTHING, list[tuple[float, int]]()
+        self._best, self._gains = NOTHING, list[tuple[float, int]]()
         self._playouts: dict[int, int] = {}
         self._began: float | None = None
         self._ended: float | None = None
         self._seconds_before = 0.0
         self._working = self._seats
         self._lock = threading.Lock()
-        self._timer = threading.Timer(task.seconds or 0, self.stop.set)
-        self._timer.daemon = True
+        self._timer: threading.Timer | None = None
 
     def compile(self) -> None:
         self._crew.rehearse(Seat, self._brief(0, 0))
@@ -100,9 +99,7 @@ class Run:
         return replayed(self.task.root, self._best, finished=not self.outgrown)
 
     def result(self) -> RunResult:
-        return RunResult(
-            self.seed, self.score, self.playouts, self.all_seconds, tuple(self._history)
-        )
+        return RunResult(self.seed, self.score, self.playouts, self.all_seconds, tuple(self._gains))
 
     def _brief(self, seat: int, attempt: int) -> Brief:
         task, nodes = self.task, self.task.method.nodes
@@ -111,7 +108,7 @@ class Run:
             self._method.shared_by(self._seats if self._crew.is_local else 1),
             self.seed,
             stream=seat + attempt * _STREAMS,
-            budget=(nodes + seat) // self._seats if nodes else UNLIMITED,
+            budget=share_of(nodes, seat, self._seats) if nodes else UNLIMITED,
             target=task.target,
             restarts=task.restarts and not (self._foreman or task.root.over),
             guide=task.guide,
@@ -143,7 +140,7 @@ class Run:
                 self._seconds_before = found[0]["seconds"] if found else 0.0
                 self._began = time.perf_counter()
                 if task.seconds:
-                    self._timer.start()
+                    self._timer = self.stop.set_after(task.seconds)
         self._take(report, index, self.all_seconds)
         self._offer(guide)
         return report
@@ -185,10 +182,10 @@ class Run:
         with self._lock:
             if find.score > self.score:
                 # Reports come a slice late, so another seat's may have overtaken these times.
-                earliest, score = self._history[-1] if self._history else (0.0, self.score)
+                earliest, score = self._gains[-1] if self._gains else (0.0, self.score)
                 for moment, gain in (*gains, (self.all_seconds, find.score)):
                     if gain > score:
-                        self._history.append((max(moment, earliest), score := gain))
+                        self._gains.append((max(moment, earliest), score := gain))
                 self._best = find
         if self.task.target is not None and find.score >= self.task.target:
             self.stop.set()
@@ -199,6 +196,7 @@ class Run:
             if self._working:
                 return
             self._ended, self.finished = time.perf_counter(), True
-        self._timer.cancel()
+        if self._timer:
+            self._timer.cancel()
         if self._foreman:
             self._foreman.save(final=True)

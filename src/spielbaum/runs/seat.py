@@ -1,6 +1,5 @@
 """One thread's part in a run. It works in slices, here or on a cluster, and reports after each."""
 
-import threading
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -100,8 +99,7 @@ class Seat:
             helper.take_on(assignment.content)
             self._ended, self._ticket = False, assignment.ticket
         stop, gains = self._stop.child(), list[tuple[float, int]]()
-        timer = threading.Timer(seconds, stop.set)
-        timer.start()
+        timer = stop.set_after(seconds)
         try:
             self._search(stop, gains)
         except OutgrownError as error:

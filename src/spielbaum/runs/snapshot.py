@@ -68,7 +68,7 @@ class Snapshot:
                     return None
                 file.seek(0)
                 return dict(json.loads(file.readline()))
-        except OSError:
+        except (OSError, ValueError):
             return None
 
     def restore(self, work: Buffered) -> dict[str, Any] | None:

@@ -31,12 +31,15 @@ class Task:
 
     def resumed(self) -> "Task":
         assert self.checkpoint is not None
+        task = dataclasses.replace(
+            self, started_from=self.checkpoint.started_from(self.started_from)
+        )
         if not self.checkpoint.best_game.exists():
-            return self
+            return task
         earlier = read_legal(self.checkpoint.best_game, self.root.game)[0]
         if not (earlier.over and self.root.leads_to(earlier)):
-            return self
-        return dataclasses.replace(self, earlier=Find.of(earlier, self.root))
+            return task
+        return dataclasses.replace(task, earlier=Find.of(earlier, self.root))
 
     def guided_by(self, game: Position, seed: int) -> "Task":
         """This task, starting from a game through its root. An open game is finished at random."""

@@ -26,6 +26,7 @@ from spielbaum.searches.stack import (
     sign_of,
     step,
 )
+from spielbaum.support.machine import require_memory
 from spielbaum.support.options import Size, Switch, option
 
 NODE = blank(key=np.int64, parent=np.int32, move=MOVE, next=np.int32, score=np.int32)
@@ -152,6 +153,7 @@ class Breadth(DeepeningPlayer):
     merge: bool = option(True, Switch(), "store each distinct position of a level only once")
 
     def thinker(self, game: Game, seed: int, threads: int = 1) -> Thinker:
+        require_memory(self.memory)
         return _BreadthThinker(self, game, seed)
 
 

@@ -49,6 +49,11 @@ def new_ledger(game: Puzzle, root: State, rng: Record, budget: int = UNLIMITED) 
     return Ledger(copies(root, 1)[0], rng, StopFlag().cell, tally, line, best, shelf)
 
 
+def share_of(budget: int, thread: int, threads: int) -> int:
+    """The shares add up to the budget, and the first threads get the remainder."""
+    return (budget + threads - 1 - thread) // threads
+
+
 @kernel
 def extend(game: Puzzle, ledger: Ledger, state: State, length: int, move: int) -> None:
     """Play a move after `length` others. It is noted first, so that an outgrown game is kept."""

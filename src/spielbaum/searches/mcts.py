@@ -16,6 +16,7 @@ from spielbaum.native import (
     blank,
     copy_record,
     kernel,
+    new_rng,
     random_below,
     scratch,
     stopped,
@@ -45,8 +46,8 @@ class Tree(NamedTuple):
     rng: Record
 
 
-def new_head() -> Record:
-    return blank(
+def new_tree(game: Duel, nodes: Array) -> Tree:
+    head = blank(
         root=np.int64,
         used=np.int64,
         simulations=np.int64,
@@ -58,6 +59,7 @@ def new_head() -> Record:
         tuned=np.bool_,
         thorough=np.bool_,
     )
+    return Tree(nodes, head, game.start(), game.start(), game.start(), new_rng(0))
 
 
 @kernel

@@ -13,16 +13,15 @@ from spielbaum.native import Array, Record, StopFlag, bind, blanks, new_rng
 from spielbaum.networks.choice import NetworkKind, NetworkName, network_for
 from spielbaum.networks.judge import new_judge
 from spielbaum.searches import guided
-from spielbaum.searches.ledger import UNLIMITED
+from spielbaum.searches.ledger import UNLIMITED, share_of
 from spielbaum.searches.mcts import (
     LOSS,
     NODE,
     WIN,
-    Tree,
     copy_tree,
     is_settled,
     mcts,
-    new_head,
+    new_tree,
 )
 from spielbaum.searches.player import (
     Analysis,
@@ -33,6 +32,7 @@ from spielbaum.searches.player import (
 )
 from spielbaum.searches.tally import Tally, by_reward, by_visits
 from spielbaum.support.errors import InputError
+from spielbaum.support.machine import require_memory
 from spielbaum.support.options import Choice, Number, Size, option
 
 MOST_SIMULATIONS = 2_000_000_000  # For a tree, so that its counts of visits cannot overflow.
@@ -77,6 +77,7 @@ class Mcts(SearchingPlayer):
         return limits if limits.seconds or limits.nodes else limits._replace(nodes=_FOR_A_DEPTH)
 
     def thinker(self, game: Game, seed: int, threads: int = 1) -> Thinker:
+        require_memory(self.memory)
         return _Forest([_Grower(self, game, threads) for _ in range(threads)], seed)
 
 
@@ -84,22 +85,22 @@ class _Grower:
     """One tree. Half its memory is spare, to copy into."""
 
     def __init__(self, player: Mcts, game: Game, threads: int) -> None:
-        rules, head, network = game.rules, new_head(), network_for(game, player.net)
+        rules, network = game.rules, network_for(game, player.net)
         self._blank = guided.NODE if network else NODE
         capacity = player.memory // threads // 2 // self._blank.dtype.itemsize
         if capacity < 3 * rules.max_moves:
             raise InputError(f"{player} needs more memory for {game} on {threads} threads.")
         nodes, self._spare = blanks(self._blank, capacity), blanks(self._blank, capacity)
-        self.tree = Tree(nodes, head, rules.start(), rules.start(), rules.start(), new_rng(0))
+        self.tree = new_tree(rules, nodes)
         self.position: Position | None = None
         self.is_guided = network is not None
         self._room, self._judge = capacity - rules.max_moves, list[Record]()
         search: Callable[..., None] = guided.guided_mcts if network else mcts
         if network:
-            player.tune_for_a_network(head)
+            player.tune_for_a_network(self.tree.head)
             self._judge.append(new_judge(rules, network))
         else:
-            player.tune_for_playouts(head, rules)
+            player.tune_for_playouts(self.tree.head, rules)
         self._mcts = bind(search, rules).compiled(self.tree, *self._judge, StopFlag().cell, 0, 0)
         self._copy = bind(copy_tree, rules).compiled(self.tree, self._spare, 0, StopFlag().cell)
 
@@ -192,8 +193,10 @@ class _Forest(Thinker):
             grower.move_to(question.position)
         forced = len(question.position.moves) == 1 and not question.thorough
         total = 1 if forced else question.limits.nodes or UNLIMITED
-        budgets = [(total + index) // len(growers) for index in reversed(range(len(growers)))]
-        budgets = [min(budget, MOST_SIMULATIONS) for budget in budgets]
+        budgets = [
+            min(share_of(total, index, len(growers)), MOST_SIMULATIONS)
+            for index in range(len(growers))
+        ]
         with ThreadPoolExecutor(len(growers), "spielbaum") as pool:
             others = zip(growers[1:], budgets[1:], strict=True)
             helpers = [pool.submit(each.grow, question, budget, None) for each, budget in others]

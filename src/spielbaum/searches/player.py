@@ -2,7 +2,6 @@
 
 import functools
 import logging
-import threading
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
@@ -74,10 +73,6 @@ class Analysis:
         """The play that is expected, from the best move on."""
         return self.position.after(self._line).history[len(self.position.history) :] or (self.best,)
 
-    def heat_map(self) -> Mapping[str, float]:
-        """The player's own numbers for the points, or else each move's value."""
-        return self.heat or {each.move: each.value for each in self.moves if each.value is not None}
-
     def __repr__(self) -> str:
         return f"<Analysis: best {self.best}, value {self.value:+.2f}, depth {self.depth}>"
 
@@ -119,10 +114,9 @@ class Thinker(ABC):
         stop = cancel.child()
         question = Question(position, limits, cancel, stop, thorough, report)
         position.require_running()
-        timer = None
-        if limits.seconds is not None:
-            timer = threading.Timer(max(limits.seconds - question.seconds, 0), stop.set)
-            timer.start()
+        timer = (
+            None if limits.seconds is None else stop.set_after(limits.seconds - question.seconds)
+        )
         try:
             return self.answer(question)
         except OutgrownError as error:

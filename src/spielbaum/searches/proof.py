@@ -102,5 +102,5 @@ def _known(game: Duel, prover: Prover, ply: int, hero: int) -> int:
 
 @kernel
 def _key(game: Duel, stack: Stack, ply: int, hero: int) -> int:
-    """Unlike any key of `alphabeta`, which may have used the table before."""
+    """The questions about both sides share one table."""
     return mix(mix(game.search_key(stack.states[unsigned(ply)])) + 1 + hero)

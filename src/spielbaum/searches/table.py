@@ -11,6 +11,7 @@ import numpy as np
 
 from spielbaum.native import Array, kernel, shift_right, unsigned
 from spielbaum.searches.stack import LARGEST_EVALUATION
+from spielbaum.support.machine import require_memory
 
 AT_LEAST, AT_MOST = 1, 2  # Both together for a score that is no mere bound.
 AGES = 16
@@ -18,6 +19,7 @@ _SCORE_OFFSET = 2**15
 
 
 def new_table(size: int) -> Array:
+    require_memory(size)
     return np.full(size // 32 * 4, 0, np.int64)  # Touched now, and not on the clock.
 
 

@@ -1,49 +1,27 @@
-"""Reading text as people save it, writing atomically, and where our own files live."""
+"""Reading files as people save them, and writing atomically."""
 
 import codecs
 import os
 import secrets
-import time
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TextIO
 
-import platformdirs
-
-from spielbaum.support.errors import InputError
+from spielbaum.support.errors import InputError, quote
 from spielbaum.support.units import show_size
 
-LARGEST_FILE = 16 * 2**20
+LARGEST_FILE = 8 * 2**20
+LONGEST_LINE = 2**20
 FileName = str | os.PathLike[str]
 
 
 def typed_path(text: str) -> Path:
     """A name that no shell has seen. `~` is the home folder, and `~nobody` is just a name."""
+    if "\0" in text:
+        raise InputError(f"{quote(text)} is not a file's name.")
     return Path(os.path.expanduser(text))  # noqa: PTH111 (Path's own method raises for the latter)
-
-
-def data_folder() -> Path:
-    return Path(os.environ.get("SPIELBAUM_DATA") or platformdirs.user_data_dir("spielbaum"))
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("SPIELBAUM_CACHE") or platformdirs.user_cache_dir("spielbaum"))
-
-
-def make_folder(path: Path) -> Path:
-    try:
-        path.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        hint = " SPIELBAUM_DATA can name another." if path.is_relative_to(data_folder()) else ""
-        raise InputError(f"Cannot create the folder {path}: {error.strerror}.{hint}") from None
-    return path
-
-
-def new_data_file(folder: str, label: str, ending: str = ".spiel") -> Path:
-    """A name in the user's data folder that no other file has."""
-    name = f"{label}-{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}{ending}"
-    return make_folder(data_folder() / folder) / name
 
 
 def read_bytes(path: Path, limit: int = LARGEST_FILE) -> bytes:
@@ -66,6 +44,14 @@ def decode(content: bytes) -> str:
         return content.decode("cp1252", errors="replace")
 
 
+def lines_of(stream: TextIO) -> Iterator[str]:
+    """A stream that never ends its line must not fill the memory."""
+    while line := stream.readline(LONGEST_LINE + 1):
+        if len(line) > LONGEST_LINE:
+            raise InputError(f"A line of input is longer than {show_size(LONGEST_LINE)}.")
+        yield line.removeprefix("\ufeff")
+
+
 def as_bytes(content: str | bytes) -> bytes:
     """JSON can spell half of a surrogate pair, which UTF-8 cannot."""
     return content.encode(errors="replace") if isinstance(content, str) else content
@@ -84,7 +70,9 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path.resolve())
+        with suppress(OSError):  # There may be no old file, and some disks know no modes.
+            shutil.copymode(path, draft)
+        draft.replace(os.path.realpath(path))
 
 
 def require_writable(path: Path) -> None:
@@ -99,7 +87,7 @@ def _draft(path: Path) -> Iterator[Path]:
     try:
         if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
             raise InputError(f"Cannot write {path}: it is not a plain, writable file.")
-        draft = path.resolve().with_name(f".spielbaum-{secrets.token_hex(6)}.part")
+        draft = Path(os.path.realpath(path)).with_name(f".spielbaum-{secrets.token_hex(6)}.part")
         try:
             yield draft
         finally:

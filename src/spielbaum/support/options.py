@@ -40,7 +40,7 @@ class Number(Kind):
 
     def parse(self, text: str) -> float:
         try:
-            value = type(self.low)(text)
+            value = type(self.low)(text.replace("\N{MINUS SIGN}", "-"))
             if self.low <= value <= self.high:
                 return value
         except ValueError:
@@ -177,16 +177,18 @@ class Configurable:
         """Whether `str(self)` mentions this option."""
         return bool(getattr(self, key) != self.declared()[key].default)
 
+    def spelt_settings(self) -> dict[str, str]:
+        return {key: text for key, text in self.settings().items() if self.is_spelt(key)}
+
     def __str__(self) -> str:
         pairs = [
             f'{key}="{text}"' if "," in text else f"{key}={text}"
-            for key, text in self.settings().items()
-            if self.is_spelt(key)
+            for key, text in self.spelt_settings().items()
         ]
         return f"{self.name}:{','.join(pairs)}" if pairs else self.name
 
 
-_SETTING = re.compile(r'\s*(\w+)\s*=\s*(?:"([^"]*)"\s*|([^,"]*))(?:,|\Z)')
+_SETTING = re.compile(r'\s*(\w+)\s*=\s*+(?:"([^"]*)"\s*|([^,"]*))(?:,|\Z)')
 
 
 def parse_settings(text: str) -> dict[str, str]:

@@ -7,7 +7,7 @@ from spielbaum.support.errors import InputError, quote
 SECONDS = {"ms": 0.001, "s": 1.0, "m": 60.0, "min": 60.0, "h": 3600.0, "d": 86400.0}
 BYTES = {"b": 1, "kb": 2**10, "mb": 2**20, "gb": 2**30}
 LONGEST = 365 * SECONDS["d"]
-_QUANTITY = re.compile(r"\s*(\d+\.?\d*(?:e-?\d{1,2})?|\.\d+)\s*([a-z]*)\s*")
+_QUANTITY = re.compile(r"\s*(\d{1,20}+\.?\d{0,20}+(?:e-?\d{1,2})?|\.\d+)\s*+([a-z]*)\s*")
 
 
 def parse_duration(value: str | float) -> float:
@@ -24,7 +24,7 @@ def parse_duration(value: str | float) -> float:
 def parse_size(text: str) -> int:
     """Bytes from `512KB`, `64MB` or `2GB`. A kilobyte is 1,024 bytes."""
     match = _QUANTITY.fullmatch(text.lower().replace("ib", "b"))
-    if not match or match[2] not in BYTES or len(match[1]) > 20:
+    if not match or match[2] not in BYTES:
         raise InputError(f"{quote(text)} is not a size such as 64MB or 2GB.")
     return int(float(match[1]) * BYTES[match[2]])
 

@@ -47,6 +47,7 @@ class NetworkTraining:
     rounds: Sequence[Round] = field(repr=False)
     """All that the network has been through, in earlier calls too."""
     doing: str = field(default="", repr=False)
+    """The step of the round that is under way."""
 
     @property
     def facts(self) -> dict[str, int]:
@@ -55,15 +56,15 @@ class NetworkTraining:
         totals = {name: round(sum(getattr(each, name) for each in self.rounds)) for name in names}
         return totals | {"rounds": len(self.rounds)}
 
-    def curve(self) -> list[tuple[int, float]]:
+    def _curve(self) -> tuple[list[int], list[float]]:
         """After each round: the games so far, and the sum of the gains in Elo that were kept."""
         games = itertools.accumulate(each.games for each in self.rounds)
         gains = itertools.accumulate(each.elo * each.kept for each in self.rounds)
-        return list(zip(games, gains, strict=True))
+        return list(games), list(gains)
 
     def save(self, file: FileName) -> None:
         """Plot the learning curve, as .svg, .png or .pdf."""
-        games, gains = [games for games, _ in self.curve()], [gain for _, gain in self.curve()]
+        games, gains = self._curve()
         with figure_file(Path(file), 9, 3.4) as figure:
             strength, fit = figure.subplots(1, 2)
             strength.plot(games, gains, marker=".")

@@ -1,6 +1,7 @@
 """`train GAME net`: rounds of self-play, fitting, and a match that decides which network stays."""
 
 import dataclasses
+import logging
 import random
 import time
 from collections import Counter
@@ -15,15 +16,16 @@ from spielbaum.native import LANES, StopFlag
 from spielbaum.networks import files
 from spielbaum.networks.choice import NetworkKind, NetworkName, network_named
 from spielbaum.networks.network import WIDEST, Network
-from spielbaum.runs.crew import Crew
-from spielbaum.runs.sharing import share_out
-from spielbaum.runs.threads import thread_count
+from spielbaum.parallel.crew import Crew
+from spielbaum.parallel.sharing import share_out
 from spielbaum.support.errors import InputError
 from spielbaum.support.files import require_writable
+from spielbaum.support.folders import new_data_file
+from spielbaum.support.machine import thread_count
 from spielbaum.support.options import Choice, Configurable, Duration, Number, option
 from spielbaum.training.fitting import Fitter, fresh_weights
 from spielbaum.training.rounds import NetworkTraining, Round, rounds_of
-from spielbaum.training.selfplay import Games, Pairing, Sparring
+from spielbaum.training.selfplay import Bouts, Games, Pairing
 from spielbaum.training.window import Window
 
 T = TypeVar("T")
@@ -32,6 +34,7 @@ _SLICE = 40_000  # Simulations for each move of all the games in one call: a few
 _USUAL_WIDTH = 256
 _IMITATION = 2  # So many rounds learn the game's own evaluation, if it has one.
 _REACH = 8  # A target looks ahead for about one such part of a game.
+log = logging.getLogger("spielbaum")
 
 
 @dataclass(frozen=True)
@@ -73,17 +76,18 @@ class School:
     def standing(self) -> NetworkTraining:
         return NetworkTraining(self._games, self._store, tuple(self._rounds), self._doing)
 
-    def run(self, games: int | None, stop: StopFlag) -> None:
+    def run(self, games: int | None, stop: StopFlag) -> NetworkTraining:
         deadline = time.monotonic() + (self._recipe.time or float("inf"))
         while not stop and (games is None or self._games < games):
             size = max(_FIRST_ROUND, sum(each.games for each in self._rounds) // 4)
             self._round(min(size, self._recipe.round, (games or 2**62) - self._games), stop)
             if time.monotonic() > deadline:
-                return
+                break
+        return self.standing()
 
     def _round(self, size: int, stop: StopFlag) -> None:
         self._cpu_seconds = 0.0
-        batches = self._share_out("self-play", Sparring.self_play, (self._champion,), size, stop)
+        batches = self._share_out("self-play", Bouts.self_play, (self._champion,), size, stop)
         if not batches:
             return
         fresh = Games.joined(batches)
@@ -101,7 +105,17 @@ class School:
         self._rounds.append(Round(*sizes, *figures, kept))
         notes = {"rounds": [dataclasses.asdict(each) for each in self._rounds]}
         self._champion = dataclasses.replace(candidate if kept else self._champion, notes=notes)
-        files.write(self._store, self._champion)
+        self._save()
+
+    def _save(self) -> None:
+        """A store that can no longer be written gives way to a file in the data folder."""
+        try:
+            files.write(self._store, self._champion)
+        except InputError as error:
+            spare = new_data_file("stores", f"net-{self._game.label}", ".net")
+            files.write(spare, self._champion)
+            log.warning("%s Training goes on, in %s.", error, spare)
+            self._store = spare
 
     def _fit(self, fresh: Games, stop: StopFlag) -> tuple[float, Network]:
         """The floats carry on from round to round, even if the match goes against them."""
@@ -121,13 +135,13 @@ class School:
 
     def _gate(self, candidate: Network, stop: StopFlag) -> Rating | None:
         rivals, pairs = (candidate, self._champion), self._recipe.gate // 2
-        batches = self._share_out("match", Sparring.duel, rivals, pairs, stop)
+        batches = self._share_out("match", Bouts.duel, rivals, pairs, stop)
         return None if stop else rate(Counter(pair for batch in batches for pair in batch))
 
     def _share_out(
         self,
         doing: str,
-        work: Callable[[Sparring, int, int], tuple[T, float]],
+        work: Callable[[Bouts, int, int], tuple[T, float]],
         networks: tuple[Network, ...],
         count: int,
         stop: StopFlag,
@@ -141,7 +155,7 @@ class School:
         def report(share: float) -> None:
             self._doing = f"{doing}, {share:.0%}"
 
-        done = share_out(self._crew, Sparring, pairing, work, slices, stop, report)
+        done = share_out(self._crew, Bouts, pairing, work, slices, stop, report)
         self._cpu_seconds += sum(seconds for _, seconds in done)
         return [result for result, _ in done]
 

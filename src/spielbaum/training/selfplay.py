@@ -25,7 +25,7 @@ from spielbaum.native import (
 from spielbaum.networks.judge import new_judge
 from spielbaum.networks.network import Network
 from spielbaum.searches.guided import DOUBT, NODE, estimate, guided_mcts
-from spielbaum.searches.mcts import LOSS, OPEN, Tree, new_head
+from spielbaum.searches.mcts import LOSS, OPEN, Tree, new_tree
 from spielbaum.searches.mcts_player import Mcts
 
 LONGEST_GAME = 400  # A longer one is cut off, and counts as its last search has judged it.
@@ -117,7 +117,7 @@ class Pairing(NamedTuple):
     """The targets are the game's own evaluation, for a network that knows nothing yet."""
 
 
-class Sparring:
+class Bouts:
     """One thread's games, here or on a cluster. Each call also returns its seconds of CPU."""
 
     def __init__(self, pairing: Pairing, stop: StopFlag) -> None:
@@ -128,19 +128,14 @@ class Sparring:
             for side in range(len(judges)):
                 copy_record(seated[side], judges[first ^ side])
         nodes = blanks(NODE, 4 * (pairing.nodes + 1) * rules.max_moves)
-        self._tree = Tree(
-            nodes, new_head(), rules.start(), rules.start(), rules.start(), new_rng(0)
-        )
+        self._tree = new_tree(rules, nodes)
         Mcts(exploration=_EXPLORATION).tune_for_a_network(self._tree.head)
         rows = dict.fromkeys(("targets", "expected"), (np.float32, LONGEST_GAME))
         moves = dict.fromkeys(("moves", "sides"), (MOVE, LONGEST_GAME))
         self._log = blank(length=np.int64, hindsight=np.float64, imitate=np.bool_, **rows, **moves)
         self._log.hindsight = 0 if pairing.imitate else pairing.hindsight
-        self._log.imitate, self._start, self._never = (
-            pairing.imitate,
-            rules.start(),
-            StopFlag().cell,
-        )
+        self._log.imitate = pairing.imitate
+        self._start, self._never = rules.start(), StopFlag().cell
         self._kernel = bind(play_game, rules).compiled(*self._arguments(0))
 
     def self_play(self, seed: int, count: int) -> tuple[Games, float]:

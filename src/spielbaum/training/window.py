@@ -8,7 +8,8 @@ import numpy as np
 
 from spielbaum.games.game import Game
 from spielbaum.support.errors import InputError
-from spielbaum.support.files import make_folder, read_bytes, write_atomically
+from spielbaum.support.files import read_bytes, write_atomically
+from spielbaum.support.folders import make_folder
 from spielbaum.support.sealed import seal, unsealed
 from spielbaum.training.selfplay import LONGEST_GAME, Games
 

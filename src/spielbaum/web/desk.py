@@ -7,14 +7,15 @@ from typing import Any
 
 from spielbaum.games.game import Game
 from spielbaum.games.position import Position
-from spielbaum.records.record import GameRecord, Notes
+from spielbaum.records.record import HUMAN, GameRecord, Notes
 from spielbaum.searches.player import DEFAULT_SECONDS, Limits
 from spielbaum.support.errors import InputError
+from spielbaum.support.plain import fields
 from spielbaum.web import limits
 from spielbaum.web.limits import RefusalError
 from spielbaum.web.minds import Minds
 from spielbaum.web.offer import Offer
-from spielbaum.web.shelf import HUMAN, STALE, SavedGame, Shelf
+from spielbaum.web.shelf import STALE, SavedGame, Shelf
 
 View = dict[str, Any]
 _KEPT_POSITIONS = 200
@@ -108,11 +109,8 @@ class Desk:
         game = position.game
 
         def step(node: int) -> View:
-            return {
-                "node": node,
-                "move": _shown(game, saved.moves[node - 1]),
-                "side": saved.sides[node - 1],
-            }
+            move, side = saved.moves[node - 1], saved.sides[node - 1]
+            return {"node": node, "move": move, "shown": _shown(game, move), "side": side}
 
         def others(node: int) -> list[View]:
             return [step(each) for each in children[saved.parents[node - 1]] if each != node]
@@ -170,8 +168,7 @@ class Desk:
 
 
 def summary(saved: SavedGame) -> View:
-    keys = "id", "revision", "game", "options", "seats"
-    return {key: getattr(saved, key) for key in keys} | saved.standing
+    return fields(saved, "id", "revision", "game", "options", "seats") | saved.standing
 
 
 def _with_sides(position: Position, later: Position) -> list[tuple[str, int]]:

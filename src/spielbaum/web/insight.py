@@ -4,23 +4,28 @@ import time
 from typing import Any
 
 from spielbaum import catalog
+from spielbaum.api.plain import plain_analysis
 from spielbaum.games.heat import heat_picture
 from spielbaum.games.position import Position
 from spielbaum.native import StopFlag
-from spielbaum.runs.crew import Crew
-from spielbaum.runs.hunt import Hunt, Progress
+from spielbaum.parallel.crew import Crew
+from spielbaum.records.record import HUMAN
+from spielbaum.runs.driving import Progress
+from spielbaum.runs.hunt import Hunt
 from spielbaum.runs.task import Task
-from spielbaum.runs.threads import choose_seed, thread_count
 from spielbaum.searches.player import Analysis, Limits, Player
 from spielbaum.support.errors import InputError
+from spielbaum.support.machine import thread_count
+from spielbaum.support.seeds import choose_seed
 from spielbaum.support.units import show_duration, show_size
 from spielbaum.web import limits
 from spielbaum.web.desk import Desk
 from spielbaum.web.limits import RefusalError
-from spielbaum.web.shelf import HUMAN, SavedGame
+from spielbaum.web.shelf import SavedGame
 from spielbaum.web.streams import Emit
 
 _INTERVAL = 0.15
+_MOST_MOVES = 81
 _REVIEW_SECONDS_A_MOVE = 0.15
 _MISTAKE, _BLUNDER = 0.25, 0.55  # Losses of value.
 
@@ -43,13 +48,8 @@ def analyse(desk: Desk, position: Position, player: Player, emit: Emit, cancel: 
 
 
 def _analysis_event(found: Analysis) -> dict[str, Any]:
-    position = found.position
-    moves = [
-        {"move": each.move, "value": each.value, "result": each.result, "details": each.details}
-        for each in found.moves[:81]
-    ]
-    event = {key: getattr(found, key) for key in ("best", "value", "result", "depth", "nodes")}
-    event |= {"moves": moves, "line": [position.game.show_move(move) for move in found.line[:10]]}
+    position, event = found.position, plain_analysis(found, _MOST_MOVES)
+    event["shown"] = [position.game.show_move(move) for move in found.line]
     return event | ({"svg": heat_picture(position, found.heat).as_svg()} if found.heat else {})
 
 
@@ -70,7 +70,8 @@ def review(desk: Desk, saved: SavedGame, emit: Emit, cancel: StopFlag) -> None:
                 value, loss = sign * found.value, found.value - sign * after
                 if position is not end and loss >= _MISTAKE and found.best != end.history[ply]:
                     event["fault"] = "blunder" if loss >= _BLUNDER else "mistake"
-                    event |= {"side": position.to_move, "better": game.show_move(found.best)}
+                    event |= {"side": position.to_move, "best": found.best}
+                    event["shown"] = game.show_move(found.best)
             if cancel:
                 return
             after = value
@@ -103,7 +104,7 @@ def search(desk: Desk, task: Task, emit: Emit, cancel: StopFlag) -> None:
             except RefusalError:
                 saved = desk.create(best, [HUMAN, HUMAN], notes)
             event |= {"id": saved.id, "best": best.score, "svg": best.svg()}
-            event["history"] = run.result().history
+            event["gains"] = run.result().gains
         emit(event)
 
     result = hunt.run(lambda now: report(now) if time.monotonic() > shown_at + _INTERVAL else None)

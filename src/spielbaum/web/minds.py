@@ -10,8 +10,9 @@ from typing import TypeVar
 
 from spielbaum.games.game import Game
 from spielbaum.native import StopFlag
-from spielbaum.runs.threads import choose_seed, thread_count
 from spielbaum.searches.player import Player, Thinker
+from spielbaum.support.machine import thread_count
+from spielbaum.support.seeds import choose_seed
 from spielbaum.web import limits
 from spielbaum.web.limits import RefusalError
 

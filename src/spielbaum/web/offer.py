@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from spielbaum import catalog
-from spielbaum.api.positions import describe
+from spielbaum.api.listing import describe
 from spielbaum.games.game import Game
 from spielbaum.games.morpion.game import MorpionGame
 from spielbaum.networks.files import shipped

@@ -6,25 +6,37 @@ from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
-from pydantic import BaseModel, ConfigDict, Field
 
 from spielbaum import catalog
+from spielbaum.api.plain import plain_verdict
 from spielbaum.games.game import Game
 from spielbaum.native import COMPILING
 from spielbaum.records import formats
+from spielbaum.records.record import HUMAN
 from spielbaum.records.verdict import judge
 from spielbaum.runs.advice import Adviser
-from spielbaum.runs.threads import choose_seed
 from spielbaum.support.errors import InputError
 from spielbaum.support.files import as_bytes
+from spielbaum.support.options import Duration, require
+from spielbaum.support.seeds import choose_seed
 from spielbaum.support.version import VERSION
 from spielbaum.web import insight, limits
+from spielbaum.web.bodies import (
+    Change,
+    Inquiry,
+    NewCursor,
+    NewGame,
+    NewMove,
+    NewSearch,
+    NewSeats,
+    Refusal,
+    Setup,
+)
 from spielbaum.web.desk import Desk, View, summary
-from spielbaum.web.lessons import lessons_for
-from spielbaum.web.shelf import HUMAN
+from spielbaum.web.rulebook import lessons_for
 from spielbaum.web.streams import WorkStream
 
-router = APIRouter(prefix="/api/v1")
+router = APIRouter(prefix="/api/v1", responses={"4XX": {"model": Refusal}})
 
 
 async def _desk(request: Request) -> Desk:
@@ -33,51 +45,6 @@ async def _desk(request: Request) -> Desk:
 
 
 AtDesk = Annotated[Desk, Depends(_desk)]
-Short = Annotated[str, Field(max_length=200)]
-Seats = Annotated[
-    list[Short],
-    Field(min_length=2, max_length=2, description="`human`, `level1` to `level5`, or a player"),
-]
-
-
-class Body(BaseModel):
-    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
-
-
-class Setup(Body):
-    game: Short
-    options: dict[Short, Annotated[str, Field(max_length=2000)]] = {}
-    position: Annotated[str, Field(max_length=20_000)] | None = None
-
-
-class NewGame(Setup):
-    seats: Seats = [HUMAN, HUMAN]
-
-
-class Change(Body):
-    revision: int = Field(description="The game's, as last seen. A stale one is refused with 409.")
-
-
-class NewMove(Change):
-    move: Short
-
-
-class NewCursor(Change):
-    node: int
-
-
-class NewSeats(Change):
-    seats: Seats
-
-
-class Inquiry(Change):
-    player: Short = "best"
-
-
-class NewSearch(Body):
-    start: Setup | Short = Field(description="A game, or the id of a saved one to go on from")
-    method: Short = "best"
-    seconds: float = Field(30, gt=0)
 
 
 @router.get("/status")
@@ -131,8 +98,7 @@ def _upload(desk: Desk, content: bytes) -> View:
     desk.offer.fitting(record.game)
     limits.require_moves(len(record.moves) + len((record.start or "").split()))
     verdict = judge(record)
-    keys = "valid", "score", "moves_left", "reason", "legal_as_disjoint"
-    found = {key: getattr(verdict, key) for key in keys}
+    found = plain_verdict(verdict)
     return desk.view(desk.create(verdict.position, [HUMAN, HUMAN], record.notes, verdict=found))
 
 
@@ -238,6 +204,6 @@ def search(desk: AtDesk, new: NewSearch) -> Response:
         position = desk.position(desk.shelf.get(new.start))
     else:
         position = desk.offer.game(new.start.game, new.start.options).begin(new.start.position)
-    task = insight.search_task(position, new.method, new.seconds)
+    task = insight.search_task(position, new.method, require("time", new.time, Duration()))
     work = functools.partial(insight.search, desk, task)
     return WorkStream(work, desk.minds.searches, desk.minds.closing)

@@ -1,6 +1,7 @@
 """Put the API and the page together, and listen."""
 
 import errno
+import mimetypes
 import socket
 from collections.abc import Iterable
 from pathlib import Path
@@ -11,9 +12,10 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
 
-from spielbaum.support.errors import InputError, SpielbaumError
-from spielbaum.support.files import data_folder, make_folder
+from spielbaum.support.errors import InputError, SpielbaumError, quote
+from spielbaum.support.folders import data_folder, make_folder
 from spielbaum.web.desk import Desk
 from spielbaum.web.guard import Guard
 from spielbaum.web.minds import Minds
@@ -36,20 +38,23 @@ def create_app(host: str, game_files: Iterable[str] = ()) -> FastAPI:
     shelf = Shelf(make_folder(data_folder()) / "games.sqlite")
     app.state.desk = Desk(Offer(game_files), shelf, Minds())
     app.include_router(router)
+    mimetypes.add_type("text/javascript", ".js")  # Windows may call it plain text.
     app.mount("/", StaticFiles(directory=Path(__file__).parent / "static", html=True))
-    app.add_exception_handler(SpielbaumError, _refuse)
-    app.add_exception_handler(RequestValidationError, _refuse)
+    for kind in (SpielbaumError, RequestValidationError, HTTPException):
+        app.add_exception_handler(kind, _refuse)
     app.add_middleware(Guard, host=host)
     return app
 
 
 async def _refuse(_: Request, error: Exception) -> JSONResponse:
-    message = str(error)
-    if isinstance(error, RequestValidationError):
+    message, status = str(error), getattr(error, "status", 422)
+    if isinstance(error, HTTPException):
+        message, status = f"{error.detail}.", error.status_code
+    elif isinstance(error, RequestValidationError):
         first = error.errors()[0]
         message = f"{'.'.join(map(str, first['loc']))}: {first['msg']}."
     text = message.encode(errors="replace").decode()
-    return JSONResponse({"error": text}, getattr(error, "status", 422))
+    return JSONResponse({"error": text}, status)
 
 
 class Server(uvicorn.Server):
@@ -81,6 +86,8 @@ def _listen(host: str, ports: Iterable[int]) -> socket.socket:
     for port in ports:
         try:
             listener = socket.create_server((host, port), family=family)
+        except (TypeError, UnicodeError):
+            raise InputError(f"{quote(host)} is not an address to listen on.") from None
         except OSError as error:
             if error.errno != errno.EADDRINUSE:
                 raise InputError(f"Cannot listen on {host}: {error.strerror}.") from None

@@ -13,7 +13,6 @@ from spielbaum.support.database import Database
 from spielbaum.web import limits
 from spielbaum.web.limits import RefusalError
 
-HUMAN = "human"
 STALE = "This game has moved on, perhaps in another tab."
 
 

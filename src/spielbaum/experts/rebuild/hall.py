@@ -25,15 +25,18 @@ def new_hall(longest: int) -> Record:
 def admit(hall: Record, game: Array) -> None:
     """The result of a new era takes the place of the weakest, if it is as good."""
     hall.eras += 1
-    improve(hall, int(np.argmin(hall.lengths)), game, is_new=True)
+    weakest = int(np.argmin(hall.lengths))
+    if len(game) >= hall.lengths[weakest]:
+        hall.lengths[weakest] = hall.spent[weakest] = hall.turns[weakest] = 0
+        improve(hall, weakest, game)
 
 
-def improve(hall: Record, member: int, game: Array, *, is_new: bool = False) -> bool:
+def improve(hall: Record, member: int, game: Array) -> bool:
     """True if the game is a gain. One that is just as good replaces the old one too."""
     gain = len(game) - int(hall.lengths[member])
     if gain >= 0:
         hall.lengths[member], hall.games[member, : len(game)] = len(game), game
-    if gain > 0 or (gain == 0 and is_new):
+    if gain > 0:
         hall.spent[member] = hall.turns[member] = 0
     return gain > 0
 

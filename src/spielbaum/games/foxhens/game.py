@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from spielbaum.games.canvas import Canvas
 
 _ROWS = [[point for point in NAMES if point >> 3 == rank] for rank in reversed(range(7))]
-_ROUTE = re.compile(r"@[a-g][1-7]|[a-g][1-7](?:[-–x×:]?[a-g][1-7])+")
+_ROUTE = re.compile(r"@[a-g][1-7]|[a-g][1-7](?:[-–−x×:]?[a-g][1-7])+")
 
 
 @dataclass(frozen=True)
@@ -48,8 +48,8 @@ class FoxHensGame(Game):
         return f"{source}{'x' if is_jump(move) else '-'}{target}"
 
     def read_moves(self, text: str) -> list[str]:
-        moves = []
-        for word in super().read_moves(re.sub(r"\s*([-–x×])\s*", r"\1", text.lower())):
+        moves, words = [], " ".join(text.lower().replace(",", " ").split())
+        for word in super().read_moves(re.sub(" ?([-–−x×]) ?", r"\1", words)):
             if not _ROUTE.fullmatch(word):
                 raise InputError(f"{quote(word)} is not a move such as d4-d5, c5xc3xe3 or @d4.")
             names = re.findall("[a-g][1-7]", word)

@@ -1,8 +1,8 @@
-"""Morpion Solitaire's options, and its positions on the unbounded board."""
+"""Morpion Solitaire: its options and its notation."""
 
 import functools
 import re
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -11,10 +11,10 @@ from spielbaum.games.morpion import keys, tracks
 from spielbaum.games.morpion.board import STEPS, Board, Line, Move, Point
 from spielbaum.games.morpion.diagram import diagram
 from spielbaum.games.morpion.patterns import Pattern, PatternKind, cross
+from spielbaum.games.morpion.position import MorpionPosition
 from spielbaum.games.morpion.rules import AT_THE_EDGE, Morpion, MorpionDuel
-from spielbaum.games.position import Position, illegal
-from spielbaum.games.protocols import State
-from spielbaum.support.errors import IllegalMoveError, InputError, OutgrownError
+from spielbaum.games.position import Position
+from spielbaum.support.errors import InputError, OutgrownError
 from spielbaum.support.options import Choice, option
 from spielbaum.support.units import counted
 
@@ -22,13 +22,12 @@ if TYPE_CHECKING:
     from spielbaum.games.canvas import Canvas
 
 VARIANTS = [f"{length}{rule}" for length in range(3, 7) for rule in "TD"]
-_RECORDS = {
-    "5T": {"the best by a human": 170, "the world record": 178},
+_PUBLISHED = {
+    "5T": {"Juillé's evolution": 122, "the best by a human": 170, "the world record": 178},
     "5D": {"the best by a human": 68, "the world record": 82},
     "4T": {"the proven optimum": 62},
     "4D": {"the proven optimum": 35},
 }
-_MILESTONES = {"5T": {"Juillé's evolution": 122}}
 
 
 @dataclass(frozen=True)
@@ -64,17 +63,14 @@ class MorpionGame(Game):
         dots = tuple((x + right, y + down) for x, y in self.start_dots)
         return (Morpion if self.players == 1 else MorpionDuel)(self.length, self.disjoint, dots)
 
-    def begin(self, text: str | None = None) -> "MorpionPosition":
+    def begin(self, text: str | None = None) -> MorpionPosition:
         board = Board(self.length, self.disjoint, sorted(self.start_dots))
         position = MorpionPosition(self, board, ()).play(text or "")
         assert isinstance(position, MorpionPosition)
         return position
 
-    def known_records(self) -> dict[str, int]:
-        return _RECORDS.get(self.variant, {}) if self.start_dots == cross(self.length) else {}
-
-    def milestones(self) -> dict[str, int]:
-        return _MILESTONES.get(self.variant, {}) if self.known_records() else {}
+    def published_scores(self) -> dict[str, int]:
+        return _PUBLISHED.get(self.variant, {}) if self.start_dots == cross(self.length) else {}
 
     def likeness(self, finished: Position) -> Hashable:
         """Its dots, in whichever way lines join them, up to the start's symmetries."""
@@ -127,75 +123,3 @@ class MorpionGame(Game):
     def line_of(self, number: int) -> Line:
         direction, x, y = tracks.locate(number)
         return Line(list(STEPS)[direction], x - self._offset[0], y - self._offset[1])
-
-
-class MorpionPosition(Position):
-    game: MorpionGame
-
-    def __init__(self, game: MorpionGame, board: Board, history: tuple[str, ...]) -> None:
-        self.game, self.origin, self.history = game, None, history
-        self.board = board
-
-    @functools.cached_property
-    def numbers(self) -> tuple[int, ...]:  # type: ignore[override]
-        return tuple(map(self.game.number_of, self.board.lines))
-
-    def play_legal(self, move: str) -> Position:
-        return self.follow([move])[0]
-
-    def rewound(self, count: int) -> Position:
-        return self.game.begin().follow(self.history[:count])[0]
-
-    @functools.cached_property
-    def legal(self) -> list[Move]:
-        return sorted(self.board.legal_moves(), key=lambda move: (move.y, move.x, move))
-
-    @property
-    def moves(self) -> tuple[str, ...]:
-        return tuple(map(str, self.legal))
-
-    @property
-    def to_move(self) -> int:
-        return 0 if self.game.is_puzzle else len(self.history) % 2
-
-    @property
-    def score(self) -> int:
-        return len(self.history)
-
-    @property
-    def winner(self) -> int | None:
-        return None if self.game.is_puzzle or not self.over else 1 - self.to_move
-
-    def follow(self, moves: Iterable[str]) -> tuple[Position, IllegalMoveError | None]:
-        board, history, error = self.board.copy(), list(self.history), None
-        for text in moves:
-            move = Move.parse(text)
-            if fault := board.fault(move):
-                error = illegal(len(history) + 1, text, fault)
-                break
-            board.play(move)
-            history.append(text)
-        return MorpionPosition(self.game, board, tuple(history)), error
-
-    def after(self, numbers: Iterable[int]) -> Position:
-        board, history = self.board.copy(), list(self.history)
-        for number in numbers:
-            move = board.move_along(self.game.line_of(int(number)))
-            if move is None or board.fault(move):
-                raise AssertionError(f"The compiled rules played an illegal move after {history}.")
-            board.play(move)
-            history.append(str(move))
-        return MorpionPosition(self.game, board, tuple(history))
-
-    def numbered_moves(self) -> dict[int, str]:
-        return {self.game.number_of(move.line): str(move) for move in self.legal}
-
-    def number_of(self, move: str) -> int:
-        return self.game.number_of(Move.parse(move).line)
-
-    def state(self) -> State:
-        rules = self.game.rules
-        state: State = rules.start()
-        for number in self.numbers:
-            rules.play(state, number)
-        return state

@@ -9,7 +9,7 @@ from spielbaum.support.files import decode, read_bytes, typed_path
 from spielbaum.support.options import Kind
 
 Pattern = frozenset[Point]
-LARGEST_SIDE = 1000
+LARGEST_SIDE, MOST_DOTS = 1000, 10_000
 _DOTS, _BLANKS = "XxOo*", ". \N{NO-BREAK SPACE}"
 _INLINE = re.compile(r"[XxOo*./]+")
 
@@ -25,9 +25,16 @@ def cross(length: int) -> Pattern:
 
 
 def read_rows(rows: list[str]) -> Pattern:
-    rows = [row.rstrip() for row in rows]
-    if len(rows) > LARGEST_SIDE or any(len(row) > LARGEST_SIDE for row in rows):
+    if len(rows) > LARGEST_SIDE or any(len(row.rstrip()) > LARGEST_SIDE for row in rows):
         raise InputError(f"a start pattern is at most {LARGEST_SIDE:,} points wide and high.")
+    rows = [row.rstrip() for row in rows]
+    if any(" ." in row or ". " in row for row in rows) and not any(
+        row[1::2].strip() for row in rows
+    ):
+        raise InputError(
+            "the start pattern has a space between its points, which would count as a point too. "
+            "Remove the spaces."
+        )
     dots = set()
     for y, row in enumerate(rows):
         for x, mark in enumerate(row):
@@ -38,6 +45,8 @@ def read_rows(rows: list[str]) -> Pattern:
                     f"row {y + 1}, column {x + 1} of the start pattern holds {quote(mark)}. "
                     "Write X for a dot, and . or a space for none."
                 )
+        if len(dots) > MOST_DOTS:
+            raise InputError(f"a start pattern has at most {MOST_DOTS:,} dots.")
     if not dots:
         raise InputError("the start pattern has no dot.")
     return frozenset(dots)

@@ -28,8 +28,7 @@ _FREE_CHOICE, _CELL_BITS, _DECISIVE = 9, 36, 43
 @functools.cache
 def board_planes() -> Array:
     """At TERNARY[own] + 2 * TERNARY[foe]."""
-    cells = np.arange(3**9)[:, None] // 3 ** np.arange(9) % 3
-    free, own, foe = ((cells == holder) @ (1 << np.arange(9)) for holder in range(3))
+    free, own, foe = tables.every_board()
     running = closed = np.zeros(3**9, np.int64)
     for side, marks in enumerate((own, foe)):
         threats = COMPLETING[marks] & free
@@ -48,7 +47,7 @@ def features(game: "TwoFlatLevels", state: State, out: Array) -> int:
         board = TERNARY[unsigned(own[leaf + 1])] + 2 * TERNARY[unsigned(foe[leaf + 1])]
         decisive = int(mine) >> leaf & 1 | (int(theirs) >> leaf & 1) << 1
         out[leaf] = game.board_planes[unsigned(board)] | decisive << _DECISIVE
-    return int(state.target) if state.free[unsigned(state.target)] else _FREE_CHOICE
+    return game.forced_leaf(state)
 
 
 def symmetries() -> Array:

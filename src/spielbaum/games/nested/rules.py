@@ -98,6 +98,10 @@ class Nested(NamedTuple):
             return int(state.winner)
         return max(-1, min(1, popcount(state.marks[0, 0]) - popcount(state.marks[1, 0])))
 
+    def forced_leaf(self, state: State) -> int:
+        """The leaf that the side to move must play in, or `leaves` if it may choose."""
+        return int(state.target) if state.free[unsigned(state.target)] else self.leaves
+
     def open_leaves(self, state: State) -> range:
         """The leaves in which the side to move may use any free cell."""
         target = int(state.target)
@@ -251,8 +255,7 @@ class TwoFlatLevels(Nested):
                 unsigned(TERNARY[unsigned(first)] + 2 * TERNARY[unsigned(second)])
             ]
             key ^= wrapping_multiply(int(kind), mix(leaf + 1) | 1)
-        target = int(state.target) if state.free[unsigned(state.target)] else 9
-        return key ^ (2 * target + int(state.side)) << 18
+        return key ^ (2 * self.forced_leaf(state) + int(state.side)) << 18
 
     @property
     def board_kinds(self) -> Array:

@@ -42,13 +42,19 @@ NTH_CELL = np.argsort(1 - _MEMBERS, kind="stable").astype(np.uint8).ravel()  # A
 TERNARY = (_MEMBERS @ 3 ** np.arange(9)).astype(np.int16)
 
 
+def every_board() -> tuple[Array, Array, Array]:
+    """The free, own and foe's cells of each board, at TERNARY[own] + 2 * TERNARY[foe]."""
+    cells = np.arange(3**9)[:, None] // 3 ** np.arange(9) % 3
+    free, own, foe = ((cells == holder) @ (1 << np.arange(9)) for holder in range(3))
+    return free, own, foe
+
+
 @functools.cache
 def winning_chances() -> Array:
     """The chance to win a board if cells fall at random, at TERNARY[own] + 2 * TERNARY[foe]."""
-    boards, powers = np.arange(3**9), 3 ** np.arange(9)
-    cells = boards[:, None] // powers % 3
-    won, lost = (HAS_ROW[(cells == side) @ (1 << np.arange(9))] for side in (1, 2))
-    chances, empty = won.astype(float), cells == 0
+    boards, powers, (free, own, foe) = np.arange(3**9), 3 ** np.arange(9), every_board()
+    won, lost = HAS_ROW[own], HAS_ROW[foe]
+    chances, empty = won.astype(float), _MEMBERS[free]
     for count in range(1, 10):
         now = (empty.sum(axis=1) == count) & ~won & ~lost
         before, steps = boards[now, None], empty[now] * powers
@@ -60,8 +66,7 @@ def winning_chances() -> Array:
 @functools.cache
 def board_kinds() -> Array:
     """Random numbers, equal for boards that play alike, at TERNARY[first] + 2 * TERNARY[second]."""
-    cells = np.arange(3**9)[:, None] // 3 ** np.arange(9) % 3
-    free, *held = ((cells == holder) @ (1 << np.arange(9)) for holder in range(3))
+    free, *held = every_board()
     free = np.where(HAS_ROW[held[0]] | HAS_ROW[held[1]], 0, free)
     numbers = np.random.default_rng(1).integers(-(2**63), 2**63, (3, 512))
     kinds = numbers[2, free]

@@ -103,8 +103,13 @@ class UserGame(Game):
         return super().begin().play(text)
 
     def read_position(self, text: str) -> State:
+        """Kernels rely on a state's layout, and on the protocol, whatever the text was."""
         try:
             state: State = self.rules.read_position(text)
+            if getattr(state, "dtype", None) != self.rules.start().dtype:
+                raise GameError("`read_position` must return the fields and types of `start`.")
+            with explained(self.file):
+                Inspection(self.rules, self.file).check_position(state)
         except GameError as error:
             raise InputError(f"Cannot read the position {quote(text)}. {error}") from None
         return state

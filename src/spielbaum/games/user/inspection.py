@@ -103,7 +103,7 @@ class Inspection:
         state = copies(state, 1)[0]
         for _ in range(most):
             before = state.tobytes()
-            legal = self._check_position(state)
+            legal = self.check_position(state)
             yield
             if not legal:
                 return
@@ -160,7 +160,7 @@ class Inspection:
         count = self._whole("moves", range(len(out) + 1), state, out)
         return [int(move) for move in out[:count]]
 
-    def _check_position(self, state: State) -> list[int]:
+    def check_position(self, state: State) -> list[int]:
         rules, legal = self._rules, self._legal(state)
         self._expect(min(legal, default=0) >= 0, "moves", "must fill `out` with numbers from 0")
         self._expect(len(set(legal)) == len(legal), "moves", "lists a move twice")

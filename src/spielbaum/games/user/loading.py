@@ -14,7 +14,7 @@ from typing import Any
 from spielbaum.games.game import Game
 from spielbaum.games.user.game import UserGame, explained
 from spielbaum.support.errors import GameError
-from spielbaum.support.files import read_bytes, typed_path
+from spielbaum.support.files import decode, read_bytes, typed_path
 from spielbaum.support.options import Kind, Number, Switch, option
 
 _KINDS: dict[type, Kind] = {
@@ -59,7 +59,7 @@ def _import(path: Path, source: bytes) -> ModuleType:
     module.__file__ = str(path)
     sys.modules[module.__name__] = module
     with explained(str(path)):
-        exec(compile(source, str(path), "exec", dont_inherit=True), vars(module))
+        exec(compile(decode(source), str(path), "exec", dont_inherit=True), vars(module))
     return module
 
 

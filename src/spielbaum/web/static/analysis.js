@@ -133,7 +133,7 @@ export class Analysis {
         html("strong", {}, t("{} for {}", valueText(found), t(view.sides[view.to_move]))),
         html("span", { class: "muted" }, t("depth {}", found.depth)),
       ),
-      html("p", { class: "expected muted" }, found.line.join("  ")),
+      html("p", { class: "expected muted" }, found.shown.slice(0, 10).join("  ")),
     ];
   }
 }

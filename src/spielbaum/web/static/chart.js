@@ -59,11 +59,11 @@ export function valueChart(points, sides, ply, onPick) {
   );
 }
 
-/** `history` is pairs of seconds and score. Time runs on a logarithmic scale. */
-export function scoreChart(history, seconds) {
-  const shown = history.slice(
+/** `gains` is pairs of seconds and score. Time runs on a logarithmic scale. */
+export function scoreChart(gains, seconds) {
+  const shown = gains.slice(
     Math.max(
-      history.findLastIndex(([at]) => at < 0.02),
+      gains.findLastIndex(([at]) => at < 0.02),
       0,
     ),
   );

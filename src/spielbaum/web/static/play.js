@@ -262,15 +262,15 @@ class GameScreen {
 
   drawLine() {
     const { line, cursor } = this.view;
-    const entry = ({ node, move }, label, attributes) =>
-      button([label && html("small", {}, label), move], () => this.goTo(() => node), {
+    const entry = ({ node, shown }, label, attributes) =>
+      button([label && html("small", {}, label), shown], () => this.goTo(() => node), {
         "data-key": node,
         tabindex: -1,
         ...attributes,
       });
     const entries = line.map((step, ply) => [
       entry(
-        { ...step, move: step.move + (FAULT_MARKS[this.review.faultAt(ply)] ?? "") },
+        { ...step, shown: step.shown + (FAULT_MARKS[this.review.faultAt(ply)] ?? "") },
         `${ply + 1}.`,
         {
           "aria-current": step.node === cursor && "step",

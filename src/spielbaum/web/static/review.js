@@ -59,8 +59,8 @@ export class Review {
     const { line, cursor, sides } = this.view;
     const ply = line.findIndex(({ node }) => node === cursor) + 1;
     const faults = this.#points.filter(({ fault }) => fault);
-    const item = ({ ply, node, fault, side, better }) => {
-      const text = `${ply + 1}. ${t(sides[side])}: ${line[ply].move} ${FAULT_MARKS[fault]} ${t("Better was {}.", better)}`;
+    const item = ({ ply, node, fault, side, shown }) => {
+      const text = `${ply + 1}. ${t(sides[side])}: ${line[ply].shown} ${FAULT_MARKS[fault]} ${t("Better was {}.", shown)}`;
       return html(
         "li",
         {},

@@ -134,7 +134,7 @@ class Workbench {
     const request = {
       start: this.given ? this.given.id : this.setup,
       method,
-      seconds: Number(seconds),
+      time: Number(seconds),
     };
     const found = {};
     this.running = new AbortController();
@@ -148,7 +148,7 @@ class Workbench {
         Object.assign(found, event);
         if (event.compiling) put(this.status, html("span", {}, COMPILING));
         if (event.svg) this.show(event.svg);
-        if (found.id) this.drawProgress(found, request.seconds);
+        if (found.id) this.drawProgress(found, request.time);
       }
     } catch (error) {
       report(error);
@@ -160,7 +160,7 @@ class Workbench {
     else if (!this.leaving.aborted) await this.preview().catch(report);
   }
 
-  drawProgress({ best, playouts, seconds, history }, allowed) {
+  drawProgress({ best, playouts, seconds, gains }, allowed) {
     const pace = t("{} playouts a second", number(playouts / Math.max(seconds, 0.001)));
     const left = t("{} s left", number(Math.max(allowed - seconds, 0)));
     put(
@@ -168,7 +168,7 @@ class Workbench {
       html("strong", {}, t("Best score {}", best)),
       html("span", { "aria-hidden": "true" }, `${pace} · ${left}`),
     );
-    put(this.results, scoreChart(history, seconds));
+    put(this.results, scoreChart(gains, seconds));
   }
 
   async drawEnd({ id, seconds }) {

@@ -1,21 +1,15 @@
 """Run jobs off the main thread, which stays free for Ctrl-C, progress and saving."""
 
-import contextlib
-import gc
 import itertools
-import os
-import random
-import secrets
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from typing import Generic, TypeVar
 
 from spielbaum.native import StopFlag
-from spielbaum.support.options import Number, require
+from spielbaum.support.machine import MOST_THREADS
 
 T = TypeVar("T")
 TICK = 0.05
-MOST_THREADS = 4096
 
 
 class Interrupted(KeyboardInterrupt, Generic[T]):
@@ -26,40 +20,14 @@ class Interrupted(KeyboardInterrupt, Generic[T]):
         self.result = result
 
 
-def thread_count(wanted: int | None) -> int:
-    """The number asked for, or else the cores that this process may use."""
-    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return int(require("threads", wanted, Number(1, MOST_THREADS)) or usable or 1)
-
-
-def choose_seed(wanted: int | None) -> int:
-    seed: int | None = require("seed", wanted, Number(0, 2**63 - 1))
-    return secrets.randbelow(10**9) if seed is None else seed
-
-
-def seed_for_seat(seed: int, game: int, seat: int) -> int:
-    """For one player in one game of a series, whichever thread plays it."""
-    return random.Random(f"{seed}/{game}/{seat}").getrandbits(62)
-
-
 def ignore(_: object) -> None:
     """Takes the progress that nobody has asked for."""
 
 
-@contextlib.contextmanager
-def short_pauses() -> Iterator[None]:
-    """Hide what exists now from the collector, whose pass over Numba's objects takes 15 ms."""
-    gc.freeze()
-    try:
-        yield
-    finally:
-        gc.unfreeze()
-
-
-def off_the_main_thread(job: Callable[[StopFlag], T]) -> T:
+def off_the_main_thread(job: Callable[[StopFlag], T], tick: Callable[[], None] = lambda: None) -> T:
     """One job's result. Ctrl-C sets the job's flag, and raises `Interrupted` with its result."""
     stop, results = StopFlag(), []
-    interrupted = supervise([lambda: results.append(job(stop))], 1, stop.set)
+    interrupted = supervise([lambda: results.append(job(stop))], 1, stop.set, tick)
     if interrupted:
         raise Interrupted(results[0]) if results else KeyboardInterrupt
     return results[0]

@@ -7,8 +7,8 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 from spielbaum.native import StopFlag
-from spielbaum.runs.crew import Crew, HandLostError
-from spielbaum.runs.threads import supervise
+from spielbaum.parallel.crew import Crew, HandLostError
+from spielbaum.parallel.threads import supervise
 
 H = TypeVar("H")
 T = TypeVar("T")

@@ -11,10 +11,10 @@ import numpy as np
 from spielbaum.experts.learner import Pupil
 from spielbaum.games.game import Game
 from spielbaum.native import Array, StopFlag
-from spielbaum.runs.threads import seed_for_seat
 from spielbaum.searches.player import Limits, Thinker
 from spielbaum.support.figures import figure_file
 from spielbaum.support.files import FileName
+from spielbaum.support.seeds import seed_for_seat
 
 _LONGEST_GAME = 5000
 _REPORT_INTERVAL = 0.2
@@ -35,15 +35,9 @@ class Training:
     """Figures about the store: its `games` in all, and the `boxes` of matchboxes."""
     points: Sequence[float] = field(repr=False)
 
-    def curve(self, steps: int) -> tuple[Array, Array]:
-        """Where each of up to `steps` stretches ends, and its shares of wins, draws and losses."""
-        stretches = np.array_split(np.array(self.points), max(1, min(steps, self.games // 10)))
-        shares = [[np.mean(each == points) for points in (1, 0.5, 0)] for each in stretches]
-        return np.cumsum([len(each) for each in stretches]), np.array(shares)
-
     def save(self, file: FileName) -> None:
         """Plot the learning curve, as .svg, .png or .pdf."""
-        ends, shares = self.curve(40)
+        ends, shares = curve_of(self, 40)
         with figure_file(Path(file), 7, 3.6) as figure:
             axes = figure.add_subplot(xlabel="games", ylabel="share of games", ylim=(-0.02, 1.02))
             for name, share, style in zip(
@@ -52,6 +46,13 @@ class Training:
                 axes.plot(ends, share, style, marker=".", label=f"{name} by {self.whose}")
             axes.yaxis.set_major_formatter("{x:.0%}")
             axes.legend(frameon=False)
+
+
+def curve_of(training: Training, steps: int) -> tuple[Array, Array]:
+    """Where each of up to `steps` stretches ends, and its shares of wins, draws and losses."""
+    stretches = np.array_split(np.array(training.points), max(1, min(steps, training.games // 10)))
+    shares = [[np.mean(each == points) for points in (1, 0.5, 0)] for each in stretches]
+    return np.cumsum([len(each) for each in stretches]), np.array(shares)
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,9 @@ import pytest
 
 import spielbaum as sb
 from spielbaum.native import StopFlag
-from spielbaum.runs import checkpoint, cluster
-from spielbaum.runs.crew import HandLostError
+from spielbaum.parallel import cluster
+from spielbaum.parallel.crew import HandLostError
+from spielbaum.runs import checkpoint
 from tests.helpers import ROOT, run, run_json, wait_until
 
 distributed = pytest.importorskip("distributed")
@@ -146,7 +147,7 @@ def moves_of(match):
 
 
 def test_workers_keep_nothing_afterwards(dask):
-    client, held = dask.with_workers(1), "len(__import__('spielbaum').runs.host._hands)"
+    client, held = dask.with_workers(1), "len(__import__('spielbaum').parallel.host._hands)"
     sb.search("morpion", "random:playouts=5", cluster=client)
     before = client.run(eval, held, {})
     sb.search("morpion", "random:playouts=5", cluster=client)

@@ -9,16 +9,16 @@ from spielbaum import catalog
 from spielbaum.cli.analysis import show_value
 from spielbaum.cli.output import note
 from spielbaum.games.position import Position
+from spielbaum.parallel.threads import Interrupted, off_the_main_thread
 from spielbaum.records import formats
-from spielbaum.records.record import GameRecord
+from spielbaum.records.record import HUMAN, GameRecord
 from spielbaum.records.verdict import read_legal
 from spielbaum.runs.advice import Adviser
-from spielbaum.runs.threads import Interrupted, off_the_main_thread
 from spielbaum.searches.player import Player
 from spielbaum.support.errors import InputError, quote, unknown
-from spielbaum.support.files import new_data_file, typed_path
+from spielbaum.support.files import typed_path
+from spielbaum.support.folders import new_data_file
 
-HUMAN = "human"
 _MOST_LISTED = 40
 _COMMANDS = {
     "moves": "list all legal moves",
@@ -50,7 +50,7 @@ def resumed(file: Path, game: str) -> tuple[Position, list[str]]:
     return position, names
 
 
-class Table:
+class TerminalGame:
     def __init__(
         self,
         position: Position,

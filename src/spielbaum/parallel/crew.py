@@ -5,7 +5,8 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from spielbaum.native import StopFlag
-from spielbaum.runs.threads import thread_count
+from spielbaum.support.machine import MOST_THREADS, thread_count
+from spielbaum.support.options import Number, require
 
 if TYPE_CHECKING:
     from distributed import Client
@@ -61,8 +62,8 @@ def assemble(threads: int | None, cluster: ClusterName) -> Iterator[Crew]:
     if cluster is None:
         yield Crew(thread_count(threads))
         return
-    from spielbaum.runs.cluster import Cluster, connected
+    from spielbaum.parallel.cluster import Cluster, connected
 
-    most = None if threads is None else thread_count(threads)
+    most = require("threads", threads, Number(1, MOST_THREADS))
     with connected(cluster) as client:
         yield Cluster(client, most)

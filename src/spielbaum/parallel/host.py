@@ -9,7 +9,7 @@ from collections.abc import Generator
 from typing import Any
 
 from spielbaum.native import StopFlag
-from spielbaum.runs.crew import dismiss
+from spielbaum.parallel.crew import dismiss
 from spielbaum.support.errors import InputError
 from spielbaum.support.version import VERSION
 

@@ -19,8 +19,8 @@ from concurrent.futures import CancelledError, wait
 from typing import Any, TypeVar, cast
 
 from spielbaum.native import StopFlag
-from spielbaum.runs import host
-from spielbaum.runs.crew import Crew, HandLostError
+from spielbaum.parallel import host
+from spielbaum.parallel.crew import Crew, HandLostError
 from spielbaum.support.errors import InputError, SpielbaumError, quote
 from spielbaum.support.version import VERSION
 

@@ -1,0 +1,85 @@
+"""A position of Morpion Solitaire, on the unbounded board."""
+
+import functools
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from spielbaum.games.morpion.board import Board, Move
+from spielbaum.games.position import Position, illegal
+from spielbaum.games.protocols import State
+from spielbaum.support.errors import IllegalMoveError
+
+if TYPE_CHECKING:
+    from spielbaum.games.morpion.game import MorpionGame
+
+
+class MorpionPosition(Position):
+    game: "MorpionGame"
+
+    def __init__(self, game: "MorpionGame", board: Board, history: tuple[str, ...]) -> None:
+        self.game, self.origin, self.history = game, None, history
+        self.board = board
+
+    @functools.cached_property
+    def numbers(self) -> tuple[int, ...]:  # type: ignore[override]
+        return tuple(map(self.game.number_of, self.board.lines))
+
+    def play_legal(self, move: str) -> Position:
+        return self.follow([move])[0]
+
+    def rewound(self, count: int) -> Position:
+        return self.game.begin().follow(self.history[:count])[0]
+
+    @functools.cached_property
+    def legal(self) -> list[Move]:
+        return sorted(self.board.legal_moves(), key=lambda move: (move.y, move.x, move))
+
+    @property
+    def moves(self) -> tuple[str, ...]:
+        return tuple(map(str, self.legal))
+
+    @property
+    def to_move(self) -> int:
+        return 0 if self.game.is_puzzle else len(self.history) % 2
+
+    @property
+    def score(self) -> int:
+        return len(self.history)
+
+    @property
+    def winner(self) -> int | None:
+        return None if self.game.is_puzzle or not self.over else 1 - self.to_move
+
+    def follow(self, moves: Iterable[str]) -> tuple[Position, IllegalMoveError | None]:
+        board, history, error = self.board.copy(), list(self.history), None
+        for text in moves:
+            move = Move.parse(text)
+            if fault := board.fault(move):
+                error = illegal(len(history) + 1, text, fault)
+                break
+            board.play(move)
+            history.append(text)
+        return MorpionPosition(self.game, board, tuple(history)), error
+
+    def after(self, numbers: Iterable[int]) -> Position:
+        board, history = self.board.copy(), list(self.history)
+        for number in numbers:
+            move = board.move_along(self.game.line_of(int(number)))
+            if move is None or board.fault(move):
+                raise AssertionError(f"The compiled rules played an illegal move after {history}.")
+            board.play(move)
+            history.append(str(move))
+        return MorpionPosition(self.game, board, tuple(history))
+
+    def numbered_moves(self) -> dict[int, str]:
+        return {self.game.number_of(move.line): str(move) for move in self.legal}
+
+    def number_of(self, move: str) -> int:
+        return self.game.number_of(Move.parse(move).line)
+
+    def state(self) -> State:
+        rules = self.game.rules
+        state: State = rules.start()
+        for number in self.numbers:
+            rules.play(state, number)
+        return state

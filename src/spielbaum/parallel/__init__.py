@@ -1,0 +1,1 @@
+"""Doing any work side by side: on threads, or on a cluster."""

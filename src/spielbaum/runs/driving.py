@@ -1,0 +1,48 @@
+"""Work through a batch of runs, and tell how far it has got."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from spielbaum.parallel.crew import Crew
+from spielbaum.parallel.threads import supervise
+from spielbaum.runs.run import Run, RunResult
+from spielbaum.searches.ledger import NO_SCORE
+
+
+@dataclass(frozen=True)
+class Progress:
+    """A glimpse of a batch of runs."""
+
+    best: int | None
+    playouts: int
+    runs_done: int
+    runs: int
+    seconds_left: float | None
+
+
+def drive(runs: Sequence[Run], crew: Crew, report: Callable[[Progress], None]) -> bool:
+    """Work through the runs. Return whether Ctrl-C cut them short."""
+    for run in {run.task.method: run for run in runs}.values():
+        run.compile()
+
+    def stop() -> None:
+        for run in runs:
+            run.stop.set()
+
+    def tick() -> None:
+        waiting = [run for run in runs if not run.finished]
+        left = [max(run.task.seconds - run.seconds, 0) for run in waiting if run.task.seconds]
+        side_by_side = min(crew.size(), len(runs))
+        seconds_left = max([sum(left) / side_by_side, *left]) if len(left) == len(waiting) else None
+        best = max(run.score for run in runs)
+        playouts, done = sum(run.playouts for run in runs), len(runs) - len(waiting)
+        report(
+            Progress(None if best == NO_SCORE else best, playouts, done, len(runs), seconds_left)
+        )
+
+    return supervise((job for run in runs for job in run.jobs()), crew.size, stop, tick)
+
+
+def verified_results(runs: Sequence[Run]) -> tuple[RunResult, ...]:
+    """The results of the runs that got as far as a game, each replayed by the plain rules."""
+    return tuple(run.result() for run in runs if run.score != NO_SCORE and run.verified())

@@ -1,0 +1,43 @@
+"""What this machine and this process can give: cores, memory, and quiet."""
+
+import contextlib
+import gc
+import os
+from collections.abc import Iterator
+
+from spielbaum.support.errors import InputError
+from spielbaum.support.options import Number, require
+from spielbaum.support.units import show_size
+
+MOST_THREADS = 4096
+
+
+def thread_count(wanted: int | None) -> int:
+    """The number asked for, or else the cores that this process may use."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return int(require("threads", wanted, Number(1, most_threads())) or cores or 1)
+
+
+def most_threads() -> int:
+    """Each has buffers of its own, so many more than there are cores would only fill memory."""
+    return min(max(4 * (os.cpu_count() or 1), 16), MOST_THREADS)
+
+
+def require_memory(size: int) -> None:
+    """The system would grant more than it has, and kill the process once that is used."""
+    import psutil
+
+    if size > (free := psutil.virtual_memory().available):
+        raise InputError(
+            f"A memory of {show_size(size)} is more than the {free >> 20:,}MB that are free here."
+        )
+
+
+@contextlib.contextmanager
+def short_pauses() -> Iterator[None]:
+    """Hide what exists now from the collector, whose pass over Numba's objects takes 15 ms."""
+    gc.freeze()
+    try:
+        yield
+    finally:
+        gc.unfreeze()
