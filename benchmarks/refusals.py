@@ -3,6 +3,7 @@
 import base64
 import io
 import json
+import multiprocessing
 import os
 import subprocess
 import sys
@@ -96,5 +97,8 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         for name, case in CASES.items():
-            prepare(case)
+            # A child inherits its parent's peak of memory, so this process must stay small.
+            writer = multiprocessing.get_context("fork").Process(target=prepare, args=[case])
+            writer.start()
+            writer.join()
             print("{:<20}{:5.2f} s {:4} MB".format(name, *measure(case)), flush=True)

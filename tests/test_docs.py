@@ -11,7 +11,7 @@ import pytest
 
 import spielbaum as sb
 from spielbaum import catalog
-from tests.helpers import COMMAND, ROOT, call, own_api, random_game, serving
+from tests.helpers import COMMAND, ROOT, call, own_api, serving
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -77,7 +77,7 @@ def shortened(words):
 )
 def test_the_commands_work(page):
     """In their order, since one may read what another has written."""
-    sb.save(random_game("morpion", 1), "mine.psol")
+    sb.search("morpion", "nrpa:level=1", seed=1, out="mine.psol")
     sb.save(sb.start("meta", moves="B2B2 B2A1"), "saved.spiel")
     Path("nim.py").write_text(listing("own-game.md"))
     Path("openings.txt").write_text("9/9/9/9/9/9/2X6/9/9 o C3")

@@ -10,7 +10,7 @@ import pytest
 import spielbaum as sb
 from benchmarks import refusals
 from spielbaum.networks import files
-from tests.helpers import call, run
+from tests.helpers import call, launch, run
 
 QUICK_NET = "net:width=128,nodes=8,gate=2,round=10"
 
@@ -97,5 +97,31 @@ def test_a_replaced_file_stays_private():
 
 def test_a_match_needs_its_players_memory_on_every_thread(monkeypatch):
     monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=2**30))
-    with pytest.raises(sb.InputError, match="1200MB is more"):
+    with pytest.raises(sb.InputError, match="600MB on each of 2 threads is more"):
         sb.match("meta", "mcts:memory=300MB", "mcts:memory=300MB", threads=2)
+    assert sb.match("meta", "mcts:memory=600MB,nodes=1", "random", games=2, threads=2).games
+
+
+def test_a_full_disk_costs_no_game_in_the_terminal_its_moves(monkeypatch):
+    fill_the_disk(monkeypatch)
+    assert "Its moves are: B2 A1" in call("play", "tictactoe", "--vs", "human", typed="B2\nA1\n")
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="there is no device that is always full")
+def test_a_result_that_cannot_be_printed_is_an_error(monkeypatch):
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
+    with Path("/dev/full").open("w") as full, launch("perft", "meta", 1, stdout=full) as command:
+        assert ("No space" in command.stderr.read(), command.wait()) == (True, 2)
+
+
+def test_a_refused_search_leaves_no_mark_on_its_checkpoint():
+    given = sb.search("morpion", "nrpa:level=1").position
+    with pytest.raises(sb.InputError, match="xyz"):
+        sb.search("morpion", "nrpa:level=1", start_from=given, checkpoint="hunt", out="a.xyz")
+    assert sb.search("morpion", "nrpa:level=1", checkpoint="hunt").started_from is None
+
+
+@pytest.mark.parametrize("use", [sb.load, lambda name: sb.save(sb.start("meta"), name)])
+def test_a_name_that_no_file_can_have_is_refused(use):
+    with pytest.raises(sb.InputError, match="not a file's name"):
+        use("a\0.spiel")

@@ -215,3 +215,4 @@ def test_the_api(api, route, data):
     body = data.draw(st.just(body) | damaged([body]))
     answer = api.request(method, path, content=body, headers=JSON)
     assert answer.status_code < 400 or (answer.status_code < 500 and [*answer.json()] == ["error"])
+    assert b"The server has failed" not in answer.content  # In a stream, its status is 200.

@@ -50,7 +50,13 @@ COMMANDS = [
     "perft tictactoe 1",
     "bench",
 ]
-BY_NAME = "details", "heat", "legal", "options"  # Their keys are a game's or a player's own.
+BY_NAME = (
+    "details",
+    "heat",
+    "legal",
+    "options",
+    "spared",
+)  # Their keys are a game's or a player's own.
 
 
 def library():
@@ -89,7 +95,8 @@ def options():
 
 
 def flags():
-    for name, command in typer.main.get_command(app).commands.items():
+    root = typer.main.get_command(app)
+    for name, command in {"spielbaum": root, **root.commands}.items():
         yield " ".join([name, *(flag for each in command.params for flag in each.opts)])
 
 
@@ -118,7 +125,12 @@ def routes():
     with own_api() as api:
         described = api.get("/openapi.json").json()
     for path, methods in described["paths"].items():
-        yield from (f"{method.upper()} {path}" for method in methods)
+        for method, operation in methods.items():
+            taken = [
+                "=".join([each["name"], "|".join(each["schema"].get("enum", "…"))])
+                for each in operation.get("parameters", ())
+            ]
+            yield " ".join([method.upper(), path, *taken])
     for name, schema in described["components"]["schemas"].items():
         yield f"{name}: {' '.join(schema['properties'])}"
 
@@ -141,6 +153,8 @@ def answers():
                 ("POST", f"{game}/{what}", {"revision": 4})
                 for what in ("hint", "analysis", "review")
             ),
+            ("PUT", f"{game}/seats", {"revision": 4, "seats": ["random", "random"]}),
+            ("POST", f"{game}/reply", {"revision": 5}),
             ("POST", "/searches", search),
         ]:
             lines = api.request(method, path, json=body).raise_for_status().text.splitlines()

@@ -64,7 +64,8 @@ def game(spec: str | Game) -> Game:
     name = spec.partition(":")[0].strip()
     if name.lower() not in GAMES and any(map(os.path.isfile, (name, f"{name}.py"))):
         raise InputError(
-            f"Unknown game {quote(name)}. A game's file is named with its ending, .py."
+            f"Unknown game {quote(name)}. Rules of your own are named with their ending, .py. "
+            "A saved game goes after --from or --resume."
         )
     return _configured("game", spec, GAMES)
 

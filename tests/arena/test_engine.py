@@ -1,4 +1,5 @@
 import subprocess
+from types import SimpleNamespace
 
 import pytest
 
@@ -72,6 +73,16 @@ def test_nothing_costly_happens_before_isready(monkeypatch):
     assert (built, said[-1]) == ([], "ugiok")
     server.serve(["isready", "isready"], None)
     assert built == [16 * 2**20]
+
+
+def test_a_refused_hash_leaves_the_other_options(monkeypatch):
+    built = []
+    monkeypatch.setattr(Mcts, "thinker", lambda self, *given: built.append(given[2]) or self)
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=2**30))
+    lines = ["setoption name Threads value 4", "setoption name Hash value 8192", "isready"]
+    said = []
+    UgiServer(catalog.game("meta"), Mcts(), 1, 1, said.append).serve(lines, None)
+    assert (built, "8GB is more" in said[0]) == ([4], True)
 
 
 def test_an_endless_line_is_refused():

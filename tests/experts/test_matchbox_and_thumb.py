@@ -19,7 +19,7 @@ def beads(moves=""):
 
 
 def test_menace_needs_304_boxes_with_4_3_2_and_1_beads():
-    assert machine("menace").facts()["boxes as X"] == 304
+    assert machine("menace").facts()["boxes_as_first"] == 304
     opening = DRAW.split()
     assert [set(beads(opening[:count]).values()) for count in (0, 2, 4, 6)] == [{4}, {3}, {2}, {1}]
 

@@ -105,7 +105,9 @@ def test_a_missing_store_is_not_mistaken_for_an_empty_one():
     Path("a.db").touch()
     assert (
         "a.db is empty"
-        in run("engine", "foxhens", "--player", "fh2002:store=a.db", typed="ugi\n", code=2).stderr
+        in run(
+            "engine", "foxhens", "--player", "fh2002:store=a.db", typed="isready\n", code=2
+        ).stderr
     )
     assert Path("a.db").read_bytes() == b""
 

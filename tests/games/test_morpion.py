@@ -85,7 +85,7 @@ def test_an_illegal_move_says_why(moves, why):
 def test_lines_may_touch_only_in_the_touching_variant():
     moves = "H,4,3,4 H,5,3,1"
     assert sb.start("morpion", moves=moves).score == 2
-    with pytest.raises(sb.IllegalMoveError, match=r"touches, at \(4,3\)"):
+    with pytest.raises(sb.IllegalMoveError, match=r"touches that of move 1 at \(4,3\)"):
         sb.start("morpion:variant=5D", moves=moves)
 
 

@@ -88,3 +88,17 @@ def test_the_published_openings_and_endgames():
     assert rows
     for text, result in rows:
         assert sb.solve(sb.start("meta", text), threads=1).result == result
+
+
+@pytest.mark.parametrize(
+    ("text", "remark"),
+    [
+        ("HHH/HHH/2HHH2/7/7/3/FF1 f", "The stall is full."),
+        ("3/3/7/HHHHHHH/H6/3/FF1 h", "Fewer than 9 hens are left."),
+        ("3/3/7/HHHHHHH/HH5/3/FF1 h - 100", "A hundred moves"),
+        ("FHH/HH1/2H1H2/HHHHHHH/7/3/3 f", "The foxes cannot move."),
+    ],
+)
+def test_fox_and_hens_says_why_it_has_ended(text, remark):
+    position = sb.start("foxhens", text)
+    assert position.game.remark(position).startswith(remark)

@@ -89,6 +89,7 @@ def test_a_saved_game_of_a_users_keeps_its_options_and_never_runs_its_file():
         ("def feature_planes", "def planes", "`feature_planes` must be a @property"),
         ("(NamedTuple)", "", "must derive from NamedTuple"),
         ("fours = 0", "fours = len([])", "cannot create lists|cannot be compiled"),
+        ("fours = 0", "fours = int(f'{0:d}')", r"line \d+: .*NUMBA_DISABLE_JIT"),
         ("return state.side", "return state.side * 2**80 // 2**80", r"line \d+"),
     ],
 )
@@ -99,6 +100,13 @@ def test_check_explains_a_mistake_in_a_few_lines(right, wrong, message):
     reason = sb.check("mine.py").reason
     assert re.search(message, reason)
     assert (reason.startswith("mine.py"), len(reason.splitlines()) <= 3) == (True, True)
+
+
+def test_check_notices_a_side_that_never_wins():
+    source = Path(CONNECT4).read_text().replace("return state.winner", "return -1", 1)
+    Path("mine.py").write_text(source + "\n    def evaluation(self, state):\n        return 0\n")
+    remarks = " ".join(sb.check("mine.py").remarks)
+    assert all(each in remarks for each in ("side 0 won 0,", "never won", "be `evaluate`?"))
 
 
 def test_check_remarks_on_what_may_not_be_meant():

@@ -164,7 +164,9 @@ def test_a_stored_sample_of_each_other_format_opens_whole(file):
 
 
 def test_only_valid_msr_is_written_whatever_was_read():
-    solver = '{"seed": "abc", "tool": "t", "elapsed_secs": NaN, "nodes_explored": 7, "x": 1}'
+    solver = (
+        '{"seed": -5, "method": 1, "x": 1, "tool": "t", "elapsed_secs": NaN, "nodes_explored": 7}'
+    )
     verify(f'{{"variant": "t5", "moves": [], "unknown": [], "tags": [1], "solver": {solver}}}')
     sb.convert("game", "copy.json")
     copy = json.loads(Path("copy.json").read_text())
@@ -172,7 +174,8 @@ def test_only_valid_msr_is_written_whatever_was_read():
     assert "tags" not in copy
 
 
-def test_a_pattern_with_spaces_between_its_points_is_not_taken_for_a_wider_one():
-    Path("start.txt").write_text("X X X X\n. X . .\n")
+@pytest.mark.parametrize("grid", ["X X X X\n. X . .\n", " X X X X\n . X . .\n", "X X X X\n"])
+def test_a_pattern_with_spaces_between_its_points_is_not_taken_for_a_wider_one(grid):
+    Path("start.txt").write_text(grid)
     with pytest.raises(sb.InputError, match="Remove the spaces"):
         sb.start("morpion:start=start.txt")

@@ -14,10 +14,11 @@ def test_settings_take_spaces_and_quoted_commas():
 
 def test_durations_and_sizes():
     assert [parse_duration(text) for text in ("20ms", "30 s", "2H", 1.5)] == [0.02, 30, 7200, 1.5]
+    assert [parse_duration(text) for text in ("1h30m", "1min 30s")] == [5400, 90]
     assert parse_size("64MB") == parse_size("64 MiB") == 2**26
 
 
-@pytest.mark.parametrize("text", ["0", "-1s", "nan", "inf", "3 weeks", ""])
+@pytest.mark.parametrize("text", ["0", "-1s", "nan", "inf", "3 weeks", "1h30", ""])
 def test_what_is_no_duration(text):
     with pytest.raises(sb.InputError, match="duration"):
         parse_duration(text)

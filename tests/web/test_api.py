@@ -135,8 +135,20 @@ def test_everything_that_the_page_says_has_a_german_text():
     german = json.loads((STATIC / "de.json").read_text())
     scripts = "".join(path.read_text() for path in STATIC.glob("*.js"))
     texts = set(re.findall(r'\bt\(\s*"([^"]*)"', scripts))
-    texts |= {step.text for steps in rulebook.LESSONS.values() for step in steps}
+    for spec in (*catalog.GAMES, "foxhens:diagonals=yes,capture=penalty", "meta:tiebreak=boards"):
+        texts |= {step.text for step in rulebook.steps_of(catalog.game(spec))}
     for game in sb.list_games()["games"]:
         texts |= {game["about"], *(option["about"] for option in game["options"])}
     assert texts - german.keys() == set()
     assert all(key.count("{}") == text.count("{}") for key, text in german.items())
+
+
+def test_the_rules_follow_the_options(api):
+    usual, varied = (api.get(f"/rules/foxhens{query}").text for query in ("", "?capture=penalty"))
+    assert ("decline" in usual, "decline" in varied) == (False, True)
+    assert api.get("/rules/morpion?variant=4D&start=XXX").json() == api.get("/rules/morpion").json()
+
+
+def test_a_game_is_spelt_as_on_the_command_line_too(api):
+    view = api.post("/games", json={"game": "foxhens:stall=13"}).json()
+    assert view["remark"] == "Hens: 20, of which 13 must reach the stall. Foxes: 2."

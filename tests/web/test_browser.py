@@ -244,8 +244,13 @@ def test_a_search_is_watched_stopped_and_replayed(page):
 
 
 def test_a_search_starts_from_a_drawn_pattern(page):
-    page.goto("#/workbench")
+    held = []
+    page.route("**/preview", lambda route: held.append(route), times=1)
+    with page.expect_request("**/preview"):
+        page.goto("#/workbench")
     page.select_option("[name=start]", "pattern")
+    with page.expect_request_finished():
+        held[0].continue_()  # The picture of the cross comes late.
     for x in range(3, 7):
         press(page, f"{x},5")
     press(page, "Search")

@@ -162,7 +162,8 @@ def match(
     with assemble(threads, cluster) as crew:
         if crew.is_local:  # A default is seldom used up, but what was asked for is meant to be.
             sizes = [each.spelt_settings().get("memory") for each in players]
-            require_memory(crew.size() * sum(map(parse_size, filter(None, sizes))))
+            tables = min(crew.size(), (fixture.games + 1) // 2)
+            require_memory(sum(map(parse_size, filter(None, sizes))), tables)
         return Match(fixture, crew).run(progress or ignore)
 
 

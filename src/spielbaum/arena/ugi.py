@@ -11,7 +11,7 @@ from spielbaum.games.position import Position
 from spielbaum.native import StopFlag
 from spielbaum.searches.player import Analysis, Limits, Player, Thinker
 from spielbaum.support.errors import InputError, SpielbaumError, quote
-from spielbaum.support.machine import most_threads
+from spielbaum.support.machine import most_threads, require_memory
 from spielbaum.support.options import Number, require
 from spielbaum.support.version import VERSION
 
@@ -128,7 +128,9 @@ class UgiServer:
             case ["name", "threads", "value", count]:
                 self._wanted = player, require("Threads", count, Number(1, most_threads()))
             case ["name", "hash", "value", size] if "memory" in player.declared():
-                self._wanted = player.configured({"memory": f"{size}MB"}), threads
+                resized = player.configured({"memory": f"{size}MB"})
+                require_memory(getattr(resized, "memory", 0))
+                self._wanted = resized, threads
             case _:
                 raise InputError(f"Unknown option {quote(' '.join(words))}.")
 

@@ -58,6 +58,17 @@ for _command in (
     app.command()(_command)
 
 
+def _run() -> None:
+    try:
+        app(prog_name="spielbaum")
+    finally:
+        try:
+            print(end="", flush=True)
+        except OSError as error:
+            sys.stdout = None  # Or Python would try again as it exits, and end with code 120.
+            raise SpielbaumError(f"Cannot write the result: {error.strerror}.") from None
+
+
 def main() -> None:
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
@@ -68,7 +79,7 @@ def main() -> None:
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
             signal.signal(getattr(signal, name), signal.default_int_handler)
     try:
-        app(prog_name="spielbaum")
+        _run()
     except SpielbaumError as error:
         complain(str(error))
         sys.exit(UNUSABLE)

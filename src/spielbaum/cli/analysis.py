@@ -123,7 +123,7 @@ def solve(
             print(f"unknown: not proven yet ({effort}).")
         else:
             side, move = root.game.sides[root.to_move], root.game.show_move(found.best)
-            print(f"{found.result} for {side}, with {move} ({effort}).")
+            print(f"{found.result} for {side}, with the move {move} ({effort}).")
 
 
 @contextmanager

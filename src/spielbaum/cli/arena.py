@@ -4,11 +4,11 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 import spielbaum as sb
 from spielbaum.cli import arguments as shared
-from spielbaum.cli.output import even_if_interrupted, print_json, print_table, status_line
+from spielbaum.cli.output import UNUSABLE, even_if_interrupted, print_json, print_table, status_line
 from spielbaum.support.files import lines_of
 from spielbaum.support.options import Choice, Duration, require
 from spielbaum.support.plain import fields
@@ -71,23 +71,29 @@ def match(
             each_game = "number", "side", "points", "length", "ending", "file"
             played = [fields(each, *each_game) for each in result.games]
             print_json(result, *keys, "seed", "folder", games=played)
-            return
-        rows = [(f"as {side}", *tally.values()) for side, tally in result.sides.items()]
-        total = "in all", result.wins, result.draws, result.losses
-        print(f"{a} against {b}")
-        print_table(("", "wins", "draws", "losses"), [*rows, total])
-        interval = f"95% interval {result.elo_low:+.0f} to {result.elo_high:+.0f}"
-        print(f"Score {result.score:.1%}, Elo {result.elo:+.0f} ({interval})")
-        if sprt:
-            verdicts = {"H1": "H1, the higher figure", "H0": "H0, the lower figure"}
-            print(f"SPRT for {sprt} Elo: {verdicts.get(result.sprt or '', 'undecided')}")
-        endings = [each for each in result.games if each.ending]
-        for each in endings[:_MOST_ENDINGS]:
-            print(f"Game {each.number}: {each.ending}")
-        if len(endings) > _MOST_ENDINGS:
-            print(f"… and {len(endings) - _MOST_ENDINGS} more. Each game's file gives its reason.")
-        saved = sum(each.file is not None for each in result.games)
-        print(f"Saved {counted(saved, 'game')} in {result.folder} (seed {result.seed})")
+        else:
+            print(f"{a} against {b}")
+            _print_match(result, sprt)
+    if out and any(each.file is None for each in result.games):
+        raise Exit(UNUSABLE)
+
+
+def _print_match(result: "MatchResult", sprt: str | None) -> None:
+    rows = [(f"as {side}", *tally.values()) for side, tally in result.sides.items()]
+    total = "in all", result.wins, result.draws, result.losses
+    print_table(("", "wins", "draws", "losses"), [*rows, total])
+    interval = f"95% interval {result.elo_low:+.0f} to {result.elo_high:+.0f}"
+    print(f"Score {result.score:.1%}, Elo {result.elo:+.0f} ({interval})")
+    if sprt:
+        verdicts = {"H1": "H1, the higher figure", "H0": "H0, the lower figure"}
+        print(f"SPRT for {sprt} Elo: {verdicts.get(result.sprt or '', 'undecided')}")
+    endings = [each for each in result.games if each.ending]
+    for each in endings[:_MOST_ENDINGS]:
+        print(f"Game {each.number}: {each.ending}")
+    if len(endings) > _MOST_ENDINGS:
+        print(f"… and {len(endings) - _MOST_ENDINGS} more. Each game's file gives its reason.")
+    saved = sum(each.file is not None for each in result.games)
+    print(f"Saved {counted(saved, 'game')} in {result.folder} (seed {result.seed})")
 
 
 def _standing(result: "MatchResult", games: int) -> str:

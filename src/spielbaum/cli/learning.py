@@ -126,5 +126,5 @@ def _print_training(result: "Training") -> None:
         for name, shares in zip(("won", "drawn", "lost"), curve_of(result, 50)[1].T, strict=True):
             bars = "".join(_BARS[round(8 * share)] for share in shares)
             print(f"  {name:<6}{shares[0]:4.0%} │{bars}│ {shares[-1]:.0%}")
-    facts = ", ".join(f"{count:,} {name}" for name, count in result.facts.items())
+    facts = ", ".join(f"{count:,} {name.replace('_', ' ')}" for name, count in result.facts.items())
     print(f"\n{result.store} holds {facts}.")

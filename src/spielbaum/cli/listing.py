@@ -34,7 +34,7 @@ def check(game: shared.Game, as_json: shared.Json = False) -> None:
     if as_json:
         print_json(report, "valid", "reason", "kind", "games", "positions", "remarks")
     elif report.valid:
-        print(f"{game} is a sound {report.kind}.")
+        print(f"{game} follows the protocol of a {report.kind}.")
         print(f"Plain and compiled rules agree on {report.positions:,} positions of random games.")
         print(*report.remarks, sep="\n")
     else:

@@ -89,7 +89,7 @@ def search(
 
 
 def _runs_json(runs: Iterable["RunResult"]) -> list[dict[str, Any]]:
-    return [fields(run, "seed", "score", "playouts", "seconds") for run in runs]
+    return [fields(run, "seed", "score", "playouts", "seconds", "gains") for run in runs]
 
 
 def _print_search_json(result: "SearchResult") -> None:
@@ -103,6 +103,8 @@ def _print_search_json(result: "SearchResult") -> None:
         history=position.history,
         games=[{"score": game.score, "history": game.history} for game in result.games],
         saved=result.saved,
+        spared={str(path): score for path, score in result.spared.items()},
+        failures=result.failures,
     )
 
 

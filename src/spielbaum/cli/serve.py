@@ -26,9 +26,10 @@ def serve(
 
     from spielbaum.web.server import Server
 
-    server = Server(host, port, games or [])
-    print(f"Spielbaum is at {server.url}", flush=True)
-    note("Ctrl-C stops it. Games are saved after every move.")
-    if not no_browser:
-        threading.Thread(target=webbrowser.open, args=(server.url,), daemon=True).start()
-    server.run()
+    def announce(url: str) -> None:
+        print(f"Spielbaum is at {url}", flush=True)
+        note("Ctrl-C stops it. Games are saved after every move.")
+        if not no_browser:
+            threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+
+    Server(host, port, games or [], announce).run()

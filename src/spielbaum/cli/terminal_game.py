@@ -65,7 +65,7 @@ class TerminalGame:
         self._thinker = opponent.learning().thinker(self._game, seed, threads) if opponent else None
         self._adviser = Adviser(self._game, seed, threads)
         self._file = new_data_file("games", self._game.label)
-        self._has_learnt = position.over
+        self._has_learnt, self._is_unsaved = position.over, False
 
     def run(self) -> None:
         with contextlib.suppress(ImportError):
@@ -81,8 +81,15 @@ class TerminalGame:
         except EOFError:
             print()
         finally:
-            if self._file.exists():
-                print(f"Saved {self._file}. Go on with --resume.")
+            self._say_where_it_is()
+
+    def _say_where_it_is(self) -> None:
+        if self._is_unsaved:
+            self._keep(self._position)
+        if self._is_unsaved:
+            print("The game could not be saved. Its moves are:", *self._position.history)
+        elif self._file.exists():
+            print(f"Saved {self._file}. Go on with --resume.")
 
     def close(self) -> None:
         if self._thinker:
@@ -127,6 +134,8 @@ class TerminalGame:
         position = self._position
         print(f"\n{position}\n\n{position.summary()[0].upper()}{position.summary()[1:]}", end="")
         print(f": {rule}." if (rule := self._game.prompt(position)) else ".")
+        if remark := self._game.remark(position):
+            print(remark)
         if not position.over:
             self._list_moves(_MOST_LISTED)
         elif self._thinker and not self._has_learnt:
@@ -147,7 +156,9 @@ class TerminalGame:
         if position.history or self._file.exists():
             try:
                 formats.write(self._file, self._record())
+                self._is_unsaved = False
             except InputError as error:
+                self._is_unsaved = True
                 note(f"{error} Use `save FILE`.")
 
     def _record(self) -> GameRecord:

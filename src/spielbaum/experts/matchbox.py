@@ -128,7 +128,7 @@ class _Machine(Pupil):
 
     def facts(self) -> dict[str, int]:
         counts = Counter(box.side for box in self._boxes.values())
-        boxes = {f"boxes as {name}": counts[side] for side, name in enumerate(self._game.sides)}
+        boxes = {"boxes_as_first": counts[0], "boxes_as_second": counts[1]}
         return super().facts() | boxes
 
     def _first_beads(self, box: str) -> int:

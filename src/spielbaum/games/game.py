@@ -130,6 +130,10 @@ class Game(Configurable, ABC):
         """A rule that binds the side to move just now, in a few words."""
         return None
 
+    def remark(self, position: Position) -> str | None:
+        """What the board does not show at a glance, such as why the game has ended."""
+        return None
+
     def diagram(self, position: Position) -> str:
         """The position for a terminal."""
         state = position.state()

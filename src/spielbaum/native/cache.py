@@ -42,8 +42,8 @@ def machine_code(
     if compiled is None:
         from spielbaum.native.compiler import compile_pair
 
-        task = search.__name__.strip("_").replace("_", " ")
-        log.warning("Compiling %s for %s. This happens once.", task, type(game.original).__name__)
+        rules = type(game.original).__name__
+        log.warning("Compiling for %s (%s). This happens once.", rules, search.__name__.strip("_"))
         COMPILING.set()
         try:
             compiled = compile_pair(search, game.original, fingerprint.members, arguments, key)

@@ -7,11 +7,13 @@ from pathlib import Path
 
 from spielbaum.support.errors import GameError
 
-_PLACE = re.compile(r'File "([^"]+)", line (\d+)|at (\S.*?) \((\d+)\)')
+_PLACE = re.compile(r'File "([^"]+)", line (\d+)|\b(?:at|Raised from) (\S.*?) \((\d+)\)')
 _NO_ALLOCATION = "Compiled code cannot create lists, arrays or strings. Keep buffers in the state."
 # The first pattern that occurs anywhere in the error names the cause.
 _CAUSES = (
     (r"NRT required|list\(undefined\)|Only accept returning of array", _NO_ALLOCATION),
+    (r"variable '(\w+)' in globals", r"\1 could change. Make it a tuple or a NumPy array."),
+    (r"f-strings", "Compiled code cannot format text. To debug, set NUMBA_DISABLE_JIT=1."),
     (r"Untyped global name '(\w+)'", r"\1 is not a number, a tuple, a NumPy array or a function."),
     (r"NameError: (name '\w+' is not defined)", r"\1."),
     (r"Field '(\w+)' was not found in record", r"The state has no field \1."),
@@ -39,7 +41,9 @@ def explain_compile_error(error: Exception, users_files: Collection[str]) -> Gam
     causes = (
         match.expand(words) for pattern, words in _CAUSES if (match := re.search(pattern, text))
     )
-    cause = next(causes, "This cannot be compiled.")[:300]
+    cause = next(causes, "This cannot be compiled. Use only numbers, tuples and NumPy tables.")[
+        :300
+    ]
     by_path = {Path(file).resolve(): file for file in users_files}
     for place in _PLACE.finditer(text):  # The innermost comes first.
         if file := by_path.get(Path(place[1] or place[3]).resolve()):

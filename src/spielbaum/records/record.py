@@ -107,4 +107,5 @@ def _is_solver_note(note: tuple[str, Any]) -> bool:
     key, value = note
     if key == "elapsed_secs":
         return type(value) in (int, float) and 0 <= value < math.inf
-    return type(value) is _SOLVER_NOTES.get(key)
+    is_negative = isinstance(value, int) and value < 0
+    return type(value) is _SOLVER_NOTES.get(key) and not is_negative

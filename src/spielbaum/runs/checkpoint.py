@@ -61,17 +61,18 @@ class Checkpoint:
                 raise InputError(
                     f"{self._folder} is the checkpoint of another search: its {key} is "
                     f"{quote(_spelt(stored.get(key)), 200)}. Repeat its command, or choose "
-                    "another folder."
+                    f"another folder, and perhaps --from {self.best_game}."
                 )
 
-    def started_from(self, given: int | None) -> int | None:
+    def started_from(self) -> int | None:
         """The best score that its user has ever supplied. It must not pass for the search's own."""
         stored = self._stored()
-        earlier = field_of(stored, "started_from", int) if "started_from" in stored else None
-        if given is None or (earlier is not None and earlier >= given):
-            return earlier
-        write_atomically(self._settings, json.dumps(stored | {"started_from": given}, indent=2))
-        return given
+        return field_of(stored, "started_from", int) if "started_from" in stored else None
+
+    def note_start(self, score: int | None) -> None:
+        if score != self.started_from():
+            settings = self._stored() | {"started_from": score}
+            write_atomically(self._settings, json.dumps(settings, indent=2))
 
     def _is_claimed(self) -> bool:
         return os.path.exists(self._settings)  # noqa: PTH110 (Path's raises for a bad name)

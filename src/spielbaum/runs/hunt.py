@@ -97,6 +97,8 @@ class Hunt:
                 self._store_games()
             report(progress)
 
+        if self._task.checkpoint:  # Not before, since a refused command must leave no mark.
+            self._task.checkpoint.note_start(self._task.started_from)
         try:
             interrupted = drive(self.runs, self._crew, tick)
         finally:

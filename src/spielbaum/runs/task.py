@@ -1,6 +1,7 @@
 """What to search, and when to stop."""
 
 import dataclasses
+import logging
 from dataclasses import dataclass
 
 from spielbaum.games.position import Position
@@ -13,6 +14,7 @@ from spielbaum.searches.method import Method
 from spielbaum.searches.team import NestedMethod
 
 DEFAULT_SECONDS = 30.0
+log = logging.getLogger("spielbaum")
 
 
 @dataclass(frozen=True)
@@ -31,14 +33,16 @@ class Task:
 
     def resumed(self) -> "Task":
         assert self.checkpoint is not None
+        given = {self.started_from, self.checkpoint.started_from()}
         task = dataclasses.replace(
-            self, started_from=self.checkpoint.started_from(self.started_from)
+            self, started_from=max((each for each in given if each is not None), default=None)
         )
         if not self.checkpoint.best_game.exists():
             return task
         earlier = read_legal(self.checkpoint.best_game, self.root.game)[0]
         if not (earlier.over and self.root.leads_to(earlier)):
             return task
+        log.warning("Carrying on from the checkpoint, whose best game scores %s.", earlier.score)
         return dataclasses.replace(task, earlier=Find.of(earlier, self.root))
 
     def guided_by(self, game: Position, seed: int) -> "Task":

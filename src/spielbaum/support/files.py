@@ -19,12 +19,17 @@ FileName = str | os.PathLike[str]
 
 def typed_path(text: str) -> Path:
     """A name that no shell has seen. `~` is the home folder, and `~nobody` is just a name."""
-    if "\0" in text:
-        raise InputError(f"{quote(text)} is not a file's name.")
+    _require_name(text)
     return Path(os.path.expanduser(text))  # noqa: PTH111 (Path's own method raises for the latter)
 
 
+def _require_name(name: FileName) -> None:
+    if "\0" in os.fspath(name):
+        raise InputError(f"{quote(name)} is not a file's name.")
+
+
 def read_bytes(path: Path, limit: int = LARGEST_FILE) -> bytes:
+    _require_name(path)
     try:
         with path.open("rb") as file:
             content = file.read(limit + 1)
@@ -84,6 +89,7 @@ def require_writable(path: Path) -> None:
 @contextmanager
 def _draft(path: Path) -> Iterator[Path]:
     """A temporary name beside the file that `path` names or links to."""
+    _require_name(path)
     try:
         if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
             raise InputError(f"Cannot write {path}: it is not a plain, writable file.")

@@ -23,14 +23,13 @@ def most_threads() -> int:
     return min(max(4 * (os.cpu_count() or 1), 16), MOST_THREADS)
 
 
-def require_memory(size: int) -> None:
+def require_memory(size: int, threads: int = 1) -> None:
     """The system would grant more than it has, and kill the process once that is used."""
     import psutil
 
-    if size > (free := psutil.virtual_memory().available):
-        raise InputError(
-            f"A memory of {show_size(size)} is more than the {free >> 20:,}MB that are free here."
-        )
+    if size * threads > (free := psutil.virtual_memory().available):
+        wanted = show_size(size) + (f" on each of {threads} threads" if threads > 1 else "")
+        raise InputError(f"A memory of {wanted} is more than the {free >> 20:,}MB that are free.")
 
 
 @contextlib.contextmanager

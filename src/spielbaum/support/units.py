@@ -11,11 +11,13 @@ _QUANTITY = re.compile(r"\s*(\d{1,20}+\.?\d{0,20}+(?:e-?\d{1,2})?|\.\d+)\s*+([a-
 
 
 def parse_duration(value: str | float) -> float:
-    """Seconds from `20ms`, `30s`, `5m`, `2h` or a bare number of seconds."""
-    match = _QUANTITY.fullmatch(str(value).lower())
-    if not match or (match[2] or "s") not in SECONDS:
-        raise InputError(f"{quote(value)} is not a duration such as 20ms, 30s, 5m or 2h.")
-    seconds = float(match[1]) * SECONDS[match[2] or "s"]
+    """Seconds from `20ms`, `30s`, `5m`, `1h30m` or a bare number of seconds."""
+    parts, seconds = re.split(r"(?<=[dhmn]) ?(?=\d)", str(value).lower(), maxsplit=3), 0.0
+    bare = "s" if len(parts) == 1 else ""  # 1h30 could mean minutes.
+    for match in map(_QUANTITY.fullmatch, parts):
+        if not match or (match[2] or bare) not in SECONDS:
+            raise InputError(f"{quote(value)} is not a duration such as 20ms, 30s, 5m or 1h30m.")
+        seconds += float(match[1]) * SECONDS[match[2] or bare]
     if not 0 < seconds <= LONGEST:
         raise InputError(f"A duration must be above zero and at most a year, not {quote(value)}.")
     return seconds

@@ -123,6 +123,7 @@ class Desk:
             "players": self.offer.players_for(game),
             "to_move": position.to_move,
             "prompt": game.prompt(position),
+            "remark": game.remark(position),
             "legal": {move: _shown(game, move) for move in position.moves},
             "svg": position.svg(),
             "verdict": saved.verdict,

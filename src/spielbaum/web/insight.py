@@ -49,7 +49,7 @@ def analyse(desk: Desk, position: Position, player: Player, emit: Emit, cancel: 
 
 def _analysis_event(found: Analysis) -> dict[str, Any]:
     position, event = found.position, plain_analysis(found, _MOST_MOVES)
-    event["shown"] = [position.game.show_move(move) for move in found.line]
+    event["line_shown"] = [position.game.show_move(move) for move in found.line]
     return event | ({"svg": heat_picture(position, found.heat).as_svg()} if found.heat else {})
 
 
@@ -61,7 +61,7 @@ def review(desk: Desk, saved: SavedGame, emit: Emit, cancel: StopFlag) -> None:
     after = 0.0  # All values here are for side 0.
     with desk.minds.thinker(game, catalog.player("best", game)) as thinker:
         for ply, position in reversed(list(enumerate(positions))):
-            event: dict[str, Any] = {"ply": ply, "node": nodes[ply], "plies": len(nodes) - 1}
+            event: dict[str, Any] = {"ply": ply, "node": nodes[ply], "length": len(nodes) - 1}
             value, sign = 2 * position.points(0) - 1, 1 - 2 * position.to_move
             if len(position.moves) == 1 and position is not end:
                 value = after
@@ -71,7 +71,7 @@ def review(desk: Desk, saved: SavedGame, emit: Emit, cancel: StopFlag) -> None:
                 if position is not end and loss >= _MISTAKE and found.best != end.history[ply]:
                     event["fault"] = "blunder" if loss >= _BLUNDER else "mistake"
                     event |= {"side": position.to_move, "best": found.best}
-                    event["shown"] = game.show_move(found.best)
+                    event["best_shown"] = game.show_move(found.best)
             if cancel:
                 return
             after = value

@@ -11,6 +11,7 @@ from spielbaum.games.morpion.game import MorpionGame
 from spielbaum.networks.files import shipped
 from spielbaum.searches.player import Player
 from spielbaum.support.errors import InputError, unknown
+from spielbaum.support.options import parse_settings
 from spielbaum.support.units import show_duration, show_size
 from spielbaum.web import limits
 
@@ -38,7 +39,9 @@ class Offer:
         for game in own:
             game.begin()  # A mistake in it shows now, in the terminal.
 
-    def game(self, name: str, options: Mapping[str, str]) -> Game:
+    def game(self, spec: str, options: Mapping[str, str]) -> Game:
+        name, _, settings = spec.partition(":")
+        options = {**parse_settings(settings), **options}
         if name not in self._games:
             raise unknown("game", name, self._games)
         return self.fitting(self._games[name].configured(options, typed=False))

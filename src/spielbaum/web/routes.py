@@ -8,6 +8,7 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from spielbaum import catalog
+from spielbaum.api.listing import list_games
 from spielbaum.api.plain import plain_verdict
 from spielbaum.games.game import Game
 from spielbaum.native import COMPILING
@@ -56,7 +57,7 @@ async def status(desk: AtDesk) -> dict[str, Any]:
 @router.get("/catalog")
 def list_catalog(desk: AtDesk) -> dict[str, Any]:
     """The games with their options, and the puzzle methods."""
-    return {"games": desk.offer.listing(), "methods": ["best", *catalog.METHODS]}
+    return {"games": desk.offer.listing(), "methods": list_games()["methods"]}
 
 
 @router.post("/preview")
@@ -68,12 +69,13 @@ def preview(desk: AtDesk, setup: Setup) -> dict[str, Any]:
 
 
 @router.get("/rules/{game}")
-def rules(desk: AtDesk, game: str) -> list[dict[str, Any]]:
-    return lessons_for(desk.offer.game(game, {}))
+def rules(desk: AtDesk, game: str, request: Request) -> list[dict[str, Any]]:
+    """In a few steps, with pictures. The query may hold the game's options."""
+    return lessons_for(desk.offer.game(game, request.query_params))
 
 
 @router.get("/games")
-def list_games(desk: AtDesk, skip: Annotated[int, Query(ge=0, le=10**9)] = 0) -> list[View]:
+def list_saved_games(desk: AtDesk, skip: Annotated[int, Query(ge=0, le=10**9)] = 0) -> list[View]:
     """Fifty saved games, the newest first."""
     return [summary(saved) | {"changed": changed} for saved, changed in desk.shelf.newest(skip, 50)]
 
@@ -172,7 +174,7 @@ async def hint(desk: AtDesk, game_id: str, change: Change) -> dict[str, Any]:
             else Adviser(position.game, choose_seed(None), 1)
         )
         found = adviser.advise(position, 0.6, desk.minds.closing)
-        return {"move": found.move, "value": found.value, "score": found.details.get("score")}
+        return {"best": found.move, "value": found.value, "score": found.details.get("score")}
 
     return await desk.minds.in_turn(advise)
 

@@ -4,6 +4,7 @@ import functools
 import random
 from typing import Any, NamedTuple
 
+from spielbaum.games.foxhens.game import FoxHensGame
 from spielbaum.games.game import Game
 
 
@@ -28,7 +29,8 @@ _CLOSING = (
 )
 _NESTING = "Drop the first step of a move's name, and the rest names the board for the reply."
 _WINNING = "Three won boards in a row win the larger board, and the largest board wins the game."
-LESSONS = {
+_TIEBREAK = "If nobody has three boards in a row, whoever has won more boards wins."
+_LESSONS = {
     "tictactoe": [_THREE],
     "meta": [
         Lesson(_SENDING, "B2C3"),
@@ -41,24 +43,6 @@ LESSONS = {
         Lesson(_WINNING),
     ],
     "nested": [Lesson(_NESTING, "B2C3"), Lesson(_CLOSING, random_moves=40), Lesson(_WINNING)],
-    "foxhens": [
-        Lesson(
-            "The hens move first, one step forward or sideways along a line. They win by filling "
-            "the shaded stall, or by leaving the foxes no move."
-        ),
-        Lesson(
-            "A fox steps along any line. It eats a hen by jumping over her, and it must jump, and "
-            "go on jumping, whenever it can.",
-            "c5xc3",
-            "3/3/2F1F2/HHHHHHH/HH1H1HH/HHH/HHH f",
-        ),
-        Lesson(
-            "The foxes win when too few hens are left to fill the stall, or when the hens cannot "
-            "move. A hundred moves with no capture and no step forward are a draw.",
-            "",
-            "HFH/H1H/2HH3/1H1F3/4H2/1H1/3 h",
-        ),
-    ],
     "explode": [
         Lesson(
             "Red's pieces are round and Blue's are square. A move adds 1 to a cell of your own."
@@ -91,14 +75,50 @@ LESSONS = {
 }
 
 
-@functools.cache
-def lessons_for(game: Game) -> list[dict[str, Any]]:
+def _fox_and_hens(game: FoxHensGame) -> list[Lesson]:
+    step = (
+        "The hens move first, one step along a line: sideways, straight forward or diagonally "
+        "forward."
+        if game.diagonals
+        else "The hens move first, one step sideways or straight forward, but never diagonally."
+    )
+    lessons = [
+        Lesson(step),
+        Lesson(
+            "A fox steps along any line. It eats a hen by jumping over her, and it must jump, and "
+            "go on jumping, whenever it can.",
+            "c5xc3",
+            "3/3/2F1F2/HHHHHHH/HH1H1HH/HHH/HHH f",
+        ),
+        Lesson(
+            "The hens win by filling the shaded stall, and the foxes when too few hens are left "
+            "for that. A side that cannot move loses. A hundred moves with no capture and no step "
+            "forward are a draw.",
+            "",
+            "HFH/H1H/2HH3/1H1F3/HH2H1H/HHH/3 h",
+        ),
+    ]
+    penalty = Lesson(
+        "Here a fox may decline a jump, but must then leave the board. Once the other fox has "
+        "eaten, the hens put it back on any empty point. They win if no fox is left."
+    )
+    return [*lessons, penalty] if game.capture == "penalty" else lessons
+
+
+def steps_of(game: Game) -> list[Lesson]:
     """A user's game explains itself in its class's docstring."""
-    steps = LESSONS.get(game.name) or [Lesson(" ".join((game.__doc__ or "").split()))]
+    if isinstance(game, FoxHensGame):
+        return _fox_and_hens(game)
+    steps = _LESSONS.get(game.name) or [Lesson(" ".join((game.__doc__ or "").split()))]
+    counts_boards = game.is_built_in and game.settings().get("tiebreak") == "boards"
+    return [*steps, Lesson(_TIEBREAK)] if counts_boards else steps
+
+
+@functools.lru_cache(maxsize=100)
+def lessons_for(game: Game) -> list[dict[str, Any]]:
+    # The other lessons' moves fit only the default board.
+    pictured = game if isinstance(game, FoxHensGame) or not game.is_built_in else type(game)()
     return [
-        {
-            "text": step.text,
-            "svg": step.picture(game) if step is steps[0] or any(step[1:]) else None,
-        }
-        for step in steps
+        {"text": step.text, "svg": step.picture(pictured) if at == 0 or any(step[1:]) else None}
+        for at, step in enumerate(steps_of(game))
     ]

@@ -3,7 +3,7 @@
 import errno
 import mimetypes
 import socket
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from types import FrameType
 
@@ -58,13 +58,19 @@ async def _refuse(_: Request, error: Exception) -> JSONResponse:
 
 
 class Server(uvicorn.Server):
-    """It listens from its creation on, so a browser may be sent to `url` at once."""
+    """`announce` gets its address once it answers requests, and ends cleanly on Ctrl-C."""
 
-    def __init__(self, host: str, port: int | None, game_files: Iterable[str]) -> None:
-        self._app = create_app(host, game_files)
+    def __init__(
+        self,
+        host: str,
+        port: int | None,
+        game_files: Iterable[str],
+        announce: Callable[[str], None],
+    ) -> None:
+        self._app, self._announce = create_app(host, game_files), announce
         self._socket = _listen(host, USUAL_PORTS if port is None else [port])
         shown = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-        self.url = (
+        self._url = (
             f"http://{f'[{shown}]' if ':' in shown else shown}:{self._socket.getsockname()[1]}/"
         )
         options = {"log_level": "warning", "lifespan": "off", "timeout_graceful_shutdown": 3}
@@ -75,6 +81,10 @@ class Server(uvicorn.Server):
             super().run([self._socket])
         finally:
             self._app.state.desk.minds.wait()
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup(sockets)
+        self._announce(self._url)
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
         self._app.state.desk.minds.closing.set()

@@ -103,6 +103,19 @@ class FoxHensGame(Game):
             return "a fox must jump" + (" or leave the board" if self.capture == "penalty" else "")
         return None
 
+    def remark(self, position: Position) -> str:
+        state = position.state()
+        hens, foxes = len(members(state.hens)), len(members(state.foxes))
+        if not position.over:
+            return f"Hens: {hens}, of which {self.stall} must reach the stall. Foxes: {foxes}."
+        if position.winner is None:
+            return "A hundred moves have brought no capture and no step forward."
+        if not self.rules.decided(state):
+            return f"The {self.sides[state.side].lower()} cannot move."
+        if position.winner == FOXES:
+            return f"Fewer than {self.stall} hens are left."
+        return "The stall is full." if foxes else "No fox is left."
+
     def points(self) -> dict[str, tuple[float, float]]:
         return {name: picture.place(point) for name, point in POINTS.items()}
 

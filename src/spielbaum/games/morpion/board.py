@@ -91,11 +91,12 @@ class Board:
         near = (line.shifted(steps) for steps in range(-reach, reach + 1))
         return next((other for other in near if other in self.lines), None)
 
-    def show_clash(self, line: Line, other: Line) -> str:
+    def show_clash(self, line: Line, other: Line, others_name: str) -> str:
         shared = set(line.points(self.length)) & set(other.points(self.length))
         if len(shared) > 1:
-            return "overlaps"
-        return f"touches, at {show_point(shared.pop())}, which the disjoint variant forbids,"
+            return f"overlaps {others_name}"
+        where = show_point(shared.pop())
+        return f"touches {others_name} at {where}, which the disjoint variant forbids"
 
     def fault(self, move: Move) -> str | None:
         """Why a move is illegal, or None."""
@@ -108,8 +109,8 @@ class Board:
             where = " and ".join(map(show_point, missing))
             return f"its line {line.show(self.length)} has no dot at {where}"
         if other := self.clash(line):
-            verb = self.show_clash(line, other)
-            return f"its line {line.show(self.length)} {verb} that of move {self.lines[other]}"
+            clash = self.show_clash(line, other, f"that of move {self.lines[other]}")
+            return f"its line {line.show(self.length)} {clash}"
         return None
 
     def play(self, move: Move) -> None:

@@ -29,8 +29,8 @@ def playable_order(start: Board, rows: Mapping[Line, int]) -> tuple[list[Move], 
     while ready:
         line = ready.popleft()
         if other := board.clash(line):
-            verb = board.show_clash(line, other)
-            return moves, f"The line {name(line)} {verb} the line {name(other)}."
+            clash = board.show_clash(line, other, f"the line {name(other)}")
+            return moves, f"The line {name(line)} {clash}."
         move = board.move_along(line)
         if move is None:
             rival = moves[board.dots[_newest_dot(board, line)] - 1]

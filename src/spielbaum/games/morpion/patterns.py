@@ -28,12 +28,10 @@ def read_rows(rows: list[str]) -> Pattern:
     if len(rows) > LARGEST_SIDE or any(len(row.rstrip()) > LARGEST_SIDE for row in rows):
         raise InputError(f"a start pattern is at most {LARGEST_SIDE:,} points wide and high.")
     rows = [row.rstrip() for row in rows]
-    if any(" ." in row or ". " in row for row in rows) and not any(
-        row[1::2].strip() for row in rows
-    ):
+    if _is_spaced_out(rows):
         raise InputError(
             "the start pattern has a space between its points, which would count as a point too. "
-            "Remove the spaces."
+            "Remove the spaces, or write . for each point that has no dot."
         )
     dots = set()
     for y, row in enumerate(rows):
@@ -50,6 +48,12 @@ def read_rows(rows: list[str]) -> Pattern:
     if not dots:
         raise InputError("the start pattern has no dot.")
     return frozenset(dots)
+
+
+def _is_spaced_out(rows: list[str]) -> bool:
+    """Whether every second column is blank, as in `X X . X`."""
+    gaps = any(" " in row.lstrip() for row in rows)
+    return gaps and any(not any(row[first::2].strip() for row in rows) for first in (0, 1))
 
 
 class PatternKind(Kind):

@@ -5,6 +5,7 @@ import inspect
 import numbers
 import random
 import warnings
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -66,6 +67,7 @@ class Inspection:
         self._by_key: dict[int, tuple[object, ...]] = {}
         self._rng = new_rng(0)
         self._movers: set[int] = set()
+        self._results: Counter[int] = Counter()
         self._hopeless: set[int] = set()  # The sides that `hope` has ruled out in this game.
         self._check_members()
 
@@ -80,22 +82,25 @@ class Inspection:
 
     def remarks(self) -> list[str]:
         """What is allowed, but may not be meant."""
-        kind, known = (
-            type(self._rules.original),
-            [*_OPTIONAL, *_CONSTANTS, *_FEATURES, "feature_symmetries"],
-        )
-        found = [name for name in known if self._rules.defines(name)]
-        remarks = [f"Optional members: {', '.join(found) or 'none'}."]
-        for name in sorted(vars(kind).keys() - {*known, *_SHARED, *_PUZZLE, *_DUEL, *kind._fields}):
-            for meant in difflib.get_close_matches(name, set(known) - set(found), 1, 0.85):
+        kind = type(self._rules.original)
+        required = _SHARED | (_DUEL if self._is_duel else _PUZZLE)
+        optional = {*_OPTIONAL, *_CONSTANTS, *_FEATURES, "feature_symmetries"} - required.keys()
+        found = set(filter(self._rules.defines, optional))
+        remarks = [f"Optional members: {', '.join(sorted(found)) or 'none'}."]
+        for name in sorted(vars(kind).keys() - {*optional, *required, *kind._fields}):
+            for meant in difflib.get_close_matches(name, optional - found, 1, 0.76):
                 remarks.append(f"Is `{name}` meant to be `{meant}`?")
             if type(vars(kind)[name]) in (int, float, bool) and not name.startswith("_"):
                 remarks.append(f"`{name}` is no option, since it has no type: `{name}: int = …`.")
-        if self._is_duel and len(self._movers) == 1:
-            remarks.append(
-                f"Only side {min(self._movers)} ever moves. Does `play` change the side?"
-            )
-        return remarks
+        return remarks + (list(self._remarks_on_results()) if self._is_duel else [])
+
+    def _remarks_on_results(self) -> Iterator[str]:
+        won, drawn, lost = (self._results[result] for result in (1, 0, -1))
+        yield f"In random games side 0 won {won}, side 1 won {lost}, and {drawn} were drawn."
+        if len(self._movers) == 1:
+            yield f"Only side {min(self._movers)} ever moves. Does `play` change the side?"
+        elif self._results.total() >= 10 and not (won and lost):
+            yield "A side never won. Is `result` 1 if side 0 has won, and -1 if side 1 has?"
 
     def _play(self, chance: random.Random, most: int) -> Iterator[None]:
         state, self._line, self._hopeless = self._rules.start(), [], set()
@@ -106,6 +111,7 @@ class Inspection:
             legal = self.check_position(state)
             yield
             if not legal:
+                self._results.update([int(self._rules.result(state))] if self._is_duel else [])
                 return
             move, twin = chance.choice(legal), copies(self._rules.start(), 1)[0]
             self._rules.copy(twin, state)

@@ -1,8 +1,8 @@
 // The live evaluation beside the board.
 import { COMPILING, events, report } from "./api.js";
 import { button, html, pause, put, select, update } from "./dom.js";
-import { valueText } from "./labels.js";
-import { number, t } from "./words.js";
+import { seatName, valueText } from "./labels.js";
+import { fromServer, number, t } from "./words.js";
 
 const COLUMNS = {
   evaluation: t("evaluation"),
@@ -49,7 +49,7 @@ export class Analysis {
     };
     const players = ["best", ...view.players.filter((name) => name !== "random")].map((name) => [
       name,
-      name,
+      seatName(name),
     ]);
     update(
       this.chooser,
@@ -130,10 +130,10 @@ export class Analysis {
       html(
         "p",
         { class: "heading" },
-        html("strong", {}, t("{} for {}", valueText(found), t(view.sides[view.to_move]))),
+        html("strong", {}, fromServer(`${valueText(found)} for ${view.sides[view.to_move]}`)),
         html("span", { class: "muted" }, t("depth {}", found.depth)),
       ),
-      html("p", { class: "expected muted" }, found.shown.slice(0, 10).join("  ")),
+      html("p", { class: "expected muted" }, found.line_shown.slice(0, 10).join("  ")),
     ];
   }
 }

@@ -19,7 +19,7 @@ const chart = (label, attributes, ...parts) =>
 
 /** `points` have a `ply`, a `value` for the first side, and perhaps a `fault`. */
 export function valueChart(points, sides, ply, onPick) {
-  const plies = Math.max(points[0].plies, 1);
+  const plies = Math.max(points[0].length, 1);
   const x = (at) => EDGE + (at / plies) * (WIDTH - 2 * EDGE);
   const y = (value) => HEIGHT / 2 - value * (HEIGHT / 2 - EDGE);
   const course = points.map((point) => [x(point.ply), y(point.value)]);

@@ -84,4 +84,6 @@ export function notice(text) {
   setTimeout(() => note.remove(), 9000);
 }
 
+export const clearNotice = () => put(document.querySelector("#notices"));
+
 export const pause = (milliseconds) => new Promise((done) => setTimeout(done, milliseconds));

@@ -71,7 +71,7 @@ async function setUp(game) {
     );
   await refresh();
   const go = html("button", { class: "primary", autofocus: true }, t("Start"));
-  const actions = html("div", { class: "row end" }, rulesButton(game.name), go);
+  const actions = html("div", { class: "row end" }, rulesButton(game.name, setup.options), go);
   const onsubmit = (event) => start(event).catch(complain);
   dialog(titleOf(game.name), html("form", { onsubmit }, seatFields, options, problem, actions));
 }

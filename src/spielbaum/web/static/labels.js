@@ -18,9 +18,20 @@ const SEATS = {
   level4: t("Level 4: strong"),
   level5: t("Level 5: best"),
 };
+const PLAYERS = {
+  best: t("The strongest"),
+  random: t("Random moves"),
+  minimax: t("Minimax"),
+  alphabeta: t("Alpha-beta search"),
+  breadth: t("Breadth-first search"),
+  mcts: t("Monte Carlo search"),
+  fh2002: t("Fh2002, which learns"),
+  matchbox: t("Matchboxes"),
+  thumb: t("Rule of thumb"),
+};
 
 export const titleOf = (game) => TITLES[game] ?? game;
-export const seatName = (seat) => SEATS[seat] ?? seat;
+export const seatName = (seat) => SEATS[seat] ?? PLAYERS[seat] ?? seat;
 
 export function seatChoices(players, current) {
   const seats = new Set([...Object.keys(SEATS), ...players, current]);

@@ -9,7 +9,7 @@ const PAGE = 50;
 
 function describe({ score, length, over, winner, seats }) {
   if (score != null) return `${t("Score {}", score)} · ${over ? t("finished") : t("in progress")}`;
-  const ending = winner == null ? t("drawn") : t("won by {}", seatName(seats[winner]));
+  const ending = winner == null ? t("drawn") : ["1–0", "0–1"][winner];
   return [
     seats.map(seatName).join(" – "),
     t("Moves: {}", length),

@@ -2,7 +2,18 @@
 import { Analysis } from "./analysis.js";
 import { call, COMPILING, report } from "./api.js";
 import { Board } from "./board.js";
-import { button, field, html, iconButton, notice, pause, put, select, update } from "./dom.js";
+import {
+  button,
+  clearNotice,
+  field,
+  html,
+  iconButton,
+  notice,
+  pause,
+  put,
+  select,
+  update,
+} from "./dom.js";
 import { downloads, verdictText } from "./files.js";
 import { seatChoices, titleOf } from "./labels.js";
 import { FAULT_MARKS, Review } from "./review.js";
@@ -34,16 +45,30 @@ class GameScreen {
     );
     this.status = html("div", { class: "status", role: "status" });
     this.activity = html("p", { class: "activity muted", role: "status" });
+    this.remark = html("p", { class: "remark muted" });
     for (const name of ["seats", "line", "steps", "actions", "legal"])
       this[name] = html("div", { class: name });
     const verdict = view.verdict;
     const panel = html(
       "aside",
       {},
-      html("div", { class: "heading" }, html("h1", {}, titleOf(view.game)), rulesButton(view.game)),
+      html(
+        "div",
+        { class: "heading" },
+        html("h1", {}, titleOf(view.game)),
+        rulesButton(view.game, view.options),
+      ),
       verdict &&
         html("p", { class: verdict.valid ? "verdict" : "verdict problem" }, verdictText(verdict)),
-      html("section", { class: "lead" }, this.status, this.activity, this.legal, this.actions),
+      html(
+        "section",
+        { class: "lead" },
+        this.status,
+        this.remark,
+        this.activity,
+        this.legal,
+        this.actions,
+      ),
       !view.puzzle && [this.seats, this.analysis.node, this.review.node],
       html("section", { class: "history" }, this.line, this.steps, this.typingForm()),
       downloads(view),
@@ -75,6 +100,7 @@ class GameScreen {
         await this.reload();
         return send();
       });
+      clearNotice();
       await this.adopt(view);
     });
   }
@@ -167,6 +193,7 @@ class GameScreen {
       moves.map(([move, name]) => button(name, () => this.move(move), { "data-key": move })),
     );
     put(this.status, html("strong", {}, this.standing()));
+    put(this.remark, view.remark && fromServer(view.remark));
     put(this.activity, view.prompt && `${capital(fromServer(view.prompt))}.`);
     this.review.follow(view);
     this.drawSeats();
@@ -182,7 +209,7 @@ class GameScreen {
     const { puzzle, over, score, winner, sides, to_move: side } = this.view;
     if (puzzle) return over ? t("Finished with a score of {}", score) : t("Score {}", score);
     if (!over) return t("{} to move", t(sides[side]));
-    return winner == null ? t("Drawn") : t("Won by {}", t(sides[winner]));
+    return winner == null ? t("Drawn") : fromServer(`Won by ${sides[winner]}`);
   }
 
   async reply() {
@@ -226,7 +253,7 @@ class GameScreen {
 
   async hint() {
     const { id, revision, legal } = this.view;
-    const { move, score } = await this.whileThinking(
+    const { best: move, score } = await this.whileThinking(
       call("POST", `/games/${id}/hint`, { revision }, this.leaving),
       this.leaving,
     );

@@ -59,7 +59,7 @@ export class Review {
     const { line, cursor, sides } = this.view;
     const ply = line.findIndex(({ node }) => node === cursor) + 1;
     const faults = this.#points.filter(({ fault }) => fault);
-    const item = ({ ply, node, fault, side, shown }) => {
+    const item = ({ ply, node, fault, side, best_shown: shown }) => {
       const text = `${ply + 1}. ${t(sides[side])}: ${line[ply].shown} ${FAULT_MARKS[fault]} ${t("Better was {}.", shown)}`;
       return html(
         "li",

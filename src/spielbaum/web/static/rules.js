@@ -3,11 +3,13 @@ import { button, dialog, html, picture } from "./dom.js";
 import { titleOf } from "./labels.js";
 import { t } from "./words.js";
 
-async function showRules(game) {
-  const lessons = await call("GET", `/rules/${encodeURIComponent(game)}`);
+async function showRules(game, options) {
+  const query = new URLSearchParams(options);
+  const lessons = await call("GET", `/rules/${encodeURIComponent(game)}?${query}`);
   const figure = ({ text, svg }) =>
     html("figure", {}, svg && picture(svg), html("figcaption", {}, t(text)));
   dialog(titleOf(game), html("div", { class: "lessons" }, lessons.map(figure)));
 }
 
-export const rulesButton = (game) => button(t("Rules"), () => showRules(game).catch(report));
+export const rulesButton = (game, options) =>
+  button(t("Rules"), () => showRules(game, options).catch(report));

@@ -25,6 +25,7 @@ export async function showWorkbench(place, leaving, id) {
 class Workbench {
   settings = { variant: "5T", method: "best", seconds: "10", start: "cross" };
   running = null;
+  previews = 0;
 
   constructor(place, leaving, { games, methods }, given) {
     Object.assign(this, { leaving, given });
@@ -49,7 +50,7 @@ class Workbench {
           ["cross", t("the cross")],
           ["pattern", t("a pattern that you draw")],
         ]),
-      this.setting("method", t("Method"), twice(methods)),
+      this.setting("method", t("Method"), twice(["best", ...methods.map(({ name }) => name)])),
       this.setting("seconds", t("Time"), TIMES),
     );
     const heading = html(
@@ -87,6 +88,7 @@ class Workbench {
   }
 
   async preview() {
+    const mine = ++this.previews; // A late answer must not replace what was chosen since.
     this.isDrawing = this.settings.start === "pattern";
     put(this.results);
     this.drawActions();
@@ -102,7 +104,8 @@ class Workbench {
       ? t("It starts after move {}.", this.given.length)
       : t("Each better game is verified and saved at once.");
     put(this.status, html("strong", {}, t("Search for a record")), html("span", {}, from));
-    this.show((this.given || (await call("POST", "/preview", this.setup, this.leaving))).svg);
+    const { svg } = this.given || (await call("POST", "/preview", this.setup, this.leaving));
+    if (this.previews === mine && !this.running) this.show(svg);
   }
 
   show(picture) {
