@@ -4,7 +4,6 @@ import functools
 import random
 
 import numpy as np
-import pyspiel
 import pytest
 
 import spielbaum as sb
@@ -111,6 +110,7 @@ def test_meta_agrees_with_openspiel_and_the_published_odds():
         return f"{'CBA'[part // 3]}{part % 3 + 1}"
 
     parts = {name(part): part for part in range(9)}
+    pyspiel = pytest.importorskip("pyspiel")
     game, winners, lengths = pyspiel.load_game("ultimate_tic_tac_toe"), [], []
     for turns, winner in compiled_games("meta", 2000):
         state = game.new_initial_state()
