@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# The pinned releases are those tested on Python 3.11. A newer Python may have no wheels of them.
+PINS := $(if $(findstring Python 3.11.,$(shell $(PYTHON) --version)),--constraint constraints.txt)
 
 .PHONY: run play test
 
@@ -18,9 +20,9 @@ test: .venv/development
 
 .venv/product: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
+	$(BIN)/pip install --quiet $(PINS) --editable .
 	touch $@
 
 .venv/development: .venv/product
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	$(BIN)/pip install --quiet $(PINS) --editable '.[dev]'
 	touch $@
