@@ -13,7 +13,10 @@ _NO_ALLOCATION = "Compiled code cannot create lists, arrays or strings. Keep buf
 _CAUSES = (
     (r"NRT required|list\(undefined\)|Only accept returning of array", _NO_ALLOCATION),
     (r"variable '(\w+)' in globals", r"\1 could change. Make it a tuple or a NumPy array."),
-    (r"f-strings", "Compiled code cannot format text. To debug, set NUMBA_DISABLE_JIT=1."),
+    (
+        r"f-strings|FORMAT_WITH_SPEC",
+        "Compiled code cannot format text. To debug, set NUMBA_DISABLE_JIT=1.",
+    ),
     (r"Untyped global name '(\w+)'", r"\1 is not a number, a tuple, a NumPy array or a function."),
     (r"NameError: (name '\w+' is not defined)", r"\1."),
     (r"Field '(\w+)' was not found in record", r"The state has no field \1."),
@@ -32,6 +35,7 @@ _CAUSES = (
 
 
 def mistake_at(file: str, line: int, cause: str) -> GameError:
+    linecache.checkcache(file)  # In a notebook, the file may have been edited since.
     source = linecache.getline(file, line).strip()
     return GameError(f"{file}, line {line}: {cause}" + (f"\n    {source}" if source else ""))
 
