@@ -86,7 +86,7 @@ def test_ctrl_c_keeps_and_reports_the_best_game():
 def test_the_json_of_a_search():
     result = run_json("search", "morpion", "--method", WEAK, "--runs", 2, "--out", "best.svg")
     assert result["best"] == max(each["score"] for each in result["runs"])
-    assert result["runs"][0].keys() == {"seed", "score", "playouts", "seconds"}
+    assert result["runs"][0].keys() == {"seed", "score", "playouts", "seconds", "gains"}
     assert sb.load("best.svg").history == tuple(result["history"])
 
 
