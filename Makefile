@@ -16,7 +16,7 @@ test: .venv/development
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --dist worksteal
 
 .venv/product: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -7,6 +8,8 @@ from hypothesis import settings
 # Set before Numba is imported, and inherited by every command that a test starts.
 os.environ["NUMBA_BOUNDSCHECK"] = "1"
 os.environ["SPIELBAUM_CACHE"] = str(Path(__file__).parents[1] / ".kernel_cache")
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Or each command would compile our source anew.
+gc.set_threshold(100_000)  # Hundreds of compiled kernels make each full collection take seconds.
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.register_profile("fuzz", max_examples=3000, deadline=None, database=None)

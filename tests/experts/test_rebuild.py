@@ -55,7 +55,7 @@ def test_it_goes_on_when_its_archive_is_full():
     assert sb.search("morpion", "rebuild:memory=1MB,nodes=6000000", seed=1, threads=1).best > 135
 
 
-@pytest.mark.parametrize("variant", ["5T", "5D"])
+@pytest.mark.parametrize("variant", ["5T", "4D"])
 def test_many_short_eras_and_turns_report_only_finished_games(variant):
     method = "rebuild:patience=3000,burst=500,nodes=2000000"
     found = sb.search(f"morpion:variant={variant}", method, seed=1, threads=1)

@@ -12,6 +12,7 @@ from typing import Any
 
 import numba
 from numba import types
+from numba.core.compiler_lock import global_compiler_lock
 from numba.core.errors import NumbaError, UnsupportedBytecodeError
 from numba.core.typing.templates import AttributeTemplate
 from numba.extending import infer_getattr, lower_getattr, models, overload_method, register_model
@@ -20,6 +21,7 @@ from spielbaum.native import intrinsics
 from spielbaum.native.diagnosis import explain_compile_error
 from spielbaum.native.fingerprint import names_in
 from spielbaum.native.marks import is_compilable, is_ours
+from spielbaum.support.machine import rare_collections
 
 # Without Numba's runtime there is no reference counting, and so no allocation.
 OPTIONS = {"_nrt": False, "error_model": "numpy", "forceinline": True, "no_cfunc_wrapper": True}
@@ -45,7 +47,8 @@ def compile_pair(
     dispatcher = numba.njit(entry, nogil=True, **OPTIONS)
     signature = (numba.typeof(arguments),)
     try:
-        dispatcher.compile(signature)
+        with global_compiler_lock, rare_collections():
+            dispatcher.compile(signature)
     except (NumbaError, UnsupportedBytecodeError) as error:
         if is_ours(type(game)):
             raise

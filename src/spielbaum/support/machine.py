@@ -40,3 +40,14 @@ def short_pauses() -> Iterator[None]:
         yield
     finally:
         gc.unfreeze()
+
+
+@contextlib.contextmanager
+def rare_collections() -> Iterator[None]:
+    """Numba makes so many lasting objects that the collector would take a fifth of its time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(100_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
