@@ -34,7 +34,7 @@ def require_memory(size: int, threads: int = 1) -> None:
 
 @contextlib.contextmanager
 def short_pauses() -> Iterator[None]:
-    """Hide what exists now from the collector, whose pass over Numba's objects takes 15 ms."""
+    """Hide what exists now from the collector, whose pass over it takes 15 to 85 ms."""
     gc.freeze()
     try:
         yield

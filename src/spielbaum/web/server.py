@@ -16,6 +16,7 @@ from starlette.exceptions import HTTPException
 
 from spielbaum.support.errors import InputError, SpielbaumError, quote
 from spielbaum.support.folders import data_folder, make_folder
+from spielbaum.support.machine import short_pauses
 from spielbaum.web.desk import Desk
 from spielbaum.web.guard import Guard
 from spielbaum.web.minds import Minds
@@ -78,7 +79,8 @@ class Server(uvicorn.Server):
 
     def run(self, sockets: list[socket.socket] | None = None) -> None:
         try:
-            super().run([self._socket])
+            with short_pauses():
+                super().run([self._socket])
         finally:
             self._app.state.desk.minds.wait()
 
