@@ -110,4 +110,4 @@ def test_our_best_games_are_what_their_names_say():
     assert games
     for path in games:
         game = sb.load(path)
-        assert path.stem == f"{game.game.variant}-{game.score}"
+        assert path.stem.split("-")[:2] == [game.game.variant, str(game.score)]
