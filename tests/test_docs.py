@@ -106,8 +106,8 @@ def test_every_page_is_in_the_readmes_table():
 
 
 def test_our_best_games_are_what_their_names_say():
-    games = list((ROOT / "docs" / "games").glob("*.spiel"))
+    games = list((ROOT / "docs" / "games").rglob("*.spiel"))
     assert games
     for path in games:
         game = sb.load(path)
-        assert path.stem.split("-")[:2] == [game.game.variant, str(game.score)]
+        assert path.stem == f"{game.game.variant}-{game.score}"
