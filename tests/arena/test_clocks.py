@@ -5,8 +5,10 @@ from pathlib import Path
 import pytest
 
 import spielbaum as sb
-from spielbaum.arena.time_control import TimeControl, TimeManager, read_time
-from spielbaum.searches.player import Engine
+from spielbaum import catalog
+from spielbaum.arena.time_control import TimeControl, TimeManager, read_time, tighter
+from spielbaum.searches.player import Engine, Limits, SearchRequest
+from tests.helpers import random_game
 
 SLOW = """
 import sys, time
@@ -40,7 +42,8 @@ def test_a_clock_is_told_from_the_time_for_a_move():
 def test_the_lag_of_every_move_is_allowed_for(base, increment, lag, moves):
     manager, remaining, thought = TimeManager(), base, 0
     for _ in range(moves):
-        seconds = manager.allot(remaining, increment)
+        seconds = manager.allot(sb.start("foxhens"), remaining, increment).seconds
+        manager.spend(seconds)
         remaining, thought = remaining - seconds - lag, thought + seconds
         assert remaining > 0
         remaining += increment
@@ -65,3 +68,35 @@ def test_our_players_share_out_their_clock(monkeypatch):
     monkeypatch.setattr(Engine, "think", lambda *a, **k: asked.append(a[2]) or think(*a, **k))
     sb.match("tictactoe", "random", "random:time=1m", games=1, time="25h+0", max_moves=2)
     assert [limits.seconds for limits in asked] == pytest.approx([3600, 60], abs=1)
+
+
+def test_a_short_game_gets_larger_shares_and_no_move_takes_half_the_clock():
+    usual, most = {}, {}
+    for game in ("meta", "foxhens", "titan"):
+        usual[game], _, _, most[game] = TimeManager().allot(sb.start(game), 100, 0)
+    assert usual["meta"] > usual["foxhens"] > usual["titan"]
+    assert most["meta"] == 3 * usual["meta"]
+    assert TimeManager().allot(sb.start("meta"), 1, 10).most_seconds < 0.5
+
+
+def test_a_players_own_time_bounds_a_hard_move():
+    assert tighter(Limits(2), Limits(1, most_seconds=3)) == Limits(1, most_seconds=2)
+    assert tighter(Limits(2), Limits(1)) == Limits(1)
+
+
+@pytest.mark.parametrize("player", ["mcts:net=shipped", "alphabeta:net=shipped"])
+def test_some_positions_ask_for_less_than_the_usual_time_and_some_for_more(player, monkeypatch):
+    asked = []
+
+    def has_used(_, share):
+        asked.append(share)
+        return False
+
+    monkeypatch.setattr(SearchRequest, "has_used", has_used)
+    game = catalog.game("meta")
+    engine, limits = catalog.player(player, game).engine(game, 1), Limits(1000, 20_000, None, 3000)
+    for position in filter(
+        lambda each: not each.over, (random_game(game, s, 20) for s in range(12))
+    ):
+        engine.think(position, limits)
+    assert min(asked) < 0.5 < 1 < max(asked)

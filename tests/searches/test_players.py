@@ -209,6 +209,17 @@ def test_mcts_goes_on_growing_when_its_memory_is_full():
     assert (guided.nodes, len(guided.line) > 3) == (50_000, True)
 
 
+def test_threads_that_share_a_tree_lose_no_visit_and_agree_with_the_solver():
+    found = sb.analyse("meta", "mcts:nodes=30000,net=shipped", threads=3, seed=1)
+    # Each move is visited once as it is evaluated. A batch that ends in a proof counts in full.
+    assert sum(each.details["visits"] for each in found.moves) == pytest.approx(30_081, abs=30)
+    for position in late_positions("meta", 12, 8):
+        solved = sb.solve(position, memory="1MB").result
+        for memory in ("1MB", "16MB"):
+            found = sb.analyse(position, f"mcts:net=shipped,nodes=50000,{memory=!s}", threads=3)
+            assert found.result in (solved, None)
+
+
 @pytest.mark.parametrize("game", ["meta", "titan", "explode", "foxhens"])
 def test_best_beats_random(game):
     assert sb.match(game, "best:nodes=5000", "random", games=4, seed=1).wins == 4

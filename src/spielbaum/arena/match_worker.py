@@ -9,7 +9,7 @@ from spielbaum.arena.time_control import Clocks, TimeControl, TimeManager, own_l
 from spielbaum.games.game import Game, Position
 from spielbaum.native import StopFlag
 from spielbaum.players.game_runner import Contestant, GameRunner, start_game
-from spielbaum.searches.player import Engine, Limits, Player
+from spielbaum.searches.player import Engine, Player
 from spielbaum.support.units import counted
 
 T = TypeVar("T")
@@ -59,8 +59,9 @@ class TimedGameRunner(GameRunner):
         engine, limits = self._by_side[side]
         if isinstance(engine, UgiClient):  # It manages its own time.
             engine.clocks = Clocks(tuple(self._remaining), self._increment)
-        allotted = self._managers[side].allot(self._remaining[side], self._increment)
-        answer = engine.think(self.position, tighter(limits, Limits(allotted)), cancel)
+        allotted = self._managers[side].allot(self.position, self._remaining[side], self._increment)
+        answer = engine.think(self.position, tighter(limits, allotted), cancel)
+        self._managers[side].spend(answer.seconds)
         if (late := answer.seconds - self._remaining[side]) > 0:
             raise EngineError(f"ran out of time, by {1000 * late:.0f} ms")
         self._remaining[side] += self._increment - answer.seconds

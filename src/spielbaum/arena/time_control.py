@@ -1,17 +1,22 @@
 """Clocks with an increment, and time management: how much of its clock a move may use."""
 
+import math
 import re
 import statistics
 from typing import NamedTuple, TypeVar
 
+from spielbaum.games.game import Position
 from spielbaum.searches.player import Limits, Player
 from spielbaum.support.errors import InputError
 from spielbaum.support.options import Duration, require
 
 N = TypeVar("N", int, float)
 MOVE_OVERHEAD = 0.01  # Seconds that a move is taken to lose on its way, at the least.
-_SHARES = 25  # The clock is spread over this many moves,
+_SHARES = 25  # The clock is spread over this many moves, unless the game has a `max_length`,
 _HORIZON = 50  # and the lag of this many is set aside first.
+_UNDECIDED = 0.3  # Of the moves that could still come, only so many will need thought.
+_FEWEST_SHARES, _MOST_SHARES = 4, 80
+_STRETCH = 3  # A hard move may take so many times its share.
 _SHORTEST = 0.001
 
 
@@ -46,10 +51,12 @@ def own_limits(player: Player) -> Limits:
 
 
 def tighter(one: Limits, other: Limits) -> Limits:
+    most = _least(one.most_seconds or one.seconds, other.most_seconds or other.seconds)
     return Limits(
         _least(one.seconds, other.seconds),
         _least(one.nodes, other.nodes),
         _least(one.depth, other.depth),
+        most if one.most_seconds or other.most_seconds else None,
     )
 
 
@@ -62,16 +69,34 @@ class TimeManager:
 
     def __init__(self, overhead: float = MOVE_OVERHEAD) -> None:
         self._overhead, self._lags = overhead, list[float]()
-        self._expected: float | None = None
+        self._expected: float | None = None  # The clock at the next move, if there were no lag.
+        self._most = 0.0
 
-    def allot(self, remaining: float, increment: float, moves_to_go: int | None = None) -> float:
-        """Seconds to think for."""
+    def allot(
+        self, position: Position, remaining: float, increment: float, moves_to_go: int | None = None
+    ) -> Limits:
         if self._expected is not None:
             self._lags.append(max(self._expected - remaining, 0))
         lag = max(self._overhead, statistics.fmean(self._lags[-_SHARES:] or [0]))
-        gain = 0.75 * increment - lag
-        usable = remaining + min(moves_to_go or _HORIZON, _HORIZON) * min(gain, 0)
-        share = usable / (moves_to_go or _SHARES) + max(gain, 0)
-        seconds = max(min(share, remaining / 2 - lag), _SHORTEST)
-        self._expected = remaining - seconds + increment
-        return seconds
+        gain, shares = 0.75 * increment - lag, _shares(position)
+        usable = remaining + min(moves_to_go or math.inf, max(shares, _HORIZON)) * min(gain, 0)
+        share = usable / (moves_to_go or shares) + max(gain, 0)
+        usual, most = (
+            max(min(seconds, remaining / 2 - lag), _SHORTEST)
+            for seconds in (share, _STRETCH * share)
+        )
+        self._expected, self._most = remaining + increment, most
+        return Limits(usual, most_seconds=most)
+
+    def spend(self, seconds: float) -> None:
+        """After the move. What it has taken beyond its limit counts as lag."""
+        if self._expected is not None:
+            self._expected -= min(seconds, self._most)
+
+
+def _shares(position: Position) -> float:
+    rules = position.game.rules
+    if not rules.defines("max_length"):
+        return _SHARES
+    own_moves = float(rules.max_length - len(position.numbers)) / 2
+    return min(max(_UNDECIDED * own_moves, _FEWEST_SHARES), _MOST_SHARES)

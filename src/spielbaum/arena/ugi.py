@@ -27,7 +27,7 @@ _LAST_WORD = 10.0  # Seconds that a search may go on once the input has ended.
 _MOST_OVERHEAD = 5000  # Milliseconds.
 
 
-def _allowed_by(words: list[str], side: int, manager: TimeManager) -> Limits:
+def _allowed_by(words: list[str], position: Position, manager: TimeManager) -> Limits:
     """The limits in the words after `go`."""
     given: dict[str, int] = {
         name: max(require(name, value, Number(-(10**12), 10**12)), 1)
@@ -35,11 +35,12 @@ def _allowed_by(words: list[str], side: int, manager: TimeManager) -> Limits:
         if name in _GO_FIELDS
     }
     limits = Limits(given.get("movetime", 0) / 1000 or None, given.get("nodes"), given.get("depth"))
+    side = position.to_move
     if not (clock := given.get(f"p{side + 1}time")):
         return limits
     increment = given.get(f"p{side + 1}inc", 0)
-    allotted = manager.allot(clock / 1000, increment / 1000, given.get("movestogo"))
-    return tighter(limits, Limits(allotted))
+    allotted = manager.allot(position, clock / 1000, increment / 1000, given.get("movestogo"))
+    return tighter(limits, allotted)
 
 
 class _Setup(NamedTuple):
@@ -223,6 +224,7 @@ class UgiServer:
             limits = self._limits(words, position)
             report = None if limits.seconds and limits.seconds < _HURRY else self._inform
             analysis = engine.think(position, limits, self._cancel, report=report)
+            self._managers[position.to_move].spend(analysis.seconds)
             self._inform(analysis)
             best = self._spell(position, [analysis.best])
         except SpielbaumError as error:
@@ -236,8 +238,8 @@ class UgiServer:
             return Limits()
         if len(position.history) <= self._moves_at_last_go:  # So it is not the same game going on.
             self._reset_clocks()
-        self._moves_at_last_go, side = len(position.history), position.to_move
-        allowed = _allowed_by(words, side, self._managers[side])
+        self._moves_at_last_go = len(position.history)
+        allowed = _allowed_by(words, position, self._managers[position.to_move])
         if allowed == Limits():
             return self._player.limits(self._seconds)
         return tighter(allowed, own_limits(self._player))

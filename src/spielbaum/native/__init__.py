@@ -5,6 +5,7 @@ first runs. So rules can be stepped through in a debugger, and commands that nee
 at once.
 """
 
+from spielbaum.native.atomics import atomic_add, fence
 from spielbaum.native.binding import Bound, bind
 from spielbaum.native.bits import (
     lowest_bit,
@@ -47,6 +48,7 @@ from spielbaum.native.memory import (
     copy_items,
     copy_record,
     large_table,
+    prefetch,
     record,
     scratch,
     size_of,
@@ -78,6 +80,7 @@ __all__ = [
     "add_rows",
     "address_of",
     "allocating_kernel",
+    "atomic_add",
     "bind",
     "blank",
     "blanks",
@@ -89,6 +92,7 @@ __all__ = [
     "default_member",
     "dense_layer",
     "dense_output",
+    "fence",
     "in_pairs",
     "is_named_tuple",
     "kernel",
@@ -101,6 +105,7 @@ __all__ = [
     "new_rng",
     "nth_bit",
     "popcount",
+    "prefetch",
     "random_below",
     "random_bits",
     "random_fraction",

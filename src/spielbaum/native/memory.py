@@ -122,3 +122,7 @@ def scratch(count: int, dtype: DTypeLike) -> Array:
 def unsigned(index: int) -> int:
     """An index that is never negative, which spares a hot loop Python's counting from the end."""
     return int(index)
+
+
+def prefetch(array: Array, index: int) -> None:
+    """Begin to fetch this item into the cache, since it will soon be read."""

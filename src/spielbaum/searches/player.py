@@ -26,6 +26,8 @@ class Limits(NamedTuple):
     seconds: float | None = None
     nodes: int | None = None
     depth: int | None = None
+    most_seconds: float | None = None
+    """Under a clock `seconds` is only the usual time, and an engine may take up to this."""
 
 
 @dataclass(frozen=True)
@@ -116,9 +118,17 @@ class SearchRequest:
     def seconds(self) -> float:
         return time.perf_counter() - self.began
 
+    def has_used(self, share: float) -> bool:
+        """Whether it is under a clock, and this share of the usual time has gone."""
+        usual = self.limits.most_seconds and self.limits.seconds
+        return usual is not None and self.seconds >= share * usual
+
 
 class Engine(ABC):
     """A player at work. It is compiled on creation, and serves one game after another."""
+
+    manages_time = False
+    """Whether it decides for itself when a move under a clock has had enough."""
 
     def think(
         self,
@@ -134,7 +144,8 @@ class Engine(ABC):
         stop = cancel.child()
         request = SearchRequest(position, limits, cancel, stop, thorough, report)
         position.require_running()
-        timer = None if limits.seconds is None else stop.set_after(limits.seconds - request.seconds)
+        seconds = (self.manages_time and limits.most_seconds) or limits.seconds
+        timer = None if seconds is None else stop.set_after(seconds - request.seconds)
         try:
             return self.answer(request)
         except OutgrownError as error:

@@ -1,4 +1,4 @@
-"""The compiled twins of the primitives in `bits`, `memory` and `stopping`, in LLVM's terms."""
+"""The compiled twins of the primitives in `bits`, `memory` and their like, in LLVM's terms."""
 
 from collections.abc import Callable
 from typing import Any
@@ -10,7 +10,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from numba.np.arrayobj import populate_array
 
-from spielbaum.native import bits, callback, lanes, memory, stopping
+from spielbaum.native import atomics, bits, callback, lanes, memory, stopping
 from spielbaum.native.compiler import vector_code
 from spielbaum.native.compiler.target import TARGET
 
@@ -91,6 +91,28 @@ def _stopped(_: Any, cell: Any) -> Any:
     return types.boolean(cell), emit
 
 
+@_twin_of(atomics.atomic_add)
+def _atomic_add(_: Any, record: Any, field: Any, amount: Any) -> Any:
+    if not isinstance(field, types.StringLiteral):
+        return None
+    kind, offset = record.typeof(field.literal_value), record.offset(field.literal_value)
+
+    def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
+        address = cgutils.get_record_member(builder, arguments[0], offset, arguments[2].type)
+        operation = "fadd" if isinstance(kind, types.Float) else "add"
+        builder.atomic_rmw(operation, address, arguments[2], "monotonic")
+
+    return types.void(record, field, kind), emit
+
+
+@_twin_of(atomics.fence)
+def _fence(_: Any) -> Any:
+    def emit(_context: Any, builder: Any, _signature: Any, _arguments: Any) -> None:
+        builder.fence("acq_rel")
+
+    return types.void(), emit
+
+
 @_twin_of(callback.call_back)
 def _call_back(_: Any, address: Any) -> Any:
     def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
@@ -124,6 +146,18 @@ def _word_at(_: Any, record: Any, offset: Any) -> Any:
         return builder.load(word)
 
     return types.int64(record, types.int64), emit
+
+
+@_twin_of(memory.prefetch)
+def _prefetch(_: Any, array: Any, index: Any) -> Any:
+    def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
+        data, flag = context.make_array(array)(context, builder, arguments[0]).data, ir.IntType(32)
+        shape = ir.FunctionType(ir.VoidType(), [data.type, flag, flag, flag])
+        fetch = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
+        # To be read, into the nearest cache, as data.
+        builder.call(fetch, [builder.gep(data, [arguments[1]]), flag(0), flag(3), flag(1)])
+
+    return types.void(array, types.int64), emit
 
 
 @_twin_of(memory.unsigned)

@@ -1,4 +1,7 @@
-"""`mcts`: a tree on each thread (root parallelisation), whose root statistics are added up."""
+"""`mcts`. With a network its threads share one tree (tree parallelisation).
+
+With playouts each has its own, and their root statistics are added up (root parallelisation).
+"""
 
 from dataclasses import dataclass
 from functools import partial
@@ -31,6 +34,7 @@ from spielbaum.support.options import Choice, Number, Size, option
 
 _FOR_A_DEPTH = 5_000_000  # Simulations, since a tree may never get that deep.
 _REPORT_INTERVAL = 0.1
+_LEAST_TIME, _TIME_FOR_RIVALS = 0.2, 2.0  # As shares of a move's usual time.
 
 
 @dataclass(frozen=True)
@@ -78,16 +82,20 @@ class Mcts(SearchingPlayer):
         capacity = SearchTree.capacity(self.memory // threads, network)
         if capacity < 3 * game.rules.max_moves:
             raise InputError(f"{self} needs more memory for {game} on {threads} threads.")
-        trees = [SearchTree(game.rules, network, capacity) for _ in range(threads)]
-        for tree in trees:
-            if network:
-                self.tune_for_a_network(tree.head)
-            else:
-                self.tune_for_playouts(tree.head, game.rules)
+        if network:
+            trees = [SearchTree(game.rules, network, capacity * threads, threads)]
+            for head in trees[0].heads:
+                self.tune_for_a_network(head)
+        else:
+            trees = [SearchTree(game.rules, None, capacity, 1) for _ in range(threads)]
+            for tree in trees:
+                self.tune_for_playouts(tree.heads[0], game.rules)
         return MctsEngine(trees, seed)
 
 
 class MctsEngine(Engine):
+    manages_time = True
+
     def __init__(self, trees: list[SearchTree], seed: int) -> None:
         self._trees = trees
         self.new_game(seed)
@@ -99,24 +107,26 @@ class MctsEngine(Engine):
     def answer(self, request: SearchRequest) -> Analysis:
         trees, reports = self._trees, Every(_REPORT_INTERVAL)
 
-        def report() -> None:
+        def look() -> None:
             if request.report and reports.is_due():
                 request.report(self._analysis(request, trees[:1]))
+            if request.limits.most_seconds and request.has_used(_time_needed(trees[0])):
+                request.stop.set()
 
         for tree in trees:
             tree.move_to(request.position)
         forced = len(request.position.moves) == 1 and not request.thorough
         total = 1 if forced else request.limits.nodes or UNLIMITED
-        jobs = []
+        is_watched, jobs = request.report or request.limits.most_seconds, []
         for index, tree in enumerate(trees):
             budget = min(share_of(total, index, len(trees)), MOST_SIMULATIONS)
-            between = report if request.report and index == 0 else None
+            between = look if is_watched and index == 0 else None
             jobs.append(partial(tree.grow, request, budget, between))
         side_by_side(jobs, request.stop.set)
         return self._analysis(request, trees)
 
     def _analysis(self, request: SearchRequest, readable: list[SearchTree]) -> Analysis:
-        """From the trees that no other thread is changing."""
+        """From the trees that no other thread can be pruning."""
         texts = request.position.numbered_moves()
         statistics = dict.fromkeys(texts, MoveStatistics())
         for tree in readable:
@@ -126,8 +136,15 @@ class MctsEngine(Engine):
         moves = tuple(statistics[move].value(texts[move]) for move in ordered)
         if request.thorough:
             moves = best_first(map(searched_only, moves))
-        depth = max(int(tree.head.deepest) for tree in self._trees)
-        nodes = sum(int(tree.head.simulations) for tree in self._trees)
+        heads = [head for tree in self._trees for head in tree.heads]
+        depth = max(int(head.deepest) for head in heads)
+        nodes = sum(int(head.simulations) for head in heads)
         best = request.position.number_of(moves[0].move) if request.thorough else ordered[0]
         line = max((tree.line(best) for tree in readable), key=len)
         return Analysis(request.position, moves, depth, nodes, request.seconds, _line=tuple(line))
+
+
+def _time_needed(tree: SearchTree) -> float:
+    """As a share of the usual. The more visits go to other moves, the less clear is the best."""
+    visits = tree.children()["visits"]
+    return _LEAST_TIME + _TIME_FOR_RIVALS * float(1 - visits.max() / max(visits.sum(), 1))

@@ -3,6 +3,11 @@
 A simulation ends by evaluating all children of a leaf. Their values give them their priors, and the
 best of them, blended with the leaf's own, is backed up: into the means, and by minimax (implicit
 minimax backups, Lanctot et al., 2014). Being evaluated counts as a node's first visit.
+
+One more visit seldom changes the choice at a much visited node. So simulations come in batches,
+which share their way through such nodes, the trunk, and part ways at a fork below it.
+
+Threads share the tree. If two expand one leaf at once, the later one's children stay.
 """
 
 import math
@@ -10,17 +15,22 @@ import math
 import numpy as np
 
 from spielbaum.games.protocols import TwoPlayerRules
-from spielbaum.native import Array, Record, blank, kernel, random_bits, unsigned
+from spielbaum.native import Array, Record, blank, fence, kernel, random_bits, unsigned
 from spielbaum.nnue.accumulator import Accumulator, network_lead
-from spielbaum.searches.mcts.loop import mcts_with
+from spielbaum.searches.mcts.loop import descent_with, mcts_with
 from spielbaum.searches.mcts.tree import (
     DRAW,
     LOSS,
+    NO_NODE,
     NODE_FIELDS,
     OPEN,
     WIN,
     Tree,
-    add_children,
+    add_reward,
+    add_visits,
+    adopt,
+    is_full,
+    new_children,
     proof_at_the_end,
 )
 
@@ -28,6 +38,8 @@ NODE = blank(**NODE_FIELDS, minimax=np.float32, prior=np.float32)
 DOUBT = 0.05  # A move is chosen by its reward, less this over the square root of its visits.
 _OWN_SHARE = np.float32(0.45)  # Two evaluations that are a move apart err less than either.
 _SQUEEZE = np.float32(0.85)  # Near a win or a loss, the same leads lie closer in reward.
+_BATCH, _TRUNK_VISITS = 4, 48
+_NO_REWARD = -1.0
 _ONE = 2**20
 _STEPS = 512  # Of the table of rewards, for a lead of 1.
 _SURE = 4  # The table ends at this lead.
@@ -47,27 +59,47 @@ def estimate(tree: Tree, node: Record) -> float:
 @kernel
 def select(tree: Tree, at: int) -> tuple[int, bool]:
     """The open child with the highest bound. It shares an integer with its index, as in `uct`."""
-    node, highest = tree.nodes[unsigned(at)], -1
+    node = tree.nodes[unsigned(at)]
+    first, highest = int(node.first), -1
     exploration = tree.head.exploration * np.float32(math.sqrt(np.float32(node.visits)))
     for index in range(node.count):
-        child = tree.nodes[unsigned(node.first + index)]
+        child = tree.nodes[unsigned(first + index)]
         bound = estimate(tree, child) + exploration * child.prior / np.float32(child.visits)
         rank = int(bound * np.float32(_ONE)) << 16 | index
         highest = max(highest, rank | -int(child.proof != OPEN))
-    return int(node.first) + (highest & 0xFFFF), False
+    return first + (highest & 0xFFFF) if highest >= 0 else NO_NODE, False
+
+
+descend = descent_with(select)
 
 
 @kernel
-def expand(
-    game: TwoPlayerRules, tree: Tree, accumulator: Accumulator, path: Array, length: int
-) -> tuple[int, float]:
-    """The reward is left open, since `back_up` takes it from the leaf's children."""
-    at = int(path[length])
-    if tree.nodes[unsigned(at)].count == 0:
-        first = int(tree.head.used)
-        count = add_children(game, tree, at)
+def simulate(
+    game: TwoPlayerRules, tree: Tree, accumulator: Accumulator, path: Array, most: int
+) -> int:
+    batch, done, total = min(_BATCH, most), 0, 0.0
+    fork = descend(game, tree, path, 0, _TRUNK_VISITS, batch)[0]
+    game.copy(tree.fork_state, tree.state)
+    while True:
+        length = descend(game, tree, path, fork, 0, 1)[0]
+        expand(game, tree, accumulator, tree.nodes[path[length]])
+        total += back_up(tree, path, length, fork, _NO_REWARD, 1)
+        done, tree.head.deepest = done + 1, max(tree.head.deepest, length + 1)
+        if done == batch or tree.nodes[path[fork]].proof != OPEN or is_full(game, tree):
+            break
+        game.copy(tree.state, tree.fork_state)
+    back_up(tree, path, fork - 1, 0, total / done, batch)
+    return done
+
+
+@kernel
+def expand(game: TwoPlayerRules, tree: Tree, accumulator: Accumulator, leaf: Record) -> None:
+    add_visits(tree, leaf, 1)
+    if leaf.count == 0:
+        first, count = int(tree.head.used), new_children(game, tree)
         _evaluate(game, tree, accumulator, tree.nodes[first : first + count])
-    return length, 0.0
+        adopt(tree, leaf, count)
+    fence()
 
 
 @kernel
@@ -106,10 +138,14 @@ def _share_out_priors(children: Array, best: np.float32, sharpness: np.float32) 
 
 
 @kernel
-def back_up(tree: Tree, path: Array, length: int, _drawn: int, _reward: float) -> None:
-    """From the leaf to the root. `reward` is for the side that has chosen the node below."""
-    reward = np.float32(0)
-    for step in range(length, -1, -1):
+def back_up(tree: Tree, path: Array, start: int, end: int, below: float, visits: int) -> float:
+    """Update this stretch of the path, and return the reward for the mover of its topmost node.
+
+    `below` is that of the node under its start. A leaf has none, and takes one from its children.
+    """
+    reward = np.float32(below)
+    for step in range(start, end - 1, -1):
+        is_leaf = reward == _NO_REWARD
         node, best, proof, undecided = tree.nodes[path[step]], np.float32(0), OPEN, False
         for index in range(node.count):
             child = tree.nodes[unsigned(node.first + index)]
@@ -117,18 +153,21 @@ def back_up(tree: Tree, path: Array, length: int, _drawn: int, _reward: float) -
             undecided |= child.proof == OPEN
         is_proven = proof == WIN or not undecided
         turns = node.mover != tree.nodes[node.first].mover
-        if step == length and node.visits and not is_proven:
+        if is_leaf and step and not is_proven:
             best += _OWN_SHARE * ((np.float32(1) - node.minimax if turns else node.minimax) - best)
         # Nobody would choose a line that is worse than a sure draw, or one that is proven lost.
-        if step == length or is_proven or tree.nodes[path[step + 1]].proof != OPEN:
+        if is_leaf or is_proven or tree.nodes[path[step + 1]].proof != OPEN:
             reward = best
         elif proof == DRAW:
             reward = max(reward, np.float32(0.5))
         if turns:
             reward, best, proof = np.float32(1) - reward, np.float32(1) - best, WIN + LOSS - proof
-        node.minimax, node.proof = best, proof if is_proven else OPEN
-        node.total += reward
-        node.visits += 1
+        if is_proven:
+            node.minimax, node.proof = best, proof
+        elif node.proof == OPEN:
+            node.minimax = best
+        add_reward(tree, node, float(reward) * visits)
+    return float(reward)
 
 
-mcts = mcts_with(select, expand, back_up)
+mcts = mcts_with(simulate)

@@ -1,6 +1,7 @@
-"""One thread's tree, which is kept from move to move, and pruned when its memory is full."""
+"""A tree and its threads. It is kept from move to move, and pruned when its memory is full."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 
@@ -9,16 +10,15 @@ from spielbaum.games.protocols import TwoPlayerRules
 from spielbaum.native import Array, Record, StopFlag, bind, blanks, new_rng
 from spielbaum.nnue.accumulator import new_accumulator
 from spielbaum.nnue.network import Network
-from spielbaum.searches.budget import UNLIMITED
+from spielbaum.parallel.threads import side_by_side
+from spielbaum.searches.budget import UNLIMITED, share_of
 from spielbaum.searches.mcts import puct, uct
 from spielbaum.searches.mcts.root_statistics import MoveStatistics
-from spielbaum.searches.mcts.tree import LOSS, WIN, copy_tree, is_settled, new_tree
-from spielbaum.searches.player import (
-    SearchRequest,
-)
+from spielbaum.searches.mcts.tree import LOSS, WIN, copy_tree, is_full, is_settled, new_tree
+from spielbaum.searches.player import SearchRequest
 
 MOST_SIMULATIONS = 2_000_000_000  # So that the counts of visits cannot overflow.
-_SLICE = 2000  # Simulations between two reports.
+_SHORTEST_SLICE, _LONGEST_SLICE = 50, 2000  # Simulations between two looks at the root.
 
 
 class SearchTree:
@@ -27,42 +27,61 @@ class SearchTree:
         """In nodes. Half the memory is spare, to copy into."""
         return memory // 2 // (puct.NODE if network else uct.NODE).dtype.itemsize
 
-    def __init__(self, rules: TwoPlayerRules, network: Network | None, capacity: int) -> None:
+    def __init__(
+        self, rules: TwoPlayerRules, network: Network | None, capacity: int, threads: int
+    ) -> None:
+        """Only with a network can it have more threads than one."""
         self._blank, mcts = (puct.NODE, puct.mcts) if network else (uct.NODE, uct.mcts)
-        self._tree = new_tree(rules, blanks(self._blank, capacity))
-        self._spare = blanks(self._blank, capacity)
-        self.head, self.has_a_network = self._tree.head, network is not None
+        self._nodes, self._spare = (blanks(self._blank, capacity) for _ in range(2))
+        self._views = [new_tree(rules, self._nodes) for _ in range(threads)]
+        self._accumulators = [
+            new_accumulator(rules, network) if network else None for _ in self._views
+        ]
+        self.heads, self.has_a_network = [view.head for view in self._views], network is not None
+        for head in self.heads:
+            head.is_shared = threads > 1
+        self._rules, self._root = rules, 0
         self._position: Position | None = None
-        self._room = capacity - rules.max_moves
-        self._accumulator = new_accumulator(rules, network) if network else None
-        never = StopFlag().cell
-        self._mcts = bind(mcts, rules).compiled(self._tree, self._accumulator, never, 0, 0)
-        self._copy = bind(copy_tree, rules).compiled(self._tree, self._spare, 0, never)
+        view, never = self._views[0], StopFlag().cell
+        self._mcts = bind(mcts, rules).compiled(view, self._accumulators[0], never, 0, 0)
+        self._copy = bind(copy_tree, rules).compiled(view, self._spare, 0, never)
 
     def forget(self, seed: int, stream: int) -> None:
-        self._tree.rng.counter, self._position = new_rng(seed, stream).counter, None
+        self._position = None
+        for index, view in enumerate(self._views):
+            view.rng.counter = new_rng(seed, stream + index).counter
 
     def children(self, node: Record | None = None) -> Array:
         """Of the root, unless another node is given."""
-        node = self._tree.nodes[self.head.root] if node is None else node
-        return self._tree.nodes[node.first : int(node.first) + int(node.count)]
+        node = self._nodes[self._root] if node is None else node
+        count, first = int(node.count), int(node.first)  # In this order, while threads are at work.
+        return self._nodes[first : first + count]
 
     def statistics(self) -> Iterator[tuple[int, MoveStatistics]]:
         """For each move at the root."""
         children = self.children()
         totals, visits = children["total"], children["visits"]
         if self.has_a_network:
-            totals = totals + self.head.minimax * (children["minimax"] * visits - totals)
+            totals = totals + self.heads[0].minimax * (children["minimax"] * visits - totals)
         rows = map(MoveStatistics, totals.tolist(), visits.tolist(), children["proof"].tolist())
         return zip(children["move"].tolist(), rows, strict=True)
 
     def move_to(self, position: Position) -> None:
         """Keep the part of the tree that is about this position."""
-        head, nodes = self.head, self._tree.nodes
-        if not self._follow(position) or nodes[head.root].visits > MOST_SIMULATIONS:
-            head.root, head.used, nodes[0] = 0, 1, self._blank
-        head.simulations = head.deepest = 0
-        self._tree, self._position = self._tree._replace(root_state=position.state()), position
+        if not self._follow(position) or self._nodes[self._root].visits > MOST_SIMULATIONS:
+            self._nodes[0] = self._blank
+            self._begin_with(1)
+        self._position, state = position, position.state()
+        self._views = [view._replace(root_state=state) for view in self._views]
+        for head in self.heads:
+            head.root, head.simulations, head.deepest = self._root, 0, 0
+
+    def _begin_with(self, used: int) -> None:
+        """The tree is now the first so many nodes. Each thread gets a share of the rest."""
+        self._root, share = 0, (len(self._nodes) - used) // len(self.heads)
+        for index, head in enumerate(self.heads):
+            head.root, head.used = 0, used + index * share
+            head.end = head.used + share
 
     def _follow(self, position: Position) -> bool:
         if self._position is None or not self._position.leads_to(position):
@@ -71,31 +90,57 @@ class SearchTree:
             found = np.flatnonzero(self.children()["move"] == move)
             if len(found) == 0:
                 return False
-            self.head.root = self._tree.nodes[self.head.root].first + found[0]
+            self._root = int(self._nodes[self._root].first + found[0])
         return len(self.children()) > 0
 
     def grow(self, request: SearchRequest, budget: int, between: Callable[[], None] | None) -> None:
-        head, depth = self.head, request.limits.depth or UNLIMITED
-        head.thorough = request.thorough
-        while head.simulations < budget and head.deepest < depth:
-            if head.used > self._room:
+        """`between` is called now and then, on this thread."""
+        threads = range(len(self._views))
+        budgets = [share_of(budget, thread, len(threads)) for thread in threads]
+        while True:
+            if any(is_full(self._rules, view) for view in self._views):
                 self._prune(request.stop)
-            goal = min(budget, int(head.simulations) + _SLICE) if between else budget
-            self._mcts(self._tree, self._accumulator, request.stop.cell, goal, depth)
-            if is_settled(self._tree):
+            pause = request.stop.child()
+            jobs = [
+                partial(self._simulate, at, request, pause, budgets[at], None if at else between)
+                for at in threads
+            ]
+            side_by_side(jobs, request.stop.set)
+            if request.stop or not pause:
+                return
+
+    def _simulate(
+        self,
+        thread: int,
+        request: SearchRequest,
+        pause: StopFlag,
+        budget: int,
+        between: Callable[[], None] | None,
+    ) -> None:
+        view, depth = self._views[thread], request.limits.depth or UNLIMITED
+        view.head.thorough = request.thorough
+        while (done := int(view.head.simulations)) < budget and view.head.deepest < depth:
+            more = min(_SHORTEST_SLICE + done // 8, _LONGEST_SLICE) if between else budget
+            self._mcts(
+                view, self._accumulators[thread], pause.cell, min(budget, done + more), depth
+            )
+            if is_settled(view):
                 request.stop.set()
-            if request.stop:
+            if is_full(self._rules, view):
+                pause.set()
+            if pause:
                 return
             if between:
                 between()
 
     def _prune(self, stop: StopFlag) -> None:
         """Free half of the tree, at the cost of its least visited parts."""
-        least = 0
-        while (used := self._copy(self._tree, self._spare, least, stop.cell)) > self._room // 2 + 1:
+        least, half = 0, (len(self._nodes) - self._rules.max_moves) // 2 + 1
+        while (used := self._copy(self._views[0], self._spare, least, stop.cell)) > half:
             least = 4 * least or 8
-        self._spare, self._tree = self._tree.nodes, self._tree._replace(nodes=self._spare)
-        self.head.root, self.head.used = 0, used
+        self._nodes, self._spare = self._spare, self._nodes
+        self._views = [view._replace(nodes=self._nodes) for view in self._views]
+        self._begin_with(used)
 
     def line(self, move: int) -> list[int]:
         """This move, and then the best replies as far as the tree has an opinion."""

@@ -2,6 +2,9 @@
 
 A node's children lie side by side. Rewards run from 0 to 1, and a node's `total` and `proof` are
 for its `mover`, the side that chose it.
+
+Several threads may grow the same nodes. Each then has a `Tree` of its own, and adds nodes only
+in its own part of the array.
 """
 
 from typing import NamedTuple
@@ -12,8 +15,10 @@ from spielbaum.games.protocols import MOVE, State, TwoPlayerRules
 from spielbaum.native import (
     Array,
     Record,
+    atomic_add,
     blank,
     copy_record,
+    fence,
     kernel,
     new_rng,
     scratch,
@@ -31,12 +36,15 @@ NODE_FIELDS = {
     "proof": np.int8,
 }
 OPEN, LOSS, DRAW, WIN = range(4)
+NO_NODE = -1
 
 
 class Tree(NamedTuple):
     nodes: Array
     head: Record
     root_state: State
+    fork_state: State
+    """Where the simulations of a batch part ways."""
     state: State
     spare_state: State
     rng: Record
@@ -45,7 +53,9 @@ class Tree(NamedTuple):
 def new_tree(game: TwoPlayerRules, nodes: Array) -> Tree:
     head = blank(
         root=np.int64,
-        used=np.int64,
+        used=np.int64,  # This thread's free nodes are those from here
+        end=np.int64,  # to here.
+        is_shared=np.bool_,
         simulations=np.int64,
         deepest=np.int64,
         exploration=np.float32,
@@ -55,7 +65,8 @@ def new_tree(game: TwoPlayerRules, nodes: Array) -> Tree:
         tuned=np.bool_,
         thorough=np.bool_,
     )
-    return Tree(nodes, head, game.start(), game.start(), game.start(), new_rng(0))
+    head.end = len(nodes)
+    return Tree(nodes, head, game.start(), game.start(), game.start(), game.start(), new_rng(0))
 
 
 @kernel
@@ -70,8 +81,8 @@ def is_settled(tree: Tree) -> bool:
 
 @kernel
 def least_visited(tree: Tree, at: int) -> int:
-    """Of a node's children that are not proven. There must be one."""
-    node, chosen, fewest = tree.nodes[unsigned(at)], 0, 2**32
+    """Of a node's children that are not proven."""
+    node, chosen, fewest = tree.nodes[unsigned(at)], NO_NODE, 2**32
     for index in range(int(node.first), int(node.first) + int(node.count)):
         child = tree.nodes[unsigned(index)]
         if child.proof == OPEN and child.visits < fewest:
@@ -80,16 +91,45 @@ def least_visited(tree: Tree, at: int) -> int:
 
 
 @kernel
-def add_children(game: TwoPlayerRules, tree: Tree, at: int) -> int:
-    """One for each move of `tree.state`, with no visits. Return their number."""
-    moves, node, first = scratch(game.max_moves, MOVE), tree.nodes[unsigned(at)], tree.head.used
+def is_full(game: TwoPlayerRules, tree: Tree) -> bool:
+    return bool(tree.head.used + game.max_moves > tree.head.end)
+
+
+@kernel
+def new_children(game: TwoPlayerRules, tree: Tree) -> int:
+    """One for each move of `tree.state`, from the first free node on. Return their number."""
+    moves, first = scratch(game.max_moves, MOVE), tree.head.used
     count, mover = game.moves(tree.state, moves), game.to_move(tree.state)
     for index in range(count):
         child = tree.nodes[unsigned(first + index)]
         child.total, child.visits, child.count = 0.0, 0, 0
         child.move, child.mover, child.proof = moves[index], mover, OPEN
-    node.first, node.count, tree.head.used = first, count, first + count
     return count
+
+
+@kernel
+def adopt(tree: Tree, node: Record, count: int) -> None:
+    """Give a node the new children. Whoever sees its `count` finds them complete."""
+    fence()
+    node.first = tree.head.used
+    fence()
+    node.count, tree.head.used = count, tree.head.used + count
+
+
+@kernel
+def add_visits(tree: Tree, node: Record, count: int) -> None:
+    if tree.head.is_shared:
+        atomic_add(node, "visits", count)
+    else:
+        node.visits += count
+
+
+@kernel
+def add_reward(tree: Tree, node: Record, reward: float) -> None:
+    if tree.head.is_shared:
+        atomic_add(node, "total", reward)
+    else:
+        node.total += reward
 
 
 @kernel

@@ -12,7 +12,7 @@ from spielbaum.native import (
     random_below,
     unsigned,
 )
-from spielbaum.searches.mcts.loop import mcts_with
+from spielbaum.searches.mcts.loop import descent_with, mcts_with
 from spielbaum.searches.mcts.tree import (
     DRAW,
     LOSS,
@@ -20,7 +20,8 @@ from spielbaum.searches.mcts.tree import (
     OPEN,
     WIN,
     Tree,
-    add_children,
+    adopt,
+    new_children,
     proof_at_the_end,
 )
 
@@ -52,18 +53,35 @@ def select(tree: Tree, at: int) -> tuple[int, bool]:
     return first + (highest & 0xFFFF), can_draw and highest >> 16 < _ONE // 2
 
 
+descend = descent_with(select)
+
+
 @kernel
-def expand(
-    game: TwoPlayerRules, tree: Tree, accumulator: None, path: Array, length: int
-) -> tuple[int, float]:
-    """A node gets its children on its second visit, and the playout then begins at one of them."""
+def simulate(game: TwoPlayerRules, tree: Tree, _accumulator: None, path: Array, _most: int) -> int:
+    length, drawn = descend(game, tree, path, 0, 0, 1)
+    length, reward = expand(game, tree, path, length)
+    back_up(tree, path, length, drawn, reward)
+    tree.head.deepest = max(tree.head.deepest, length)
+    return 1
+
+
+@kernel
+def expand(game: TwoPlayerRules, tree: Tree, path: Array, length: int) -> tuple[int, float]:
+    """Return the path's new length, and the reward for side 0.
+
+    A node gets its children on its second visit, and the playout then begins at one of them.
+    """
     at = int(path[length])
     leaf = tree.nodes[unsigned(at)]
-    if (leaf.visits or length == 0) and leaf.count == 0 and add_children(game, tree, at):
-        length += 1
-        at = path[length] = select(tree, at)[0]
-        leaf = tree.nodes[unsigned(at)]
-        game.play(tree.state, int(leaf.move))
+    leaf.visits += 1
+    if (leaf.visits > 1 or length == 0) and leaf.count == 0:
+        adopt(tree, leaf, new_children(game, tree))
+        if leaf.count:
+            length += 1
+            at = path[length] = select(tree, at)[0]
+            leaf = tree.nodes[unsigned(at)]
+            leaf.visits = 1
+            game.play(tree.state, int(leaf.move))
     if not game.is_over(tree.state):
         return length, playout(game, tree)
     leaf.proof = proof_at_the_end(game, tree.state, int(leaf.mover))
@@ -88,7 +106,6 @@ def playout(game: TwoPlayerRules, tree: Tree) -> float:
 def back_up(tree: Tree, path: Array, length: int, drawn: int, reward: float) -> None:
     for index in range(length + 1):
         node = tree.nodes[path[index]]
-        node.visits += 1
         node.total += 0.5 if index < drawn else abs(node.mover - reward)
     if tree.nodes[path[length]].proof != OPEN:
         prove(tree, path, length)
@@ -106,4 +123,4 @@ def prove(tree: Tree, path: Array, length: int) -> None:
         node.proof = best if node.mover == tree.nodes[node.first].mover else WIN + LOSS - best
 
 
-mcts = mcts_with(select, expand, back_up)
+mcts = mcts_with(simulate)

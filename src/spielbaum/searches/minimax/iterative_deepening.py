@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from spielbaum.games.game import RESULTS, Game
+from spielbaum.games.protocols import NO_MOVE
 from spielbaum.native import StopFlag
 from spielbaum.nnue.accumulator import new_accumulator
 from spielbaum.nnue.network import Network
@@ -33,6 +34,9 @@ from spielbaum.support.options import Choice, option
 
 UNRATED = -INFINITY
 _NEVER = StopFlag()
+# Under a clock no iteration begins after this share of the usual time. It shrinks with each one
+# that confirms the best move.
+_TIME_AFTER_A_CHANGE, _CALMING, _LEAST_TIME = 1.3, 0.75, 0.35
 
 
 @dataclass(frozen=True)
@@ -63,6 +67,8 @@ class Iteration(NamedTuple):
 
 
 class IterativeDeepening(Engine):
+    manages_time = True
+
     def __init__(
         self, game: Game, evaluation: int, seed: int, network: Network | None = None
     ) -> None:
@@ -82,9 +88,14 @@ class IterativeDeepening(Engine):
         """Leave scores and a line at the root of the stack. False if that was not completed."""
 
     def answer(self, request: SearchRequest) -> Analysis:
-        for _ in self.deepen(request):
+        best, needed = NO_MOVE, _TIME_AFTER_A_CHANGE
+        for iteration in self.deepen(request):
             if request.report:
                 request.report(self._analysis(request))
+            is_steady, best = iteration.line[0] == best, iteration.line[0]
+            needed = max(needed * _CALMING, _LEAST_TIME) if is_steady else _TIME_AFTER_A_CHANGE
+            if request.has_used(needed):
+                break
         return self._analysis(request)
 
     def fallback(self, request: SearchRequest) -> Analysis:

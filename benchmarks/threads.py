@@ -1,0 +1,48 @@
+"""What a second thread is worth to a player, beside twice the time.
+
+One thread gets `2 ** share` times the time. Elo grows with the logarithm of the time, so a level
+result means that two threads gain that share of what twice the time gains.
+"""
+
+import argparse
+import random
+from collections import Counter
+
+from spielbaum import catalog
+from spielbaum.arena.elo import rate
+from spielbaum.players.game_runner import Contestant, GameRunner, start_game
+from spielbaum.searches.player import Limits
+from spielbaum.support.seeds import choose_seed
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("game")
+    parser.add_argument("--player", default="best")
+    parser.add_argument("--seconds", type=float, default=0.005)
+    parser.add_argument("--share", type=float, default=0.7)
+    parser.add_argument("--games", type=int, default=400)
+    parser.add_argument("--seed", type=int, default=choose_seed(None))
+    given = parser.parse_args()
+    game, chance = catalog.game(given.game), random.Random(given.seed)
+    player = catalog.player(given.player, game)
+    two = Contestant(player.engine(game, 0, 2), Limits(given.seconds))
+    one = Contestant(player.engine(game, 0, 1), Limits(given.seconds * 2**given.share))
+    pairs = Counter()
+    for index in range(given.games // 2):
+        opening = game.begin()
+        for _ in range(4):
+            opening = opening.play(chance.choice(opening.moves))
+        points = []
+        for side in (0, 1):
+            start_game((two, one), given.seed, index)
+            runner = GameRunner(opening, {side: two, 1 - side: one})
+            runner.play()
+            points.append(runner.position.points(side))
+        pairs[tuple(points)] += 1
+    rating = rate(pairs)
+    print("Two threads: {:+.0f} Elo ({:+.0f} to {:+.0f})".format(*rating[1:]))
+
+
+if __name__ == "__main__":
+    main()
