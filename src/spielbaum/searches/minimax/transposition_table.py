@@ -9,7 +9,7 @@ written at once matches no key and needs no lock:
 
 import numpy as np
 
-from spielbaum.native import Array, kernel, shift_right, unsigned
+from spielbaum.native import Array, kernel, prefetch, shift_right, unsigned
 from spielbaum.searches.minimax.stack import LARGEST_EVALUATION
 from spielbaum.support.machine import require_memory
 
@@ -33,6 +33,11 @@ def contents(table: Array) -> tuple[Array, Array, Array]:
 @kernel
 def _bucket(table: Array, key: int) -> int:
     return shift_right(key, 32) * (len(table) >> 2) >> 32 << 2
+
+
+@kernel
+def expect_probe(table: Array, key: int) -> None:
+    prefetch(table, _bucket(table, key))
 
 
 @kernel

@@ -3,17 +3,31 @@
 It asks only yes or no: can one side, the attacker, force a win? Two such questions settle a
 position. An entry in the transposition table has 1 or 0 as its score, and the size of the proof as
 its depth.
+
+Threads share the table, and search a position's first move together. Of the other moves, each
+puts off those that another is busy with (ABDADA, Weill 1996).
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from spielbaum.games.protocols import NO_MOVE, TOO_LONG, TwoPlayerRules
-from spielbaum.native import Array, Record, kernel, mix, random_fraction, scratch, unsigned
-from spielbaum.nnue.accumulator import Accumulator, network_lead
+from spielbaum.games.protocols import MOVE, NO_MOVE, TOO_LONG, State, TwoPlayerRules
+from spielbaum.native import (
+    Array,
+    StopFlag,
+    blank,
+    blanks,
+    copy_record,
+    kernel,
+    mix,
+    scratch,
+    unsigned,
+)
+from spielbaum.nnue.accumulator import Accumulator, network_lead, new_accumulator
+from spielbaum.nnue.network import Network
 from spielbaum.searches.minimax import transposition_table as table
-from spielbaum.searches.minimax.stack import Stack, count_node, list_moves, step
+from spielbaum.searches.minimax.stack import Stack, count_node, list_moves, new_stack, step
 from spielbaum.support.errors import GameError
 
 UNKNOWN = -1
@@ -21,13 +35,25 @@ UNKNOWN = -1
 _PER_REPLY, _PER_HOPE = 0.2, 0.45
 
 
+_MIRRORED_PLIES = 5  # Up to here, a proof also serves the position's mirror images.
+_SHARED_PLIES = 16  # Further down, a proof is too small to share out.
+_PUT_OFF = 1000.0
+CANDIDATE = blank(move=MOVE, hope=np.float32, priority=np.float32, key=np.int64)
+BUSY_SLOTS = 4096
+
+
 class Prover(NamedTuple):
     stack: Stack
-    table: Array
     accumulator: Accumulator
-    priorities: Array  # Of the moves at each ply.
-    rng: Record
-    noise: float  # Makes other threads take other lines first.
+    candidates: Array  # At each ply, the moves whose answer is unknown.
+    table: Array
+    busy: Array  # The keys of positions that some thread is in.
+
+
+def new_prover(game: TwoPlayerRules, network: Network, proofs: Array, busy: Array) -> Prover:
+    candidates = blanks(CANDIDATE, game.max_length * game.max_moves).reshape(-1, game.max_moves)
+    stack = new_stack(game, StopFlag().cell, None)
+    return Prover(stack, new_accumulator(game, network), candidates, proofs, busy)
 
 
 @kernel
@@ -37,26 +63,52 @@ def attacker_wins(game: TwoPlayerRules, prover: Prover, ply: int, attacker: int)
         raise GameError(TOO_LONG)
     stack, info = prover.stack, prover.stack.info
     state, began = stack.states[unsigned(ply)], int(info.nodes)
-    wanted, key = int(game.to_move(state) == attacker), _key(game, stack, ply, attacker)
-    moves, priorities = info.moves[unsigned(ply)], prover.priorities[unsigned(ply)]
-    count, decisive = _open_moves(game, prover, ply, attacker, wanted)
+    wanted, key = int(game.to_move(state) == attacker), _key(game, state, attacker)
+    mirrored = mix(mix(game.canonical_key(state)) + 3 + attacker) if ply <= _MIRRORED_PLIES else 0
+    if ply and mirrored and _looked_up(prover.table, mirrored) != UNKNOWN:
+        return _looked_up(prover.table, mirrored)
+    count, decisive = _list_candidates(game, prover, ply, attacker, wanted)
     if decisive == NO_MOVE and count > 1:
-        _rate_moves(game, prover, ply, count, attacker)
-    while count and decisive == NO_MOVE:
-        best = int(np.argmax(priorities[:count]))
-        move, count = int(moves[best]), count - 1
-        moves[best], priorities[best] = moves[count], priorities[count]
-        if not count_node(stack):
-            return UNKNOWN
-        step(game, stack, ply, move)
-        answer = _known(game, prover, ply + 1, attacker)
-        answer = attacker_wins(game, prover, ply + 1, attacker) if answer == UNKNOWN else answer
+        _rate(game, prover, ply, count, attacker)
+    for left in range(count, 0, -1):
+        move, after = _take_best(prover, ply, left, left < count and ply < _SHARED_PLIES)
+        answer = _looked_up(prover.table, after)
+        if answer == UNKNOWN and count_node(stack):
+            step(game, stack, ply, move)
+            _note_busy(prover, ply, after, after)
+            answer = attacker_wins(game, prover, ply + 1, attacker)
+            _note_busy(prover, ply, after, 0)
         if answer == UNKNOWN:
             return UNKNOWN
-        decisive = move if answer == wanted else NO_MOVE
+        if answer == wanted:
+            decisive = move
+            break
     answer, info.lines[ply, 0] = wanted if decisive != NO_MOVE else 1 - wanted, decisive
-    store_proof(prover.table, key, answer, int(np.log2(info.nodes - began + 1)))
+    size = int(np.log2(np.float32(info.nodes - began + 1)))
+    store_proof(prover.table, key, answer, size)
+    if mirrored:
+        store_proof(prover.table, mirrored, answer, size)
     return answer
+
+
+@kernel
+def _take_best(prover: Prover, ply: int, count: int, avoid_others: bool) -> tuple[int, int]:
+    """Take it out of the candidates, and return its move and key."""
+    candidates, best, highest = prover.candidates[unsigned(ply)], 0, -np.inf
+    for index in range(count):
+        each = candidates[index]
+        is_busy = avoid_others and prover.busy[each.key & BUSY_SLOTS - 1] == each.key
+        priority = each.priority - _PUT_OFF * is_busy
+        best, highest = (index, priority) if priority > highest else (best, highest)
+    move, key = int(candidates[best].move), int(candidates[best].key)
+    copy_record(candidates[best], candidates[count - 1])
+    return move, key
+
+
+@kernel
+def _note_busy(prover: Prover, ply: int, key: int, note: int) -> None:
+    if ply < _SHARED_PLIES:
+        prover.busy[key & BUSY_SLOTS - 1] = note
 
 
 @kernel
@@ -65,49 +117,53 @@ def store_proof(proofs: Array, key: int, answer: int, size: int) -> None:
 
 
 @kernel
-def _open_moves(
+def _list_candidates(
     game: TwoPlayerRules, prover: Prover, ply: int, attacker: int, wanted: int
 ) -> tuple[int, int]:
-    """Keep the moves whose answer is unknown. Return their number, and one known to be decisive."""
-    moves, kept = prover.stack.info.moves[unsigned(ply)], 0
-    for index in range(list_moves(game, prover.stack, ply)):
-        step(game, prover.stack, ply, int(moves[index]))
-        answer = _known(game, prover, ply + 1, attacker)
-        if answer == wanted:
+    """Return their number, and a move that is known to be decisive."""
+    stack, candidates, count = prover.stack, prover.candidates[unsigned(ply)], 0
+    moves, after = stack.info.moves[unsigned(ply)], stack.states[unsigned(ply + 1)]
+    for index in range(list_moves(game, stack, ply)):
+        step(game, stack, ply, int(moves[index]))
+        has_won = game.is_over(after) and game.result(after) == 1 - 2 * attacker
+        hope = 0.0 if game.is_over(after) else game.hope(after, attacker)
+        if hope > 0:
+            new, count = candidates[unsigned(count)], count + 1
+            new.move, new.hope, new.key = moves[index], hope, _key(game, after, attacker)
+            table.expect_probe(prover.table, int(new.key))
+        elif has_won == wanted:
             return 0, int(moves[index])
-        moves[unsigned(kept)] = moves[index]
+    kept = 0
+    for index in range(count):
+        answer = _looked_up(prover.table, int(candidates[index].key))
+        if answer == wanted:
+            return 0, int(candidates[index].move)
+        copy_record(candidates[unsigned(kept)], candidates[index])
         kept += answer == UNKNOWN
     return kept, NO_MOVE
 
 
 @kernel
-def _rate_moves(game: TwoPlayerRules, prover: Prover, ply: int, count: int, attacker: int) -> None:
+def _rate(game: TwoPlayerRules, prover: Prover, ply: int, count: int, attacker: int) -> None:
     """A proof is smallest if the attacker soon has either a win or no hope left."""
     stack, replies = prover.stack, scratch(game.max_moves, np.int32)
     mover, after = game.to_move(stack.states[unsigned(ply)]), stack.states[unsigned(ply + 1)]
-    for index in range(count):
-        step(game, stack, ply, int(stack.info.moves[unsigned(ply), index]))
+    for candidate in prover.candidates[unsigned(ply), :count]:
+        step(game, stack, ply, int(candidate.move))
         sign = 1 if game.to_move(after) == mover else -1
-        lead = network_lead(game, prover.accumulator, after) + _PER_REPLY * np.log2(
-            game.moves(after, replies)
-        )
-        hope = _PER_HOPE * np.log2(game.hope(after, attacker))
-        priority = sign * lead + (hope if mover == attacker else -hope)
-        prover.priorities[ply, index] = priority + prover.noise * random_fraction(prover.rng)
+        freedom = _PER_REPLY * np.log2(np.float32(game.moves(after, replies)))
+        lead = sign * (network_lead(game, prover.accumulator, after) + freedom)
+        hope = _PER_HOPE * np.log2(candidate.hope)
+        candidate.priority = lead + (hope if mover == attacker else -hope)
 
 
 @kernel
-def _known(game: TwoPlayerRules, prover: Prover, ply: int, attacker: int) -> int:
-    state = prover.stack.states[unsigned(ply)]
-    if game.is_over(state):
-        return int(game.result(state) == 1 - 2 * attacker)
-    if game.hope(state, attacker) <= 0:
-        return 0
-    entry = table.probe(prover.table, _key(game, prover.stack, ply, attacker))
+def _looked_up(proofs: Array, key: int) -> int:
+    entry = table.probe(proofs, key)
     return table.score_of(entry, 0) if entry else UNKNOWN
 
 
 @kernel
-def _key(game: TwoPlayerRules, stack: Stack, ply: int, attacker: int) -> int:
+def _key(game: TwoPlayerRules, state: State, attacker: int) -> int:
     """The questions about both sides share one table."""
-    return mix(mix(game.search_key(stack.states[unsigned(ply)])) + 1 + attacker)
+    return mix(mix(game.search_key(state)) + 1 + attacker)

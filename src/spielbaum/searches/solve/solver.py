@@ -7,20 +7,18 @@ from typing import NamedTuple
 import numpy as np
 
 from spielbaum.games.game import RESULTS, Game, Position
-from spielbaum.native import Array, StopFlag, bind, new_rng
-from spielbaum.nnue.accumulator import new_accumulator
+from spielbaum.native import Array, StopFlag, bind
 from spielbaum.nnue.network import Network
 from spielbaum.parallel.threads import supervise
 from spielbaum.searches.budget import UNLIMITED
 from spielbaum.searches.minimax.alphabeta_player import AlphaBetaEngine, Setup
 from spielbaum.searches.minimax.iterative_deepening import Iteration
-from spielbaum.searches.minimax.stack import BLIND, new_stack
+from spielbaum.searches.minimax.stack import BLIND
 from spielbaum.searches.minimax.transposition_table import new_table
 from spielbaum.searches.player import DEEPEST, Analysis, Engine, MoveValue, SearchRequest
-from spielbaum.searches.solve.proof import UNKNOWN, Prover, attacker_wins
+from spielbaum.searches.solve.proof import BUSY_SLOTS, UNKNOWN, Prover, attacker_wins, new_prover
 from spielbaum.support.clock import Every
 
-_NOISE = 0.3
 _REPORT_INTERVAL = 0.5
 
 
@@ -32,7 +30,7 @@ def new_solver(
     game: Game, network: Network | None, memory: int, seed: int, threads: int
 ) -> "DeepeningSolver | NetworkSolver":
     if network and can_use_a_network(game):
-        return NetworkSolver(game, network, new_table(memory), seed, threads)
+        return NetworkSolver(game, network, new_table(memory), threads)
     return DeepeningSolver(Setup(game, BLIND, None, True), new_table(memory), seed, threads)
 
 
@@ -65,23 +63,13 @@ class _Answer(NamedTuple):
 
 
 class NetworkSolver(Engine):
-    """Its threads race for each answer, and share what they have proven."""
+    """Its threads work on each answer together, until one of them has it."""
 
     verdict = "unknown"
 
-    def __init__(self, game: Game, network: Network, table: Array, seed: int, threads: int) -> None:
-        rules, self.table = game.rules, table
-        self._provers = [
-            Prover(
-                new_stack(rules, StopFlag().cell, None),
-                table,
-                new_accumulator(rules, network),
-                np.zeros((DEEPEST + 1, rules.max_moves)),
-                new_rng(seed, index),
-                _NOISE if index else 0.0,
-            )
-            for index in range(threads)
-        ]
+    def __init__(self, game: Game, network: Network, table: Array, threads: int) -> None:
+        rules, self.table, busy = game.rules, table, np.zeros(BUSY_SLOTS, np.int64)
+        self._provers = [new_prover(rules, network, table, busy) for _ in range(threads)]
         self._attacker_wins = bind(attacker_wins, rules).compiled(self._provers[0], 0, 0)
 
     def new_game(self, seed: int) -> None:
