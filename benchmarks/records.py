@@ -9,6 +9,7 @@ The clock is the processor time of one thread, so other work on the machine does
 import argparse
 import statistics
 import time
+from pathlib import Path
 from typing import NamedTuple
 
 import spielbaum as sb
@@ -40,6 +41,8 @@ def run(game: str, given: argparse.Namespace, seed: int) -> Reached:
         result = sb.search(game, given.method, time="100h", seed=seed, progress=watch, **options)
     except sb.Interrupted as stopped:
         result = stopped.result
+    if given.keep:
+        result.save(given.keep / f"{given.variant}-{result.best}-{seed}.spiel")
     gains = ", ".join(f"{score} at {at:.1f} s" for score, at in sorted(first_seen.items())[-4:])
     steps = result.runs[0].playouts
     print(f"seed {seed}: {result.best} in {clock():.1f} s, {steps:,} steps; {gains}", flush=True)
@@ -51,6 +54,7 @@ def main() -> None:
     parser.add_argument("variant")
     parser.add_argument("--start", help="any, or a pattern, in place of the cross")
     parser.add_argument("--from", dest="source", help="a game to improve")
+    parser.add_argument("--keep", type=Path, help="a folder for each run's best game")
     parser.add_argument("--method", default="best")
     parser.add_argument("--target", type=int)
     parser.add_argument("--time", default="1m")
