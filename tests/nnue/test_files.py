@@ -13,6 +13,7 @@ from tests.helpers import ROOT
 SHIPPED = sorted((ROOT / "src" / "spielbaum" / "nnue" / "shipped").glob("*.net"))
 SAMPLES = Path(__file__).parent / "samples"
 OLD, META = ((SAMPLES / f"meta-v{version}.net").read_bytes() for version in (1, 2))
+TITAN = (SAMPLES / "titan-v3.net").read_bytes()
 
 
 def resealed(content=META, **changes):
@@ -27,7 +28,7 @@ def test_four_small_networks_are_shipped_and_play_as_best():
     assert catalog.player("best", catalog.game("foxhens:stall=13")).net is None
 
 
-@pytest.mark.parametrize("content", [OLD, META], ids=["features", "patterns"])
+@pytest.mark.parametrize("content", [OLD, META, TITAN], ids=["features", "patterns", "regions"])
 def test_a_network_is_written_as_it_was_read(content):
     Path("a.net").write_bytes(content)
     files.write(Path("b.net"), files.read(Path("a.net")))
@@ -41,7 +42,9 @@ def test_a_network_is_written_as_it_was_read(content):
         (b"\x80\x04cos\nsystem\n", "is not a network file"),
         (META[:-1000], "is damaged: its checksum"),
         (META[:90_000] + bytes([META[90_000] ^ 1]) + META[90_001:], "is damaged: its checksum"),
-        (resealed(version=3), "has version 3, and this release reads 2"),
+        (resealed(version=4), "has version 4, and this release reads 3"),
+        (resealed(version=3), "is damaged: its header"),
+        (resealed(version=3, regions=2), "is damaged: its header"),
         (resealed(version=1), "is damaged: its header"),
         (resealed(OLD, version=2), "is damaged: its header"),
         (resealed(places=12), "is damaged: its header"),
@@ -61,10 +64,10 @@ def test_a_file_that_does_not_fit_is_refused_by_name(content, cause):
 
 
 def test_a_game_without_a_network_says_so():
-    with pytest.raises(sb.InputError, match="No network is shipped for titan"):
-        sb.analyse("titan", "mcts:net=shipped")
-    with pytest.raises(sb.InputError, match="titan lists no features"):
-        sb.train("titan", "net", games=1)
+    with pytest.raises(sb.InputError, match="No network is shipped for tictactoe"):
+        sb.analyse("tictactoe", "mcts:net=shipped")
+    with pytest.raises(sb.InputError, match="tictactoe lists no features"):
+        sb.train("tictactoe", "net", games=1)
 
 
 @pytest.mark.parametrize("player", ["mcts:net=mine.net", "best:NET=mine.net", "matchbox:store=x"])
@@ -89,3 +92,8 @@ def test_a_stored_network_of_version_1_plays_and_keeps_its_rounds():
 def test_a_stored_network_of_version_2_beats_that_of_version_1():
     new, old = (f"mcts:net={SAMPLES}/meta-v{version}.net,nodes=1" for version in (2, 1))
     assert sb.match("meta", new, old, games=40, seed=1).score > 0.7
+
+
+def test_a_stored_network_of_version_3_plays():
+    player = f"mcts:net={SAMPLES}/titan-v3.net,nodes=1"
+    assert sb.match("titan", player, "random", games=10, seed=1).wins == 10

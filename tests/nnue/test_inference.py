@@ -45,8 +45,9 @@ def float_lead(weights, position):
 
 
 def patterns_of(position):
-    patterns = np.zeros(position.game.rules.pattern_places, np.int64)
-    return patterns, position.game.rules.local_patterns(position.state(), patterns)
+    rules = position.game.rules
+    patterns = np.zeros(rules.pattern_regions * rules.pattern_places, np.int64)
+    return patterns, rules.local_patterns(position.state(), patterns)
 
 
 def float_pattern_lead(weights, position):
@@ -58,8 +59,9 @@ def float_pattern_lead(weights, position):
 
     patterns, head = patterns_of(position)
     encoded = np.maximum(through(weights.encoder, position.game.rules.pattern_traits[patterns]), 0)
-    sums = clipped(through(weights.first, through(weights.embedding, encoded).ravel()))
-    second = clipped(through(weights.second[head], np.prod(sums.reshape(2, -1), axis=0)))
+    regions = through(weights.embedding, encoded).reshape(position.game.rules.pattern_regions, -1)
+    left, right = np.split(clipped(through(weights.first, regions)), 2, axis=1)
+    second = clipped(through(weights.second[head], left * right)).ravel()
     return through(weights.last[head], clipped(through(weights.third[head], second)))[0]
 
 
@@ -88,11 +90,12 @@ def test_a_network_on_patterns_in_integers_agrees_with_floats(game):
     assert np.std(expected) > 0.1
 
 
-def test_a_wider_network_on_patterns_agrees_with_floats():
-    positions = positions_of("meta", 1)
-    floats = PatternWeights.fresh(positions[0].game.rules, 384, seed=1)
+@pytest.mark.parametrize(("game", "width"), [("meta", 384), ("titan", 128)])
+def test_a_random_network_on_patterns_agrees_with_floats(game, width):
+    positions = positions_of(game, 1)
+    floats = PatternWeights.fresh(positions[0].game.rules, width, seed=1)
     floats.last[:] = np.random.default_rng(1).normal(0, 0.5, floats.last.shape)
-    found = compiled_leads(Network("random", "meta", floats.quantised()), positions)
+    found = compiled_leads(Network("random", game, floats.quantised()), positions)
     assert found == pytest.approx([float_pattern_lead(floats, p) for p in positions], abs=0.03)
 
 
@@ -157,13 +160,17 @@ def test_the_features_of_a_mirror_image_are_a_listed_symmetry(game, moves, mirro
     assert inputs.tolist() != features_of(one)[0].tolist()
 
 
-def test_the_patterns_of_each_image_of_a_game_are_the_listed_symmetry():
-    game = catalog.game("meta")
-    places, count = game.rules.pattern_places, len(game.rules.pattern_traits)
-    for position in positions_of("meta")[5::9]:
+@pytest.mark.parametrize("name", ["meta", "titan"])
+def test_the_patterns_of_each_image_of_a_game_are_the_listed_symmetry(name):
+    game, count = catalog.game(name), len(catalog.game(name).rules.pattern_traits)
+    places, steps = len(patterns_of(game.begin())[0]), game.rules.levels
+    for position in positions_of(name)[5 :: 9 if name == "meta" else 70]:
         patterns, head = patterns_of(position)
         for cells, row in zip(game.rules.symmetries, game.rules.pattern_symmetries, strict=True):
-            moves = [9 * int(cells[move // 9]) + int(cells[move % 9]) for move in position.numbers]
+            digits = np.unravel_index(position.numbers, [9] * steps)
+            moves = np.ravel_multi_index(
+                tuple(cells[each] for each in digits), [9] * steps
+            ).tolist()
             turned, turned_head = patterns_of(game.begin().after(moves))
             assert turned[row[:places]].tolist() == row[places + patterns].tolist()
             assert turned_head == row[places + count + head]

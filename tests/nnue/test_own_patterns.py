@@ -49,6 +49,7 @@ def test_a_users_game_gets_a_network_on_its_patterns():
     ("right", "wrong", "cause"),
     [
         ("return 7", "return 64", "pattern_places.* from 1 to 63"),
+        ("return 7", "return 7\n\n    pattern_regions = 0", "pattern_regions.* from 1 to 63"),
         ("def pattern_traits", "def traits", "pattern_traits.* must be an array"),
         ("2 * (patterns", "20 * (patterns", "pattern_traits.* from -8 to 8"),
         ("*range(128), 0", "*range(127), 0, 0", "pattern_symmetries.* must reorder"),

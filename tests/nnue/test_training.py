@@ -8,6 +8,7 @@ import pytest
 
 import spielbaum as sb
 from spielbaum import catalog
+from spielbaum.native import StopFlag
 from spielbaum.nnue import files
 from spielbaum.nnue.feature_weights import FeatureWeights
 from spielbaum.nnue.pattern_weights import PatternWeights
@@ -17,6 +18,7 @@ from spielbaum.training.network_trainer import NetRecipe, NetworkTrainer
 from spielbaum.training.pattern_gradient import PatternGradient
 from spielbaum.training.replay_buffer import ReplayBuffer
 from spielbaum.training.samples import Samples
+from spielbaum.training.selfplay import SelfPlaySettings, SelfPlayWorker
 from spielbaum.training.soap import Soap
 from tests.helpers import launch, run, run_json, wait_until
 
@@ -80,16 +82,21 @@ def test_stored_games_of_version_1_open_and_damaged_ones_are_skipped(caplog):
 
 
 @pytest.mark.parametrize(
-    ("kind", "gradient", "below"),
-    [(FeatureWeights, FeatureGradient, 2**12), (PatternWeights, PatternGradient, 8000)],
+    ("game", "kind", "gradient", "below"),
+    [
+        ("meta", FeatureWeights, FeatureGradient, 2**12),
+        ("meta", PatternWeights, PatternGradient, 8000),
+        ("titan", PatternWeights, PatternGradient, 8000),
+    ],
 )
-def test_the_gradient_is_the_slope_of_the_error(kind, gradient, below):
-    rules, chance = catalog.game("meta").rules, np.random.default_rng(1)
+def test_the_gradient_is_the_slope_of_the_error(game, kind, gradient, below):
+    rules, chance = catalog.game(game).rules, np.random.default_rng(1)
     weights, of = kind.fresh(rules, 128, 1), gradient(rules)
     for part in weights:
         part += chance.normal(0, 0.01 if part.any() else 0.2, part.shape)
     inputs, picks = chance.integers(below, size=(20, of.inputs.size)), np.arange(0, 160, 3)
-    samples = Samples(inputs, chance.integers(10, size=20), chance.random(20, np.float32))
+    heads = chance.integers(rules.feature_heads, size=20)
+    samples = Samples(inputs, heads, chance.random(20, np.float32))
     for index, slope in enumerate(of(weights, samples, picks)[1]):
         ends = [kind(*map(np.copy, weights)) for _ in range(2)]
         step = 1e-3 * slope / np.linalg.norm(slope)
@@ -140,3 +147,19 @@ def test_a_start_is_stored_at_once_even_if_it_is_for_other_options():
     game = catalog.game("foxhens:stall=13")
     NetworkTrainer(game, NetRecipe(start="shipped"), Path("mine.net"), ThreadExecutor(), seed=1)
     assert files.read(Path("mine.net")).game == game.identity
+
+
+def test_the_solver_makes_the_last_targets_of_a_game_exact():
+    game = catalog.game("meta:tiebreak=boards")
+    settings = SelfPlaySettings(game, (files.shipped(game),), 2, 0.7, False, solve=100_000)
+    worker = SelfPlayWorker(settings, StopFlag())
+    for seed in range(3):
+        (_, moves, targets), _ = worker.self_play(seed, 1)
+        for ply in range(len(moves) - 8, len(moves)):
+            result = sb.solve(game.begin().after(moves[:ply]), memory="1MB", threads=1).result
+            assert targets[ply] == {"loss": 0, "draw": 0.5, "win": 1}[result]
+
+
+def test_a_game_without_a_bound_on_its_length_has_no_exact_targets():
+    with pytest.raises(sb.InputError, match="cannot solve endgames of explode"):
+        sb.train("explode", "net:solve=1000", games=1, store="mine.net")

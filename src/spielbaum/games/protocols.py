@@ -109,7 +109,10 @@ class TwoPlayerRules(Rules, Protocol):
     """A row for each symmetry: the image of each input, plane after plane, then of each head."""
 
     pattern_places: int
-    """How many numbers `local_patterns` writes."""
+    """How many numbers `local_patterns` writes for each region."""
+
+    pattern_regions: int
+    """How many like parts the board has. The same layers of the network read each of them."""
 
     pattern_traits: Array
     """A row for each pattern, with numbers from about -1 to 1 that describe it."""
@@ -243,5 +246,6 @@ default_member("material", _material)
 default_member("is_unsettled", _is_unsettled)
 default_member("playout_move", _playout_move)
 default_member("feature_heads", 1)
+default_member("pattern_regions", 1)
 default_member("hope", _hope)
 default_member("search_key", _search_key)

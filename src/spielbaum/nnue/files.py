@@ -16,11 +16,12 @@ from spielbaum.nnue.pattern_weights import PatternWeights
 from spielbaum.support.binary_files import pack, unpacked
 from spielbaum.support.files import read_bytes, write_atomically
 
-VERSION = 2  # It adds networks on patterns. Those on features are still written as version 1.
+VERSION = 3  # A network is written in the first version that has all its sizes.
 _KIND = "network"
 _KINDS: dict[int, tuple[type[Weights], tuple[str, ...]]] = {
     1: (FeatureWeights, ("inputs", "heads", "width")),
     2: (PatternWeights, ("places", "traits", "heads", "width")),
+    3: (PatternWeights, ("places", "traits", "heads", "regions", "width")),
 }
 _LARGEST_FILE = 32 * 2**20
 
@@ -29,7 +30,7 @@ def write(path: Path, network: Network) -> None:
     weights = network.weights
     shape = {**weights.sizes, "width": weights.width}
     header = {"game": network.game, **shape, "notes": network.notes}
-    version = VERSION if isinstance(weights, PatternWeights) else 1
+    version = next(number for number, (_, names) in _KINDS.items() if names == tuple(shape))
     write_atomically(path, pack(_KIND, version, header, (part.tobytes() for part in weights)))
 
 
@@ -58,14 +59,14 @@ def _parse(name: str, content: bytes) -> Network:
 
 def _weights(header: dict[str, Any], numbers: bytes) -> Weights:
     kind, names = _KINDS[header["version"]]
-    sizes = [header[name] for name in names]
-    if not all(type(size) is int and 0 < size < 2**20 for size in sizes):
+    sizes = {name: header[name] for name in names}
+    if not all(type(size) is int and 0 < size < 2**20 for size in sizes.values()):
         raise ValueError
     parts, at = [], 0
-    for shape, integers in kind.layout(*sizes):
+    for shape, integers in kind.layout(**sizes):
         parts.append(np.frombuffer(numbers, integers, math.prod(shape), at).reshape(shape))
         at += parts[-1].nbytes
-    weights = kind(*parts)
-    if at != len(numbers) or sizes[-1] % LANES or sizes[-1] > WIDEST or weights.can_overflow():
+    weights, width = kind(*parts), sizes["width"]
+    if at != len(numbers) or width % LANES or width > WIDEST or weights.can_overflow():
         raise ValueError
     return weights

@@ -40,16 +40,20 @@ class PatternSums(NamedTuple):
 
 def new_pattern_sums(game: TwoPlayerRules, network: Network) -> PatternSums:
     weights, rows = cast(PatternWeights, network.weights), _rows(game, network)
-    heads, places = len(weights.last), game.pattern_places
+    heads, regions, places = len(weights.last), game.pattern_regions, game.pattern_places
     own = blank(
-        sums=(np.int16, (2, weights.width)),
+        sums=(np.int16, (2, regions, weights.width)),
         products=(np.int16, weights.width // 2),
         second=(np.int16, (heads, weights.width // 2 * DENSE_UNITS)),
-        third=(np.int16, (heads, DENSE_UNITS * DENSE_UNITS)),
+        third=(np.int16, (heads, regions * DENSE_UNITS * DENSE_UNITS)),
         biases=(np.int32, (heads, 2, DENSE_UNITS)),
         last=(np.int16, (heads, DENSE_UNITS)),
         offsets=(np.int64, heads),
-        patterns=(np.int64, (2, places)),
+        patterns=(np.int64, (2, regions, places)),
+        # What `second` has made of each region, and whether that still holds.
+        levels=(np.int16, (2, heads, regions * DENSE_UNITS)),
+        is_current=(np.bool_, (2, regions, heads)),
+        listed=(np.int64, regions * places),
         changes=(np.int64, 2 * places),
     )
     own.sums = rows[:: len(rows) // places].sum(axis=0, dtype=np.int16)
@@ -86,7 +90,7 @@ def read_patterns(game: TwoPlayerRules, state: State, patterns: Array) -> int:
 @kernel
 def _patterns_below(game: TwoPlayerRules, state: State, patterns: Array, end: int) -> int:
     head, fine = int(game.local_patterns(state, patterns)), True
-    for place in range(game.pattern_places):
+    for place in range(game.pattern_regions * game.pattern_places):
         fine &= (patterns[place] >= 0) & (patterns[place] < end)
     if not fine or not 0 <= head < game.feature_heads:
         raise GameError(BAD_PATTERNS)
@@ -95,28 +99,40 @@ def _patterns_below(game: TwoPlayerRules, state: State, patterns: Array, end: in
 
 @kernel
 def pattern_lead(game: TwoPlayerRules, accumulator: PatternSums, state: State) -> float:
-    patterns, side = scratch(game.pattern_places, np.int64), int(game.to_move(state)) & 1
+    own, side, patterns = accumulator.own, int(game.to_move(state)) & 1, accumulator.own.listed
     # Not from `pattern_traits`, or that large table would be compiled in.
     each_place = len(accumulator.rows) // game.pattern_places
-    head, own = _patterns_below(game, state, patterns, each_place), accumulator.own
-    known, stale, count = own.patterns[side], 0, 0
+    head = unsigned(_patterns_below(game, state, patterns, each_place))
+    for region in range(game.pattern_regions):
+        if _update_sums(game, accumulator, side, region, patterns[region * game.pattern_places :]):
+            own.is_current[side, region] = False
+        if not own.is_current[side, region, head]:
+            own.is_current[side, region, head] = True
+            multiply_halves(own.sums[side, region], own.products)
+            levels = own.levels[side, head, region * DENSE_UNITS :]
+            dense_layer(own.products, own.second[head], own.biases[head, 0], levels)
+    third = scratch(DENSE_UNITS, np.int16)
+    dense_layer(own.levels[side, head], own.third[head], own.biases[head, 1], third)
+    total = dense_output(third, own.last[head]) + own.offsets[head] * LEVEL_ONE
+    return float(total * (1 / (LEVEL_ONE * WEIGHT_ONE)))
+
+
+@kernel
+def _update_sums(
+    game: TwoPlayerRules, accumulator: PatternSums, side: int, region: int, patterns: Array
+) -> bool:
+    """False if the region's patterns are those that it had."""
+    own, each_place = accumulator.own, len(accumulator.rows) // game.pattern_places
+    known, stale, count = own.patterns[side, region], 0, 0
     for place in range(game.pattern_places):
         stale |= int(patterns[place] != known[place]) << place
+    if not stale:
+        return False
     while stale:
         place = unsigned(lowest_bit(stale))
         row = int(place) * each_place
         own.changes[unsigned(count)] = 2 * (row + patterns[place])
         own.changes[unsigned(count + 1)] = 2 * (row + known[place]) + 1
         known[place], count, stale = patterns[place], count + 2, stale & stale - 1
-    add_rows(own.sums[side], accumulator.rows, own.changes, count)
-    multiply_halves(own.sums[side], own.products)
-    return _head_lead(own, unsigned(head))
-
-
-@kernel
-def _head_lead(own: Record, head: int) -> float:
-    second, third = scratch(DENSE_UNITS, np.int16), scratch(DENSE_UNITS, np.int16)
-    dense_layer(own.products, own.second[head], own.biases[head, 0], second)
-    dense_layer(second, own.third[head], own.biases[head, 1], third)
-    total = dense_output(third, own.last[head]) + own.offsets[head] * LEVEL_ONE
-    return float(total * (1 / (LEVEL_ONE * WEIGHT_ONE)))
+    add_rows(own.sums[side, region], accumulator.rows, own.changes, count)
+    return True

@@ -5,7 +5,8 @@
     their first half × their second half → `second`, clipped → `third`, clipped → `last`
 
 The last three layers are the head, of which the game chooses one. What `last` gives is the lead of
-the side to move. Each layer's last row is its bias.
+the side to move. Each layer's last row is its bias. If the game has several regions, each goes
+through the same layers as far as `second`, and `third` reads them all.
 
 Play adds up a row for each place's pattern. Those rows are no free weights but are worked out from
 the first three layers, so that rare patterns learn from common ones and the file stays small.
@@ -35,15 +36,15 @@ class PatternWeights(NamedTuple):
     @staticmethod
     def sizes_for(game: TwoPlayerRules) -> dict[str, int]:
         traits = np.shape(game.pattern_traits)[1]
-        return {"places": game.pattern_places, "traits": traits, "heads": game.feature_heads}
+        return _sizes(game.pattern_places, traits, game.feature_heads, game.pattern_regions)
 
     @staticmethod
     def layout(
-        places: int, traits: int, heads: int, width: int
+        places: int, traits: int, heads: int, width: int, regions: int = 1
     ) -> list[tuple[tuple[int, ...], str]]:
         """Each part's shape, and the type of its integers."""
         shared = (traits, ENCODED), (ENCODED, EMBEDDED), (places * EMBEDDED, width)
-        head = (width // 2, DENSE_UNITS), (DENSE_UNITS, DENSE_UNITS), (DENSE_UNITS, 1)
+        head = (width // 2, DENSE_UNITS), (regions * DENSE_UNITS, DENSE_UNITS), (DENSE_UNITS, 1)
         return [
             *(((inputs + 1, outputs), "<i2") for inputs, outputs in shared),
             *(((heads, inputs + 1, outputs), "<i2") for inputs, outputs in head),
@@ -62,7 +63,7 @@ class PatternWeights(NamedTuple):
     @property
     def sizes(self) -> dict[str, int]:
         places, traits = len(self.first) // EMBEDDED, len(self.encoder) - 1
-        return {"places": places, "traits": traits, "heads": len(self.last)}
+        return _sizes(places, traits, len(self.last), self.third.shape[1] // DENSE_UNITS)
 
     @property
     def width(self) -> int:
@@ -81,3 +82,8 @@ class PatternWeights(NamedTuple):
 
     def as_floats(self) -> "PatternWeights":
         return PatternWeights(*((layer / WEIGHT_ONE).astype(np.float32) for layer in self))
+
+
+def _sizes(places: int, traits: int, heads: int, regions: int) -> dict[str, int]:
+    sizes = {"places": places, "traits": traits, "heads": heads}
+    return sizes | {"regions": regions} if regions > 1 else sizes

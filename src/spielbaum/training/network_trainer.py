@@ -18,6 +18,7 @@ from spielbaum.nnue.network import WIDEST, Network, kinds_for
 from spielbaum.nnue.option import NetworkKind, NetworkName, network_named
 from spielbaum.nnue.pattern_weights import PatternWeights
 from spielbaum.parallel.executor import Executor
+from spielbaum.searches.solve.solver import can_use_a_network
 from spielbaum.support.errors import InputError
 from spielbaum.support.files import require_writable
 from spielbaum.support.folders import new_data_file
@@ -26,11 +27,12 @@ from spielbaum.support.options import Choice, Configurable, Duration, Number, op
 from spielbaum.training.fitting import Fitter
 from spielbaum.training.replay_buffer import ReplayBuffer
 from spielbaum.training.rounds import NetworkTraining, Round, rounds_of
-from spielbaum.training.selfplay import Games, SelfPlaySettings, SelfPlayWorker
+from spielbaum.training.selfplay import EXPLORATION, Games, SelfPlaySettings, SelfPlayWorker
 
 T = TypeVar("T")
 _FIRST_ROUND = 500  # Games. A young network learns quickly, so rounds start small.
 _SLICE = 40_000  # Simulations for each move of all the games in one call: a few seconds.
+_MOVES = 50  # About those of a game whose end can be solved.
 _IMITATION = 2  # So many rounds learn the game's own evaluation, if it has one.
 _REACH = 8  # A target looks ahead for about one such part of a game.
 log = logging.getLogger("spielbaum")
@@ -49,9 +51,13 @@ class NetRecipe(Configurable):
     )
     start: NetworkName = option(None, NetworkKind(), "the weights that a new store begins with")
     nodes: int = option(100, Number(1, 5000), "simulations for a move")
+    exploration: float = option(
+        EXPLORATION, Number(0.0, 1.0), "how widely self-play looks and strays"
+    )
     hindsight: float | None = option(
         None, Number(0.0, 1.0), "how far a target follows the game; default: by the games' length"
     )
+    solve: int = option(0, Number(0, 10**7), "the solver's nodes for exact targets at a game's end")
     round: int = option(10_000, Number(1, 200_000), "the most games of a round")
     window: int = option(8, Number(1, 1000), "rounds whose games a fit draws on")
     passes: float = option(4.0, Number(0.1, 1000.0), "positions fitted for each new one")
@@ -64,6 +70,10 @@ class NetworkTrainer:
         self, game: Game, recipe: NetRecipe, store: Path, executor: Executor, seed: int
     ) -> None:
         self._game, self._recipe, self._store, self._executor = game, recipe, store, executor
+        if recipe.solve and not can_use_a_network(game):
+            raise InputError(
+                f"Training cannot solve endgames of {game}: it has no short max_length."
+            )
         self._champion = _first_champion(game, recipe, store, seed)
         require_writable(store)
         self._rounds = rounds_of(self._champion)
@@ -153,10 +163,11 @@ class NetworkTrainer:
     ) -> list[T]:
         """Each slice has its seed, so that the result depends on no thread's speed."""
         imitate = len(self._rounds) < _IMITATION and self._game.rules.defines("evaluate")
+        recipe, hindsight = self._recipe, self._hindsight()
         settings = SelfPlaySettings(
-            self._game, networks, self._recipe.nodes, self._hindsight(), imitate
+            self._game, networks, recipe.nodes, hindsight, imitate, recipe.exploration, recipe.solve
         )
-        size = max(1, min(_SLICE // settings.nodes, count // 16))
+        size = max(1, min(_SLICE // (recipe.nodes + recipe.solve // _MOVES), count // 16))
         slices = [(self._seed(), min(size, count - at)) for at in range(0, count, size)]
 
         done: dict[int, tuple[T, float]] = {}

@@ -15,11 +15,11 @@ _HIGHEST = np.float32(ONE / LEVEL_ONE)
 class PatternGradient:
     def __init__(self, game: TwoPlayerRules) -> None:
         self._traits = np.asarray(game.pattern_traits, np.float32)
-        sizes = game.pattern_places, len(self._traits), game.feature_heads
+        sizes = game.pattern_regions * game.pattern_places, len(self._traits), game.feature_heads
         symmetries = symmetries_of(game, "pattern_symmetries", *sizes)
         places, self._patterns, self._heads = np.split(symmetries, np.cumsum(sizes[:2]), axis=1)
         self._origins = np.argsort(places, axis=1)
-        self.inputs = Inputs(read_patterns, game.pattern_places, symmetries)
+        self.inputs = Inputs(read_patterns, sizes[0], symmetries)
 
     def __call__(
         self, weights: PatternWeights, samples: Samples, picks: Array
@@ -59,10 +59,11 @@ def _through_head(
     weights: PatternWeights, gradients: PatternWeights, head: int, inputs: Array, targets: Array
 ) -> tuple[float, Array]:
     """From the places' embeddings to the error and back. Returns it, and its slope by them."""
-    sums = _clipped(_forward(weights.first, inputs))
+    regions = inputs.reshape(-1, len(weights.first) - 1)
+    sums = _clipped(_forward(weights.first, regions))
     left, right = np.split(sums, 2, axis=1)
     products = left * right
-    second = _clipped(_forward(weights.second[head], products))
+    second = _clipped(_forward(weights.second[head], products)).reshape(len(inputs), -1)
     third = _clipped(_forward(weights.third[head], second))
     values = np.tanh(_forward(weights.last[head], third))
     misses = 0.5 + 0.5 * values - targets[:, None]
@@ -70,10 +71,11 @@ def _through_head(
     slope = misses * (1 - values * values)
     slope = _backward(weights.last[head], gradients.last[head], third, slope) * _is_inside(third)
     slope = _backward(weights.third[head], gradients.third[head], second, slope)
-    slope *= _is_inside(second)
+    slope = (slope * _is_inside(second)).reshape(len(regions), -1)
     slope = _backward(weights.second[head], gradients.second[head], products, slope)
     slope = np.hstack([slope * right, slope * left]) * _is_inside(sums)
-    return float(np.square(misses).sum()), _backward(weights.first, gradients.first, inputs, slope)
+    slope = _backward(weights.first, gradients.first, regions, slope)
+    return float(np.square(misses).sum()), slope.reshape(inputs.shape)
 
 
 def _forward(layer: Array, inputs: Array) -> Array:

@@ -11,6 +11,7 @@ from spielbaum.support.errors import InputError
 from spielbaum.training.selfplay import Games
 
 _CHUNK = 400_000  # Positions that are replayed and shuffled together.
+_INPUTS_EACH = 16  # Of positions with more inputs only some are kept, to bound the memory.
 NOT_LEGAL = "A stored game of self-play breaks the rules. Has the game been changed since?"
 
 
@@ -34,19 +35,22 @@ def _replay_with(read: Callable[[TwoPlayerRules, State, Array], int]) -> Callabl
     def replay(
         game: TwoPlayerRules, games: Games, spans: Array, start: State, state: State, out: Samples
     ) -> None:
-        """The positions of the games that begin and end at these moves."""
-        legal, count = scratch(game.max_moves, MOVE), 0
+        """Evenly spaced positions of the games that begin and end at these moves."""
+        legal, seen, total = scratch(game.max_moves, MOVE), 0, 0
+        for span in spans:
+            total += span[1] - span[0]
         for span in spans:
             game.copy(state, start)
             for at in range(span[0], span[1]):
-                out.heads[count] = read(game, state, out.inputs[count])
-                out.targets[count], is_legal = games.targets[at], False
+                place, is_legal = seen * len(out.heads) // total, False
+                out.heads[place] = read(game, state, out.inputs[place])
+                out.targets[place] = games.targets[at]
                 for index in range(game.moves(state, legal)):
                     is_legal |= legal[index] == games.moves[at]
                 if not is_legal:
                     raise InputError(NOT_LEGAL)
                 game.play(state, int(games.moves[at]))
-                count += 1
+                seen += 1
 
     return replay
 
@@ -63,6 +67,7 @@ class Sampler:
         while True:
             for chunk in np.array_split(self._chance.permutation(spans), chunks):
                 count = int((chunk[:, 1] - chunk[:, 0]).sum())
+                count = min(count, count * _INPUTS_EACH // self._inputs.size + 1)
                 inputs = np.empty((count, self._inputs.size), np.int64)
                 samples = Samples(inputs, np.empty(count, np.int64), np.empty(count, np.float32))
                 self._replay(games, chunk, self._game.start(), self._game.start(), samples)

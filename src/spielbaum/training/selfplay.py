@@ -26,12 +26,14 @@ from spielbaum.nnue.network import Network
 from spielbaum.searches.mcts.player import Mcts
 from spielbaum.searches.mcts.puct import DOUBT, NODE, estimate, mcts
 from spielbaum.searches.mcts.tree import LOSS, OPEN, Tree, new_tree
+from spielbaum.training.endgames import Endgames
 
-LONGEST_GAME = 400  # A longer one is cut off, and counts as its last search has judged it.
+LONGEST_GAME = 1024  # A longer one is cut off, and counts as its last search has judged it.
+_LONGEST_UNBOUNDED = 400  # So is this one, if the rules would let it go on for ever.
 _OPENING = 4  # Up to this many random moves open a game.
-_RANDOM_MOVE = 0.04  # The chance of a random move later on. A search has to judge bad moves too.
-_NOISE = 0.04  # On a move's reward, so that games differ.
-_EXPLORATION = 0.18  # A small search does best if it is narrow.
+EXPLORATION = 0.18  # A small search does best if it is narrow. These three are in proportion to it:
+_RANDOM_MOVE = 0.04  # the chance of a random move later on, since a search must judge those too,
+_NOISE = 0.04  # that on a move's reward, so that games differ, and `DOUBT`.
 
 
 class Games(NamedTuple):
@@ -61,7 +63,7 @@ def play_game(
     opening = random_below(tree.rng, _OPENING + 1) if explores else _OPENING
     game.copy(state, start)
     log.length, head.used, reward = 0, len(tree.nodes), 0.5
-    while not game.is_over(state) and log.length < LONGEST_GAME:
+    while not game.is_over(state) and log.length < log.longest:
         ply, side = int(log.length), int(game.to_move(state))
         if not explores or head.used + nodes * game.max_moves > len(tree.nodes):
             head.root, head.used = 0, 1
@@ -71,7 +73,7 @@ def play_game(
         mcts(game, tree, accumulators[side & 1], stop, nodes, LONGEST_GAME)
         best = choose(tree, 0.0)
         chosen = choose(tree, _NOISE) if explores else best
-        if ply < opening or (explores and random_fraction(tree.rng) < _RANDOM_MOVE):
+        if ply < opening or (explores and random_fraction(tree.rng) < _RANDOM_MOVE * _scale(tree)):
             root = tree.nodes[unsigned(head.root)]
             chosen = int(root.first) + random_below(tree.rng, root.count)
         log.moves[ply], log.sides[ply] = tree.nodes[chosen].move, side
@@ -81,8 +83,12 @@ def play_game(
             log.targets[ply] = 0.5 + 0.5 * np.tanh(game.evaluate(state) / game.decisive_lead)
         game.play(state, int(log.moves[ply]))
         head.root, log.length = chosen, ply + 1
-    look_back(log, reward)
     return reward
+
+
+@kernel
+def _scale(tree: Tree) -> float:
+    return float(tree.head.exploration) / EXPLORATION
 
 
 @kernel
@@ -96,18 +102,20 @@ def choose(tree: Tree, noise: float) -> int:
     root, best, highest = tree.nodes[unsigned(tree.head.root)], 0, -np.inf
     for index in range(root.first, root.first + root.count):
         child = tree.nodes[index]
-        merit = worth(tree, child) + (noise * random_fraction(tree.rng) if noise else 0.0)
-        merit += -DOUBT / np.sqrt(child.visits) if child.proof == OPEN else child.proof - LOSS - 1
+        bonus = noise * random_fraction(tree.rng) if noise else 0.0
+        bonus -= DOUBT / np.sqrt(child.visits) if child.proof == OPEN else 0.0
+        merit = worth(tree, child) + _scale(tree) * bonus
+        merit += 0 if child.proof == OPEN else child.proof - LOSS - 1
         best, highest = (index, merit) if merit > highest else (best, highest)
     return int(best)
 
 
 @kernel
-def look_back(log: Record, later: float) -> None:
+def look_back(game: TwoPlayerRules, log: Record, later: float, solved: int) -> None:
     """A target learns from the surprise after its move, so a bad move costs it nothing."""
     for ply in range(log.length - 1, -1, -1):
-        later = log.targets[ply] + log.hindsight * (later - log.expected[ply])
-        later = max(0.0, min(1.0, later))
+        surprise = later - log.expected[ply] if ply < log.length - solved else 0.0
+        later = max(0.0, min(1.0, log.targets[ply] + log.hindsight * surprise))
         log.targets[ply] = abs(log.sides[ply] - later)
 
 
@@ -120,6 +128,9 @@ class SelfPlaySettings(NamedTuple):
     """How far a position's target follows what the game showed later."""
     imitate: bool
     """The targets are the game's own evaluation, for a network that knows nothing yet."""
+    exploration: float = EXPLORATION
+    solve: int = 0
+    """Nodes that the solver may spend on a game's last positions."""
 
 
 class SelfPlayWorker:
@@ -131,21 +142,29 @@ class SelfPlayWorker:
         self._accumulators = accumulators[0], accumulators[-1]
         nodes = blanks(NODE, 4 * (settings.nodes + 1) * rules.max_moves)
         self._tree = new_tree(rules, nodes)
-        Mcts(exploration=_EXPLORATION).tune_for_a_network(self._tree.head)
+        Mcts(exploration=settings.exploration).tune_for_a_network(self._tree.head)
         rows = dict.fromkeys(("targets", "expected"), (np.float32, LONGEST_GAME))
         moves = dict.fromkeys(("moves", "sides"), (MOVE, LONGEST_GAME))
         flags = dict.fromkeys(("imitate", "explores"), np.bool_)
-        self._log = blank(length=np.int64, hindsight=np.float64, **flags, **rows, **moves)
+        lengths = dict.fromkeys(("length", "longest"), np.int64)
+        self._log = blank(hindsight=np.float64, **lengths, **flags, **rows, **moves)
+        self._log.longest = LONGEST_GAME if rules.defines("max_length") else _LONGEST_UNBOUNDED
         self._log.hindsight = 0 if settings.imitate else settings.hindsight
         self._log.imitate, self._log.explores = settings.imitate, len(accumulators) == 1
         self._start, self._never = rules.start(), StopFlag().cell
         self._kernel = bind(play_game, rules).compiled(*self._arguments(0))
+        self._look_back = bind(look_back, rules).compiled(self._log, 0.0, 0)
+        solves = settings.solve and self._log.explores and not settings.imitate
+        self._endgames = Endgames(rules, settings.networks[0], settings.solve) if solves else None
 
     def self_play(self, seed: int, count: int) -> tuple[Games, float]:
         began, log, games = time.thread_time(), self._log, list[Games]()
         self._tree.rng.counter = new_rng(seed).counter
+        if self._endgames:
+            self._endgames.forget()
         while len(games) < count and not (games and self._stop):
-            self._kernel(*self._arguments(0))
+            reward = self._kernel(*self._arguments(0))
+            self._look_back(log, reward, self._endgames.label(log) if self._endgames else 0)
             length = np.array([log.length], np.int32)
             games.append(
                 Games(length, log.moves[: log.length].copy(), log.targets[: log.length].copy())

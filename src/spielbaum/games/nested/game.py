@@ -11,7 +11,7 @@ from spielbaum.games.nested.diagram import diagram
 from spielbaum.games.nested.layout import layout_of
 from spielbaum.games.nested.notation import Notation
 from spielbaum.games.nested.other_notations import OURS
-from spielbaum.games.nested.rules import Nested, TwoFlatLevels
+from spielbaum.games.nested.rules import Nested, ThreeFlatLevels, TwoFlatLevels
 from spielbaum.games.protocols import State
 from spielbaum.games.state_game import StateGame
 from spielbaum.support.errors import InputError
@@ -145,7 +145,7 @@ class Titan(NestedFamily):
     name = "titan"
 
     def make_rules(self) -> Nested:
-        return Nested(levels=3)
+        return ThreeFlatLevels(levels=3)
 
 
 @dataclass(frozen=True)

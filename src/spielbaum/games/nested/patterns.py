@@ -1,7 +1,10 @@
-"""What a pattern network sees of Meta tic-tac-toe.
+"""What a pattern network sees of Meta tic-tac-toe and of Ti-Tan-Toe.
 
 The places are the nine small boards, the board that the mover must play in, and the top board. A
 pattern is a board as it bears on the rest of the game, so boards that play alike are one pattern.
+
+Each of Ti-Tan-Toe's nine middle boards is a region with those places. In Meta tic-tac-toe the head
+tells which board is forced. Here one more place does, as a board with a mark on that cell.
 """
 
 import functools
@@ -14,8 +17,9 @@ from spielbaum.games.nested.tables import HAS_ROW, MEMBERS, TERNARY
 from spielbaum.games.protocols import State
 from spielbaum.native import Array, kernel, unsigned
 
-PLACES = 11
-_FORCED, _TOP, _FREE_CHOICE = 9, 10, 9
+PLACES, REGION_PLACES = 11, 12
+_FORCED, _TOP, _WHICH = 9, 10, 11
+_FREE_CHOICE = 9
 _WON = int(TERNARY[0b111])  # No move is ever forced into it, so it can stand for a free choice.
 
 
@@ -46,6 +50,29 @@ def patterns(game: Any, state: State, out: Array) -> int:
 
 
 @kernel
+def region_patterns(game: Any, state: State, out: Array) -> int:
+    """The head is 1 for a free choice."""
+    side, forced = int(state.side) & 1, int(game.forced_leaf(state))
+    own, foe = state.marks[side], state.marks[1 - side]
+    for region in range(9):
+        at, board = region * REGION_PLACES, region + 1
+        top = out[at + _TOP] = _pattern(game, int(own[board]), int(foe[board]))
+        out[at + _FORCED] = out[at + _WHICH] = game.board_patterns[_WON]
+        if (own[0] | foe[0]) >> region & 1:
+            out[at : at + 9] = top
+        else:
+            for leaf in range(9):
+                below = 9 * board + 1 + leaf
+                out[at + leaf] = _pattern(game, int(own[below]), int(foe[below]))
+    if forced == game.leaves:
+        return 1
+    at, leaf = forced // 9 * REGION_PLACES, forced % 9
+    out[unsigned(at + _FORCED)] = out[unsigned(at + leaf)]
+    out[unsigned(at + _WHICH)] = _pattern(game, 1 << leaf, 0)
+    return 0
+
+
+@kernel
 def _pattern(game: Any, own: int, foe: int) -> int:
     board = TERNARY[unsigned(own)] + 2 * TERNARY[unsigned(foe)]
     return int(game.board_patterns[unsigned(board)])
@@ -72,8 +99,20 @@ def traits() -> Array:
 
 @functools.cache
 def symmetries() -> Array:
-    boards, numbers = _numbering()
-    cells, images = boards[:, None] // 3 ** np.arange(9) % 3, []
-    for image in tables.symmetries(2):
-        images.append([*image, _FORCED, _TOP, *numbers[cells @ 3**image], *image, _FREE_CHOICE])
+    rows = tables.symmetries(2)
+    return np.array([[*row, _FORCED, _TOP, *_images(row), *row, _FREE_CHOICE] for row in rows])
+
+
+@functools.cache
+def region_symmetries() -> Array:
+    images = []
+    for row in tables.symmetries(2):
+        places = REGION_PLACES * row[:, None] + [*row, _FORCED, _TOP, _WHICH]
+        images.append([*places.ravel(), *_images(row), 0, 1])
     return np.array(images)
+
+
+def _images(cells: Array) -> Array:
+    """Of each pattern, if these are the images of a board's cells."""
+    boards, numbers = _numbering()
+    return np.asarray(numbers[boards[:, None] // 3 ** np.arange(9) % 3 @ 3**cells])

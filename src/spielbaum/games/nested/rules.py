@@ -223,7 +223,34 @@ class Nested(NamedTuple):
         return evaluation.boards_won(self, state)
 
 
-class TwoFlatLevels(Nested):
+class _WithPatterns(Nested):
+    @property
+    def max_length(self) -> int:
+        return self.max_moves
+
+    @property
+    def pattern_traits(self) -> Array:
+        return patterns.traits()
+
+    @property
+    def board_patterns(self) -> Array:
+        return patterns.board_patterns()
+
+
+class ThreeFlatLevels(_WithPatterns):
+    """Ti-Tan-Toe, which a network reads as nine games of Meta tic-tac-toe."""
+
+    pattern_regions, pattern_places, feature_heads = 9, patterns.REGION_PLACES, 2
+
+    @property
+    def pattern_symmetries(self) -> Array:
+        return patterns.region_symmetries()
+
+    def local_patterns(self, state: State, out: Array) -> int:
+        return patterns.region_patterns(self, state, out)
+
+
+class TwoFlatLevels(_WithPatterns):
     """Meta tic-tac-toe, for which there is more knowledge than for the rest of the family."""
 
     feature_planes, feature_bits, feature_heads = features.PLANES, features.BITS, features.HEADS
@@ -242,23 +269,11 @@ class TwoFlatLevels(Nested):
     pattern_places = patterns.PLACES
 
     @property
-    def pattern_traits(self) -> Array:
-        return patterns.traits()
-
-    @property
     def pattern_symmetries(self) -> Array:
         return patterns.symmetries()
 
-    @property
-    def board_patterns(self) -> Array:
-        return patterns.board_patterns()
-
     def local_patterns(self, state: State, out: Array) -> int:
         return patterns.patterns(self, state, out)
-
-    @property
-    def max_length(self) -> int:
-        return self.max_moves
 
     def hope(self, state: State, side: int) -> float:
         return evaluation.hope(self, state, side & 1)

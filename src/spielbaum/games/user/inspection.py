@@ -48,6 +48,7 @@ _CONSTANTS = {
     "decisive_lead": range(1, 20_001),
     "playout_length": range(10**6 + 1),
     "feature_heads": range(1, 257),
+    "pattern_regions": range(1, 64),
 }
 SIZES = {*_CONSTANTS, *network_inputs.FEATURE_SIZES, *network_inputs.PATTERN_SIZES}
 _OTHER_MEMBERS = {
@@ -326,7 +327,8 @@ class Inspection:
         self._expect(fine, "features", f"must fill each plane with no more than {bits} bits")
 
     def _check_patterns(self, state: State) -> None:
-        found, count = np.full(self._rules.pattern_places, -1), len(self._rules.pattern_traits)
+        places = self._rules.pattern_regions * self._rules.pattern_places
+        found, count = np.full(places, -1), len(self._rules.pattern_traits)
         self._whole("local_patterns", range(self._rules.feature_heads), state, found)
         fine = 0 <= found.min() <= found.max() < count
         self._expect(fine, "local_patterns", f"must give each place a number below {count}")

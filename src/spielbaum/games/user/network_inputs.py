@@ -30,7 +30,8 @@ def table_checks(rules: Any) -> Iterator[tuple[str, bool, str]]:
         f"each with up to {MOST_TRAITS} numbers from -{LARGEST_TRAIT} to {LARGEST_TRAIT}",
     )
     if rules.defines("pattern_symmetries"):
-        lengths = rules.pattern_places, len(rules.pattern_traits), rules.feature_heads
+        places = rules.pattern_regions * rules.pattern_places
+        lengths = places, len(rules.pattern_traits), rules.feature_heads
         fine = _reorders(rules.pattern_symmetries, lengths)
         yield "pattern_symmetries", fine, "must reorder the places, the patterns and then the heads"
 
