@@ -39,11 +39,12 @@ def test_a_clock_is_told_from_the_time_for_a_move():
     ("base", "increment", "lag", "moves"),
     [(10, 0.1, 0.09, 1000), (1, 0.01, 0.005, 1000), (10, 0, 0.05, 85), (2, 0.01, 0.04, 50)],
 )
-def test_the_lag_of_every_move_is_allowed_for(base, increment, lag, moves):
+@pytest.mark.parametrize("overshoots", [False, True], ids=["on the way", "in the engine"])
+def test_the_lag_of_every_move_is_allowed_for(base, increment, lag, moves, overshoots):
     manager, remaining, thought = TimeManager(), base, 0
     for _ in range(moves):
         seconds = manager.allot(sb.start("foxhens"), remaining, increment).seconds
-        manager.spend(seconds)
+        manager.spend(seconds + lag * overshoots, seconds)
         remaining, thought = remaining - seconds - lag, thought + seconds
         assert remaining > 0
         remaining += increment
@@ -82,6 +83,7 @@ def test_a_short_game_gets_larger_shares_and_no_move_takes_half_the_clock():
 def test_a_players_own_time_bounds_a_hard_move():
     assert tighter(Limits(2), Limits(1, most_seconds=3)) == Limits(1, most_seconds=2)
     assert tighter(Limits(2), Limits(1)) == Limits(1)
+    assert tighter(Limits(0.5), Limits(1, most_seconds=3)) == Limits(0.5)
 
 
 @pytest.mark.parametrize("player", ["mcts:net=shipped", "alphabeta:net=shipped"])

@@ -137,6 +137,14 @@ def test_plain_python_and_a_generic_processor_give_the_very_same_leads():
     assert done.stdout.strip() == str(expected), done.stderr
 
 
+def test_plain_python_gives_the_very_same_leads_with_regions():
+    positions, network = positions_of("titan", 1)[::20], files.read(SAMPLES / "titan-v3.net")
+    rules = positions[0].game.rules
+    accumulator = new_accumulator(rules, network)
+    plain = [network_lead(rules, accumulator, each.state()) for each in positions]
+    assert plain == compiled_leads(network, positions)
+
+
 def images_of(position):
     inputs, head = features_of(position)
     count = shape_for(position.game)[0]

@@ -6,7 +6,9 @@ import pytest
 
 import spielbaum as sb
 from spielbaum import catalog
-from spielbaum.native import StopFlag
+from spielbaum.native import StopFlag, bind, blanks
+from spielbaum.searches.mcts import puct
+from spielbaum.searches.mcts.tree import adopt, new_children, new_tree
 from spielbaum.searches.minimax.alphabeta_player import AlphaBetaEngine
 from spielbaum.searches.player import Limits
 from spielbaum.support.errors import GameError
@@ -218,6 +220,25 @@ def test_threads_that_share_a_tree_lose_no_visit_and_agree_with_the_solver():
         for memory in ("1MB", "16MB"):
             found = sb.analyse(position, f"mcts:net=shipped,nodes=50000,{memory=!s}", threads=3)
             assert found.result in (solved, None)
+
+
+def expand_the_root(game, tree):
+    adopt(tree, tree.nodes[0], new_children(game, tree))
+
+
+def test_of_two_threads_that_expand_one_leaf_the_first_keeps_its_children():
+    rules, nodes = catalog.game("tictactoe").rules, blanks(puct.NODE, 40)
+    first, second = new_tree(rules, nodes), new_tree(rules, nodes)
+    first.head.used, second.head.used = 1, 20
+
+    for tree in (first, second):
+        bind(expand_the_root, rules)(tree)
+    assert (nodes[0].first, nodes[0].count, first.head.used, second.head.used) == (1, 9, 10, 20)
+
+
+@pytest.mark.parametrize("depth", [1, 2, 3])
+def test_a_batch_of_simulations_keeps_to_the_depth(depth):
+    assert sb.analyse("meta", f"mcts:net=shipped,{depth=}", threads=1).depth == depth
 
 
 @pytest.mark.parametrize("game", ["meta", "titan", "explode", "foxhens"])

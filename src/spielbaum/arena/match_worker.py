@@ -60,8 +60,9 @@ class TimedGameRunner(GameRunner):
         if isinstance(engine, UgiClient):  # It manages its own time.
             engine.clocks = Clocks(tuple(self._remaining), self._increment)
         allotted = self._managers[side].allot(self.position, self._remaining[side], self._increment)
-        answer = engine.think(self.position, tighter(limits, allotted), cancel)
-        self._managers[side].spend(answer.seconds)
+        limits = tighter(limits, allotted)
+        answer = engine.think(self.position, limits, cancel)
+        self._managers[side].spend(answer.seconds, engine.time_limit(limits))
         if (late := answer.seconds - self._remaining[side]) > 0:
             raise EngineError(f"ran out of time, by {1000 * late:.0f} ms")
         self._remaining[side] += self._increment - answer.seconds

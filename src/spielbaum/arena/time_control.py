@@ -51,13 +51,11 @@ def own_limits(player: Player) -> Limits:
 
 
 def tighter(one: Limits, other: Limits) -> Limits:
+    """A fixed time that is shorter than a clock's usual one stays fixed."""
+    seconds = _least(one.seconds, other.seconds)
     most = _least(one.most_seconds or one.seconds, other.most_seconds or other.seconds)
-    return Limits(
-        _least(one.seconds, other.seconds),
-        _least(one.nodes, other.nodes),
-        _least(one.depth, other.depth),
-        most if one.most_seconds or other.most_seconds else None,
-    )
+    nodes, depth = _least(one.nodes, other.nodes), _least(one.depth, other.depth)
+    return Limits(seconds, nodes, depth, None if most == seconds else most)
 
 
 def _least(one: N | None, other: N | None) -> N | None:
@@ -70,7 +68,6 @@ class TimeManager:
     def __init__(self, overhead: float = MOVE_OVERHEAD) -> None:
         self._overhead, self._lags = overhead, list[float]()
         self._expected: float | None = None  # The clock at the next move, if there were no lag.
-        self._most = 0.0
 
     def allot(
         self, position: Position, remaining: float, increment: float, moves_to_go: int | None = None
@@ -85,13 +82,13 @@ class TimeManager:
             max(min(seconds, remaining / 2 - lag), _SHORTEST)
             for seconds in (share, _STRETCH * share)
         )
-        self._expected, self._most = remaining + increment, most
+        self._expected = remaining + increment
         return Limits(usual, most_seconds=most)
 
-    def spend(self, seconds: float) -> None:
+    def spend(self, seconds: float, limit: float | None) -> None:
         """After the move. What it has taken beyond its limit counts as lag."""
         if self._expected is not None:
-            self._expected -= min(seconds, self._most)
+            self._expected -= min(seconds, limit or seconds)
 
 
 def _shares(position: Position) -> float:

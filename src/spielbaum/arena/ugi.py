@@ -224,7 +224,7 @@ class UgiServer:
             limits = self._limits(words, position)
             report = None if limits.seconds and limits.seconds < _HURRY else self._inform
             analysis = engine.think(position, limits, self._cancel, report=report)
-            self._managers[position.to_move].spend(analysis.seconds)
+            self._managers[position.to_move].spend(analysis.seconds, engine.time_limit(limits))
             self._inform(analysis)
             best = self._spell(position, [analysis.best])
         except SpielbaumError as error:

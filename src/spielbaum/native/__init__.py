@@ -5,7 +5,7 @@ first runs. So rules can be stepped through in a debugger, and commands that nee
 at once.
 """
 
-from spielbaum.native.atomics import atomic_add, fence
+from spielbaum.native.atomics import atomic_add, claim, fence
 from spielbaum.native.binding import Bound, bind
 from spielbaum.native.bits import (
     lowest_bit,
@@ -85,6 +85,7 @@ __all__ = [
     "blank",
     "blanks",
     "call_back",
+    "claim",
     "clone",
     "copies",
     "copy_items",

@@ -30,7 +30,7 @@ def multiply_halves(sums: Array, products: Array) -> None:
 def dense_layer(inputs: Array, weights: Array, biases: Array, outputs: Array) -> None:
     """DENSE_UNITS outputs, clipped to 0…ONE. The weights are laid out by `in_pairs`."""
     pairs = inputs.astype(np.int64).reshape(-1, 1, 2) * weights.reshape(-1, DENSE_UNITS, 2)
-    outputs[:] = np.clip((pairs.sum(axis=(0, 2)) + biases) // WEIGHT_ONE, 0, ONE)
+    outputs[:DENSE_UNITS] = np.clip((pairs.sum(axis=(0, 2)) + biases) // WEIGHT_ONE, 0, ONE)
 
 
 def dense_output(inputs: Array, weights: Array) -> int:

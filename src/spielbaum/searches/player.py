@@ -120,8 +120,8 @@ class SearchRequest:
 
     def has_used(self, share: float) -> bool:
         """Whether it is under a clock, and this share of the usual time has gone."""
-        usual = self.limits.most_seconds and self.limits.seconds
-        return usual is not None and self.seconds >= share * usual
+        usual, most = self.limits.seconds, self.limits.most_seconds
+        return usual is not None and most is not None and self.seconds >= share * usual
 
 
 class Engine(ABC):
@@ -129,6 +129,10 @@ class Engine(ABC):
 
     manages_time = False
     """Whether it decides for itself when a move under a clock has had enough."""
+
+    def time_limit(self, limits: Limits) -> float | None:
+        """The seconds after which it is told to stop."""
+        return limits.most_seconds if self.manages_time and limits.most_seconds else limits.seconds
 
     def think(
         self,
@@ -144,7 +148,7 @@ class Engine(ABC):
         stop = cancel.child()
         request = SearchRequest(position, limits, cancel, stop, thorough, report)
         position.require_running()
-        seconds = (self.manages_time and limits.most_seconds) or limits.seconds
+        seconds = self.time_limit(limits)
         timer = None if seconds is None else stop.set_after(seconds - request.seconds)
         try:
             return self.answer(request)

@@ -36,15 +36,16 @@ def _replay_with(read: Callable[[TwoPlayerRules, State, Array], int]) -> Callabl
         game: TwoPlayerRules, games: Games, spans: Array, start: State, state: State, out: Samples
     ) -> None:
         """Evenly spaced positions of the games that begin and end at these moves."""
-        legal, seen, total = scratch(game.max_moves, MOVE), 0, 0
+        legal, kept, seen, total = scratch(game.max_moves, MOVE), 0, 0, 0
         for span in spans:
             total += span[1] - span[0]
         for span in spans:
             game.copy(state, start)
             for at in range(span[0], span[1]):
-                place, is_legal = seen * len(out.heads) // total, False
-                out.heads[place] = read(game, state, out.inputs[place])
-                out.targets[place] = games.targets[at]
+                if kept * total < (seen + 1) * len(out.heads):
+                    out.heads[kept] = read(game, state, out.inputs[kept])
+                    out.targets[kept], kept = games.targets[at], kept + 1
+                is_legal = False
                 for index in range(game.moves(state, legal)):
                     is_legal |= legal[index] == games.moves[at]
                 if not is_legal:

@@ -31,9 +31,10 @@ from spielbaum.training.endgames import Endgames
 LONGEST_GAME = 1024  # A longer one is cut off, and counts as its last search has judged it.
 _LONGEST_UNBOUNDED = 400  # So is this one, if the rules would let it go on for ever.
 _OPENING = 4  # Up to this many random moves open a game.
-EXPLORATION = 0.18  # A small search does best if it is narrow. These three are in proportion to it:
-_RANDOM_MOVE = 0.04  # the chance of a random move later on, since a search must judge those too,
-_NOISE = 0.04  # that on a move's reward, so that games differ, and `DOUBT`.
+EXPLORATION = 0.18  # A small search does best if it is narrow.
+# These two and `DOUBT` grow in proportion to the exploration.
+_RANDOM_MOVE = 0.04  # The chance of one later on, since a search must judge such moves too.
+_NOISE = 0.04  # It is added to each move's reward, so that games differ.
 
 
 class Games(NamedTuple):
@@ -68,7 +69,7 @@ def play_game(
         if not explores or head.used + nodes * game.max_moves > len(tree.nodes):
             head.root, head.used = 0, 1
             root = tree.nodes[0]
-            root.total = root.visits = root.count = root.mover = root.proof = 0
+            root.total = root.visits = root.first = root.count = root.mover = root.proof = 0
         head.simulations = head.deepest = 0
         mcts(game, tree, accumulators[side & 1], stop, nodes, LONGEST_GAME)
         best = choose(tree, 0.0)
@@ -112,7 +113,10 @@ def choose(tree: Tree, noise: float) -> int:
 
 @kernel
 def look_back(game: TwoPlayerRules, log: Record, later: float, solved: int) -> None:
-    """A target learns from the surprise after its move, so a bad move costs it nothing."""
+    """A target learns from the surprise after its move, so a bad move costs it nothing.
+
+    The last `solved` targets are exact, and stay as they are.
+    """
     for ply in range(log.length - 1, -1, -1):
         surprise = later - log.expected[ply] if ply < log.length - solved else 0.0
         later = max(0.0, min(1.0, log.targets[ply] + log.hindsight * surprise))

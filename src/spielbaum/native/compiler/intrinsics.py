@@ -105,6 +105,20 @@ def _atomic_add(_: Any, record: Any, field: Any, amount: Any) -> Any:
     return types.void(record, field, kind), emit
 
 
+@_twin_of(atomics.claim)
+def _claim(_: Any, record: Any, field: Any, value: Any) -> Any:
+    if not isinstance(field, types.StringLiteral):
+        return None
+    kind, offset = record.typeof(field.literal_value), record.offset(field.literal_value)
+
+    def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        new = arguments[2]
+        address = cgutils.get_record_member(builder, arguments[0], offset, new.type)
+        return builder.extract_value(builder.cmpxchg(address, new.type(0), new, "monotonic"), 1)
+
+    return types.boolean(record, field, kind), emit
+
+
 @_twin_of(atomics.fence)
 def _fence(_: Any) -> Any:
     def emit(_context: Any, builder: Any, _signature: Any, _arguments: Any) -> None:

@@ -25,7 +25,7 @@ LONGEST_PATH = 1024
 
 Select = Callable[[Tree, int], tuple[int, bool]]
 """A node's child to visit, and whether a proven draw beside it looks better."""
-Descend = Callable[[TwoPlayerRules, Tree, Array, int, int, int], tuple[int, int]]
+Descend = Callable[..., tuple[int, int]]
 Simulate = Callable[..., int]
 """From `tree.state` at the root: one simulation or more, up to a limit. Returns their number."""
 Loop = Callable[[TwoPlayerRules, Tree, Accumulator | None, Array, int, int], None]
@@ -82,7 +82,9 @@ def mcts_with(simulate: Simulate) -> Loop:
             if is_settled(tree) or is_full(game, tree):
                 return
             game.copy(tree.state, tree.root_state)
-            done = simulate(game, tree, accumulator, path, simulations - head.simulations)
+            # A simulation makes the tree one deeper at most.
+            most = min(simulations - head.simulations, depth - head.deepest)
+            done = simulate(game, tree, accumulator, path, most)
             head.simulations += done
             if stopped(stop):
                 return

@@ -7,7 +7,7 @@ minimax backups, Lanctot et al., 2014). Being evaluated counts as a node's first
 One more visit seldom changes the choice at a much visited node. So simulations come in batches,
 which share their way through such nodes, the trunk, and part ways at a fork below it.
 
-Threads share the tree. If two expand one leaf at once, the later one's children stay.
+Threads share the tree. If two expand one leaf at once, the earlier one's children stay.
 """
 
 import math
@@ -78,17 +78,17 @@ def simulate(
     game: TwoPlayerRules, tree: Tree, accumulator: Accumulator, path: Array, most: int
 ) -> int:
     batch, done, total = min(_BATCH, most), 0, 0.0
-    fork = descend(game, tree, path, 0, _TRUNK_VISITS, batch)[0]
+    fork = descend(game, tree, path, length=0, least_visits=_TRUNK_VISITS, visits=batch)[0]
     game.copy(tree.fork_state, tree.state)
     while True:
-        length = descend(game, tree, path, fork, 0, 1)[0]
+        length = descend(game, tree, path, length=fork, least_visits=0, visits=1)[0]
         expand(game, tree, accumulator, tree.nodes[path[length]])
-        total += back_up(tree, path, length, fork, _NO_REWARD, 1)
+        total += back_up(tree, path, start=length, end=fork, below=_NO_REWARD, visits=1)
         done, tree.head.deepest = done + 1, max(tree.head.deepest, length + 1)
         if done == batch or tree.nodes[path[fork]].proof != OPEN or is_full(game, tree):
             break
         game.copy(tree.state, tree.fork_state)
-    back_up(tree, path, fork - 1, 0, total / done, batch)
+    back_up(tree, path, start=fork - 1, end=0, below=total / done, visits=batch)
     return done
 
 
@@ -139,7 +139,7 @@ def _share_out_priors(children: Array, best: np.float32, sharpness: np.float32) 
 
 @kernel
 def back_up(tree: Tree, path: Array, start: int, end: int, below: float, visits: int) -> float:
-    """Update this stretch of the path, and return the reward for the mover of its topmost node.
+    """Update the path from `start` up to `end`, and return the reward for the mover there.
 
     `below` is that of the node under its start. A leaf has none, and takes one from its children.
     """

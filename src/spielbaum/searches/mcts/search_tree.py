@@ -33,7 +33,7 @@ class SearchTree:
         """Only with a network can it have more threads than one."""
         self._blank, mcts = (puct.NODE, puct.mcts) if network else (uct.NODE, uct.mcts)
         self._nodes, self._spare = (blanks(self._blank, capacity) for _ in range(2))
-        self._views = [new_tree(rules, self._nodes) for _ in range(threads)]
+        self._views = [new_tree(rules, self._nodes) for _ in range(threads)]  # One a thread.
         self._accumulators = [
             new_accumulator(rules, network) if network else None for _ in self._views
         ]
@@ -100,7 +100,7 @@ class SearchTree:
         while True:
             if any(is_full(self._rules, view) for view in self._views):
                 self._prune(request.stop)
-            pause = request.stop.child()
+            pause = request.stop.child()  # A thread that is out of nodes halts all, to prune.
             jobs = [
                 partial(self._simulate, at, request, pause, budgets[at], None if at else between)
                 for at in threads

@@ -17,6 +17,7 @@ from spielbaum.native import (
     Record,
     atomic_add,
     blank,
+    claim,
     copy_record,
     fence,
     kernel,
@@ -29,7 +30,7 @@ from spielbaum.native import (
 NODE_FIELDS = {
     "total": np.float64,
     "visits": np.uint32,
-    "first": np.uint32,  # It has `count` children, from this node on.
+    "first": np.uint32,  # It has `count` children, from this node on. Else it is 0.
     "move": MOVE,
     "count": np.uint16,
     "mover": np.int8,
@@ -102,18 +103,22 @@ def new_children(game: TwoPlayerRules, tree: Tree) -> int:
     count, mover = game.moves(tree.state, moves), game.to_move(tree.state)
     for index in range(count):
         child = tree.nodes[unsigned(first + index)]
-        child.total, child.visits, child.count = 0.0, 0, 0
+        child.total = child.visits = child.first = child.count = 0
         child.move, child.mover, child.proof = moves[index], mover, OPEN
     return count
 
 
 @kernel
 def adopt(tree: Tree, node: Record, count: int) -> None:
-    """Give a node the new children. Whoever sees its `count` finds them complete."""
+    """Give a node the new children, unless another thread has been quicker with its own.
+
+    Whoever sees the node's `count` finds them complete.
+    """
     fence()
-    node.first = tree.head.used
+    if claim(node, "first", tree.head.used):
+        tree.head.used += count
     fence()
-    node.count, tree.head.used = count, tree.head.used + count
+    node.count = count
 
 
 @kernel
@@ -150,6 +155,6 @@ def copy_tree(
             node.count = 0
         for index in range(node.count):
             copy_record(target[used + index], tree.nodes[unsigned(node.first + index)])
-        node.first = used
+        node.first = used if node.count else 0
         done, used = done + 1, used + int(node.count)
     return used

@@ -58,7 +58,7 @@ descend = descent_with(select)
 
 @kernel
 def simulate(game: TwoPlayerRules, tree: Tree, _accumulator: None, path: Array, _most: int) -> int:
-    length, drawn = descend(game, tree, path, 0, 0, 1)
+    length, drawn = descend(game, tree, path, length=0, least_visits=0, visits=1)
     length, reward = expand(game, tree, path, length)
     back_up(tree, path, length, drawn, reward)
     tree.head.deepest = max(tree.head.deepest, length)

@@ -33,8 +33,6 @@ from spielbaum.support.errors import GameError
 UNKNOWN = -1
 # What a move is worth, as a lead, for each halving of the replies and each doubling of the hope.
 _PER_REPLY, _PER_HOPE = 0.2, 0.45
-
-
 _MIRRORED_PLIES = 5  # Up to here, a proof also serves the position's mirror images.
 _SHARED_PLIES = 16  # Further down, a proof is too small to share out.
 _PUT_OFF = 1000.0
@@ -64,20 +62,20 @@ def attacker_wins(game: TwoPlayerRules, prover: Prover, ply: int, attacker: int)
     stack, info = prover.stack, prover.stack.info
     state, began = stack.states[unsigned(ply)], int(info.nodes)
     wanted, key = int(game.to_move(state) == attacker), _key(game, state, attacker)
-    mirrored = mix(mix(game.canonical_key(state)) + 3 + attacker) if ply <= _MIRRORED_PLIES else 0
+    mirrored = _mirror_key(game, state, attacker) if ply <= _MIRRORED_PLIES else 0
     if ply and mirrored and _looked_up(prover.table, mirrored) != UNKNOWN:
         return _looked_up(prover.table, mirrored)
     count, decisive = _list_candidates(game, prover, ply, attacker, wanted)
     if decisive == NO_MOVE and count > 1:
         _rate(game, prover, ply, count, attacker)
     for left in range(count, 0, -1):
-        move, after = _take_best(prover, ply, left, left < count and ply < _SHARED_PLIES)
-        answer = _looked_up(prover.table, after)
+        move, next_key = _take_best(prover, ply, left, left < count and ply < _SHARED_PLIES)
+        answer = _looked_up(prover.table, next_key)
         if answer == UNKNOWN and count_node(stack):
             step(game, stack, ply, move)
-            _note_busy(prover, ply, after, after)
+            _note_busy(prover, ply, next_key, is_busy=True)
             answer = attacker_wins(game, prover, ply + 1, attacker)
-            _note_busy(prover, ply, after, 0)
+            _note_busy(prover, ply, next_key, is_busy=False)
         if answer == UNKNOWN:
             return UNKNOWN
         if answer == wanted:
@@ -106,9 +104,9 @@ def _take_best(prover: Prover, ply: int, count: int, avoid_others: bool) -> tupl
 
 
 @kernel
-def _note_busy(prover: Prover, ply: int, key: int, note: int) -> None:
+def _note_busy(prover: Prover, ply: int, key: int, is_busy: bool) -> None:
     if ply < _SHARED_PLIES:
-        prover.busy[key & BUSY_SLOTS - 1] = note
+        prover.busy[key & BUSY_SLOTS - 1] = key if is_busy else 0
 
 
 @kernel
@@ -167,3 +165,9 @@ def _looked_up(proofs: Array, key: int) -> int:
 def _key(game: TwoPlayerRules, state: State, attacker: int) -> int:
     """The questions about both sides share one table."""
     return mix(mix(game.search_key(state)) + 1 + attacker)
+
+
+@kernel
+def _mirror_key(game: TwoPlayerRules, state: State, attacker: int) -> int:
+    """Apart from those of `_key`. A game's canonical key need not tell who is to move."""
+    return mix(mix(game.canonical_key(state)) + 3 + attacker + 2 * game.to_move(state))
