@@ -125,10 +125,20 @@ def require_two_players(game: Game) -> None:
         raise InputError(f"{game} is for one player. Try `search` or `compare`.")
 
 
+def _best_player(game: Game, spec: Spec) -> Player:
+    """The one with a network, unless the spec has options that only the one without it knows."""
+    plain = _configured("player", game.best_player, PLAYERS)
+    if not shipped(game):
+        return plain
+    guided = _configured("player", game.network_player, PLAYERS)
+    name, _, settings = str(spec).partition(":")
+    given = set(parse_settings(settings)) if name.strip().lower() == "best" else set()
+    return plain if given <= set(plain.declared()) and given - set(guided.declared()) else guided
+
+
 def player(spec: Spec, game: Game, *, typed: bool = True, own: Iterable[Player] = ()) -> Player:
     require_two_players(game)
-    best = game.network_player if shipped(game) else game.best_player
-    known = {**PLAYERS, **_by_name(*own), "best": _configured("player", best, PLAYERS)}
+    known = {**PLAYERS, **_by_name(*own), "best": _best_player(game, spec)}
     chosen = _configured("player", spec, known, typed)
     chosen.require_fit(game)
     return chosen

@@ -21,11 +21,17 @@ def resealed(content=META, **changes):
     return pack("network", 1, json.loads(header) | changes, [numbers])
 
 
-def test_four_small_networks_are_shipped_and_play_as_best():
-    assert [path.stat().st_size < 1_000_000 for path in SHIPPED] == [True] * 4
-    for name in ("meta", "meta:tiebreak=boards", "explode", "foxhens"):
+def test_five_small_networks_are_shipped_and_play_as_best():
+    assert [path.stat().st_size < 1_000_000 for path in SHIPPED] == [True] * 5
+    for name in ("meta", "meta:tiebreak=boards", "titan", "explode", "foxhens"):
         assert catalog.player("best", catalog.game(name)).net == "shipped"
     assert catalog.player("best", catalog.game("foxhens:stall=13")).net is None
+
+
+def test_best_still_takes_the_options_of_the_search_that_it_was_without_a_network():
+    game = catalog.game("titan")
+    assert catalog.player("best:memory=8MB", game).name == "mcts"
+    assert catalog.player("best:prune=no,memory=8MB", game).name == "alphabeta"
 
 
 @pytest.mark.parametrize("content", [OLD, META, TITAN], ids=["features", "patterns", "regions"])

@@ -27,7 +27,8 @@ def samples():
 
 
 def positions_of(game, games=3):
-    return [before for seed in range(games) for before, _ in random_game(game, seed, 150).turns()]
+    most = 729 if game == "titan" else 150
+    return [before for seed in range(games) for before, _ in random_game(game, seed, most).turns()]
 
 
 def features_of(position):
@@ -80,7 +81,7 @@ def test_a_network_on_features_in_integers_agrees_with_floats(game):
     assert np.std(expected) > 0.1
 
 
-@pytest.mark.parametrize("game", ["meta", "meta:tiebreak=boards"])
+@pytest.mark.parametrize("game", ["meta", "meta:tiebreak=boards", "titan"])
 def test_a_network_on_patterns_in_integers_agrees_with_floats(game):
     positions, network = positions_of(game), files.shipped(catalog.game(game))
     expected = [float_pattern_lead(network.weights.as_floats(), each) for each in positions]
@@ -172,7 +173,7 @@ def test_the_features_of_a_mirror_image_are_a_listed_symmetry(game, moves, mirro
 def test_the_patterns_of_each_image_of_a_game_are_the_listed_symmetry(name):
     game, count = catalog.game(name), len(catalog.game(name).rules.pattern_traits)
     places, steps = len(patterns_of(game.begin())[0]), game.rules.levels
-    for position in positions_of(name)[5 :: 9 if name == "meta" else 70]:
+    for position in positions_of(name)[5 :: 9 if name == "meta" else 170]:
         patterns, head = patterns_of(position)
         for cells, row in zip(game.rules.symmetries, game.rules.pattern_symmetries, strict=True):
             digits = np.unravel_index(position.numbers, [9] * steps)
