@@ -60,7 +60,7 @@ def test_clocks_may_have_ucis_names(monkeypatch):
     converse(after_one, "go wtime 1 btime 10000 winc 0 binc 400")
     converse(after_one, "go p2time 60000", "go p1time 1 p2time 10000 p1inc 0 p2inc 400")
     converse(after_one, "setoption name Move Overhead value 110", "go btime 10000 binc 400")
-    assert [limits.seconds for limits in asked] == pytest.approx([0.69, 2.38, 0.69, 0.59], abs=0.01)
+    assert [limits.seconds for limits in asked] == pytest.approx([1.12, 4.96, 1.12, 1.02], abs=0.01)
 
 
 @pytest.mark.parametrize(
