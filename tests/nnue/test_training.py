@@ -39,7 +39,7 @@ def test_a_network_learns_from_nothing_and_carries_on():
 
 def test_the_same_seed_gives_the_same_network():
     for store in ("a.net", "b.net"):
-        sb.train("meta", QUICK, games=40, store=store, seed=1, threads=2)
+        sb.train("meta", QUICK, games=400, store=store, seed=1, threads=2)
     one, other = (files.read(Path(name)).weights for name in ("a.net", "b.net"))
     assert all(map(np.array_equal, one, other))
     assert one.last.any()

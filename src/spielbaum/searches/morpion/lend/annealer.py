@@ -10,10 +10,20 @@ import numpy as np
 from spielbaum.games.morpion.rules import LONGEST_GAME
 from spielbaum.games.morpion.tracks import LINES, SIDE, locate, numbers_of
 from spielbaum.games.protocols import MOVE
-from spielbaum.native import Array, Record, StopFlag, bind, blank, random_below, random_fraction
-from spielbaum.searches.morpion.lend.climate import Climate, growing, shaking
+from spielbaum.native import (
+    Array,
+    Record,
+    StopFlag,
+    bind,
+    blank,
+    random_below,
+    random_bits,
+    random_fraction,
+)
+from spielbaum.searches.morpion.lend.climate import Climate, growing, settling, shaking
 from spielbaum.searches.morpion.lend.cycle import FAILED, WIDEST, begin_cycle, new_work, run_cycle
 from spielbaum.searches.morpion.lend.line_set import point_on
+from spielbaum.searches.morpion.lend.retiling import retile
 from spielbaum.searches.puzzle.context import Context
 
 
@@ -22,7 +32,7 @@ class Annealer:
         self._game, self._context, self._allowed = game, context, game.free_dots
         self._work = new_work(context.root, game.length, game.free_dots)
         self._climate = blank(**{n: np.dtype(kind) for n, kind in Climate.__annotations__.items()})
-        self._turn = blank(is_new=np.bool_, stale=np.int64)
+        self._turn = blank(is_new=np.bool_, stale=np.int64, retilings=np.int64)
         self._best, self._current = (_new_game() for _ in range(2))
         self._kernel: Callable[..., bool] | None = None
 
@@ -42,13 +52,18 @@ class Annealer:
     def current(self) -> Array:
         return _moves(self._current)
 
+    @property
+    def retilings(self) -> int:
+        """How many the turn has tried."""
+        return int(self._turn.retilings)
+
     def begin(self, climate: Climate, best: Array, current: Array) -> None:
         """With no moves, the turn grows a game of its own."""
         for name, value in climate._asdict().items():
             self._climate[name] = value
         _store(self._best, best)
         _store(self._current, current)
-        self._turn.stale = 0
+        self._turn.stale = self._turn.retilings = 0
         if len(current):
             self._next_cycle(grow=False)
         else:
@@ -91,11 +106,20 @@ class Annealer:
         game = _centred(self.current, self._game.length) if self._allowed else self.current
         if grow:
             legs = growing(climate, self._allowed)
+        elif (retiled := self._retile(game, climate.retile)) is not None:
+            game, legs = retiled, settling(climate, self._allowed)
         else:
             line = int(game[random_below(rng, len(game))])
             centre = point_on(line, self._game.length // 2)
             legs = shaking(climate, self._allowed, len(game), centre, rng)
         begin_cycle(self._work, game, legs)
+
+    def _retile(self, game: Array, share: float) -> Array | None:
+        root, rng = self._context.root, self._context.rng
+        if not share or random_fraction(rng) >= share:
+            return None
+        self._turn.retilings += 1
+        return retile(self._game, root, self._work.lines.barred, game, random_bits(rng))
 
 
 def _new_game() -> Record:

@@ -18,6 +18,7 @@ class Climate(NamedTuple):
     tolerance: float  # The temperature at which a cycle's worse result is still accepted.
     burst: int  # About the steps of one cycle.
     patience: int  # Cycles without a gain that end a turn.
+    retile: float = 0.0  # The share of cycles that try to begin from other dots and lines.
 
     def leg(self, share: float, budget: float, temperature: float) -> Leg:
         steps = max(int(share * self.burst), 1)
@@ -25,8 +26,8 @@ class Climate(NamedTuple):
 
 
 _SCOUTING = Climate(1.2, 0.5, 0.4, 0.72, 1.0, 4.5, 2, burst=150_000, patience=15)
-_POLISHING_ANY = Climate(2, 1, 0.6, 1.0, 1.6, 3, 1.5, burst=300_000, patience=40)
-_POLISHING = Climate(2, 2, 0.7, 1.1, 1.6, 2, 1, burst=300_000, patience=60)
+_POLISHING_ANY = Climate(2, 1, 0.6, 1.0, 1.6, 3, 1.5, burst=300_000, patience=40, retile=0.5)
+_POLISHING = Climate(2, 2, 0.7, 1.1, 1.6, 2, 1, burst=300_000, patience=60, retile=0.5)
 _GROWING_STEPS, _GROWING_HEAT = 21, 1.15
 _HOPELESS = 8  # Lines short of the game that the cycle began with.
 
@@ -57,6 +58,11 @@ def shaking(climate: Climate, allowed: int, length: int, centre: int, rng: Recor
         leg = climate.leg(1 / 2, allowed + climate.breath * shift, temperature)
     paying_back = _paying_back(climate, allowed, temperature, floor=length - _HOPELESS)
     return [leg._replace(counts=False), *paying_back]
+
+
+def settling(climate: Climate, allowed: int) -> list[Leg]:
+    """For a retiled game, whose last moves are yet to be found."""
+    return _paying_back(climate, allowed, climate.cold, floor=0)
 
 
 def _paying_back(climate: Climate, allowed: int, temperature: float, floor: int) -> list[Leg]:

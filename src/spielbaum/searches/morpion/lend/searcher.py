@@ -17,6 +17,8 @@ _NO_MOVES = np.empty(0, int)
 _HEAD_START = 500_000_000  # Steps of polishing for given games, before any scouting.
 _USUAL_LEAD = 0.1
 _HASTE = 30
+_STALLED = 2  # Turns without a gain, after which the best family is retiled too.
+_RETILING_STEPS = 1_000_000  # As many take about as long.
 log = logging.getLogger("spielbaum")
 
 
@@ -67,7 +69,8 @@ class LendSearcher(Searcher):
             return True
         steps = self.context.counters.playouts - now.began
         earned = self._plan.focus * self._pool.lead() / _USUAL_LEAD
-        now.credit += earned * steps if now.is_scouting else -steps
+        spent = steps + _RETILING_STEPS * self._annealer.retilings
+        now.credit += earned * steps if now.is_scouting else -spent
         self._next_turn()
         return False
 
@@ -79,7 +82,10 @@ class LendSearcher(Searcher):
         else:
             family = self._pool.take_most_promising()
             now.key, now.idle, now.length = family.key, family.idle, len(family.best)
-            self._annealer.begin(self._plan.polishing, family.best, family.current)
+            climate = self._plan.polishing
+            if family.idle < _STALLED or len(family.best) < self.context.counters.best_length:
+                climate = climate._replace(retile=0.0)
+            self._annealer.begin(climate, family.best, family.current)
 
     def _begin_scouting(self) -> None:
         self._now.key, self._now.length = random_bits(self.context.rng), 0

@@ -1,0 +1,127 @@
+"""Finding a game that makes exactly a given set of dots, by answer set programming.
+
+A long game fills its dots almost as tightly as lines can: they have room for only a line or two
+more. That slack leaves so little choice that the solver settles most sets in a thousand conflicts.
+An answer set has no circular support, which here means that its lines have a playable order.
+
+Lines are numbered as in `morpion.tracks`, and a point has its horizontal number.
+"""
+
+from graphlib import TopologicalSorter
+
+import clingo
+
+from spielbaum.games.morpion.rules import Morpion
+from spielbaum.games.morpion.tracks import CROSSINGS
+
+_MOST_SLACK = 3  # With more, the solver is slow and a walk has an easy job.
+_MOST_CONFLICTS = 4000
+
+
+def points_on(game: Morpion, line: int) -> list[int]:
+    return [crossing & 0xFFFF for crossing in CROSSINGS[line : line + game.length].tolist()]
+
+
+def tile(game: Morpion, lines: list[int], wanted: set[int]) -> list[int] | None:
+    """A game of some of these lines that makes the wanted dots. Their other points are given.
+
+    None if there is no such game, or if the question is too hard.
+    """
+    lines = [line for line in lines if not wanted.isdisjoint(points_on(game, line))]
+    runs = _runs(game, lines)
+    slack = sum(len(_packed(game, run)) for run in runs) - len(wanted)
+    if not 0 <= slack <= _MOST_SLACK:
+        return None
+    solver = clingo.Control(["--configuration=trendy", f"--solve-limit={_MOST_CONFLICTS}"])
+    with solver.backend() as backend:
+        program = _Program(game, backend, lines, wanted)
+        program.limit_waste(runs, slack)
+    with solver.solve(yield_=True) as answers:
+        return next(map(program.game_of, answers), None)
+
+
+class _Program:
+    """Each wanted dot is made by one line, once that line's other dots are there."""
+
+    def __init__(
+        self, game: Morpion, backend: clingo.Backend, lines: list[int], wanted: set[int]
+    ) -> None:
+        self._game, self._backend = game, backend
+        self._drawn = {line: backend.add_atom() for line in lines}
+        self._made = {dot: backend.add_atom() for dot in sorted(wanted)}
+        self._makers: dict[int, dict[int, int]] = {dot: {} for dot in self._made}
+        for line in lines:
+            self._offer(line)
+        for dot, made in self._made.items():
+            self._forbid(-made)
+            self._at_most(1, list(self._makers[dot].values()))
+
+    def _offer(self, line: int) -> None:
+        backend, drawn = self._backend, self._drawn[line]
+        makes = {dot: backend.add_atom() for dot in self._wanted_on(line)}
+        backend.add_rule(list(makes.values()), choice=True)
+        self._at_most(1, list(makes.values()))
+        for dot, atom in makes.items():
+            self._makers[dot][line] = atom
+            others = [self._made[other] for other in makes if other != dot]
+            backend.add_rule([self._made[dot]], [atom, *others])
+            backend.add_rule([drawn], [atom])
+        for overlapping in self._among(line + 1, line + self._game.reach):
+            self._forbid(drawn, overlapping)
+
+    def limit_waste(self, runs: list[list[int]], slack: int) -> None:
+        """This follows from the rules, but the solver cannot count well enough to see it."""
+        wasted = []
+        for run in runs:
+            earliest, latest = _packed(self._game, run), _packed(self._game, run[::-1])[::-1]
+            undrawn = [(-self._drawn[line], 1) for line in run]
+            short_by = [self._backend.add_atom() for _ in earliest[: slack + 1]]
+            for count, atom in enumerate(short_by, 1):
+                self._backend.add_weight_rule([atom], len(run) - len(earliest) + count, undrawn)
+            # In a full run, each line lies between its places in the two extreme packings.
+            for first, last in zip(earliest, latest, strict=True):
+                self._forbid(-short_by[0], *(-drawn for drawn in self._among(first, last)))
+            wasted += short_by
+        self._at_most(slack, wasted)
+
+    def game_of(self, answer: clingo.Model) -> list[int]:
+        maker = {
+            dot: next(line for line, atom in atoms.items() if answer.is_true(atom))
+            for dot, atoms in self._makers.items()
+        }
+        needs = {
+            line: [maker[other] for other in self._wanted_on(line) if other != dot]
+            for dot, line in maker.items()
+        }
+        return list(TopologicalSorter(needs).static_order())
+
+    def _wanted_on(self, line: int) -> list[int]:
+        return [point for point in points_on(self._game, line) if point in self._made]
+
+    def _among(self, first: int, last: int) -> list[int]:
+        return [self._drawn[line] for line in range(first, last + 1) if line in self._drawn]
+
+    def _forbid(self, *together: int) -> None:
+        self._backend.add_rule([], together)
+
+    def _at_most(self, count: int, atoms: list[int]) -> None:
+        self._backend.add_weight_rule([], count + 1, [(atom, 1) for atom in atoms])
+
+
+def _runs(game: Morpion, lines: list[int]) -> list[list[int]]:
+    """The lines in groups, so that no line overlaps one of another group."""
+    runs: list[list[int]] = []
+    for line in sorted(lines):
+        if not runs or line - runs[-1][-1] > game.reach:
+            runs.append([])
+        runs[-1].append(line)
+    return runs
+
+
+def _packed(game: Morpion, run: list[int]) -> list[int]:
+    """As many lines as a run can hold, pushed toward its first."""
+    packed = run[:1]
+    for line in run:
+        if abs(line - packed[-1]) > game.reach:
+            packed.append(line)
+    return packed
