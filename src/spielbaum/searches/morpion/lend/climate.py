@@ -26,7 +26,7 @@ class Climate(NamedTuple):
 
 
 _SCOUTING = Climate(1.2, 0.5, 0.4, 0.72, 1.0, 4.5, 2, burst=150_000, patience=15)
-_POLISHING_ANY = Climate(2, 1, 0.6, 1.0, 1.6, 3, 1.5, burst=300_000, patience=40, retile=0.5)
+_POLISHING_ANY = Climate(2, 1, 0.6, 1.0, 1.6, 3, 1.5, burst=300_000, patience=40)
 _POLISHING = Climate(2, 2, 0.7, 1.1, 1.6, 2, 1, burst=300_000, patience=60, retile=0.5)
 _GROWING_STEPS, _GROWING_HEAT = 21, 1.15
 _HOPELESS = 8  # Lines short of the game that the cycle began with.

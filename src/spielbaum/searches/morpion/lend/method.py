@@ -35,8 +35,8 @@ class Lend(FamilyMethod):
     stiffness: float | None = option(None, Number(0.0, 100.0), "how fast that price rises")
     burst: int | None = option(None, Number(1, 10**9), "about the steps of one cycle")
     patience: int | None = option(None, Number(1, 10**9), "cycles without a gain that end a turn")
-    retile: float | None = option(None, Number(0.0, 1.0), "the share of cycles that use the solver")
     focus: float = option(1.0, Number(0.0, 10.0**6), "work on the best families, beside new ones")
+    retile: float | None = option(None, Number(0.0, 1.0), "the share of cycles that use the solver")
 
     def searcher(self, game: Puzzle, context: Context) -> Searcher:
         searcher = LendSearcher(game, context, self.plan(game))
