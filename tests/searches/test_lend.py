@@ -9,8 +9,10 @@ from spielbaum.native import bind, new_rng
 from spielbaum.searches.morpion import best
 from spielbaum.searches.morpion.lend import line_set, peeling
 from spielbaum.searches.morpion.lend.cycle import Leg, begin_cycle, new_work, run_cycle
-from spielbaum.searches.puzzle.context import new_context
-from tests.helpers import random_game
+from spielbaum.searches.morpion.lend.method import Lend
+from spielbaum.searches.morpion.lend.pool import Family
+from spielbaum.searches.puzzle.context import changed_top_games, new_context
+from tests.helpers import ROOT, random_game
 
 ANY = "morpion:start=any"
 QUICK = "lend:burst=3000,patience=5,nodes={}"
@@ -148,6 +150,16 @@ def test_carrying_on_gives_the_games_of_an_unbroken_search(game, method, monkeyp
     search(70_001, "saved")
     resumed, unbroken = search(2_000_000, "saved"), search(2_000_000, None)
     assert (resumed.position, resumed.runs[0].playouts) == (unbroken.position, 2_000_000)
+
+
+def test_a_family_that_is_found_again_and_again_crowds_out_no_others():
+    root = sb.start("morpion")
+    context = new_context(root.game.rules, root.state(), new_rng(1))
+    searcher = Lend().searcher(root.game.rules, context)
+    frequent, rare = sb.load(ROOT / "docs/games/5T-175.spiel"), random_game("morpion", 1)
+    for key, game in enumerate([frequent] * 30 + [rare], 1):
+        searcher._admit(Family(key, np.array(game.numbers), np.array(game.numbers)))
+    assert sorted(game.score for game in changed_top_games(context).values()) == [rare.score, 175]
 
 
 def test_a_brief_best_is_rebuild_and_leaves_lend_uncompiled(monkeypatch):

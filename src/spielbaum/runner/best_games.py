@@ -9,7 +9,7 @@ from spielbaum.searches.puzzle.context import NO_GAME, FoundGame
 from spielbaum.support.errors import GameError
 
 SIZE = 10
-_CANDIDATES = 4 * SIZE  # Some will turn out to be mirror images of others.
+_CANDIDATES = 16 * SIZE  # Some are mirror images, and each thread may find the same families.
 
 
 class BestGames:

@@ -51,14 +51,17 @@ class Pool:
     def clear(self) -> None:
         self.members["best_length"] = 0
 
-    def admit(self, family: Family) -> None:
-        """Of two games of one family the better stays, and at a tie the one with more turns."""
+    def admit(self, family: Family) -> int:
+        """Of two games of one family the better stays, and at a tie the one with more turns.
+
+        Return the key by which the pool knows the family.
+        """
         members, grid = self.members, self._grid(tuple(family.best.tolist()))
         for place in np.flatnonzero(members["best_length"]):
             other = self._family(int(place))
             if grid.is_kin(self._grid(tuple(other.best.tolist()))):
                 family = max(family, other, key=lambda each: (len(each.best), each.idle))
-                members[place].best_length = 0
+                family, members[place].best_length = family._replace(key=other.key), 0
         # An untried family can push out a better one that is worn, but none of the better half.
         lower_half = np.argsort(members["best_length"], kind="stable")[: POOL_SIZE // 2]
         promises = self._promises()[lower_half]
@@ -68,6 +71,7 @@ class Pool:
             member.best_length, member.current_length = len(family.best), len(family.current)
             member.best[: len(family.best)] = family.best
             member.current[: len(family.current)] = family.current
+        return family.key
 
     def take_most_promising(self) -> Family:
         place = int(np.argmax(self._promises()))

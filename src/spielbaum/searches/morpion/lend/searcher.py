@@ -17,6 +17,9 @@ _NO_MOVES = np.empty(0, int)
 _HEAD_START = 500_000_000  # Steps of polishing for given games, before any scouting.
 _USUAL_LEAD = 0.1
 _HASTE = 30
+# The key of any game from a turn that is not over. Many turns lead to one family, and under keys
+# of their own its games would crowd all others out of the search's best.
+_IN_HAND = 0
 _STALLED = 2  # Turns without a gain, after which the best family is retiled too.
 _RETILING_STEPS = 1_000_000  # As many take about as long.
 log = logging.getLogger("spielbaum")
@@ -103,15 +106,14 @@ class LendSearcher(Searcher):
         before = len(annealer.best)
         has_ended = annealer.advance(stop)
         if len(annealer.best) > before:
-            self._report(int(now.key), annealer.best)
+            self._report(_IN_HAND, annealer.best)
         if not has_ended:
             return None
         idle = 0 if len(annealer.best) > now.length else now.idle + 1
         return Family(int(now.key), annealer.best, annealer.current, int(idle))
 
     def _admit(self, family: Family) -> None:
-        self._report(family.key, family.best)
-        self._pool.admit(family)
+        self._report(self._pool.admit(family), family.best)
         is_best = len(family.best) == self.context.counters.best_length
         if is_best and not self._has_warned and self._annealer.is_walled_in(family.best):
             self._has_warned = True
