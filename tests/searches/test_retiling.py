@@ -6,7 +6,7 @@ import pytest
 import spielbaum as sb
 from spielbaum.games.morpion.tracks import CROSSINGS, SIDE
 from spielbaum.searches.morpion.lend import annealer, tiling
-from spielbaum.searches.morpion.lend.line_set import new_line_set
+from spielbaum.searches.morpion.lend.line_set import new_line_set, points_on
 from spielbaum.searches.morpion.lend.retiling import retile
 from tests.helpers import ROOT, random_game
 
@@ -23,8 +23,7 @@ def tiled(root, dots):
     lines = [
         line
         for line in np.flatnonzero(np.isin(CROSSINGS & 0xFFFF, list(dots))).tolist()
-        if dots.issuperset(tiling.points_on(rules, line))
-        and not blocked[line // SIDE] >> line % SIDE & 1
+        if dots.issuperset(points_on(rules, line)) and not blocked[line // SIDE] >> line % SIDE & 1
     ]
     return tiling.tile(rules, lines, dots - dots_of(root))
 
@@ -38,7 +37,7 @@ def can_be_made(position, dots):
             lines | {line}: game.after([line])
             for lines, game in games.items()
             for line in game.numbered_moves()
-            if dots.issuperset(tiling.points_on(rules, line))
+            if dots.issuperset(points_on(rules, line))
         }
     return bool(games)
 

@@ -43,7 +43,7 @@ def growing(climate: Climate, allowed: int) -> list[Leg]:
     """From a tiny game, with a budget that rises to the allowed dots."""
     budgets = np.linspace(allowed / 3, allowed, _GROWING_STEPS)
     legs = [climate.leg(1 / 4, budget, _GROWING_HEAT * climate.hot) for budget in budgets]
-    return legs + _paying_back(climate, allowed, climate.cold, floor=0)
+    return legs + settling(climate, allowed)
 
 
 def shaking(climate: Climate, allowed: int, length: int, centre: int, rng: Record) -> list[Leg]:
@@ -61,7 +61,7 @@ def shaking(climate: Climate, allowed: int, length: int, centre: int, rng: Recor
 
 
 def settling(climate: Climate, allowed: int) -> list[Leg]:
-    """For a retiled game, whose last moves are yet to be found."""
+    """For a grown or retiled game, whose last moves are yet to be found."""
     return _paying_back(climate, allowed, climate.cold, floor=0)
 
 

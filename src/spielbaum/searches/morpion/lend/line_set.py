@@ -54,6 +54,10 @@ def point_on(line: int, index: int) -> int:
     return unsigned(_POINT[unsigned(line + index)])
 
 
+def points_on(game: Morpion, line: int) -> list[int]:
+    return list(_POINT[line : line + game.length].tolist())
+
+
 @kernel
 def points_of(game: Morpion, line: int) -> int:
     """A line's points, as bits of its track's word."""

@@ -13,7 +13,8 @@ from spielbaum.games.morpion.rules import Morpion
 from spielbaum.games.morpion.tracks import CROSSINGS, SIDE
 from spielbaum.games.protocols import State
 from spielbaum.native import Array
-from spielbaum.searches.morpion.lend.tiling import points_on, tile
+from spielbaum.searches.morpion.lend.line_set import points_on
+from spielbaum.searches.morpion.lend.tiling import tile
 
 _MOST_TAKEN_BACK = 8
 _NEW_DOTS = 1, 1, 1, 2

@@ -8,18 +8,16 @@ Lines are numbered as in `morpion.tracks`, and a point has its horizontal number
 """
 
 from graphlib import TopologicalSorter
-
-import clingo
+from typing import TYPE_CHECKING
 
 from spielbaum.games.morpion.rules import Morpion
-from spielbaum.games.morpion.tracks import CROSSINGS
+from spielbaum.searches.morpion.lend.line_set import points_on
+
+if TYPE_CHECKING:
+    import clingo
 
 _MOST_SLACK = 3  # With more, the solver is slow and a walk has an easy job.
 _MOST_CONFLICTS = 4000
-
-
-def points_on(game: Morpion, line: int) -> list[int]:
-    return [crossing & 0xFFFF for crossing in CROSSINGS[line : line + game.length].tolist()]
 
 
 def tile(game: Morpion, lines: list[int], wanted: set[int]) -> list[int] | None:
@@ -32,6 +30,8 @@ def tile(game: Morpion, lines: list[int], wanted: set[int]) -> list[int] | None:
     slack = sum(len(_packed(game, run)) for run in runs) - len(wanted)
     if not 0 <= slack <= _MOST_SLACK:
         return None
+    import clingo  # Only a stalled search needs it.
+
     solver = clingo.Control(["--configuration=trendy", f"--solve-limit={_MOST_CONFLICTS}"])
     with solver.backend() as backend:
         program = _Program(game, backend, lines, wanted)
@@ -44,7 +44,7 @@ class _Program:
     """Each wanted dot is made by one line, once that line's other dots are there."""
 
     def __init__(
-        self, game: Morpion, backend: clingo.Backend, lines: list[int], wanted: set[int]
+        self, game: Morpion, backend: "clingo.Backend", lines: list[int], wanted: set[int]
     ) -> None:
         self._game, self._backend = game, backend
         self._drawn = {line: backend.add_atom() for line in lines}
@@ -84,7 +84,7 @@ class _Program:
             wasted += short_by
         self._at_most(slack, wasted)
 
-    def game_of(self, answer: clingo.Model) -> list[int]:
+    def game_of(self, answer: "clingo.Model") -> list[int]:
         maker = {
             dot: next(line for line, atom in atoms.items() if answer.is_true(atom))
             for dot, atoms in self._makers.items()
