@@ -9,7 +9,7 @@ import spielbaum as sb
 from spielbaum import catalog
 from spielbaum.native import bind
 from spielbaum.nnue import files
-from spielbaum.nnue.accumulator import network_lead, new_accumulator
+from spielbaum.nnue.accumulator import add_to_batch, finish_batch, network_lead, new_accumulator
 from spielbaum.nnue.feature_weights import LARGEST_HEAD, FeatureWeights
 from spielbaum.nnue.network import Network
 from spielbaum.nnue.pattern_weights import PatternWeights
@@ -144,6 +144,20 @@ def test_plain_python_gives_the_very_same_leads_with_regions():
     accumulator = new_accumulator(rules, network)
     plain = [network_lead(rules, accumulator, each.state()) for each in positions]
     assert plain == compiled_leads(network, positions)
+
+
+@pytest.mark.parametrize("game", ["meta", "titan", "explode"])
+def test_a_batch_gives_one_side_the_very_leads_of_its_positions(game):
+    positions, network = positions_of(game, 1)[:40], files.shipped(catalog.game(game))
+    rules, alone = positions[0].game.rules, compiled_leads(network, positions)
+    accumulator, add = new_accumulator(rules, network), bind(add_to_batch, rules)
+    for side, count in ((0, min(len(positions), rules.max_moves)), (1, 3)):
+        states = [position.state() for position in positions[:count]]
+        for index, state in enumerate(states):
+            add(accumulator, index, state, side)
+        bind(finish_batch, rules)(accumulator, count)
+        signs = [1 if rules.to_move(state) == side else -1 for state in states]
+        assert accumulator.leads[:count].tolist() == (np.array(signs) * alone[:count]).tolist()
 
 
 def images_of(position):

@@ -88,6 +88,14 @@ def read_patterns(game: TwoPlayerRules, state: State, patterns: Array) -> int:
 
 
 @kernel
+def checked_patterns(
+    game: TwoPlayerRules, accumulator: PatternSums, state: State, patterns: Array
+) -> int:
+    """As `read_patterns`, which would compile the large table of traits in."""
+    return _patterns_below(game, state, patterns, len(accumulator.rows) // game.pattern_places)
+
+
+@kernel
 def _patterns_below(game: TwoPlayerRules, state: State, patterns: Array, end: int) -> int:
     head, fine = int(game.local_patterns(state, patterns)), True
     for place in range(game.pattern_regions * game.pattern_places):
@@ -100,9 +108,7 @@ def _patterns_below(game: TwoPlayerRules, state: State, patterns: Array, end: in
 @kernel
 def pattern_lead(game: TwoPlayerRules, accumulator: PatternSums, state: State) -> float:
     own, side, patterns = accumulator.own, int(game.to_move(state)) & 1, accumulator.own.listed
-    # Not from `pattern_traits`, or that large table would be compiled in.
-    each_place = len(accumulator.rows) // game.pattern_places
-    head = unsigned(_patterns_below(game, state, patterns, each_place))
+    head = unsigned(checked_patterns(game, accumulator, state, patterns))
     for region in range(game.pattern_regions):
         if _update_sums(game, accumulator, side, region, patterns[region * game.pattern_places :]):
             own.is_current[side, region] = False
@@ -111,8 +117,14 @@ def pattern_lead(game: TwoPlayerRules, accumulator: PatternSums, state: State) -
             multiply_halves(own.sums[side, region], own.products)
             levels = own.levels[side, head, region * DENSE_UNITS :]
             dense_layer(own.products, own.second[head], own.biases[head, 0], levels)
+    return lead_from_levels(own, head, own.levels[side, head])
+
+
+@kernel
+def lead_from_levels(own: Record, head: int, levels: Array) -> float:
+    """The layers after `second`."""
     third = scratch(DENSE_UNITS, np.int16)
-    dense_layer(own.levels[side, head], own.third[head], own.biases[head, 1], third)
+    dense_layer(levels, own.third[head], own.biases[head, 1], third)
     total = dense_output(third, own.last[head]) + own.offsets[head] * LEVEL_ONE
     return float(total * (1 / (LEVEL_ONE * WEIGHT_ONE)))
 

@@ -16,7 +16,7 @@ import numpy as np
 
 from spielbaum.games.protocols import TwoPlayerRules
 from spielbaum.native import Array, Record, blank, fence, kernel, random_bits, unsigned
-from spielbaum.nnue.accumulator import Accumulator, network_lead
+from spielbaum.nnue.accumulator import Accumulator, add_to_batch, finish_batch
 from spielbaum.searches.mcts.loop import descent_with, mcts_with
 from spielbaum.searches.mcts.tree import (
     DRAW,
@@ -105,19 +105,25 @@ def expand(game: TwoPlayerRules, tree: Tree, accumulator: Accumulator, leaf: Rec
 @kernel
 def _evaluate(game: TwoPlayerRules, tree: Tree, accumulator: Accumulator, children: Array) -> None:
     after, mover = tree.spare_state, int(game.to_move(tree.state))
-    best, noise = np.float32(0), random_bits(tree.rng)
+    count = 0
+    for index in range(len(children)):
+        game.copy(after, tree.state)
+        game.play(after, int(children[index].move))
+        if game.is_over(after):
+            children[index].proof = proof_at_the_end(game, after, mover)
+        else:
+            add_to_batch(game, accumulator, count, after, mover)
+            count += 1
+    finish_batch(game, accumulator, count)
+    best, noise, used = np.float32(0), random_bits(tree.rng), 0
     for index in range(len(children)):
         child = children[index]
-        game.copy(after, tree.state)
-        game.play(after, int(child.move))
-        if game.is_over(after):
-            child.proof = proof_at_the_end(game, after, mover)
-            child.minimax = (child.proof - LOSS) / 2
-        else:
-            sign = 1 if game.to_move(after) == mover else -1
-            lead = network_lead(game, accumulator, after) * sign
+        if child.proof == OPEN:
+            lead, used = accumulator.leads[unsigned(used)], used + 1
             steps = int((max(-_SURE, min(_SURE, lead)) + _SURE) * _STEPS + 0.5)
             child.minimax = _REWARDS[unsigned(steps + (noise >> index % 32 & _DITHER))]
+        else:
+            child.minimax = (child.proof - LOSS) / 2
         child.total, child.visits = child.minimax, 1
         best = max(best, child.minimax)
     value = best + best - np.float32(1)

@@ -24,7 +24,7 @@ from spielbaum.native import (
     scratch,
     unsigned,
 )
-from spielbaum.nnue.accumulator import Accumulator, network_lead, new_accumulator
+from spielbaum.nnue.accumulator import Accumulator, add_to_batch, finish_batch, new_accumulator
 from spielbaum.nnue.network import Network
 from spielbaum.searches.minimax import transposition_table as table
 from spielbaum.searches.minimax.stack import Stack, count_node, list_moves, new_stack, step
@@ -146,13 +146,17 @@ def _rate(game: TwoPlayerRules, prover: Prover, ply: int, count: int, attacker: 
     """A proof is smallest if the attacker soon has either a win or no hope left."""
     stack, replies = prover.stack, scratch(game.max_moves, np.int32)
     mover, after = game.to_move(stack.states[unsigned(ply)]), stack.states[unsigned(ply + 1)]
-    for candidate in prover.candidates[unsigned(ply), :count]:
+    candidates = prover.candidates[unsigned(ply), :count]
+    for index, candidate in enumerate(candidates):
         step(game, stack, ply, int(candidate.move))
-        sign = 1 if game.to_move(after) == mover else -1
+        add_to_batch(game, prover.accumulator, index, after, mover)
         freedom = _PER_REPLY * np.log2(np.float32(game.moves(after, replies)))
-        lead = sign * (network_lead(game, prover.accumulator, after) + freedom)
         hope = _PER_HOPE * np.log2(candidate.hope)
-        candidate.priority = lead + (hope if mover == attacker else -hope)
+        candidate.priority = freedom if game.to_move(after) == mover else -freedom
+        candidate.priority += hope if mover == attacker else -hope
+    finish_batch(game, prover.accumulator, count)
+    for index, candidate in enumerate(candidates):
+        candidate.priority += prover.accumulator.leads[index]
 
 
 @kernel
