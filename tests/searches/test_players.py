@@ -116,6 +116,31 @@ def test_a_network_changes_no_proof(game):
     assert results >= {"win", "loss"}
 
 
+def test_a_guided_search_that_is_cut_short_takes_no_bound_for_a_result():
+    game, claims = catalog.game("meta"), set()
+    engine = catalog.player("alphabeta:net=shipped,memory=1MB", game).engine(game, 1)
+    for seed in range(12):
+        position = random_game("meta", seed).rewound(3 * seed)
+        while not position.over:  # Unlike random games, these end in draws too.
+            position = position.play(engine.think(position, Limits(nodes=300)).best)
+        position = position.rewound(len(position.history) - 6 - seed % 2)
+        truths = {move: reached(position, move) for move in position.moves}
+        for nodes in range(10, 500, 7):
+            engine.new_game(nodes)
+            for each in engine.think(position, Limits(nodes=nodes)).moves:
+                assert each.result in (None, truths[each.move])
+                claims.add(each.result)
+    assert claims == {None, "win", "draw", "loss"}
+
+
+def reached(position, move):
+    """The result for the side that plays it."""
+    after = position.play(move)
+    if after.over:
+        return {1: "win", 0.5: "draw", 0: "loss"}[after.points(position.to_move)]
+    return {"win": "loss", "loss": "win", "draw": "draw"}[sb.solve(after, memory="1MB").result]
+
+
 def test_an_error_in_a_helper_thread_reaches_the_caller(monkeypatch):
     def fail(*_):
         raise GameError("in a helper")

@@ -19,11 +19,14 @@ from spielbaum.searches.minimax.iterative_deepening import (
     Iteration,
     IterativeDeepening,
 )
-from spielbaum.searches.minimax.stack import INFINITY
+from spielbaum.searches.minimax.stack import INFINITY, LARGEST_EVALUATION, NETWORK_LEAD
 from spielbaum.searches.minimax.transposition_table import AGES, new_table
 from spielbaum.searches.player import Analysis, Engine, SearchRequest
 from spielbaum.support.machine import default_memory
 from spielbaum.support.options import Size, Switch, option
+
+_ASPIRATION = NETWORK_LEAD // 20  # How far a score is expected to be from the one before it.
+_MARGINS = tuple(3**tries * _ASPIRATION for tries in (1, 2, 3))  # Beyond a score that fails.
 
 
 @dataclass(frozen=True)
@@ -95,15 +98,40 @@ class AlphaBetaEngine(IterativeDeepening):
         return super().deepen(request)
 
     def search(self, request: SearchRequest, depth: int) -> bool:
-        info = self.stack.info
         # Depth 1 cannot be stopped, so it is kept short.
         self._heuristics.prune = self._prune and depth > 1
+        is_guided = self._prune and self.stack.accumulator is not None and not request.thorough
+        last = self._iteration if is_guided and depth > 2 else None
+        if not (last and self._aspire(depth, last)):
+            self._search_between(depth, -self.window, self.window)
+        return not self.stack.info.aborted
+
+    def _aspire(self, depth: int, last: Iteration) -> bool:
+        """Try narrow windows round the last score (aspiration). False if it lies outside all."""
+        if abs(last.score) >= LARGEST_EVALUATION // 2:
+            return False
+        info, low, high = self.stack.info, last.score - _ASPIRATION, last.score + _ASPIRATION
+        for margin in _MARGINS:
+            score = self._search_between(depth, low, high)
+            # Outside the window a score is only a bound.
+            info.root_exact &= (low < info.root_scores) & (info.root_scores < high)
+            if info.aborted or low < score < high:
+                return True
+            if score >= high:  # Its move is the answer, should the time run out.
+                self._iteration = self.iteration_at(last.depth)
+                high = min(score + margin, INFINITY)
+            else:
+                low = max(score - margin, -INFINITY)
+            self.clear_root()
+        return False
+
+    def _search_between(self, depth: int, low: int, high: int) -> int:
+        info = self.stack.info
         if depth > 1:  # The kernel begins with the root's first move: make it the best so far.
             moves, best = info.moves[0], info.lines[0, 0]
             moves[moves.tolist().index(best)], moves[0] = moves[0], best
         search = Search(self.stack, self.table, self._heuristics)
-        self._alphabeta(search, 0, depth, -self.window, self.window)
-        return not info.aborted
+        return int(self._alphabeta(search, 0, depth, low, high))
 
     def partial_iteration(
         self, request: SearchRequest, complete: Iteration | None

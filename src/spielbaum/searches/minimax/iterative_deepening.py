@@ -111,8 +111,7 @@ class IterativeDeepening(Engine):
             # Depth 1 is never cut short, so that there is always an answer.
             self.stack = self.stack._replace(stop=(request.stop if depth > 1 else _NEVER).cell)
             info.budget = (depth > 1 and request.limits.nodes) or UNLIMITED
-            info.aborted, info.estimates, info.lengths[0] = False, 0, 0
-            info.root_scores[: len(moves)] = UNRATED
+            self.clear_root()
             if not self.search(request, depth):
                 self._iteration = self.partial_iteration(request, self._iteration)
                 return
@@ -120,6 +119,11 @@ class IterativeDeepening(Engine):
             yield iteration
             if self.is_final(request, iteration):
                 return
+
+    def clear_root(self) -> None:
+        info = self.stack.info
+        info.aborted, info.estimates, info.lengths[0] = False, 0, 0
+        info.root_scores[: info.root_count] = UNRATED
 
     def iteration_at(self, depth: int) -> Iteration:
         info = self.stack.info
