@@ -11,7 +11,10 @@ from typing import NamedTuple
 import numpy as np
 import pytest
 
+from spielbaum import catalog
 from spielbaum.native import StopFlag, bind, default_member, record, stopped
+from spielbaum.native.fingerprint import fingerprint_of
+from spielbaum.searches.mcts import loop, uct
 from spielbaum.support.errors import GameError
 
 SCRIPT = """
@@ -65,6 +68,17 @@ def test_no_edit_runs_stale_code(python):
     assert python(SCRIPT.format(**ZEROS)).communicate()[0] == "0\n"
     for edited in ZEROS:
         assert python(SCRIPT.format(**ZEROS | {edited: 7})).communicate()[0] == "7\n", edited
+
+
+def test_only_a_fingerprint_of_nothing_but_our_own_code_is_remembered():
+    meta, boards = (catalog.game(name).rules for name in ("meta", "meta:tiebreak=boards"))
+    ours = fingerprint_of(uct.mcts, meta)
+    assert fingerprint_of(uct.mcts, catalog.game("meta").rules) is ours
+    assert fingerprint_of(uct.mcts, boards).digest != ours.digest
+    table = np.zeros(1)
+    mixed = loop.mcts_with(lambda *_: table[0])
+    before, table[0] = fingerprint_of(mixed, meta).digest, 7
+    assert fingerprint_of(mixed, meta).digest != before
 
 
 def test_processes_may_fill_the_cache_at_once(python, tmp_path):

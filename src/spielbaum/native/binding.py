@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Hashable
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 
-from spielbaum.native.fingerprint import Fingerprint, layout_of
+from spielbaum.native.fingerprint import fingerprint_of, layout_of
 from spielbaum.native.mistakes import CannotCompileError, Obstacle, mistake_in
 from spielbaum.native.notice import running_plain
 from spielbaum.native.plain import PlainGame
@@ -25,7 +25,7 @@ class Bound(Generic[P, R]):
     def __init__(self, search: Callable[..., R], game: object) -> None:
         self._search = search
         self._game = game if isinstance(game, PlainGame) else PlainGame(game)
-        self._fingerprint = Fingerprint(search, self._game)
+        self._fingerprint = fingerprint_of(search, self._game)
         self._files, self._data = self._fingerprint.users_files, sorted(self._fingerprint.data)
         self.obstacles: list[Obstacle] = []
         """What in a user's code has kept it from being compiled, once it is prepared."""

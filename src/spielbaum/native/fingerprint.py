@@ -6,6 +6,7 @@ classes' methods and the game's members, inherited ones included.
 """
 
 import enum
+import functools
 import hashlib
 import inspect
 from types import CodeType, FunctionType, ModuleType
@@ -146,3 +147,18 @@ class Fingerprint:
         elif self._is_new(name):
             self.members[name] = value
             self._visit((name, value), names)
+
+
+def fingerprint_of(search: object, game: PlainGame) -> Fingerprint:
+    """It takes milliseconds. Our own code does not change while it runs, so that is done once."""
+    rules = game.original
+    if type(game) is PlainGame and is_named_tuple(type(rules)) and is_ours(type(rules)):
+        remembered = _remembered(search, rules) if is_ours(search) else None
+        if remembered and not remembered.users_functions:
+            return remembered
+    return Fingerprint(search, game)
+
+
+@functools.lru_cache(typed=True)
+def _remembered(search: object, rules: object) -> Fingerprint:
+    return Fingerprint(search, PlainGame(rules))
