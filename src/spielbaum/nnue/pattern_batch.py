@@ -21,7 +21,7 @@ from spielbaum.native import (
     multiply_halves,
     scratch,
 )
-from spielbaum.nnue.pattern_inference import PatternSums, checked_patterns, lead_from_levels
+from spielbaum.nnue.pattern_inference import PatternSums, lead_from_levels, read_patterns_in_play
 
 _MOST_PLACES = 16
 
@@ -49,7 +49,7 @@ def new_batch(game: TwoPlayerRules, network: PatternSums) -> PatternBatch | None
 @kernel
 def note_position(game: TwoPlayerRules, batch: PatternBatch, index: int, state: State) -> None:
     network, positions = batch
-    positions.heads[index] = checked_patterns(game, network, state, positions.patterns[index])
+    positions.heads[index] = read_patterns_in_play(game, network, state, positions.patterns[index])
 
 
 @kernel

@@ -88,10 +88,10 @@ def read_patterns(game: TwoPlayerRules, state: State, patterns: Array) -> int:
 
 
 @kernel
-def checked_patterns(
+def read_patterns_in_play(
     game: TwoPlayerRules, accumulator: PatternSums, state: State, patterns: Array
 ) -> int:
-    """As `read_patterns`, which would compile the large table of traits in."""
+    """As `read_patterns`, but the game's large table of traits stays out of the machine code."""
     return _patterns_below(game, state, patterns, len(accumulator.rows) // game.pattern_places)
 
 
@@ -108,7 +108,7 @@ def _patterns_below(game: TwoPlayerRules, state: State, patterns: Array, end: in
 @kernel
 def pattern_lead(game: TwoPlayerRules, accumulator: PatternSums, state: State) -> float:
     own, side, patterns = accumulator.own, int(game.to_move(state)) & 1, accumulator.own.listed
-    head = unsigned(checked_patterns(game, accumulator, state, patterns))
+    head = unsigned(read_patterns_in_play(game, accumulator, state, patterns))
     for region in range(game.pattern_regions):
         if _update_sums(game, accumulator, side, region, patterns[region * game.pattern_places :]):
             own.is_current[side, region] = False

@@ -25,8 +25,8 @@ from spielbaum.searches.player import Analysis, Engine, SearchRequest
 from spielbaum.support.machine import default_memory
 from spielbaum.support.options import Size, Switch, option
 
-_ASPIRATION = NETWORK_LEAD // 20  # How far a score is expected to be from the one before it.
-_MARGINS = tuple(3**tries * _ASPIRATION for tries in (1, 2, 3))  # Beyond a score that fails.
+# How far a window reaches from the last score, and then beyond each score that fails.
+_MARGINS = tuple(3**tries * NETWORK_LEAD // 20 for tries in range(3))
 
 
 @dataclass(frozen=True)
@@ -110,8 +110,11 @@ class AlphaBetaEngine(IterativeDeepening):
         """Try narrow windows round the last score (aspiration). False if it lies outside all."""
         if abs(last.score) >= LARGEST_EVALUATION // 2:
             return False
-        info, low, high = self.stack.info, last.score - _ASPIRATION, last.score + _ASPIRATION
+        info = self.stack.info
+        low = high = score = last.score
         for margin in _MARGINS:
+            low = max(score - margin, -INFINITY) if score <= low else low
+            high = min(score + margin, INFINITY) if score >= high else high
             score = self._search_between(depth, low, high)
             # Outside the window a score is only a bound.
             info.root_exact &= (low < info.root_scores) & (info.root_scores < high)
@@ -119,9 +122,6 @@ class AlphaBetaEngine(IterativeDeepening):
                 return True
             if score >= high:  # Its move is the answer, should the time run out.
                 self._iteration = self.iteration_at(last.depth)
-                high = min(score + margin, INFINITY)
-            else:
-                low = max(score - margin, -INFINITY)
             self.clear_root()
         return False
 
