@@ -21,8 +21,8 @@ def resealed(content=META, **changes):
     return pack("network", 1, json.loads(header) | changes, [numbers])
 
 
-def test_five_small_networks_are_shipped_and_play_as_best():
-    assert [path.stat().st_size < 1_000_000 for path in SHIPPED] == [True] * 5
+def test_small_networks_are_shipped_and_five_play_as_best():
+    assert [path.stat().st_size < 1_000_000 for path in SHIPPED] == [True] * 6
     for name in ("meta", "meta:tiebreak=boards", "titan", "explode", "foxhens"):
         assert catalog.player("best", catalog.game(name)).net == "shipped"
     assert catalog.player("best", catalog.game("foxhens:stall=13")).net is None

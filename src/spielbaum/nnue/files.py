@@ -43,6 +43,15 @@ def shipped(game: Game) -> Network | None:
     return _all_shipped().get(game.identity) if game.is_built_in else None
 
 
+def shipped_proof_costs(game: Game) -> Network | None:
+    return _all_shipped().get(proofs_of(game)) if game.is_built_in else None
+
+
+def proofs_of(game: Game) -> str:
+    """What a proof cost network names as its game, so that no player takes it for a value."""
+    return f"proofs of {game.identity}"
+
+
 @functools.cache
 def _all_shipped() -> dict[str, Network]:
     files = resources.files(__package__).joinpath("shipped").iterdir()

@@ -14,7 +14,7 @@ _BYTES_A_NODE, _LARGEST_TABLE = 64, 64 * 2**20
 class Endgames:
     def __init__(self, game: TwoPlayerRules, network: Network, nodes: int) -> None:
         table = new_table(min(_BYTES_A_NODE * nodes, _LARGEST_TABLE))
-        self._prover = new_prover(game, network, table, np.zeros(BUSY_SLOTS, np.int64))
+        self._prover = new_prover(game, network, None, table, np.zeros(BUSY_SLOTS, np.int64))
         self._prover.stack.info.budget = nodes
         self._label, self._start = bind(_label, game), game.start()
 

@@ -8,13 +8,13 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from spielbaum.games.game import Game
-from spielbaum.native import StopFlag
+from spielbaum.native import Array, StopFlag
 from spielbaum.nnue.network import Weights
 from spielbaum.nnue.pattern_weights import PatternWeights
 from spielbaum.parallel.threads import side_by_side
 from spielbaum.training.feature_gradient import FeatureGradient
 from spielbaum.training.pattern_gradient import PatternGradient
-from spielbaum.training.samples import Sampler
+from spielbaum.training.samples import Sampler, Samples
 from spielbaum.training.selfplay import Games
 from spielbaum.training.soap import Soap
 
@@ -39,10 +39,7 @@ class Fitter:
             for samples, picks in self._sampler.batches(games, size):
                 if done >= count or stop:
                     return
-                shares = np.array_split(picks, min(self._threads, len(picks)))
-                jobs = [partial(self._gradient, self.weights, samples, each) for each in shares]
-                gradients = [gradient for _, gradient in side_by_side(jobs)]
-                self._step(gradients, len(picks), rate * (1 - done / count))
+                self.step(samples, picks, rate * (1 - done / count))
                 done += len(picks)
                 report(done / count)
 
@@ -52,8 +49,12 @@ class Fitter:
         with threadpool_limits(1):
             return float(self._gradient(self.weights, samples, picks)[0]) / len(picks)
 
-    def _step(self, gradients: list[Weights], batch: int, rate: float) -> None:
+    def step(self, samples: Samples, picks: Array, rate: float) -> None:
+        """Learn from one batch."""
+        shares = np.array_split(picks, min(self._threads, len(picks)))
+        jobs = [partial(self._gradient, self.weights, samples, each) for each in shares]
+        gradients = [gradient for _, gradient in side_by_side(jobs)]
         parts = zip(self.weights, self.weights.limits, self._optimisers, *gradients, strict=True)
-        for part, limit, optimiser, *shares in parts:
-            part -= np.float32(rate) * optimiser.direction(sum(shares) / np.float32(batch))
+        for part, limit, optimiser, *slopes in parts:
+            part -= np.float32(rate) * optimiser.direction(sum(slopes) / np.float32(len(picks)))
             np.clip(part, -limit, limit, out=part)

@@ -4,6 +4,9 @@ It asks only yes or no: can one side, the attacker, force a win? Two such questi
 position. An entry in the transposition table has 1 or 0 as its score, and the size of the proof as
 its depth.
 
+Most of a proof shows that the attacker does not win. If a second network foresees the size of such
+a proof (a proof cost network, Wu et al. 2022), the defender tries its cheapest safe move first.
+
 Threads share the table, and search a position's first move together. Of the other moves, each
 puts off those that another is busy with (ABDADA, Weill 1996).
 """
@@ -33,6 +36,8 @@ from spielbaum.support.errors import GameError
 UNKNOWN = -1
 # What a move is worth, as a lead, for each halving of the replies and each doubling of the hope.
 _PER_REPLY, _PER_HOPE = 0.2, 0.45
+_RISK = 2.5  # What the attacker's lead of 1 is worth, in doublings of a proof.
+BITS_A_LEAD = 16  # A proof cost network's lead is 0 for so many doublings, and 1 for twice as many.
 _MIRRORED_PLIES = 5  # Up to here, a proof also serves the position's mirror images.
 _SHARED_PLIES = 16  # Further down, a proof is too small to share out.
 _PUT_OFF = 1000.0
@@ -43,15 +48,19 @@ BUSY_SLOTS = 4096
 class Prover(NamedTuple):
     stack: Stack
     accumulator: Accumulator
+    costs: Accumulator | None  # Of a proof cost network. It needs sides that take turns.
     candidates: Array  # At each ply, the moves whose answer is unknown.
     table: Array
     busy: Array  # The keys of positions that some thread is in.
 
 
-def new_prover(game: TwoPlayerRules, network: Network, proofs: Array, busy: Array) -> Prover:
+def new_prover(
+    game: TwoPlayerRules, network: Network, costs: Network | None, proofs: Array, busy: Array
+) -> Prover:
     candidates = blanks(CANDIDATE, game.max_length * game.max_moves).reshape(-1, game.max_moves)
     stack = new_stack(game, StopFlag().cell, None)
-    return Prover(stack, new_accumulator(game, network), candidates, proofs, busy)
+    of_costs = new_accumulator(game, costs) if costs else None
+    return Prover(stack, new_accumulator(game, network), of_costs, candidates, proofs, busy)
 
 
 @kernel
@@ -65,9 +74,9 @@ def attacker_wins(game: TwoPlayerRules, prover: Prover, ply: int, attacker: int)
     mirrored = _mirror_key(game, state, attacker) if ply <= _MIRRORED_PLIES else 0
     if ply and mirrored and _looked_up(prover.table, mirrored) != UNKNOWN:
         return _looked_up(prover.table, mirrored)
-    count, decisive = _list_candidates(game, prover, ply, attacker, wanted)
+    count, decisive = list_candidates(game, prover, ply, attacker, wanted)
     if decisive == NO_MOVE and count > 1:
-        _rate(game, prover, ply, count, attacker)
+        _rate(game, prover, prover.costs, ply, count, attacker)
     for left in range(count, 0, -1):
         move, next_key = _take_best(prover, ply, left, left < count and ply < _SHARED_PLIES)
         answer = _looked_up(prover.table, next_key)
@@ -115,7 +124,7 @@ def store_proof(proofs: Array, key: int, answer: int, size: int) -> None:
 
 
 @kernel
-def _list_candidates(
+def list_candidates(
     game: TwoPlayerRules, prover: Prover, ply: int, attacker: int, wanted: int
 ) -> tuple[int, int]:
     """Return their number, and a move that is known to be decisive."""
@@ -142,7 +151,42 @@ def _list_candidates(
 
 
 @kernel
-def _rate(game: TwoPlayerRules, prover: Prover, ply: int, count: int, attacker: int) -> None:
+def _rate(
+    game: TwoPlayerRules,
+    prover: Prover,
+    costs: Accumulator | None,
+    ply: int,
+    count: int,
+    attacker: int,
+) -> None:
+    if costs is not None and game.to_move(prover.stack.states[unsigned(ply)]) != attacker:
+        rate_defences(game, prover, costs, ply, count)
+    else:
+        _rate_by_hope(game, prover, ply, count, attacker)
+
+
+@kernel
+def rate_defences(
+    game: TwoPlayerRules, prover: Prover, costs: Accumulator, ply: int, count: int
+) -> None:
+    """Both accumulators are left with the attacker's lead after each candidate."""
+    after, values = prover.stack.states[unsigned(ply + 1)], prover.accumulator
+    candidates = prover.candidates[unsigned(ply), :count]
+    for index, candidate in enumerate(candidates):
+        step(game, prover.stack, ply, int(candidate.move))
+        add_to_batch(game, values, index, after, game.to_move(after))
+        add_to_batch(game, costs, index, after, game.to_move(after))
+    finish_batch(game, values, count)
+    finish_batch(game, costs, count)
+    for index, candidate in enumerate(candidates):
+        risk = _RISK * max(values.leads[index], 0.0)
+        candidate.priority = -BITS_A_LEAD * costs.leads[index] - risk
+
+
+@kernel
+def _rate_by_hope(
+    game: TwoPlayerRules, prover: Prover, ply: int, count: int, attacker: int
+) -> None:
     """A proof is smallest if the attacker soon has either a win or no hope left."""
     stack, replies = prover.stack, scratch(game.max_moves, np.int32)
     mover, after = game.to_move(stack.states[unsigned(ply)]), stack.states[unsigned(ply + 1)]

@@ -8,6 +8,7 @@ import numpy as np
 
 from spielbaum.games.game import RESULTS, Game, Position
 from spielbaum.native import Array, StopFlag, bind
+from spielbaum.nnue.files import shipped_proof_costs
 from spielbaum.nnue.network import Network
 from spielbaum.parallel.threads import supervise
 from spielbaum.searches.budget import UNLIMITED
@@ -69,7 +70,8 @@ class NetworkSolver(Engine):
 
     def __init__(self, game: Game, network: Network, table: Array, threads: int) -> None:
         rules, self.table, busy = game.rules, table, np.zeros(BUSY_SLOTS, np.int64)
-        self._provers = [new_prover(rules, network, table, busy) for _ in range(threads)]
+        costs = shipped_proof_costs(game)
+        self._provers = [new_prover(rules, network, costs, table, busy) for _ in range(threads)]
         self._attacker_wins = bind(attacker_wins, rules).compiled(self._provers[0], 0, 0)
 
     def new_game(self, seed: int) -> None:

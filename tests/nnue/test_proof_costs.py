@@ -1,0 +1,60 @@
+import statistics
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import spielbaum as sb
+from spielbaum import catalog
+from spielbaum.native import bind
+from spielbaum.nnue import files
+from spielbaum.nnue.accumulator import network_lead, new_accumulator
+from spielbaum.searches.player import Limits
+from spielbaum.searches.solve import solver
+from spielbaum.searches.solve.proof import BITS_A_LEAD
+from spielbaum.training import proof_costs
+from tests.helpers import random_game
+
+META = catalog.game("meta")
+
+
+@pytest.fixture(scope="module")
+def games():
+    engine, games = catalog.player("best", META).engine(META, 1), []
+    for seed in range(16):
+        position = random_game("meta", seed).rewound(2)
+        while not position.over:
+            position = position.play(engine.think(position, Limits(nodes=200)).best)
+        games.append(position)
+    return [game for game in games if game.winner is None]
+
+
+def foreseen_bits(network, positions):
+    accumulator, lead = new_accumulator(META.rules, network), bind(network_lead, META.rules)
+    return np.array([BITS_A_LEAD * (lead(accumulator, each.state()) + 1) for each in positions])
+
+
+def test_proof_costs_make_proofs_smaller_and_change_no_result(games, monkeypatch):
+    def solve_all():
+        return [sb.solve(game.rewound(40), memory="4MB", threads=1) for game in games]
+
+    guided = solve_all()
+    monkeypatch.setattr(solver, "shipped_proof_costs", lambda game: None)
+    plain = solve_all()
+    assert [each.result for each in guided] == [each.result for each in plain]
+    assert "unknown" not in [each.result for each in guided]
+    ratios = [one.nodes / other.nodes for one, other in zip(guided, plain, strict=True)]
+    assert statistics.geometric_mean(ratios) < 0.8
+
+
+def test_a_little_training_learns_that_later_positions_have_smaller_proofs(games):
+    *_, network = proof_costs.train(META, rounds=3, size=6000)
+    early = foreseen_bits(network, [game.rewound(26) for game in games])
+    late = foreseen_bits(network, [game.rewound(len(game.history) - 6) for game in games])
+    assert np.median(late) < 8 < 12 < np.median(early)
+
+
+def test_a_proof_cost_network_is_not_taken_for_a_value_network():
+    files.write(Path("costs.net"), files.shipped_proof_costs(META))
+    with pytest.raises(sb.InputError, match="is a network for proofs of meta .*, not meta"):
+        sb.analyse("meta", "mcts:net=costs.net")
