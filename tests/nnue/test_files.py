@@ -13,6 +13,7 @@ from tests.helpers import ROOT
 SHIPPED = sorted((ROOT / "src" / "spielbaum" / "nnue" / "shipped").glob("*.net"))
 SAMPLES = Path(__file__).parent / "samples"
 OLD, META = ((SAMPLES / f"meta-v{version}.net").read_bytes() for version in (1, 2))
+WIDE = (SAMPLES / "meta-v4.net").read_bytes()
 TITAN = (SAMPLES / "titan-v3.net").read_bytes()
 
 
@@ -34,7 +35,9 @@ def test_best_still_takes_the_options_of_the_search_that_it_was_without_a_networ
     assert catalog.player("best:prune=no,memory=8MB", game).name == "alphabeta"
 
 
-@pytest.mark.parametrize("content", [OLD, META, TITAN], ids=["features", "patterns", "regions"])
+@pytest.mark.parametrize(
+    "content", [OLD, META, TITAN, WIDE], ids=["features", "patterns", "regions", "encoder"]
+)
 def test_a_network_is_written_as_it_was_read(content):
     Path("a.net").write_bytes(content)
     files.write(Path("b.net"), files.read(Path("a.net")))
@@ -48,7 +51,10 @@ def test_a_network_is_written_as_it_was_read(content):
         (b"\x80\x04cos\nsystem\n", "is not a network file"),
         (META[:-1000], "is damaged: its checksum"),
         (META[:90_000] + bytes([META[90_000] ^ 1]) + META[90_001:], "is damaged: its checksum"),
-        (resealed(version=4), "has version 4, and this release reads 3"),
+        (resealed(version=5), "has version 5, and this release reads 4"),
+        (resealed(version=4), "is damaged: its header"),
+        (resealed(WIDE, encoder=129), "is damaged: its header"),
+        (resealed(WIDE, encoder=64), "is damaged: its header"),
         (resealed(version=3), "is damaged: its header"),
         (resealed(version=3, regions=2), "is damaged: its header"),
         (resealed(version=1), "is damaged: its header"),

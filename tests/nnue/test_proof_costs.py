@@ -56,5 +56,5 @@ def test_a_little_training_learns_that_later_positions_have_smaller_proofs(games
 
 def test_a_proof_cost_network_is_not_taken_for_a_value_network():
     files.write(Path("costs.net"), files.shipped_proof_costs(META))
-    with pytest.raises(sb.InputError, match="is a network for proofs of meta .*, not meta"):
+    with pytest.raises(sb.InputError, match=r"is a network for proofs of meta .*, not meta"):
         sb.analyse("meta", "mcts:net=costs.net")

@@ -1,3 +1,4 @@
+import dataclasses
 import logging
 import shutil
 import signal
@@ -14,6 +15,7 @@ from spielbaum.nnue.feature_weights import FeatureWeights
 from spielbaum.nnue.pattern_weights import PatternWeights
 from spielbaum.parallel.executor import ThreadExecutor
 from spielbaum.training.feature_gradient import FeatureGradient
+from spielbaum.training.fitting import Fitter
 from spielbaum.training.network_trainer import NetRecipe, NetworkTrainer
 from spielbaum.training.pattern_gradient import PatternGradient
 from spielbaum.training.replay_buffer import ReplayBuffer
@@ -133,6 +135,35 @@ def test_a_released_network_on_features_trains_on():
     after = files.read(Path("mine.net")).weights
     assert after.sizes == before.sizes
     assert np.array_equal(after.first, before.first) != any(each.kept for each in new)
+
+
+def test_a_wider_encoder_begins_with_the_same_values_and_learns():
+    def values(file):
+        seen = sb.analyse("meta", f"mcts:net={file},nodes=300", threads=1, seed=1)
+        return [(each.move, each.value) for each in seen.moves]
+
+    game, old = catalog.game("meta"), SAMPLES / "meta-v2.net"
+    start = dataclasses.replace(files.read(old), notes=files.shipped(game).notes)
+    recipe = NetRecipe(start=start, encoder=192)
+    NetworkTrainer(game, recipe, Path("mine.net"), ThreadExecutor(), seed=1)
+    wide = files.read(Path("mine.net")).weights
+    assert (wide.encoder_units, wide.embedded) == (192, 72)
+    assert values("mine.net") == values(old)
+    fitter = Fitter(game, wide.as_floats(), 1, seed=1)
+    games = ReplayBuffer(SAMPLES / "self-play-v1", game, 1).games()
+    fitter.fit(games, 200, 0.001, StopFlag(), lambda share: None)
+    assert not wide.first[24:72].any()
+    assert fitter.weights.first[24:72].any(axis=1).all()
+
+
+@pytest.mark.parametrize(
+    ("sample", "cause"), [("meta-v1.net", "has no encoder"), ("meta-v4.net", "can only grow")]
+)
+def test_an_encoder_is_not_made_smaller_or_out_of_nothing(sample, cause):
+    shutil.copy(SAMPLES / sample, "mine.net")
+    with pytest.raises(sb.InputError, match=cause):
+        sb.train("meta", "net:encoder=64", games=1, store="mine.net")
+    assert Path("mine.net").read_bytes() == (SAMPLES / sample).read_bytes()
 
 
 def test_a_smaller_window_leaves_no_old_games_behind():

@@ -12,23 +12,27 @@ from spielbaum.games.game import Game
 from spielbaum.native import LANES
 from spielbaum.nnue.feature_weights import FeatureWeights
 from spielbaum.nnue.network import WIDEST, Network, Weights
-from spielbaum.nnue.pattern_weights import PatternWeights
+from spielbaum.nnue.pattern_weights import ENCODERS, PatternWeights
 from spielbaum.support.binary_files import pack, unpacked
 from spielbaum.support.files import read_bytes, write_atomically
 
-VERSION = 3  # A network is written in the first version that has all its sizes.
+VERSION = 4  # A network is written in the first version that has all its sizes.
 _KIND = "network"
 _KINDS: dict[int, tuple[type[Weights], tuple[str, ...]]] = {
     1: (FeatureWeights, ("inputs", "heads", "width")),
     2: (PatternWeights, ("places", "traits", "heads", "width")),
     3: (PatternWeights, ("places", "traits", "heads", "regions", "width")),
+    4: (PatternWeights, ("places", "traits", "heads", "regions", "encoder", "width")),
 }
 _LARGEST_FILE = 32 * 2**20
 
 
 def write(path: Path, network: Network) -> None:
     weights = network.weights
-    shape = {**weights.sizes, "width": weights.width}
+    shape = weights.sizes
+    if isinstance(weights, PatternWeights) and weights.encoder_units != ENCODERS[0]:
+        shape |= {"regions": shape.get("regions", 1), "encoder": weights.encoder_units}
+    shape["width"] = weights.width
     header = {"game": network.game, **shape, "notes": network.notes}
     version = next(number for number, (_, names) in _KINDS.items() if names == tuple(shape))
     write_atomically(path, pack(_KIND, version, header, (part.tobytes() for part in weights)))
@@ -70,6 +74,8 @@ def _weights(header: dict[str, Any], numbers: bytes) -> Weights:
     kind, names = _KINDS[header["version"]]
     sizes = {name: header[name] for name in names}
     if not all(type(size) is int and 0 < size < 2**20 for size in sizes.values()):
+        raise ValueError
+    if sizes.get("encoder", ENCODERS[0]) not in ENCODERS:
         raise ValueError
     parts, at = [], 0
     for shape, integers in kind.layout(**sizes):

@@ -26,7 +26,7 @@ from spielbaum.native import (
     unsigned,
 )
 from spielbaum.nnue.network import Network
-from spielbaum.nnue.pattern_weights import EMBEDDED, PatternWeights
+from spielbaum.nnue.pattern_weights import PatternWeights
 from spielbaum.support.errors import GameError
 from spielbaum.support.machine import require_memory
 
@@ -74,8 +74,8 @@ def _rows(game: TwoPlayerRules, network: Network) -> Array:
     shape = game.pattern_places, len(traits), network.weights.width
     require_memory(2 * int(np.prod(shape)))
     rows, first = large_table(shape, np.int16), first * (LEVEL_ONE / WEIGHT_ONE)
-    for place, of_place in enumerate(rows):
-        sums = embedded @ (first[place * EMBEDDED : (place + 1) * EMBEDDED] / WEIGHT_ONE)
+    for of_place, layer in zip(rows, np.split(first[:-1], len(rows)), strict=True):
+        sums = embedded @ (layer / WEIGHT_ONE)
         of_place[:] = np.rint(sums, out=sums).astype(np.int32)
     rows[0] += np.rint(first[-1]).astype(np.int16)
     return rows.reshape(-1, shape[-1])

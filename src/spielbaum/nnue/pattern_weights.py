@@ -19,7 +19,7 @@ import numpy as np
 from spielbaum.games.protocols import TwoPlayerRules
 from spielbaum.native import DENSE_UNITS, WEIGHT_ONE, Array
 
-ENCODED, EMBEDDED = 64, 24  # Numbers for each pattern.
+ENCODERS = 64, 128, 192, 256  # Units. An embedding has three numbers for every eight of them.
 _LARGEST = 8.0
 _GAINS = 2.0, 1.0, 0.5, 1.0, 1.0, 0.0  # Of each layer's random weights.
 _BIASES = 0.0, 0.0, 0.3, 0.3, 0.3, 0.0
@@ -40,10 +40,16 @@ class PatternWeights(NamedTuple):
 
     @staticmethod
     def layout(
-        places: int, traits: int, heads: int, width: int, regions: int = 1
+        places: int,
+        traits: int,
+        heads: int,
+        width: int,
+        regions: int = 1,
+        encoder: int = ENCODERS[0],
     ) -> list[tuple[tuple[int, ...], str]]:
         """Each part's shape, and the type of its integers."""
-        shared = (traits, ENCODED), (ENCODED, EMBEDDED), (places * EMBEDDED, width)
+        embedded = encoder * 3 // 8
+        shared = (traits, encoder), (encoder, embedded), (places * embedded, width)
         head = (width // 2, DENSE_UNITS), (regions * DENSE_UNITS, DENSE_UNITS), (DENSE_UNITS, 1)
         return [
             *(((inputs + 1, outputs), "<i2") for inputs, outputs in shared),
@@ -53,16 +59,42 @@ class PatternWeights(NamedTuple):
     @classmethod
     def fresh(cls, game: TwoPlayerRules, width: int, seed: int) -> "PatternWeights":
         """Its heads are alike, and call every position level."""
-        chance, layout = np.random.default_rng(seed), cls.layout(**cls.sizes_for(game), width=width)
+        return cls._random(cls.layout(**cls.sizes_for(game), width=width), seed)
+
+    @classmethod
+    def _random(cls, layout: list[tuple[tuple[int, ...], str]], seed: int) -> "PatternWeights":
+        chance = np.random.default_rng(seed)
         weights = cls(*(np.zeros(shape, np.float32) for shape, _ in layout))
         for layer, gain, bias in zip(weights, _GAINS, _BIASES, strict=True):
             layer[:] = chance.normal(0, gain / np.sqrt(layer.shape[-2]), layer.shape[-2:])
             layer[..., -1, :] = bias
         return weights
 
+    def with_encoder(self, units: int, seed: int) -> "PatternWeights":
+        """Floats with at least as many units. The leads stay, as nothing reads the new ones yet."""
+        layout = self.layout(**self.sizes, width=self.width, encoder=units)
+        encoder, embedding, first, *_ = self._random(layout, seed)
+        encoded, embedded, places = self.encoder_units, self.embedded, self.sizes["places"]
+        encoder[:, :encoded] = self.encoder
+        embedding[:, :embedded], first[:] = 0, 0
+        embedding[[*range(encoded), -1], :embedded] = self.embedding
+        by_place = first[:-1].reshape(places, -1, self.width)
+        by_place[:, :embedded] = self.first[:-1].reshape(places, -1, self.width)
+        first[-1] = self.first[-1]
+        return self._replace(encoder=encoder, embedding=embedding, first=first)
+
+    @property
+    def encoder_units(self) -> int:
+        return int(self.encoder.shape[1])
+
+    @property
+    def embedded(self) -> int:
+        """How many numbers stand for a pattern."""
+        return int(self.embedding.shape[1])
+
     @property
     def sizes(self) -> dict[str, int]:
-        places, traits = len(self.first) // EMBEDDED, len(self.encoder) - 1
+        places, traits = (len(self.first) - 1) // self.embedded, len(self.encoder) - 1
         return _sizes(places, traits, len(self.last), self.third.shape[1] // DENSE_UNITS)
 
     @property

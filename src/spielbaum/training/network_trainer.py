@@ -16,7 +16,7 @@ from spielbaum.native import LANES, StopFlag
 from spielbaum.nnue import files
 from spielbaum.nnue.network import WIDEST, Network, kinds_for
 from spielbaum.nnue.option import NetworkKind, NetworkName, network_named
-from spielbaum.nnue.pattern_weights import PatternWeights
+from spielbaum.nnue.pattern_weights import ENCODERS, PatternWeights
 from spielbaum.parallel.executor import Executor
 from spielbaum.searches.solve.solver import can_use_a_network
 from spielbaum.support.errors import InputError
@@ -63,6 +63,9 @@ class NetRecipe(Configurable):
     passes: float = option(4.0, Number(0.1, 1000.0), "positions fitted for each new one")
     rate: float = option(0.002, Number(1e-6, 0.1), "the learning rate with which a fit begins")
     gate: int = option(400, Number(2, 100_000), "games of the match after each round")
+    encoder: int | None = option(
+        None, Choice(*ENCODERS), "units that read a pattern; more fit slower and play as fast"
+    )
 
 
 class NetworkTrainer:
@@ -210,4 +213,16 @@ def _first_champion(game: Game, recipe: NetRecipe, store: Path, seed: int) -> Ne
         network = Network(str(store), game.identity, weights)
     if recipe.width not in (None, width := network.weights.width):
         raise InputError(f"{network.name} has a width of {width}, which cannot change.")
-    return network
+    return _with_encoder(network, recipe.encoder, seed) if recipe.encoder else network
+
+
+def _with_encoder(network: Network, units: int, seed: int) -> Network:
+    weights = network.weights
+    if not isinstance(weights, PatternWeights):
+        raise InputError(f"{network.name} is a network on features, which has no encoder.")
+    if units < weights.encoder_units:
+        raise InputError(
+            f"{network.name} has an encoder of {weights.encoder_units} units, which can only grow."
+        )
+    wider = weights.as_floats().with_encoder(units, seed).quantised()
+    return dataclasses.replace(network, weights=wider)

@@ -6,7 +6,7 @@ from scipy import sparse
 from spielbaum.games.protocols import TwoPlayerRules
 from spielbaum.native import LEVEL_ONE, ONE, Array
 from spielbaum.nnue.pattern_inference import read_patterns
-from spielbaum.nnue.pattern_weights import EMBEDDED, PatternWeights
+from spielbaum.nnue.pattern_weights import PatternWeights
 from spielbaum.training.samples import Inputs, Samples, symmetries_of
 
 _HIGHEST = np.float32(ONE / LEVEL_ONE)
@@ -32,7 +32,7 @@ class PatternGradient:
         embedded = _forward(weights.embedding, encoded)
 
         gradients, error = PatternWeights(*map(np.zeros_like, weights)), 0.0
-        slopes = np.empty((len(picks), patterns.shape[1] * EMBEDDED), np.float32)
+        slopes = np.empty((len(picks), patterns.shape[1] * weights.embedded), np.float32)
         for head in np.unique(heads):
             part = slice(*np.searchsorted(heads, (head, head + 1)))
             inputs = embedded.take(patterns[part], axis=0).reshape(-1, slopes.shape[1])
@@ -40,7 +40,7 @@ class PatternGradient:
             error += missed
 
         uses = np.ones(patterns.size, np.float32), patterns.ravel(), np.arange(patterns.size + 1)
-        slope = sparse.csc_array(uses) @ slopes.reshape(-1, EMBEDDED)
+        slope = sparse.csc_array(uses) @ slopes.reshape(-1, weights.embedded)
         slope = _backward(weights.embedding, gradients.embedding, encoded, slope) * (encoded > 0)
         _add_gradient(gradients.encoder, traits, slope)
         return error, gradients
