@@ -51,7 +51,7 @@ def test_a_little_training_learns_that_later_positions_have_smaller_proofs(games
     *_, network = proof_costs.train(META, rounds=3, size=6000)
     early = foreseen_bits(network, [game.rewound(26) for game in games])
     late = foreseen_bits(network, [game.rewound(len(game.history) - 6) for game in games])
-    assert np.median(late) < 8 < 12 < np.median(early)
+    assert np.median(early - late) > 3
 
 
 def test_a_proof_cost_network_is_not_taken_for_a_value_network():

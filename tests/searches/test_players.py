@@ -119,11 +119,11 @@ def test_a_network_changes_no_proof(game):
 def test_a_guided_search_that_is_cut_short_takes_no_bound_for_a_result():
     game, claims = catalog.game("meta"), set()
     engine = catalog.player("alphabeta:net=shipped,memory=1MB", game).engine(game, 1)
-    for seed in range(12):
-        position = random_game("meta", seed).rewound(3 * seed)
+    for seed in range(30):
+        position = random_game("meta", seed).rewound(seed)
         while not position.over:  # Unlike random games, these end in draws too.
             position = position.play(engine.think(position, Limits(nodes=300)).best)
-        position = position.rewound(len(position.history) - 6 - seed % 2)
+        position = position.rewound(len(position.history) - 2 - seed % 6)
         truths = {move: reached(position, move) for move in position.moves}
         for nodes in range(10, 500, 7):
             engine.new_game(nodes)
