@@ -47,6 +47,10 @@ class FeatureWeights(NamedTuple):
         return {"inputs": len(self.first) - 1, "heads": len(self.heads)}
 
     @property
+    def stored_sizes(self) -> dict[str, int]:
+        return self.sizes | {"width": self.width}
+
+    @property
     def width(self) -> int:
         return int(self.first.shape[1])
 

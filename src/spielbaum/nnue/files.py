@@ -28,14 +28,10 @@ _LARGEST_FILE = 32 * 2**20
 
 
 def write(path: Path, network: Network) -> None:
-    weights = network.weights
-    shape = weights.sizes
-    if isinstance(weights, PatternWeights) and weights.encoder_units != ENCODERS[0]:
-        shape |= {"regions": shape.get("regions", 1), "encoder": weights.encoder_units}
-    shape["width"] = weights.width
-    header = {"game": network.game, **shape, "notes": network.notes}
-    version = next(number for number, (_, names) in _KINDS.items() if names == tuple(shape))
-    write_atomically(path, pack(_KIND, version, header, (part.tobytes() for part in weights)))
+    sizes, parts = network.weights.stored_sizes, (part.tobytes() for part in network.weights)
+    header = {"game": network.game, **sizes, "notes": network.notes}
+    version = next(number for number, (_, names) in _KINDS.items() if names == tuple(sizes))
+    write_atomically(path, pack(_KIND, version, header, parts))
 
 
 def read(path: Path) -> Network:

@@ -98,6 +98,14 @@ class PatternWeights(NamedTuple):
         return _sizes(places, traits, len(self.last), self.third.shape[1] // DENSE_UNITS)
 
     @property
+    def stored_sizes(self) -> dict[str, int]:
+        """All that `layout` needs. Defaults are left out as far as a version of the file allows."""
+        sizes = self.sizes
+        if self.encoder_units != ENCODERS[0]:
+            sizes |= {"regions": sizes.get("regions", 1), "encoder": self.encoder_units}
+        return sizes | {"width": self.width}
+
+    @property
     def width(self) -> int:
         return int(self.first.shape[1])
 

@@ -1,12 +1,10 @@
 """Exact targets for the last positions of a game of self-play."""
 
-import numpy as np
-
 from spielbaum.games.protocols import State, TwoPlayerRules
 from spielbaum.native import Record, bind, kernel
 from spielbaum.nnue.network import Network
 from spielbaum.searches.minimax.transposition_table import new_table
-from spielbaum.searches.solve.proof import BUSY_SLOTS, UNKNOWN, Prover, attacker_wins, new_prover
+from spielbaum.searches.solve.proof import UNKNOWN, Prover, attacker_wins, new_provers
 
 _BYTES_A_NODE, _LARGEST_TABLE = 64, 64 * 2**20
 
@@ -14,7 +12,7 @@ _BYTES_A_NODE, _LARGEST_TABLE = 64, 64 * 2**20
 class Endgames:
     def __init__(self, game: TwoPlayerRules, network: Network, nodes: int) -> None:
         table = new_table(min(_BYTES_A_NODE * nodes, _LARGEST_TABLE))
-        self._prover = new_prover(game, network, None, table, np.zeros(BUSY_SLOTS, np.int64))
+        [self._prover] = new_provers(game, network, None, table, threads=1)
         self._prover.stack.info.budget = nodes
         self._label, self._start = bind(_label, game), game.start()
 

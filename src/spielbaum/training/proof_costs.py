@@ -10,6 +10,7 @@ network first learns the small proofs, and from those the larger ones.
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -28,7 +29,7 @@ from spielbaum.native import (
     random_fraction,
 )
 from spielbaum.nnue import files
-from spielbaum.nnue.accumulator import Accumulator
+from spielbaum.nnue.accumulator import Accumulator, new_accumulator
 from spielbaum.nnue.network import Network
 from spielbaum.nnue.option import SHIPPED, network_named
 from spielbaum.nnue.pattern_inference import read_patterns
@@ -36,10 +37,9 @@ from spielbaum.searches.minimax.stack import step
 from spielbaum.searches.minimax.transposition_table import new_table
 from spielbaum.searches.solve.proof import (
     BITS_A_LEAD,
-    BUSY_SLOTS,
     Prover,
     list_candidates,
-    new_prover,
+    new_provers,
     rate_defences,
 )
 from spielbaum.training.fitting import Fitter
@@ -55,13 +55,19 @@ _SLIGHT, _STRAY, _STRAYING, _OF_ATTACKS = 0.5, 3.0, 0.25, 3.6
 _TOP = 1  # The ply at which a target's position stands, since ply 0 has its moves listed for it.
 
 
+class _Sampler(NamedTuple):
+    prover: Prover
+    costs: Accumulator  # Of the last round's network.
+    rng: Record
+
+
 def train(game: Game, rounds: int, size: int = _ROUND, seed: int = 0) -> Iterator[Network]:
     """The network after each round of `size` positions. It begins as the value network's layers."""
     rules, values, chance = game.rules, network_named(game, SHIPPED), np.random.default_rng(seed)
     player = SelfPlayWorker(SelfPlaySettings(game, (values,), _SIMULATIONS, 0, False), StopFlag())
     fitter, rng = Fitter(game, values.weights.as_floats(), 1, seed), new_rng(seed)
     fitter.weights[-1][:] = 0
-    table, busy, fill = new_table(1024), np.zeros(BUSY_SLOTS, np.int64), bind(_fill, rules)
+    [prover], fill = new_provers(rules, values, None, new_table(1024), 1), bind(_fill, rules)
 
     def network() -> Network:
         return Network("proof costs", files.proofs_of(game), fitter.weights.quantised())
@@ -70,9 +76,8 @@ def train(game: Game, rounds: int, size: int = _ROUND, seed: int = 0) -> Iterato
         games, _ = player.self_play(int(chance.integers(2**62)), size // _POSITIONS_A_GAME)
         inputs = np.empty((size, rules.pattern_places), np.int64)
         samples = Samples(inputs, np.empty(size, np.int64), np.empty(size, np.float32))
-        prover = new_prover(rules, values, network(), table, busy)
-        assert prover.costs is not None
-        fill(prover, prover.costs, games, np.cumsum(games.lengths), rules.start(), rng, samples)
+        sampler = _Sampler(prover, new_accumulator(rules, network()), rng)
+        fill(sampler, games, np.cumsum(games.lengths), rules.start(), samples)
         picks = chance.permutation(size * len(rules.pattern_symmetries))[: size * _PASSES]
         with threadpool_limits(1):
             for batch in np.array_split(picks, _STEPS):
@@ -82,17 +87,10 @@ def train(game: Game, rounds: int, size: int = _ROUND, seed: int = 0) -> Iterato
 
 @kernel
 def _fill(
-    game: TwoPlayerRules,
-    prover: Prover,
-    costs: Accumulator,
-    games: Games,
-    ends: Array,
-    start: State,
-    rng: Record,
-    out: Samples,
+    game: TwoPlayerRules, sampler: _Sampler, games: Games, ends: Array, start: State, out: Samples
 ) -> None:
     """With the positions on random ways down through proofs, from the middle third of a game."""
-    state, filled = prover.stack.states[_TOP], 0
+    state, rng, filled = sampler.prover.stack.states[_TOP], sampler.rng, 0
     while filled < len(out.heads):
         which = random_below(rng, len(ends))
         first, third = ends[which] - games.lengths[which], games.lengths[which] // 3
@@ -100,7 +98,7 @@ def _fill(
         for move in games.moves[first : first + third + random_below(rng, third)]:
             game.play(state, int(move))
         while filled < len(out.heads):
-            cost, attack = proof_cost(game, prover, costs, _TOP, 1, rng)
+            cost, attack = _proof_cost(game, sampler, _TOP, 1)
             if cost == _WINS:
                 break
             out.heads[filled] = read_patterns(game, state, out.inputs[filled])
@@ -110,14 +108,13 @@ def _fill(
                 break
             game.play(state, attack)
             noise = _STRAY if random_fraction(rng) < _STRAYING else _SLIGHT
-            game.play(state, _defence(game, prover, costs, _TOP, noise, rng)[0])
+            game.play(state, _defence(game, sampler, _TOP, noise)[0])
 
 
 @kernel
-def proof_cost(
-    game: TwoPlayerRules, prover: Prover, costs: Accumulator, ply: int, depth: int, rng: Record
-) -> tuple[float, int]:
+def _proof_cost(game: TwoPlayerRules, sampler: _Sampler, ply: int, depth: int) -> tuple[float, int]:
     """Also a random attack that is not answered at once. Those with larger proofs are likelier."""
+    prover, _, rng = sampler
     attacker = game.to_move(prover.stack.states[ply])
     count, decisive = list_candidates(game, prover, ply, attacker, 1)
     if decisive != NO_MOVE:
@@ -125,12 +122,12 @@ def proof_cost(
     total, attack, highest = 1.0 + count, NO_MOVE, -np.inf
     for candidate in prover.candidates[ply, :count]:
         step(game, prover.stack, ply, int(candidate.move))
-        move, cost, lead = _defence(game, prover, costs, ply + 1, 0.0, rng)
+        move, cost, lead = _defence(game, sampler, ply + 1, 0.0)
         if cost == _WINS or (ply == _TOP and lead > _WINNING_LEAD):
             return _WINS, NO_MOVE
         if cost and depth:
             step(game, prover.stack, ply + 1, move)
-            deeper = proof_cost(game, prover, costs, ply + 2, depth - 1, rng)[0]
+            deeper = _proof_cost(game, sampler, ply + 2, depth - 1)[0]
             cost = cost if deeper == _WINS else deeper
             merit = np.log2(cost) + _OF_ATTACKS * _gumbel(rng)
             attack, highest = (int(candidate.move), merit) if merit > highest else (attack, highest)
@@ -140,9 +137,10 @@ def proof_cost(
 
 @kernel
 def _defence(
-    game: TwoPlayerRules, prover: Prover, costs: Accumulator, ply: int, noise: float, rng: Record
+    game: TwoPlayerRules, sampler: _Sampler, ply: int, noise: float
 ) -> tuple[int, float, float]:
     """The solver's first choice, the cost of the proof after it, and the attacker's lead there."""
+    prover, costs, rng = sampler
     attacker = 1 - game.to_move(prover.stack.states[ply])
     count, decisive = list_candidates(game, prover, ply, attacker, 0)
     if not count:

@@ -42,7 +42,7 @@ _MIRRORED_PLIES = 5  # Up to here, a proof also serves the position's mirror ima
 _SHARED_PLIES = 16  # Further down, a proof is too small to share out.
 _PUT_OFF = 1000.0
 CANDIDATE = blank(move=MOVE, hope=np.float32, priority=np.float32, key=np.int64)
-BUSY_SLOTS = 4096
+_BUSY_SLOTS = 4096
 
 
 class Prover(NamedTuple):
@@ -54,13 +54,16 @@ class Prover(NamedTuple):
     busy: Array  # The keys of positions that some thread is in.
 
 
-def new_prover(
-    game: TwoPlayerRules, network: Network, costs: Network | None, proofs: Array, busy: Array
-) -> Prover:
-    candidates = blanks(CANDIDATE, game.max_length * game.max_moves).reshape(-1, game.max_moves)
-    stack = new_stack(game, StopFlag().cell, None)
-    of_costs = new_accumulator(game, costs) if costs else None
-    return Prover(stack, new_accumulator(game, network), of_costs, candidates, proofs, busy)
+def new_provers(
+    game: TwoPlayerRules, network: Network, costs: Network | None, proofs: Array, threads: int
+) -> list[Prover]:
+    provers, busy = [], np.zeros(_BUSY_SLOTS, np.int64)
+    for _ in range(threads):
+        stack, values = new_stack(game, StopFlag().cell, None), new_accumulator(game, network)
+        of_costs = new_accumulator(game, costs) if costs else None
+        candidates = blanks(CANDIDATE, game.max_length * game.max_moves).reshape(-1, game.max_moves)
+        provers.append(Prover(stack, values, of_costs, candidates, proofs, busy))
+    return provers
 
 
 @kernel
@@ -104,7 +107,7 @@ def _take_best(prover: Prover, ply: int, count: int, avoid_others: bool) -> tupl
     candidates, best, highest = prover.candidates[unsigned(ply)], 0, -np.inf
     for index in range(count):
         each = candidates[index]
-        is_busy = avoid_others and prover.busy[each.key & BUSY_SLOTS - 1] == each.key
+        is_busy = avoid_others and prover.busy[each.key & _BUSY_SLOTS - 1] == each.key
         priority = each.priority - _PUT_OFF * is_busy
         best, highest = (index, priority) if priority > highest else (best, highest)
     move, key = int(candidates[best].move), int(candidates[best].key)
@@ -115,7 +118,7 @@ def _take_best(prover: Prover, ply: int, count: int, avoid_others: bool) -> tupl
 @kernel
 def _note_busy(prover: Prover, ply: int, key: int, is_busy: bool) -> None:
     if ply < _SHARED_PLIES:
-        prover.busy[key & BUSY_SLOTS - 1] = key if is_busy else 0
+        prover.busy[key & _BUSY_SLOTS - 1] = key if is_busy else 0
 
 
 @kernel

@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
-import numpy as np
-
 from spielbaum.games.game import RESULTS, Game, Position
 from spielbaum.native import Array, StopFlag, bind
 from spielbaum.nnue.files import shipped_proof_costs
@@ -17,7 +15,7 @@ from spielbaum.searches.minimax.iterative_deepening import Iteration
 from spielbaum.searches.minimax.stack import BLIND
 from spielbaum.searches.minimax.transposition_table import new_table
 from spielbaum.searches.player import DEEPEST, Analysis, Engine, MoveValue, SearchRequest
-from spielbaum.searches.solve.proof import BUSY_SLOTS, UNKNOWN, Prover, attacker_wins, new_prover
+from spielbaum.searches.solve.proof import UNKNOWN, Prover, attacker_wins, new_provers
 from spielbaum.support.clock import Every
 
 _REPORT_INTERVAL = 0.5
@@ -69,9 +67,8 @@ class NetworkSolver(Engine):
     verdict = "unknown"
 
     def __init__(self, game: Game, network: Network, table: Array, threads: int) -> None:
-        rules, self.table, busy = game.rules, table, np.zeros(BUSY_SLOTS, np.int64)
-        costs = shipped_proof_costs(game)
-        self._provers = [new_prover(rules, network, costs, table, busy) for _ in range(threads)]
+        rules, self.table = game.rules, table
+        self._provers = new_provers(rules, network, shipped_proof_costs(game), table, threads)
         self._attacker_wins = bind(attacker_wins, rules).compiled(self._provers[0], 0, 0)
 
     def new_game(self, seed: int) -> None:
