@@ -105,7 +105,8 @@ def test_a_network_changes_no_proof(game):
         solved = sb.solve(position, memory="1MB", threads=2)
         # Breadth knows neither `hope` nor `search_key`.
         proven = sb.analyse(position, "breadth:depth=40,memory=4MB").moves
-        for player in ("mcts:net=shipped,nodes=1000000", "alphabeta:net=shipped,depth=40"):
+        mcts = "mcts:net=shipped,nodes=1000000"
+        for player in (mcts, f"{mcts},expansion=1", "alphabeta:net=shipped,depth=40"):
             if proven[0].result:
                 found = sb.analyse(position, f"{player},memory=16MB", threads=1)
                 assert found.result == solved.result == proven[0].result
@@ -245,6 +246,18 @@ def test_threads_that_share_a_tree_lose_no_visit_and_agree_with_the_solver():
         for memory in ("1MB", "16MB"):
             found = sb.analyse(position, f"mcts:net=shipped,nodes=50000,{memory=!s}", threads=3)
             assert found.result in (solved, None)
+
+
+@pytest.mark.parametrize(("expansion", "visits"), [(9, 1), (4, 3), (1, 9)])
+def test_a_leaf_with_nine_moves_is_expanded_once_it_has_enough_visits(expansion, visits):
+    # With no exploration, every simulation after the root's own goes to the same move.
+    position = sb.start("titan").play("A1A1B2")
+    player = catalog.player(f"mcts:net=shipped,exploration=0,{expansion=}", position.game)
+    engine, depths = player.engine(position.game, 1), []
+    for nodes in (visits, visits + 1):
+        engine.new_game(1)
+        depths.append(engine.think(position, Limits(nodes=nodes)).depth)
+    assert depths == [1, 2]
 
 
 def expand_the_root(game, tree):

@@ -143,7 +143,7 @@ class Titan(NestedFamily):
     """Ti-Tan-Toe: nine games of Meta tic-tac-toe in one, on 729 cells."""
 
     name = "titan"
-    network_player = "mcts:net=shipped,exploration=0.1,sharpness=30"
+    network_player = "mcts:net=shipped,exploration=0.1,sharpness=30,expansion=12"
 
     def make_rules(self) -> Nested:
         return ThreeFlatLevels(levels=3)

@@ -33,6 +33,7 @@ from spielbaum.support.machine import default_memory, require_memory
 from spielbaum.support.options import Choice, Number, Size, option
 
 _FOR_A_DEPTH = 5_000_000  # Simulations, since a tree may never get that deep.
+_MOST_MOVES = 2**16  # No node has as many.
 _REPORT_INTERVAL = 0.1
 _LEAST_TIME, _TIME_FOR_RIVALS = 0.2, 2.0  # As shares of a move's usual time.
 
@@ -53,6 +54,9 @@ class Mcts(SearchingPlayer):
         0.3, Number(0.0, 1.0), "with a network, minimax's weight beside the mean"
     )
     sharpness: float = option(16.0, Number(0.0, 1000.0), "with a network, how much priors differ")
+    expansion: int | None = option(
+        None, Number(1, _MOST_MOVES), "with a network, a leaf needs a visit for each so many moves"
+    )
 
     def require_fit(self, game: Game) -> None:
         network_for(game, self.net)
@@ -64,6 +68,7 @@ class Mcts(SearchingPlayer):
     def tune_for_a_network(self, head: Record) -> None:
         head.exploration = 0.35 if self.exploration is None else self.exploration
         head.minimax, head.sharpness = self.minimax, self.sharpness
+        head.expansion = self.expansion or _MOST_MOVES
 
     def tune_for_playouts(self, head: Record, rules: TwoPlayerRules) -> None:
         head.tuned = self.policy == "tuned"

@@ -7,6 +7,9 @@ minimax backups, Lanctot et al., 2014). Being evaluated counts as a node's first
 One more visit seldom changes the choice at a much visited node. So simulations come in batches,
 which share their way through such nodes, the trunk, and part ways at a fork below it.
 
+A leaf with very many moves costs as much as many others. So it may have to wait for more visits,
+and backs up its own value meanwhile (delayed expansion).
+
 Threads share the tree. If two expand one leaf at once, the earlier one's children stay.
 """
 
@@ -82,8 +85,11 @@ def simulate(
     game.copy(tree.fork_state, tree.state)
     while True:
         length = descend(game, tree, path, length=fork, least_visits=0, visits=1)[0]
-        expand(game, tree, accumulator, tree.nodes[path[length]])
-        total += back_up(tree, path, start=length, end=fork, below=_NO_REWARD, visits=1)
+        leaf, below = tree.nodes[path[length]], _NO_REWARD
+        if not expand(game, tree, accumulator, leaf, length == 0):
+            below, length = float(leaf.minimax), length - 1
+            add_reward(tree, leaf, below)
+        total += back_up(tree, path, start=length, end=fork, below=below, visits=1)
         done, tree.head.deepest = done + 1, max(tree.head.deepest, length + 1)
         if done == batch or tree.nodes[path[fork]].proof != OPEN or is_full(game, tree):
             break
@@ -93,13 +99,20 @@ def simulate(
 
 
 @kernel
-def expand(game: TwoPlayerRules, tree: Tree, accumulator: Accumulator, leaf: Record) -> None:
+def expand(
+    game: TwoPlayerRules, tree: Tree, accumulator: Accumulator, leaf: Record, is_root: bool
+) -> bool:
+    """Count a visit. False if the leaf has had too few of them for its number of moves."""
+    earlier = int(leaf.visits)
     add_visits(tree, leaf, 1)
     if leaf.count == 0:
         first, count = int(tree.head.used), new_children(game, tree)
+        if count > earlier * tree.head.expansion and not is_root:
+            return False
         _evaluate(game, tree, accumulator, tree.nodes[first : first + count])
         adopt(tree, leaf, count)
     fence()
+    return True
 
 
 @kernel

@@ -60,8 +60,9 @@ def new_tree(game: TwoPlayerRules, nodes: Array) -> Tree:
         simulations=np.int64,
         deepest=np.int64,
         exploration=np.float32,
-        minimax=np.float32,  # This and the next are for PUCT.
+        minimax=np.float32,  # This and the next two are for PUCT.
         sharpness=np.float32,
+        expansion=np.int64,
         cutoff=np.int64,
         tuned=np.bool_,
         thorough=np.bool_,
