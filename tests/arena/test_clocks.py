@@ -80,6 +80,15 @@ def test_a_short_game_gets_larger_shares_and_no_move_takes_half_the_clock():
     assert TimeManager().allot(sb.start("meta"), 1, 10).most_seconds < 0.5
 
 
+def test_a_run_of_hard_moves_leaves_enough_on_the_clock_for_a_stall():
+    manager, position, clock = TimeManager(), random_game(catalog.game("meta"), 1, 30), 0.3
+    for _ in range(30):
+        most = manager.allot(position, clock, 0.015).most_seconds
+        assert clock - most > 0.06
+        manager.spend(most, most)
+        clock += 0.015 - most
+
+
 def test_a_players_own_time_bounds_a_hard_move():
     assert tighter(Limits(2), Limits(1, most_seconds=3)) == Limits(1, most_seconds=2)
     assert tighter(Limits(2), Limits(1)) == Limits(1)
@@ -101,4 +110,4 @@ def test_some_positions_ask_for_less_than_the_usual_time_and_some_for_more(playe
         lambda each: not each.over, (random_game(game, s, 20) for s in range(12))
     ):
         engine.think(position, limits)
-    assert min(asked) < 0.5 < 1 < max(asked)
+    assert min(asked) < 0.7 < 1.3 < max(asked)

@@ -78,10 +78,9 @@ class TimeManager:
         gain, shares = 0.75 * increment - lag, _shares(position)
         usable = remaining + min(moves_to_go or math.inf, max(shares, _HORIZON)) * min(gain, 0)
         share = usable / (moves_to_go or shares) + max(gain, 0)
-        usual, most = (
-            max(min(seconds, remaining / 2 - lag), _SHORTEST)
-            for seconds in (share, _STRETCH * share)
-        )
+        usual = max(min(share, remaining / 2 - lag), _SHORTEST)
+        # A run of hard moves must not drain the clock, or a short stall would lose the game.
+        most = max(min(_STRETCH * share, remaining / 4 - lag), usual)
         self._expected = remaining + increment
         return Limits(usual, most_seconds=most)
 

@@ -35,7 +35,7 @@ from spielbaum.support.options import Choice, Number, Size, option
 _FOR_A_DEPTH = 5_000_000  # Simulations, since a tree may never get that deep.
 _MOST_MOVES = 2**16  # No node has as many.
 _REPORT_INTERVAL = 0.1
-_LEAST_TIME, _TIME_FOR_RIVALS = 0.2, 2.0  # As shares of a move's usual time.
+_LEAST_TIME, _TIME_FOR_RIVALS = 0.5, 2.0  # As shares of a move's usual time.
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,8 @@ from spielbaum.searches.mcts.tree import LOSS, WIN, copy_tree, is_full, is_settl
 from spielbaum.searches.player import SearchRequest
 
 MOST_SIMULATIONS = 2_000_000_000  # So that the counts of visits cannot overflow.
-_SHORTEST_SLICE, _LONGEST_SLICE = 50, 2000  # Simulations between two looks at the root.
+# Simulations between two looks at the root. A look costs as much as a hundred of them.
+_SHORTEST_SLICE, _LONGEST_SLICE = 250, 4000
 
 
 class SearchTree:
@@ -120,7 +121,7 @@ class SearchTree:
         view, depth = self._views[thread], request.limits.depth or UNLIMITED
         view.head.thorough = request.thorough
         while (done := int(view.head.simulations)) < budget and view.head.deepest < depth:
-            more = min(_SHORTEST_SLICE + done // 8, _LONGEST_SLICE) if between else budget
+            more = min(_SHORTEST_SLICE + done // 3, _LONGEST_SLICE) if between else budget
             self._mcts(
                 view, self._accumulators[thread], pause.cell, min(budget, done + more), depth
             )

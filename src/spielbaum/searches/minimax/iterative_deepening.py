@@ -36,7 +36,7 @@ UNRATED = -INFINITY
 _NEVER = StopFlag()
 # Under a clock no iteration begins after this share of the usual time. It shrinks with each one
 # that confirms the best move.
-_TIME_AFTER_A_CHANGE, _CALMING, _LEAST_TIME = 1.3, 0.75, 0.35
+_TIME_AFTER_A_CHANGE, _CALMING, _LEAST_TIME = 1.6, 0.75, 0.6
 
 
 @dataclass(frozen=True)
