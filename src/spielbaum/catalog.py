@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar, cast
 
+from spielbaum.core.game import Game
 from spielbaum.games.explode.game import ExplodeGame
 from spielbaum.games.foxhens.game import FoxHensGame
-from spielbaum.games.game import Game
 from spielbaum.games.morpion.game import MorpionGame
 from spielbaum.games.nested.game import AnyNested, Meta, TicTacToe, Titan
 from spielbaum.games.user.definition import UserDefined

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import spielbaum as sb
-from spielbaum.games.protocols import MOVE
+from spielbaum.core.protocol import MOVE
 from spielbaum.native import StopFlag, bind, copies, new_rng
 from spielbaum.searches.puzzle.context import new_context
 from spielbaum.searches.puzzle.sampling import Sampling

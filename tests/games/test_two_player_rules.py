@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import spielbaum as sb
-from spielbaum.games.protocols import MOVE, NO_MOVE
+from spielbaum.core.protocol import MOVE, NO_MOVE
 from spielbaum.native import bind, new_rng
 from tests.games import reference
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import spielbaum as sb
-from spielbaum.games.protocols import MOVE
+from spielbaum.core.protocol import MOVE
 from spielbaum.native import StopFlag, new_rng
 from spielbaum.searches.puzzle.context import best_game, new_context
 from spielbaum.searches.puzzle.nrpa_method import Nrpa

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import spielbaum as sb
-from spielbaum.games.protocols import MOVE
+from spielbaum.core.protocol import MOVE
 from spielbaum.native import bind, new_rng
 from spielbaum.searches.morpion.rebuild import elite_pool, method
 from spielbaum.searches.morpion.rebuild.reline import cut_back

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 
 from spielbaum.analysis.prover import Prover, is_near_the_end
-from spielbaum.games.game import Game
+from spielbaum.core.game import Game
 from spielbaum.native import StopFlag
 from spielbaum.searches.player import (
     Analysis,

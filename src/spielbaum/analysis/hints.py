@@ -2,7 +2,7 @@
 
 from spielbaum import catalog
 from spielbaum.analysis.analyst import new_analyst
-from spielbaum.games.game import Game, Position
+from spielbaum.core.game import Game, Position
 from spielbaum.native import StopFlag
 from spielbaum.parallel.executor import ThreadExecutor
 from spielbaum.runner.run import Run

@@ -3,8 +3,8 @@
 import time
 from collections.abc import Callable
 
-from spielbaum.games.game import Game, Position, Result
-from spielbaum.games.protocols import NO_MOVE
+from spielbaum.core.game import Game, Position, Result
+from spielbaum.core.protocol import NO_MOVE
 from spielbaum.native import StopFlag, new_rng
 from spielbaum.nnue.files import shipped
 from spielbaum.searches.minimax.mate_search import Attempt, MateSearch

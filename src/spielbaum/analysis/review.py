@@ -6,8 +6,8 @@ import statistics
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from spielbaum.core.game import RESULTS, Position
 from spielbaum.formats.annotations import Judgement, Mark
-from spielbaum.games.game import RESULTS, Position
 from spielbaum.native import StopFlag
 from spielbaum.searches.player import Analysis, Engine, Limits, MoveValue, best_first, merit
 

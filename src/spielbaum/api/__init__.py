@@ -11,8 +11,8 @@ from spielbaum.api.puzzles import bench, compare, search
 from spielbaum.api.solving import solve
 from spielbaum.api.starting import new
 from spielbaum.api.tournaments import tournament, tune
-from spielbaum.games.game import Position
-from spielbaum.games.protocols import State
+from spielbaum.core.game import Position
+from spielbaum.core.protocol import State
 from spielbaum.native import lowest_bit, mix, popcount, random_below, random_fraction, record
 from spielbaum.parallel.threads import Interrupted
 from spielbaum.searches.user.interface import Run, SearchGame, SearchState

@@ -10,10 +10,10 @@ from spielbaum.analysis.analyst import new_analyst
 from spielbaum.analysis.review import SECONDS_A_MOVE, Review, ReviewedMove, review_backwards
 from spielbaum.api.positions import GameName, as_position
 from spielbaum.arena.external_players import any_player
+from spielbaum.core.game import Position
 from spielbaum.formats import game_files, pictures
 from spielbaum.formats.record import GameRecord
 from spielbaum.formats.verdict import read_legal
-from spielbaum.games.game import Position
 from spielbaum.native import StopFlag, working_on
 from spielbaum.parallel.threads import off_the_main_thread
 from spielbaum.players.learner import InstantPlayer

@@ -10,7 +10,7 @@ from typing import Any
 from spielbaum import catalog
 from spielbaum.api.positions import GameName
 from spielbaum.arena.external_players import any_player
-from spielbaum.games.game import Game
+from spielbaum.core.game import Game
 from spielbaum.native import working_on
 from spielbaum.nnue.network import kinds_for
 from spielbaum.parallel import ClusterName, open_executor

@@ -17,9 +17,9 @@ from spielbaum.arena.match_worker import GameSettings
 from spielbaum.arena.openings import Openings
 from spielbaum.arena.sprt import Sprt
 from spielbaum.arena.time_control import TimeControl, read_time
+from spielbaum.core.game import Game, Position
 from spielbaum.formats.notations import require_notation
 from spielbaum.formats.openings import MOST_ROWS, read_openings, read_rows, write_openings
-from spielbaum.games.game import Game, Position
 from spielbaum.native import working_on
 from spielbaum.parallel import ClusterName, open_executor
 from spielbaum.parallel.executor import Executor

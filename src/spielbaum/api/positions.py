@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from spielbaum import catalog
+from spielbaum.core.game import Game, Position
 from spielbaum.formats import game_files
 from spielbaum.formats.notations import read_setup
 from spielbaum.formats.record import GameRecord
 from spielbaum.formats.verdict import Verdict, read_legal, verify_record
-from spielbaum.games.game import Game, Position
 from spielbaum.native import working_on
 from spielbaum.parallel.threads import supervise
 from spielbaum.support.errors import GameError, InputError

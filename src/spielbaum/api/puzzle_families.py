@@ -8,9 +8,9 @@ from typing import TypeVar
 
 from spielbaum import catalog
 from spielbaum.api.positions import GameName
+from spielbaum.core.game import Game, Position
 from spielbaum.formats.game_files import WRITERS
 from spielbaum.formats.verdict import read_legal
-from spielbaum.games.game import Game, Position
 from spielbaum.games.morpion.game import MorpionGame
 from spielbaum.support.errors import InputError
 from spielbaum.support.files import FileName

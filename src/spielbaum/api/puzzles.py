@@ -10,8 +10,8 @@ from typing import Any
 from spielbaum import catalog
 from spielbaum.api.positions import GameName, as_position
 from spielbaum.api.puzzle_families import category_of, group, read_folder
+from spielbaum.core.game import Position
 from spielbaum.formats.verdict import other_game_in, read_legal
-from spielbaum.games.game import Position
 from spielbaum.native import working_on
 from spielbaum.parallel import ClusterName, open_executor
 from spielbaum.parallel.threads import Interrupted, ignore

@@ -7,7 +7,7 @@ from pathlib import Path
 from time import perf_counter
 
 from spielbaum.api.positions import GameName, as_position
-from spielbaum.games.game import RESULTS, Position
+from spielbaum.core.game import RESULTS, Position
 from spielbaum.native import StopFlag, working_on
 from spielbaum.nnue.files import shipped
 from spielbaum.nnue.network import Network

@@ -16,7 +16,7 @@ from spielbaum.arena.tournament.results import TournamentResult, require_csv
 from spielbaum.arena.tournament.schedule import Tournament
 from spielbaum.arena.tuning.ranges import read_space
 from spielbaum.arena.tuning.tuner import Tuner, TuningProgress, TuningResult
-from spielbaum.games.game import Position
+from spielbaum.core.game import Position
 from spielbaum.parallel import ClusterName
 from spielbaum.parallel.threads import ignore
 from spielbaum.support.errors import InputError

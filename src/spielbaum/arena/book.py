@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from spielbaum.arena.match import WorkDone
 from spielbaum.arena.openings import Openings
-from spielbaum.games.game import Game, Position
+from spielbaum.core.game import Game, Position
 from spielbaum.native import StopFlag
 from spielbaum.parallel.executor import ActorLostError, Executor
 from spielbaum.searches.player import Limits, Player

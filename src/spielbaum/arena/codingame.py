@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, wait
 
-from spielbaum.games.game import Game, Position
+from spielbaum.core.game import Game, Position
 from spielbaum.games.nested.other_notations import CodinGame
 from spielbaum.native import COMPILING
 from spielbaum.parallel.threads import side_by_side

@@ -15,9 +15,9 @@ from spielbaum import catalog
 from spielbaum.arena import codingame
 from spielbaum.arena.process import EngineError, Process
 from spielbaum.arena.time_control import Clocks
+from spielbaum.core.game import Game, Position
 from spielbaum.formats import notations
 from spielbaum.formats.notations import OUR_NAME
-from spielbaum.games.game import Game, Position
 from spielbaum.native import StopFlag
 from spielbaum.searches.player import Analysis, Engine, Player, SearchRequest, choice_of
 from spielbaum.support.errors import InputError, quote

@@ -15,9 +15,9 @@ from spielbaum.arena.match_worker import GameSettings, MatchWorker, Outcome, by_
 from spielbaum.arena.openings import Openings
 from spielbaum.arena.sprt import BOUND, Sprt, verdict_at
 from spielbaum.arena.tally import PlayedGame, Tally
+from spielbaum.core.game import Position
 from spielbaum.formats import game_files
 from spielbaum.formats.record import GameRecord
-from spielbaum.games.game import Position
 from spielbaum.native import StopFlag
 from spielbaum.parallel.executor import ActorLostError, Executor
 from spielbaum.parallel.threads import Interrupted, ignore

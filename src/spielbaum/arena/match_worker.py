@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 from spielbaum.arena.external_players import UgiClient
 from spielbaum.arena.process import EngineError
 from spielbaum.arena.time_control import Clocks, TimeControl, TimeManager, own_limits, tighter
-from spielbaum.games.game import Game, Position
+from spielbaum.core.game import Game, Position
 from spielbaum.native import StopFlag
 from spielbaum.players.game_runner import Contestant, GameRunner, start_game
 from spielbaum.searches.player import Engine, Player

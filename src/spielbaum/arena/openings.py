@@ -6,7 +6,7 @@ import random
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from spielbaum.games.game import Position
+from spielbaum.core.game import Position
 from spielbaum.support.units import counted
 
 _MOST_TRIES = 100

@@ -5,7 +5,7 @@ import re
 import statistics
 from typing import NamedTuple, TypeVar
 
-from spielbaum.games.game import Position
+from spielbaum.core.game import Position
 from spielbaum.searches.player import Limits, Player
 from spielbaum.support.errors import InputError
 from spielbaum.support.options import Duration, require

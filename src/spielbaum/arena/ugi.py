@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from spielbaum.arena.time_control import MOVE_OVERHEAD, TimeManager, own_limits, tighter
+from spielbaum.core.game import Game, Position
 from spielbaum.formats.notations import Reading, read_moves, read_setup, write_moves
 from spielbaum.formats.openings import split_ugi_position
-from spielbaum.games.game import Game, Position
 from spielbaum.native import StopFlag
 from spielbaum.searches.player import Analysis, Engine, Limits, Player
 from spielbaum.support.errors import InputError, SpielbaumError, quote

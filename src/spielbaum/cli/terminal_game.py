@@ -9,10 +9,10 @@ from spielbaum import catalog
 from spielbaum.analysis.hints import Adviser
 from spielbaum.cli.analysis import show_value
 from spielbaum.cli.output import note
+from spielbaum.core.game import Position
 from spielbaum.formats import game_files
 from spielbaum.formats.record import HUMAN, GameRecord
 from spielbaum.formats.verdict import read_legal
-from spielbaum.games.game import Position
 from spielbaum.parallel.threads import Interrupted, off_the_main_thread
 from spielbaum.players.game_runner import Contestant, GameRunner
 from spielbaum.searches.player import Player

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
-from spielbaum.games.game import Position, Result
+from spielbaum.core.game import Position, Result
 from spielbaum.support.errors import InputError
 
 Mark = Literal["", "?", "??"]

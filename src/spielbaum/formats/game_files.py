@@ -7,11 +7,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from spielbaum.core.game import Game
 from spielbaum.formats import pictures, spiel
 from spielbaum.formats.morpion import drawing, gillioz, julia, msr, pentasol
 from spielbaum.formats.morpion.rows import columns_named, game_in_heading, split_rows
 from spielbaum.formats.record import GameRecord, parse_json
-from spielbaum.games.game import Game
 from spielbaum.games.morpion.game import MorpionGame
 from spielbaum.support.errors import InputError
 from spielbaum.support.files import (

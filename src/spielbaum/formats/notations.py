@@ -5,7 +5,7 @@ import logging
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from spielbaum.games.game import Game, Position
+from spielbaum.core.game import Game, Position
 from spielbaum.games.nested import positions, recognition
 from spielbaum.games.nested.game import NestedFamily
 from spielbaum.games.nested.other_notations import OTHERS, OtherNotation

@@ -8,10 +8,10 @@ import zlib
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from spielbaum.core.game import Game, Position
 from spielbaum.formats import notations
 from spielbaum.formats.notations import Reading
 from spielbaum.formats.record import LONGEST_POSITION
-from spielbaum.games.game import Game, Position
 from spielbaum.support.errors import InputError, quote
 from spielbaum.support.files import LARGEST_FILE, decode, read_bytes, write_atomically
 from spielbaum.support.units import show_size

@@ -8,15 +8,15 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from spielbaum.core.game import Position
 from spielbaum.formats import spiel
 from spielbaum.formats.record import GameRecord
-from spielbaum.games.game import Position
 from spielbaum.games.heat import heat_picture
 from spielbaum.support.errors import InputError
 from spielbaum.support.files import as_bytes, require_writable, write_atomically
 
 if TYPE_CHECKING:
-    from spielbaum.games.canvas import Canvas
+    from spielbaum.core.canvas import Canvas
 
 ENDINGS = ".svg", ".png"
 PNG_SIGNATURE = b"\x89PNG"
@@ -56,7 +56,7 @@ def _png(canvas: "Canvas", record: GameRecord) -> bytes:
     import resvg_py
     from PIL import PngImagePlugin
 
-    from spielbaum.games.canvas import PALETTE
+    from spielbaum.core.canvas import PALETTE
 
     zoom = min(2, LARGEST_SIDE / max(canvas.width, canvas.height))
     pixels = resvg_py.svg_to_bytes(

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from spielbaum.core.game import Game, Position
 from spielbaum.formats.annotations import Annotations
-from spielbaum.games.game import Game, Position
 from spielbaum.games.morpion.game import MorpionGame
 from spielbaum.support.errors import InputError
 

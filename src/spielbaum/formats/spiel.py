@@ -8,6 +8,7 @@ import json
 from typing import Any
 
 from spielbaum import catalog
+from spielbaum.core.game import Game
 from spielbaum.formats.annotations import Annotations, Judgement, Variation
 from spielbaum.formats.record import (
     LONGEST_POSITION,
@@ -18,7 +19,6 @@ from spielbaum.formats.record import (
     moves_of,
     require_few_moves,
 )
-from spielbaum.games.game import Game
 from spielbaum.support.errors import InputError, quote
 from spielbaum.support.files import as_bytes
 

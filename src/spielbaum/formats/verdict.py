@@ -4,10 +4,10 @@ import dataclasses
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from spielbaum.core.game import Game, Position
 from spielbaum.formats import game_files
 from spielbaum.formats.annotations import replay
 from spielbaum.formats.record import GameRecord
-from spielbaum.games.game import Game, Position
 from spielbaum.games.morpion.game import MorpionGame
 from spielbaum.support.errors import IllegalMoveError, InputError
 

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from spielbaum.games.game import Game, Position
+from spielbaum.core.game import Game, Position
 
 if TYPE_CHECKING:
-    from spielbaum.games.canvas import Canvas
+    from spielbaum.core.canvas import Canvas
 
 
 def _label(number: float) -> str:

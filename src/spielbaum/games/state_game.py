@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from spielbaum.games.game import Game, Position, illegal
-from spielbaum.games.protocols import MOVE, State
+from spielbaum.core.game import Game, Position, illegal
+from spielbaum.core.protocol import MOVE, State
 from spielbaum.native import clone
 from spielbaum.support.errors import GameError, IllegalMoveError, InputError
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spielbaum.games.protocols import State, TwoPlayerRules
+from spielbaum.core.protocol import State, TwoPlayerRules
 from spielbaum.native import Array, Record, blank, kernel, unsigned
 from spielbaum.nnue.feature_inference import feature_lead, new_feature_sums
 from spielbaum.nnue.network import Network

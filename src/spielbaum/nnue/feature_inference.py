@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from spielbaum.games.protocols import State, TwoPlayerRules
+from spielbaum.core.protocol import State, TwoPlayerRules
 from spielbaum.native import (
     Array,
     Record,

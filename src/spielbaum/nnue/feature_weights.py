@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spielbaum.games.protocols import TwoPlayerRules
+from spielbaum.core.protocol import TwoPlayerRules
 from spielbaum.native import ONE, Array
 
 HEAD_ONE = 128

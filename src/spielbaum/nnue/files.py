@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from spielbaum.games.game import Game
+from spielbaum.core.game import Game
 from spielbaum.native import LANES
 from spielbaum.nnue.feature_weights import FeatureWeights
 from spielbaum.nnue.network import WIDEST, Network, Weights

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from spielbaum.games.game import Game
+from spielbaum.core.game import Game
 from spielbaum.nnue.feature_weights import FeatureWeights
 from spielbaum.nnue.pattern_weights import PatternWeights
 from spielbaum.support.errors import InputError

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from spielbaum.games.game import Game
+from spielbaum.core.game import Game
 from spielbaum.nnue import files
 from spielbaum.nnue.network import Network
 from spielbaum.support.errors import InputError

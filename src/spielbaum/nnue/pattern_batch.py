@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spielbaum.games.protocols import State, TwoPlayerRules
+from spielbaum.core.protocol import State, TwoPlayerRules
 from spielbaum.native import (
     DENSE_UNITS,
     Array,

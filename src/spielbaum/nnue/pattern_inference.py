@@ -6,7 +6,7 @@ from typing import NamedTuple, cast
 import cachetools
 import numpy as np
 
-from spielbaum.games.protocols import State, TwoPlayerRules
+from spielbaum.core.protocol import State, TwoPlayerRules
 from spielbaum.native import (
     DENSE_UNITS,
     LEVEL_ONE,

@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spielbaum.games.protocols import TwoPlayerRules
+from spielbaum.core.protocol import TwoPlayerRules
 from spielbaum.native import DENSE_UNITS, WEIGHT_ONE, Array
 
 ENCODERS = 64, 128, 192, 256  # Units. An embedding has three numbers for every eight of them.

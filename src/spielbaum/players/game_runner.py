@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from spielbaum.games.game import Position
+from spielbaum.core.game import Position
 from spielbaum.native import StopFlag
 from spielbaum.searches.player import Engine, Limits
 from spielbaum.support.seeds import seed_for_seat

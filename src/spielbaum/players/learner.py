@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from spielbaum.games.game import Game, Position
+from spielbaum.core.game import Game, Position
 from spielbaum.players.store import Store
 from spielbaum.searches.player import Analysis, Engine, Limits, MoveValue, Player, SearchRequest
 from spielbaum.support.errors import InputError

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spielbaum.games.game import Game, Position
-from spielbaum.games.protocols import MOVE, State, TwoPlayerRules
+from spielbaum.core.game import Game, Position
+from spielbaum.core.protocol import MOVE, State, TwoPlayerRules
 from spielbaum.native import Array, bind, blanks, clone, kernel
 from spielbaum.players.learner import Learner, LearningEngine
 from spielbaum.players.store import Entry

@@ -3,7 +3,7 @@
 import random
 from dataclasses import dataclass
 
-from spielbaum.games.game import Game
+from spielbaum.core.game import Game
 from spielbaum.searches.player import Analysis, Engine, SearchingPlayer, SearchRequest, choice_of
 
 

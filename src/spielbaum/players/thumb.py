@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from spielbaum.core.game import Game, Position
 from spielbaum.games.explode.rules import FULL, held
-from spielbaum.games.game import Game, Position
 from spielbaum.players.learner import InstantPlayer, StochasticEngine
 from spielbaum.searches.player import Analysis, Engine, SearchRequest
 

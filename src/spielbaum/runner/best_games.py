@@ -4,7 +4,7 @@ import functools
 import threading
 from collections.abc import Iterable, Mapping
 
-from spielbaum.games.game import Position
+from spielbaum.core.game import Position
 from spielbaum.searches.puzzle.context import NO_GAME, FoundGame
 from spielbaum.support.errors import GameError
 

@@ -19,10 +19,10 @@ from collections.abc import Callable, Container, Iterable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
+from spielbaum.core.game import Position
 from spielbaum.formats import game_files
 from spielbaum.formats.record import GameRecord, field_of, parse_json
 from spielbaum.formats.verdict import read_legal
-from spielbaum.games.game import Position
 from spielbaum.runner.snapshot import Snapshot
 from spielbaum.searches.puzzle.method import Method
 from spielbaum.support.errors import InputError, quote

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from spielbaum.games.game import Game
+from spielbaum.core.game import Game
 from spielbaum.parallel.executor import Executor
 from spielbaum.parallel.threads import Interrupted
 from spielbaum.runner.batch import Progress, drive, verified_results

@@ -8,9 +8,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from spielbaum.core.game import Position
 from spielbaum.formats import game_files
 from spielbaum.formats.record import GameRecord, Notes
-from spielbaum.games.game import Position
 from spielbaum.native import StopFlag
 from spielbaum.parallel.executor import Executor
 from spielbaum.parallel.threads import Interrupted

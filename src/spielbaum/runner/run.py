@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-from spielbaum.games.game import Position
+from spielbaum.core.game import Position
 from spielbaum.native import StopFlag
 from spielbaum.parallel.executor import Executor
 from spielbaum.runner import checkpoint as checkpoints

@@ -5,10 +5,10 @@ import logging
 from collections.abc import Sequence
 from pathlib import Path
 
+from spielbaum.core.game import Game
 from spielbaum.formats import game_files, pictures
 from spielbaum.formats.record import GameRecord
 from spielbaum.formats.verdict import other_game_in, read_legal
-from spielbaum.games.game import Game
 from spielbaum.support.clock import Every
 from spielbaum.support.errors import InputError
 from spielbaum.support.files import require_writable

@@ -3,8 +3,8 @@
 import dataclasses
 from dataclasses import dataclass
 
-from spielbaum.games.game import Position
-from spielbaum.games.protocols import NO_MOVE
+from spielbaum.core.game import Position
+from spielbaum.core.protocol import NO_MOVE
 from spielbaum.native import new_rng
 from spielbaum.runner.checkpoint import Checkpoint
 from spielbaum.searches.puzzle.context import NO_GAME, FoundGame

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from spielbaum.games.game import Position
+from spielbaum.core.game import Position
 from spielbaum.native import StopFlag, new_rng
 from spielbaum.parallel.executor import close_actor
 from spielbaum.runner import snapshot

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
-from spielbaum.games.game import Game, Position, Result
+from spielbaum.core.game import Game, Position, Result
 from spielbaum.native import StopFlag
 from spielbaum.searches.strategy import Strategy
 from spielbaum.support.errors import OutgrownError

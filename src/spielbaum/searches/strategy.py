@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
-from spielbaum.games.game import Game
+from spielbaum.core.game import Game
 from spielbaum.support.errors import InputError
 from spielbaum.support.options import Configurable
 

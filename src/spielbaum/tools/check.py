@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from spielbaum.games.game import Game
-from spielbaum.games.protocols import MOVE, NO_MOVE, Puzzle, State, TwoPlayerRules
+from spielbaum.core.game import Game
+from spielbaum.core.protocol import MOVE, NO_MOVE, Puzzle, State, TwoPlayerRules
 from spielbaum.games.user.inspection import Inspection
 from spielbaum.native import Array, Record, bind, copies, kernel, new_rng, working_on
 from spielbaum.support.errors import GameError

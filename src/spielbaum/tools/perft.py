@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spielbaum.games.protocols import MOVE, Rules, State
+from spielbaum.core.protocol import MOVE, Rules, State
 from spielbaum.native import Array, StopFlag, bind, kernel, mix, stack_of, stopped
 from spielbaum.support.errors import OutgrownError
 

@@ -1,6 +1,6 @@
 """Exact targets for the last positions of a game of self-play."""
 
-from spielbaum.games.protocols import State, TwoPlayerRules
+from spielbaum.core.protocol import State, TwoPlayerRules
 from spielbaum.native import Record, bind, kernel
 from spielbaum.nnue.network import Network
 from spielbaum.searches.minimax.transposition_table import new_table

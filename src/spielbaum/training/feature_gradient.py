@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from spielbaum.games.protocols import TwoPlayerRules
+from spielbaum.core.protocol import TwoPlayerRules
 from spielbaum.native import Array, bind, kernel, lowest_bit, scratch, unsigned
 from spielbaum.nnue.feature_inference import read_features
 from spielbaum.nnue.feature_weights import FeatureWeights

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from spielbaum.games.game import Game
+from spielbaum.core.game import Game
 from spielbaum.native import Array, StopFlag
 from spielbaum.nnue.network import Weights
 from spielbaum.nnue.pattern_weights import PatternWeights

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from spielbaum.games.game import Game
+from spielbaum.core.game import Game
 from spielbaum.native import Array, StopFlag
 from spielbaum.players.game_runner import Contestant, GameRunner, start_game
 from spielbaum.players.learner import LearningEngine

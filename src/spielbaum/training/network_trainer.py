@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from spielbaum.arena.elo import Rating, rate
-from spielbaum.games.game import Game
+from spielbaum.core.game import Game
 from spielbaum.native import LANES, StopFlag
 from spielbaum.nnue import files
 from spielbaum.nnue.network import WIDEST, Network, kinds_for

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from spielbaum.games.protocols import TwoPlayerRules
+from spielbaum.core.protocol import TwoPlayerRules
 from spielbaum.native import LEVEL_ONE, ONE, Array
 from spielbaum.nnue.pattern_inference import read_patterns
 from spielbaum.nnue.pattern_weights import PatternWeights

@@ -16,8 +16,8 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from spielbaum import catalog
-from spielbaum.games.game import Game
-from spielbaum.games.protocols import NO_MOVE, State, TwoPlayerRules
+from spielbaum.core.game import Game
+from spielbaum.core.protocol import NO_MOVE, State, TwoPlayerRules
 from spielbaum.native import (
     Array,
     Record,

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from spielbaum.games.game import Game
+from spielbaum.core.game import Game
 from spielbaum.support.binary_files import pack, unpacked
 from spielbaum.support.errors import InputError
 from spielbaum.support.files import read_bytes, write_atomically

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spielbaum.games.protocols import MOVE, State, TwoPlayerRules
+from spielbaum.core.protocol import MOVE, State, TwoPlayerRules
 from spielbaum.native import Array, bind, kernel, scratch
 from spielbaum.support.errors import InputError
 from spielbaum.training.selfplay import Games

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from spielbaum.games.game import Game
-from spielbaum.games.protocols import MOVE, State, TwoPlayerRules
+from spielbaum.core.game import Game
+from spielbaum.core.protocol import MOVE, State, TwoPlayerRules
 from spielbaum.native import (
     Array,
     Record,

@@ -1,6 +1,6 @@
 """The default opponent of a learner of small games."""
 
-from spielbaum.games.game import Game
+from spielbaum.core.game import Game
 from spielbaum.players.learner import StochasticEngine
 from spielbaum.searches.minimax.alphabeta_player import AlphaBeta
 from spielbaum.searches.player import Analysis, Limits, SearchRequest

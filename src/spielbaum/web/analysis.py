@@ -7,7 +7,7 @@ from spielbaum import catalog
 from spielbaum.analysis.hints import Adviser
 from spielbaum.analysis.review import SECONDS_A_MOVE, ReviewedMove, review_backwards
 from spielbaum.api.plain import plain_analysis
-from spielbaum.games.game import Game, Position
+from spielbaum.core.game import Game, Position
 from spielbaum.games.heat import heat_picture
 from spielbaum.native import StopFlag
 from spielbaum.searches.player import Analysis, Limits, Player

@@ -6,7 +6,7 @@ from typing import Any
 
 from spielbaum import catalog
 from spielbaum.api.listing import describe
-from spielbaum.games.game import Game
+from spielbaum.core.game import Game
 from spielbaum.games.morpion.game import MorpionGame
 from spielbaum.nnue.files import shipped
 from spielbaum.searches.player import Player

@@ -10,7 +10,7 @@ from functools import partial
 from typing import NamedTuple, TypeVar
 
 from spielbaum.analysis.analyst import new_analyst
-from spielbaum.games.game import Game
+from spielbaum.core.game import Game
 from spielbaum.native import StopFlag, working_on
 from spielbaum.searches.player import Engine, Limits, Player
 from spielbaum.support.machine import thread_count

@@ -4,9 +4,9 @@ import functools
 import random
 from typing import Any, NamedTuple
 
+from spielbaum.core.game import Game
 from spielbaum.games.explode.game import ExplodeGame
 from spielbaum.games.foxhens.game import FoxHensGame
-from spielbaum.games.game import Game
 from spielbaum.games.morpion.game import MorpionGame
 from spielbaum.games.nested.game import NestedFamily
 

@@ -4,9 +4,9 @@ import functools
 import time
 from typing import Any
 
+from spielbaum.core.game import Position
 from spielbaum.formats.notations import read_setup
 from spielbaum.formats.record import HUMAN
-from spielbaum.games.game import Position
 from spielbaum.native import COMPILING, StopFlag
 from spielbaum.parallel.executor import ThreadExecutor
 from spielbaum.runner.batch import Progress

@@ -12,9 +12,9 @@ from typing import Any
 
 from spielbaum.arena.match import MatchSettings
 from spielbaum.arena.match_worker import Outcome
+from spielbaum.core.game import Game
 from spielbaum.formats.record import field_of, parse_json
 from spielbaum.formats.verdict import read_legal
-from spielbaum.games.game import Game
 from spielbaum.support.errors import InputError, quote
 from spielbaum.support.files import decode, read_bytes, set_aside, write_atomically
 from spielbaum.support.folders import make_folder

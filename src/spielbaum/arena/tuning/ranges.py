@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from spielbaum import catalog
-from spielbaum.games.game import Game
+from spielbaum.core.game import Game
 from spielbaum.games.user.loading import split_file_name
 from spielbaum.searches.player import Player
 from spielbaum.support.errors import InputError, quote, unknown

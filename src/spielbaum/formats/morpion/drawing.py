@@ -5,10 +5,10 @@ import logging
 import re
 from collections import Counter
 
+from spielbaum.core.game import Game
 from spielbaum.formats.morpion.frames import Frame
 from spielbaum.formats.morpion.rows import Row, join_rows
 from spielbaum.formats.record import GameRecord, Notes, as_morpion, from_the_cross
-from spielbaum.games.game import Game
 from spielbaum.games.morpion.board import COORDINATE, STEPS, Line, Move
 from spielbaum.games.morpion.game import MorpionGame
 from spielbaum.games.morpion.ordering import playable_order

@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from spielbaum.core.game import Game
 from spielbaum.formats.morpion.frames import Frame
 from spielbaum.formats.record import GameRecord, as_morpion, field_of, require_few_moves
-from spielbaum.games.game import Game
 from spielbaum.games.morpion.board import STEPS, Line, Move, Point, show_point
 from spielbaum.games.morpion.game import MorpionGame
 from spielbaum.games.morpion.patterns import LARGEST_SIDE, MOST_DOTS, cross

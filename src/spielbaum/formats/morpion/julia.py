@@ -4,9 +4,9 @@ import re
 import string
 from collections import deque
 
+from spielbaum.core.game import Game
 from spielbaum.formats.morpion.frames import Frame
 from spielbaum.formats.record import LONGEST_ROW, GameRecord, as_morpion, require_few_moves
-from spielbaum.games.game import Game
 from spielbaum.games.morpion.board import COORDINATE, Line, Move
 from spielbaum.games.morpion.game import MorpionGame
 from spielbaum.support.errors import InputError, quote

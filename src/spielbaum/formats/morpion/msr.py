@@ -6,6 +6,7 @@ import re
 import zlib
 from typing import Any
 
+from spielbaum.core.game import Game
 from spielbaum.formats.record import (
     TEXT_NOTES,
     GameRecord,
@@ -15,7 +16,6 @@ from spielbaum.formats.record import (
     from_the_cross,
     moves_of,
 )
-from spielbaum.games.game import Game
 from spielbaum.games.morpion.board import STEPS, Move
 from spielbaum.games.morpion.game import MorpionGame
 from spielbaum.support.errors import InputError, quote

@@ -2,10 +2,10 @@
 
 import re
 
+from spielbaum.core.game import Game
 from spielbaum.formats.morpion.frames import Frame
 from spielbaum.formats.morpion.rows import Row, join_rows
 from spielbaum.formats.record import GameRecord, Notes, as_morpion, from_the_cross
-from spielbaum.games.game import Game
 from spielbaum.games.morpion.board import COORDINATE, Move
 from spielbaum.games.morpion.game import MorpionGame
 from spielbaum.support.errors import InputError, quote

@@ -4,16 +4,16 @@ import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from spielbaum.core.game import Position
+from spielbaum.core.protocol import State
 from spielbaum.games.explode import picture
 from spielbaum.games.explode.rules import FULL, Explode, any_of, charge, explode, held, put, wave
-from spielbaum.games.game import Position
-from spielbaum.games.protocols import State
 from spielbaum.games.state_game import StateGame
 from spielbaum.support.errors import InputError, quote
 from spielbaum.support.options import Number, option
 
 if TYPE_CHECKING:
-    from spielbaum.games.canvas import Canvas
+    from spielbaum.core.canvas import Canvas
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,11 @@ import math
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from spielbaum.core.protocol import State
 from spielbaum.games.explode.rules import FULL, Cells, Explode, held
-from spielbaum.games.protocols import State
 
 if TYPE_CHECKING:
-    from spielbaum.games.canvas import Canvas
+    from spielbaum.core.canvas import Canvas
 
 
 def in_rows(texts: list[str], size: int) -> list[list[str]]:
@@ -31,7 +31,7 @@ def picture(
     last: int | None,
     bursting: Cells = (0, 0),
 ) -> "Canvas":
-    from spielbaum.games.canvas import Canvas
+    from spielbaum.core.canvas import Canvas
 
     size = rules.size
     places = {cell: (at % size, at // size) for at, cell in enumerate(rules.cells)}

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spielbaum.games.protocols import NO_MOVE, State
+from spielbaum.core.protocol import NO_MOVE, State
 from spielbaum.native import (
     Array,
     Record,

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from spielbaum.core.protocol import State
 from spielbaum.games.foxhens.board import BOARD, NAMES, STALL, neighbours
-from spielbaum.games.protocols import State
 from spielbaum.native import kernel, popcount
 
 DECISIVE_LEAD = 500

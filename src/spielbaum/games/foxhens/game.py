@@ -5,18 +5,18 @@ import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from spielbaum.core.game import Position
+from spielbaum.core.protocol import State
 from spielbaum.games import fen
 from spielbaum.games.foxhens import picture
 from spielbaum.games.foxhens.board import NAMES, POINTS, landings, members
 from spielbaum.games.foxhens.rules import FOXES, HENS, QUIET_MOVES, FoxAndHens, is_jump, sets_of
-from spielbaum.games.game import Position
-from spielbaum.games.protocols import State
 from spielbaum.games.state_game import StateGame
 from spielbaum.support.errors import InputError, quote
 from spielbaum.support.options import Choice, Number, Switch, option, require
 
 if TYPE_CHECKING:
-    from spielbaum.games.canvas import Canvas
+    from spielbaum.core.canvas import Canvas
 
 _ROWS = [[point for point in NAMES if point >> 3 == rank] for rank in reversed(range(7))]
 _ROUTE = re.compile(r"@[a-g][1-7]|[a-g][1-7](?:[-–−x×:]?[a-g][1-7])+")

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
+from spielbaum.core.protocol import State
 from spielbaum.games.foxhens.board import LINKED, NAMES, OFFSETS, members
-from spielbaum.games.protocols import State
 
 if TYPE_CHECKING:
-    from spielbaum.games.canvas import Canvas
+    from spielbaum.core.canvas import Canvas
 
 _STROKES = {1: "───", 7: " ╲ ", 8: " │ ", 9: " ╱ "}
 _FOX_HEAD = (-0.33, -0.34), (-0.12, -0.17), (0.12, -0.17), (0.33, -0.34), (0.33, 0.05), (0, 0.37)
@@ -41,7 +41,7 @@ def diagram(state: State) -> str:
 
 
 def picture(state: State, stall: int, moves: Mapping[int, str], last: int | None) -> "Canvas":
-    from spielbaum.games.canvas import Canvas
+    from spielbaum.core.canvas import Canvas
 
     canvas = Canvas(-0.95, -0.65, 7.6, 7.6, cell=72)
     canvas.box(1.5, -0.5, 3, 3, fill="cell", rx=0.25)

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from spielbaum.core.protocol import State
 from spielbaum.games.foxhens import evaluation
 from spielbaum.games.foxhens.board import (
     BOARD,
@@ -15,7 +16,6 @@ from spielbaum.games.foxhens.board import (
     set_of,
     step,
 )
-from spielbaum.games.protocols import State
 from spielbaum.native import Array, kernel, lowest_bit, mix, popcount, record, unsigned
 
 HENS, FOXES = 0, 1

@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Iterable
 from typing import Any, NoReturn
 
-from spielbaum.games.game import Position
+from spielbaum.core.game import Position
 from spielbaum.games.morpion.board import STEPS, Board, Line, Move, Point
 from spielbaum.games.morpion.position import MorpionPosition
 from spielbaum.support.errors import InputError

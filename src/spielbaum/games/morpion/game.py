@@ -7,7 +7,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from spielbaum.games.game import Game, Position
+from spielbaum.core.game import Game, Position
 from spielbaum.games.morpion import keys
 from spielbaum.games.morpion.board import Board, Move
 from spielbaum.games.morpion.diagram import diagram
@@ -21,7 +21,7 @@ from spielbaum.support.options import Choice, Number, option
 from spielbaum.support.units import counted
 
 if TYPE_CHECKING:
-    from spielbaum.games.canvas import Canvas
+    from spielbaum.core.canvas import Canvas
 
 VARIANTS = [f"{length}{rule}" for length in range(3, 7) for rule in "TD"]
 _PUBLISHED = {

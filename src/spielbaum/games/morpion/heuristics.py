@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from spielbaum.core.protocol import State
 from spielbaum.games.morpion.tracks import OUTSIDE, track_and_bit
-from spielbaum.games.protocols import State
 from spielbaum.native import kernel, lowest_bit, popcount
 
 # A move's weight grows by these factors for each legal move that it leaves, and shrinks for each

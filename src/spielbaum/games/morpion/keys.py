@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from spielbaum.core.protocol import State
 from spielbaum.games.morpion.tracks import SIDE, point_of
-from spielbaum.games.protocols import State
 from spielbaum.native import Array, kernel, mix
 
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from spielbaum.games.canvas import Canvas
+from spielbaum.core.canvas import Canvas
 from spielbaum.games.morpion.board import STEPS, Board, Line, Move
 from spielbaum.support.units import counted
 

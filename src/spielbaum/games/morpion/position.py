@@ -3,11 +3,11 @@
 import functools
 from collections.abc import Iterable
 
-from spielbaum.games.game import Game, Position, illegal
+from spielbaum.core.game import Game, Position, illegal
+from spielbaum.core.protocol import State
 from spielbaum.games.morpion.board import Board, Move
 from spielbaum.games.morpion.families import Grid
 from spielbaum.games.morpion.numbering import Numbering
-from spielbaum.games.protocols import State
 from spielbaum.support.errors import IllegalMoveError
 
 

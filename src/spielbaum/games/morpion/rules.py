@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from spielbaum.core.protocol import NO_MOVE, State
 from spielbaum.games.morpion import heuristics, keys
 from spielbaum.games.morpion.tracks import (
     CROSSINGS,
@@ -20,7 +21,6 @@ from spielbaum.games.morpion.tracks import (
     numbers_of,
     track_and_bit,
 )
-from spielbaum.games.protocols import NO_MOVE, State
 from spielbaum.native import (
     Array,
     Record,

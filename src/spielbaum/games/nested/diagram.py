@@ -2,11 +2,11 @@
 
 import itertools
 
+from spielbaum.core.protocol import State
 from spielbaum.games import fen
 from spielbaum.games.nested.notation import Notation
 from spielbaum.games.nested.positions import DRAWN, cell_at, mark_at
 from spielbaum.games.nested.rules import Nested
-from spielbaum.games.protocols import State
 
 _BARS, _RULES = (" ", " │ ", " ┃ ", " ║ "), " ─━═"
 

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from spielbaum.core.protocol import State
 from spielbaum.games.nested.tables import TERNARY
-from spielbaum.games.protocols import State
 from spielbaum.native import Array, kernel, popcount, scratch, unsigned
 
 DECISIVE_LEAD = 4000

@@ -13,9 +13,9 @@ from typing import Any
 
 import numpy as np
 
+from spielbaum.core.protocol import State
 from spielbaum.games.nested import tables
 from spielbaum.games.nested.tables import COMPLETING, HAS_ROW, TERNARY
-from spielbaum.games.protocols import State
 from spielbaum.native import Array, kernel, unsigned
 
 PLANES, BITS, HEADS = 9, 45, 10

@@ -5,20 +5,20 @@ import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from spielbaum.games.game import Position
+from spielbaum.core.game import Position
+from spielbaum.core.protocol import State
 from spielbaum.games.nested import positions, recognition
 from spielbaum.games.nested.diagram import diagram
 from spielbaum.games.nested.layout import layout_of
 from spielbaum.games.nested.notation import Notation
 from spielbaum.games.nested.other_notations import OURS
 from spielbaum.games.nested.rules import Nested, ThreeFlatLevels, TwoFlatLevels
-from spielbaum.games.protocols import State
 from spielbaum.games.state_game import StateGame
 from spielbaum.support.errors import InputError
 from spielbaum.support.options import Choice, option
 
 if TYPE_CHECKING:
-    from spielbaum.games.canvas import Canvas
+    from spielbaum.core.canvas import Canvas
 
 MOST_CELLS = 6561
 

@@ -12,9 +12,9 @@ from typing import Any
 
 import numpy as np
 
+from spielbaum.core.protocol import State
 from spielbaum.games.nested import tables
 from spielbaum.games.nested.tables import HAS_ROW, MEMBERS, TERNARY
-from spielbaum.games.protocols import State
 from spielbaum.native import Array, kernel, unsigned
 
 PLACES, REGION_PLACES = 11, 12

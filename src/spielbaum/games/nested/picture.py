@@ -1,13 +1,13 @@
 """A nested board as a picture."""
 
+from spielbaum.core.canvas import Canvas
+from spielbaum.core.protocol import State
 from spielbaum.games import fen
-from spielbaum.games.canvas import Canvas
 from spielbaum.games.nested.layout import Box, layout_of
 from spielbaum.games.nested.notation import Notation
 from spielbaum.games.nested.positions import forced_leaf, mark_at
 from spielbaum.games.nested.rules import Nested
 from spielbaum.games.nested.tables import rows_of_three
-from spielbaum.games.protocols import State
 
 _PIXELS = 120, 54, 28, 14  # Of a cell, by the number of levels.
 _LABELS = 0.26, 0.48, 0.95, 1.8  # Their size, from the smallest level up.

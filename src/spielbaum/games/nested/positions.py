@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 
+from spielbaum.core.protocol import State
 from spielbaum.games import fen
 from spielbaum.games.nested.notation import Notation
 from spielbaum.games.nested.other_notations import Marks
 from spielbaum.games.nested.rules import Nested
-from spielbaum.games.protocols import State
 from spielbaum.support.errors import InputError, quote
 
 SIDES = "X", "O"

@@ -5,7 +5,7 @@ A text may also name its notation, as in `bttt:A3b3`.
 
 import re
 
-from spielbaum.games.game import Position
+from spielbaum.core.game import Position
 from spielbaum.games.nested.other_notations import OTHERS, OURS, Motors, OtherNotation
 from spielbaum.support.errors import InputError, quote
 

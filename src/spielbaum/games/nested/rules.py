@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from spielbaum.core.protocol import NO_MOVE, State
 from spielbaum.games.nested import evaluation, features, patterns, tables
 from spielbaum.games.nested.tables import COMPLETING, HAS_ROW, NTH_CELL, TERNARY
-from spielbaum.games.protocols import NO_MOVE, State
 from spielbaum.native import (
     Array,
     Record,

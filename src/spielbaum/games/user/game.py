@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from spielbaum.games.game import Game, Position
-from spielbaum.games.protocols import State
+from spielbaum.core.game import Game, Position
+from spielbaum.core.protocol import State
 from spielbaum.games.state_game import StateGame, StatePosition
 from spielbaum.games.user.definition import UserDefined
 from spielbaum.games.user.inspection import Inspection
@@ -18,7 +18,7 @@ from spielbaum.native import OWN
 from spielbaum.support.errors import GameError, InputError, quote
 
 if TYPE_CHECKING:
-    from spielbaum.games.canvas import Canvas
+    from spielbaum.core.canvas import Canvas
 
 # Before anything is compiled, this many moves are checked in plain Python, or for this long.
 _FIRST_MOVES, _FIRST_SECONDS = 200, 0.15

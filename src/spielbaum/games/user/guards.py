@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from spielbaum.games.protocols import MOVE, NO_MOVE, State
+from spielbaum.core.protocol import MOVE, NO_MOVE, State
 from spielbaum.native import (
     Array,
     Record,

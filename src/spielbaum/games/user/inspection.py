@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from spielbaum.games.protocols import MOVE, NO_MOVE, State
+from spielbaum.core.protocol import MOVE, NO_MOVE, State
 from spielbaum.games.user import network_inputs
 from spielbaum.games.user.picture import Grid, cells_of
 from spielbaum.native import copies, mistake_at, new_rng

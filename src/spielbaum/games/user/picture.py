@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from spielbaum.games.canvas import Canvas
+    from spielbaum.core.canvas import Canvas
 
 Cell = tuple[int, int]
 _DISCS = {"X": "first", "●": "first", "O": "second", "○": "second"}
@@ -30,7 +30,7 @@ class Grid:
 
     def draw(self, clicks: Mapping[str, Any]) -> "Canvas":
         """`clicks` is by the move's text. A move with no cell gets a button under the grid."""
-        from spielbaum.games.canvas import Canvas
+        from spielbaum.core.canvas import Canvas
 
         cells = {move: cells_of(click) for move, click in clicks.items()}
         buttons = [move for move, own in cells.items() if not own]

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from spielbaum.games.protocols import MOVE, NO_MOVE, State
+from spielbaum.core.protocol import MOVE, NO_MOVE, State
 from spielbaum.games.user import guards
 from spielbaum.games.user.inspection import ARGUMENTS, NEW_METHODS, SIZES, Inspection, minimises
 from spielbaum.games.user.loading import explained

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from spielbaum.core.game import Position
+from spielbaum.core.protocol import State
 from spielbaum.games.foxhens.board import NAMES, neighbours
 from spielbaum.games.foxhens.rules import FOXES, HENS, mirror
-from spielbaum.games.game import Position
-from spielbaum.games.protocols import State
 
 _REMEMBERED = 3
 _SURROUNDINGS = {point: neighbours(1 << point, 8) for point in NAMES}

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
+from spielbaum.core.protocol import State
 from spielbaum.games.foxhens.board import STALL, landings, neighbours
 from spielbaum.games.foxhens.rules import is_jump, sets_of
-from spielbaum.games.protocols import State
 from spielbaum.native import kernel, lowest_bit, popcount
 
 _REAR = (1 << 24) - 1  # Ranks 1 to 3.

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from spielbaum.core.game import Game, Position
+from spielbaum.core.protocol import MOVE, State
 from spielbaum.games.foxhens.board import NAMES, members
 from spielbaum.games.foxhens.rules import HENS, FoxAndHens, sets_of
-from spielbaum.games.game import Game, Position
-from spielbaum.games.protocols import MOVE, State
 from spielbaum.native import Array, bind, copy_record, kernel, scratch
 from spielbaum.players.fh2002 import experience
 from spielbaum.players.fh2002.field import Field, potential, rate_fox_move

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
+from spielbaum.core.protocol import State
 from spielbaum.games.foxhens.board import landings, neighbours
 from spielbaum.games.foxhens.rules import FoxAndHens, sets_of
-from spielbaum.games.protocols import State
 from spielbaum.native import kernel, lowest_bit, popcount
 
 

@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from spielbaum.games.protocols import TwoPlayerRules
+from spielbaum.core.protocol import TwoPlayerRules
 from spielbaum.native import Array, fence, kernel, scratch, stopped, unsigned
 from spielbaum.nnue.accumulator import Accumulator
 from spielbaum.searches.mcts.tree import (

@@ -6,8 +6,8 @@ With playouts each has its own, and their root statistics are added up (root par
 from dataclasses import dataclass
 from functools import partial
 
-from spielbaum.games.game import Game
-from spielbaum.games.protocols import TwoPlayerRules
+from spielbaum.core.game import Game
+from spielbaum.core.protocol import TwoPlayerRules
 from spielbaum.native import Record
 from spielbaum.nnue.option import NetworkKind, NetworkName, network_for
 from spielbaum.parallel.threads import side_by_side

@@ -17,7 +17,7 @@ import math
 
 import numpy as np
 
-from spielbaum.games.protocols import TwoPlayerRules
+from spielbaum.core.protocol import TwoPlayerRules
 from spielbaum.native import Array, Record, blank, fence, kernel, random_bits, unsigned
 from spielbaum.nnue.accumulator import Accumulator, add_to_batch, finish_batch
 from spielbaum.searches.mcts.loop import descent_with, mcts_with

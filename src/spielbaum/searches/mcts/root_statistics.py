@@ -4,7 +4,7 @@ import dataclasses
 import math
 from typing import NamedTuple
 
-from spielbaum.games.game import RESULTS
+from spielbaum.core.game import RESULTS
 from spielbaum.searches.mcts.puct import DOUBT
 from spielbaum.searches.mcts.tree import DRAW, LOSS, OPEN, WIN
 from spielbaum.searches.player import MoveValue

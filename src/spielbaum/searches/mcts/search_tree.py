@@ -5,8 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from spielbaum.games.game import Position
-from spielbaum.games.protocols import TwoPlayerRules
+from spielbaum.core.game import Position
+from spielbaum.core.protocol import TwoPlayerRules
 from spielbaum.native import Array, Record, StopFlag, bind, blanks, new_rng
 from spielbaum.nnue.accumulator import new_accumulator
 from spielbaum.nnue.network import Network

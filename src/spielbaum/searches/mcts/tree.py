@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spielbaum.games.protocols import MOVE, State, TwoPlayerRules
+from spielbaum.core.protocol import MOVE, State, TwoPlayerRules
 from spielbaum.native import (
     Array,
     Record,

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from spielbaum.games.protocols import NO_MOVE, TwoPlayerRules
+from spielbaum.core.protocol import NO_MOVE, TwoPlayerRules
 from spielbaum.native import (
     Array,
     blank,

@@ -5,7 +5,7 @@ it adds late move reductions, and extends positions that the game calls unsettle
 too, it searches only the main line, and leaves all else to `scout`.
 """
 
-from spielbaum.games.protocols import TwoPlayerRules
+from spielbaum.core.protocol import TwoPlayerRules
 from spielbaum.native import kernel, mix, unsigned
 from spielbaum.searches.minimax import transposition_table as table
 from spielbaum.searches.minimax.heuristics import (

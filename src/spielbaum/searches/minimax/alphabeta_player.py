@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
-from spielbaum.games.game import Game
-from spielbaum.games.protocols import NO_MOVE
+from spielbaum.core.game import Game
+from spielbaum.core.protocol import NO_MOVE
 from spielbaum.native import Array, bind
 from spielbaum.nnue.network import Network
 from spielbaum.nnue.option import NetworkKind, NetworkName, network_for

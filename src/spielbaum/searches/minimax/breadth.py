@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spielbaum.games.game import Game
-from spielbaum.games.protocols import MOVE, TwoPlayerRules
+from spielbaum.core.game import Game
+from spielbaum.core.protocol import MOVE, TwoPlayerRules
 from spielbaum.native import Array, bind, blank, blanks, kernel, mix, shift_right, unsigned
 from spielbaum.searches.minimax.iterative_deepening import DeepeningPlayer, IterativeDeepening
 from spielbaum.searches.minimax.stack import (

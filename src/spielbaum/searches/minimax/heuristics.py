@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spielbaum.games.protocols import MOVE, NO_MOVE
+from spielbaum.core.protocol import MOVE, NO_MOVE
 from spielbaum.native import Array, Record, blank, kernel, unsigned
 from spielbaum.searches.minimax import transposition_table as table
 from spielbaum.searches.minimax.stack import Stack

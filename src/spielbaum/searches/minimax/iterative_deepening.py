@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from spielbaum.games.game import RESULTS, Game
-from spielbaum.games.protocols import NO_MOVE
+from spielbaum.core.game import RESULTS, Game
+from spielbaum.core.protocol import NO_MOVE
 from spielbaum.native import StopFlag
 from spielbaum.nnue.accumulator import new_accumulator
 from spielbaum.nnue.network import Network

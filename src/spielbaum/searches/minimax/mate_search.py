@@ -6,7 +6,7 @@ against the longest defence, which a selective search cannot promise.
 
 from dataclasses import dataclass
 
-from spielbaum.games.game import RESULTS, Game, Position, Result
+from spielbaum.core.game import RESULTS, Game, Position, Result
 from spielbaum.native import StopFlag, bind
 from spielbaum.searches.minimax.alphabeta import alphabeta
 from spielbaum.searches.minimax.heuristics import Search, new_heuristics

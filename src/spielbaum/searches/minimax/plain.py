@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from spielbaum.games.game import Game
-from spielbaum.games.protocols import TwoPlayerRules
+from spielbaum.core.game import Game
+from spielbaum.core.protocol import TwoPlayerRules
 from spielbaum.native import bind, kernel
 from spielbaum.searches.minimax.iterative_deepening import DeepeningPlayer, IterativeDeepening
 from spielbaum.searches.minimax.stack import (

@@ -11,7 +11,7 @@ Depths here are fractions of a move. All the constants were tuned by games, with
 
 import numpy as np
 
-from spielbaum.games.protocols import TwoPlayerRules
+from spielbaum.core.protocol import TwoPlayerRules
 from spielbaum.native import kernel, mix, unsigned
 from spielbaum.nnue.accumulator import Accumulator
 from spielbaum.searches.minimax import transposition_table as table

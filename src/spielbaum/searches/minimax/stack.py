@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spielbaum.games.protocols import MOVE, State, TwoPlayerRules
+from spielbaum.core.protocol import MOVE, State, TwoPlayerRules
 from spielbaum.native import Array, Record, blank, copy_items, kernel, stack_of, stopped, unsigned
 from spielbaum.nnue.accumulator import Accumulator, network_lead
 from spielbaum.searches.player import DEEPEST

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spielbaum.games.game import Position
-from spielbaum.games.protocols import MOVE, TOO_LONG, Puzzle, State
+from spielbaum.core.game import Position
+from spielbaum.core.protocol import MOVE, TOO_LONG, Puzzle, State
 from spielbaum.native import (
     Array,
     Record,

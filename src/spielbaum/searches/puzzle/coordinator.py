@@ -10,7 +10,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
-from spielbaum.games.protocols import Puzzle, State
+from spielbaum.core.protocol import Puzzle, State
 from spielbaum.searches.puzzle.buffers import Buffered
 from spielbaum.searches.puzzle.context import NO_GAME, Context, FoundGame
 from spielbaum.searches.puzzle.method import Method, Searcher

@@ -10,8 +10,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
-from spielbaum.games.game import Game
-from spielbaum.games.protocols import Puzzle
+from spielbaum.core.game import Game
+from spielbaum.core.protocol import Puzzle
 from spielbaum.native import StopFlag, bind
 from spielbaum.searches.puzzle.buffers import Buffered
 from spielbaum.searches.puzzle.context import NO_GAME, Context, FoundGame

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from spielbaum.games.protocols import MOVE, Puzzle, State
+from spielbaum.core.protocol import MOVE, Puzzle, State
 from spielbaum.native import Array, Record, copies, copy_items, kernel, record
 from spielbaum.searches.puzzle.context import (
     NO_GAME,

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spielbaum.games.protocols import MOVE, Puzzle, State
+from spielbaum.core.protocol import MOVE, Puzzle, State
 from spielbaum.native import (
     Array,
     blank,

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from spielbaum.games.protocols import Puzzle, State
+from spielbaum.core.protocol import Puzzle, State
 from spielbaum.native import Array, bind, copies, kernel, record
 from spielbaum.searches.puzzle.context import NO_GAME, NO_SCORE, Context, FoundGame
 from spielbaum.searches.puzzle.coordinator import (

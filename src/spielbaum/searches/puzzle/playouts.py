@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from spielbaum.games.protocols import MOVE, NO_MOVE, Puzzle, State
+from spielbaum.core.protocol import MOVE, NO_MOVE, Puzzle, State
 from spielbaum.native import Array, Record, kernel, random_fraction, scratch, unsigned
 from spielbaum.searches.puzzle.context import Context, extend
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from spielbaum.games.protocols import Puzzle, State
+from spielbaum.core.protocol import Puzzle, State
 from spielbaum.native import Record, copies, kernel, record
 from spielbaum.searches.budget import UNLIMITED
 from spielbaum.searches.puzzle.context import NO_GAME, Context, FoundGame, count_playout

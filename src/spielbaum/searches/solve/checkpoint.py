@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from spielbaum.games.game import Game
-from spielbaum.games.protocols import TwoPlayerRules
+from spielbaum.core.game import Game
+from spielbaum.core.protocol import TwoPlayerRules
 from spielbaum.native import Array, bind, kernel
 from spielbaum.searches.minimax.transposition_table import contents
 from spielbaum.searches.solve.proof import store_proof

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from spielbaum.games.game import Position
+from spielbaum.core.game import Position
 
 Prove = Callable[[Position], tuple[str, str | None]]
 """Gives a position's result for the side to move, or `unknown`, and a move that achieves it."""

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spielbaum.games.game import Position
-from spielbaum.games.protocols import MOVE, TOO_LONG, Puzzle
+from spielbaum.core.game import Position
+from spielbaum.core.protocol import MOVE, TOO_LONG, Puzzle
 from spielbaum.native import (
     Array,
     Record,

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spielbaum.games.protocols import MOVE, NO_MOVE, TOO_LONG, State, TwoPlayerRules
+from spielbaum.core.protocol import MOVE, NO_MOVE, TOO_LONG, State, TwoPlayerRules
 from spielbaum.native import (
     Array,
     StopFlag,

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
-from spielbaum.games.game import RESULTS, Game, Position
+from spielbaum.core.game import RESULTS, Game, Position
 from spielbaum.native import Array, StopFlag, bind
 from spielbaum.nnue.files import shipped_proof_costs
 from spielbaum.nnue.network import Network

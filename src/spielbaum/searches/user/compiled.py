@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from spielbaum.games.protocols import MOVE, NO_MOVE, TOO_LONG, State
+from spielbaum.core.protocol import MOVE, NO_MOVE, TOO_LONG, State
 from spielbaum.native import (
     Array,
     Callback,

@@ -10,8 +10,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from spielbaum.games.game import Game
-from spielbaum.games.protocols import Puzzle
+from spielbaum.core.game import Game
+from spielbaum.core.protocol import Puzzle
 from spielbaum.games.user.definition import UserDefined
 from spielbaum.native import Array, Record, StopFlag, allocating_kernel
 from spielbaum.searches.puzzle.context import NO_GAME, Context, FoundGame

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from spielbaum.games.game import Game
+from spielbaum.core.game import Game
 from spielbaum.games.user.definition import UserDefined
 from spielbaum.native import Array, Record, allocating_kernel, bind, new_rng
 from spielbaum.parallel.threads import supervise

@@ -4,11 +4,11 @@ import contextlib
 import dataclasses
 
 from spielbaum.api.plain import plain_verdict
+from spielbaum.core.game import Game
 from spielbaum.formats import game_files, pictures
 from spielbaum.formats.annotations import Annotations, Variation, replay
 from spielbaum.formats.record import HUMAN, GameRecord
 from spielbaum.formats.verdict import Verdict, verify_record
-from spielbaum.games.game import Game
 from spielbaum.support.errors import InputError
 from spielbaum.web import limits
 from spielbaum.web.saved.game import SavedGame

@@ -4,7 +4,7 @@ import threading
 
 from cachetools import LRUCache
 
-from spielbaum.games.game import Position
+from spielbaum.core.game import Position
 from spielbaum.web.catalog import WebCatalog
 from spielbaum.web.saved.game import SavedGame
 from spielbaum.web.saved.move_tree import START, Turn

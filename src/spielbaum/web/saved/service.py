@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from spielbaum.core.game import Game, Position
 from spielbaum.formats.annotations import Judgement
 from spielbaum.formats.notations import read_moves
 from spielbaum.formats.record import HUMAN, Notes
-from spielbaum.games.game import Game, Position
 from spielbaum.players.game_runner import Contestant, GameRunner
 from spielbaum.searches.player import DEFAULT_SECONDS, Limits, Player
 from spielbaum.support.errors import InputError

@@ -5,8 +5,8 @@ import functools
 from typing import Any
 
 from spielbaum.analysis.review import accuracy
+from spielbaum.core.game import Game
 from spielbaum.formats.annotations import Judgement
-from spielbaum.games.game import Game
 from spielbaum.support.plain import fields
 from spielbaum.web.saved.game import SavedGame
 from spielbaum.web.saved.move_tree import START, MoveTree

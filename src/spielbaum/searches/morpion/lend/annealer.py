@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from spielbaum.core.protocol import MOVE
 from spielbaum.games.morpion.rules import LONGEST_GAME
 from spielbaum.games.morpion.tracks import LINES, SIDE, locate, numbers_of
-from spielbaum.games.protocols import MOVE
 from spielbaum.native import (
     Array,
     Record,

@@ -4,9 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from spielbaum.core.protocol import MOVE, State
 from spielbaum.games.morpion.rules import LONGEST_GAME, Morpion
 from spielbaum.games.morpion.tracks import CROSSINGS, LINES, SIDE, USABLE
-from spielbaum.games.protocols import MOVE, State
 from spielbaum.native import Array, Record, blank, blanks, copies, kernel, lowest_bit
 from spielbaum.searches.morpion.lend.line_set import POINTS, load, new_line_set, points_of
 from spielbaum.searches.morpion.lend.walk import MOST_DOTS, new_walk, remember, take_steps

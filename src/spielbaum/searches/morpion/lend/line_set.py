@@ -8,9 +8,9 @@ horizontal number.
 
 import numpy as np
 
+from spielbaum.core.protocol import State
 from spielbaum.games.morpion.rules import LONGEST_GAME, Morpion
 from spielbaum.games.morpion.tracks import CROSSINGS, LINES, MARGIN, SIDE, TRACKS, track_and_bit
-from spielbaum.games.protocols import State
 from spielbaum.native import Array, Record, blank, kernel, lowest_bit, unsigned
 
 POINTS = SIDE * SIDE

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from spielbaum.games.protocols import Puzzle
+from spielbaum.core.protocol import Puzzle
 from spielbaum.searches.morpion.lend.climate import Climate, climates
 from spielbaum.searches.morpion.lend.searcher import LendSearcher, Plan
 from spielbaum.searches.puzzle.context import Context, FoundGame

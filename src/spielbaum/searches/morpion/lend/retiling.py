@@ -9,9 +9,9 @@ from collections import Counter
 
 import numpy as np
 
+from spielbaum.core.protocol import State
 from spielbaum.games.morpion.rules import Morpion
 from spielbaum.games.morpion.tracks import CROSSINGS, SIDE
-from spielbaum.games.protocols import State
 from spielbaum.native import Array
 from spielbaum.searches.morpion.lend.line_set import points_on
 from spielbaum.searches.morpion.lend.tiling import tile

@@ -6,7 +6,7 @@ restarts keep coming, and the work on an old one is in inverse proportion to its
 
 import numpy as np
 
-from spielbaum.games.protocols import MOVE
+from spielbaum.core.protocol import MOVE
 from spielbaum.native import Array, Record, blank
 
 _SIZE = 16

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from spielbaum.games.protocols import Puzzle
+from spielbaum.core.protocol import Puzzle
 from spielbaum.native import StopFlag, copies
 from spielbaum.searches.morpion.rebuild.archive import new_archive
 from spielbaum.searches.morpion.rebuild.elite_pool import new_elite_pool

@@ -1,8 +1,8 @@
 """Cutting a game back to its first moves, so that its grid can be filled with other lines."""
 
+from spielbaum.core.protocol import State
 from spielbaum.games.morpion.rules import Morpion
 from spielbaum.games.morpion.tracks import TRACKS
-from spielbaum.games.protocols import State
 from spielbaum.native import Array, Record, copy_items, kernel, popcount
 from spielbaum.searches.morpion.rebuild.dependencies import depends, refresh
 from spielbaum.searches.morpion.rebuild.trial_board import load

@@ -8,7 +8,7 @@ cannot reach.
 
 import numpy as np
 
-from spielbaum.games.protocols import Puzzle
+from spielbaum.core.protocol import Puzzle
 from spielbaum.native import Array, Record, bind, random_fraction, record
 from spielbaum.searches.morpion.rebuild import archive as archives
 from spielbaum.searches.morpion.rebuild import elite_pool

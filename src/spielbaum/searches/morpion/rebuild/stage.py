@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from spielbaum.core.protocol import MOVE, State
 from spielbaum.games.morpion.rules import Morpion
-from spielbaum.games.protocols import MOVE, State
 from spielbaum.native import Record, blank, kernel, random_fraction
 from spielbaum.searches.morpion.rebuild.archive import Archive, offer, serve
 from spielbaum.searches.morpion.rebuild.trial_board import load, write_out

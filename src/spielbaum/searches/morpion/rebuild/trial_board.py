@@ -7,9 +7,9 @@ Between steps both boards are equal, so a trial visits only the tracks that it h
 
 import numpy as np
 
+from spielbaum.core.protocol import State
 from spielbaum.games.morpion.rules import AT_THE_EDGE, Morpion
 from spielbaum.games.morpion.tracks import CROSSINGS, OUTSIDE, SIDE, TRACKS, track_and_bit
-from spielbaum.games.protocols import State
 from spielbaum.native import (
     Array,
     Record,

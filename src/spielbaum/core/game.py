@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
-from spielbaum.games.protocols import State
+from spielbaum.core.protocol import State
 from spielbaum.native import PlainGame
 from spielbaum.support.errors import IllegalMoveError, InputError, quote
 from spielbaum.support.folders import data_folder
@@ -22,7 +22,7 @@ from spielbaum.support.options import Configurable
 from spielbaum.support.units import counted
 
 if TYPE_CHECKING:
-    from spielbaum.games.canvas import Canvas
+    from spielbaum.core.canvas import Canvas
 
 _MOVE_NUMBER = re.compile(r"\d+\.+")
 Result = Literal["win", "draw", "loss"]
@@ -291,7 +291,7 @@ class Game(Configurable, ABC):
 
     def draw(self, position: Position) -> "Canvas":
         """The position as a picture, with a click target for each legal move."""
-        from spielbaum.games.canvas import text_picture
+        from spielbaum.core.canvas import text_picture
 
         return text_picture(self.diagram(position))
 

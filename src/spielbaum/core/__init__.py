@@ -1,0 +1,1 @@
+"""The one model of a game: its protocol, its traits and its positions."""
