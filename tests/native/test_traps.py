@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 from spielbaum import catalog
-from spielbaum.native import StopFlag, bind, default_member, record, stopped
+from spielbaum.native import StopFlag, bind, default_member, kernel, record, stopped
 from spielbaum.native.fingerprint import fingerprint_of
 from spielbaum.searches.mcts import loop, uct
 from spielbaum.support.errors import GameError
@@ -79,6 +79,24 @@ def test_only_a_fingerprint_of_nothing_but_our_own_code_is_remembered():
     mixed = loop.mcts_with(lambda *_: table[0])
     before, table[0] = fingerprint_of(mixed, meta).digest, 7
     assert fingerprint_of(mixed, meta).digest != before
+
+
+def test_the_methods_of_an_argument_are_compiled_and_never_stale():
+    def judge_with(factor):
+        class Judge(NamedTuple):
+            bonus: int
+
+            @kernel
+            def verdict(self, game):
+                return factor * game.max_moves + self.bonus
+
+        Judge.__module__ = "spielbaum"
+        return Judge
+
+    rules = catalog.game("tictactoe").rules
+    ask = bind(lambda game, judges: judges[0].verdict(game), rules)
+    assert [ask((judge_with(factor)(5),)) for factor in (1, 2)] == [14, 23]
+    assert ask.obstacles == []
 
 
 def test_processes_may_fill_the_cache_at_once(python, tmp_path):

@@ -14,7 +14,14 @@ from typing import Any
 
 import numpy as np
 
-from spielbaum.native.marks import MISSING, class_members, is_compilable, is_named_tuple, is_ours
+from spielbaum.native.marks import (
+    MISSING,
+    class_members,
+    is_compilable,
+    is_compiled,
+    is_named_tuple,
+    is_ours,
+)
 from spielbaum.native.plain import PlainGame
 
 _PLAIN = (bool, int, float, complex, str, bytes, range, np.generic, np.dtype, enum.Enum, type(None))
@@ -39,10 +46,30 @@ def layout_of(value: object) -> object:
     return type(value)
 
 
+def classes_among(arguments: tuple[Any, ...]) -> tuple[type, ...]:
+    """Return our NamedTuples with kernels as methods, such as evaluators, at any depth."""
+    found = [type(arguments)] if _has_kernels(type(arguments)) else []
+    found += [kind for each in arguments if isinstance(each, tuple) for kind in classes_among(each)]
+    return tuple(dict.fromkeys(found))
+
+
+@functools.lru_cache
+def _has_kernels(kind: Any) -> bool:
+    return is_named_tuple(kind) and is_ours(kind) and bool(class_members(kind))
+
+
 class Fingerprint:
     """The `digest` of a kernel and a game, and all that the kernel may use."""
 
-    def __init__(self, search: object, game: PlainGame, known: dict[str, Any] | None = None):
+    def __init__(
+        self,
+        search: object,
+        game: PlainGame,
+        passed: tuple[type, ...] = (),
+        known: dict[str, Any] | None = None,
+    ):
+        self.passed = passed
+        """The classes among the arguments. As with the game, only methods that are named count."""
         self.members: dict[str, Any] = {}
         """The game's methods and constants."""
         self.data: set[str] = set()
@@ -57,13 +84,13 @@ class Fingerprint:
         self._visit(search, [])
         self.digest = self._hash.hexdigest()
 
-    @property
+    @functools.cached_property
     def users_files(self) -> frozenset[str]:
         return frozenset(each.__code__.co_filename for each in self.users_functions)
 
     def of_part(self, function: FunctionType) -> "Fingerprint":
         """That of a function which the kernel may call, with an object of any of the classes."""
-        return Fingerprint((function, *self.classes), self.game, self._known)
+        return Fingerprint((function, *self.classes), self.game, self.passed, self._known)
 
     def _note(self, *facts: object) -> None:
         self._hash.update(repr(facts).encode())
@@ -133,6 +160,9 @@ class Fingerprint:
             self._note(code.co_name, code.co_firstlineno, code.co_linetable)  # Errors name lines.
         for name in names:
             self._visit_member(name, names)
+            for kind in self.passed:
+                if is_compiled(method := getattr(kind, name, None)):
+                    self._visit((kind.__qualname__, name, method), names)
 
     def _visit_member(self, name: str, names: list[str]) -> None:
         if name not in self._known:
@@ -149,16 +179,16 @@ class Fingerprint:
             self._visit((name, value), names)
 
 
-def fingerprint_of(search: object, game: PlainGame) -> Fingerprint:
+def fingerprint_of(search: object, game: PlainGame, passed: tuple[type, ...] = ()) -> Fingerprint:
     """It takes milliseconds. Our own code does not change while it runs, so that is done once."""
     rules = game.original
     if type(game) is PlainGame and is_named_tuple(type(rules)) and is_ours(type(rules)):
-        remembered = _remembered(search, rules) if is_ours(search) else None
+        remembered = _remembered(search, rules, passed) if is_ours(search) else None
         if remembered and not remembered.users_functions:
             return remembered
-    return Fingerprint(search, game)
+    return Fingerprint(search, game, passed)
 
 
 @functools.lru_cache(typed=True)
-def _remembered(search: object, rules: object) -> Fingerprint:
-    return Fingerprint(search, PlainGame(rules))
+def _remembered(search: object, rules: object, passed: tuple[type, ...]) -> Fingerprint:
+    return Fingerprint(search, PlainGame(rules), passed)

@@ -28,7 +28,9 @@ class Copier:
         self._fingerprint = fingerprint
         self._found: dict[FunctionType, Helper] = {}
         self._fellows: dict[FunctionType, dict[str, FunctionType]] = {}  # By method, its class's.
-        classes = {kind: class_members(kind) for kind in fingerprint.classes}
+        classes = {
+            kind: class_members(kind) for kind in (*fingerprint.classes, *fingerprint.passed)
+        }
         for members in (fingerprint.members, *classes.values()):
             methods = {
                 name.removeprefix(OWN): each
