@@ -87,6 +87,8 @@ def test_a_search_starts_from_the_position_that_was_shown(page):
     expect(status(page)).to_contain_text("Verified and saved")
     found = page.request.get(f"api/v1/games/{saved_games(page)[0]['id']}").json()
     assert tuple(step["move"] for step in found["line"][:11]) == game.history[:11]
+    page.get_by_role("link", name="Replay").click()
+    expect(page.locator(".origin")).to_contain_text("Given moves: 11")
 
 
 def test_a_drawn_pattern_is_kept_searched_and_named_in_the_list(page):

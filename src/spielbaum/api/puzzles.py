@@ -1,7 +1,6 @@
 """Searching puzzles."""
 
 import dataclasses
-import functools
 import logging
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -11,6 +10,7 @@ from spielbaum import catalog
 from spielbaum.api.positions import GameName, as_position
 from spielbaum.api.puzzle_families import category_of, group, read_folder
 from spielbaum.core.game import Position
+from spielbaum.formats.record import GameRecord, Notes
 from spielbaum.formats.verdict import other_game_in, read_legal
 from spielbaum.native import working_on
 from spielbaum.parallel import ClusterName, open_executor
@@ -18,6 +18,7 @@ from spielbaum.parallel.threads import Interrupted, ignore
 from spielbaum.runner import comparison
 from spielbaum.runner.batch import Progress
 from spielbaum.runner.checkpoint import Checkpoint
+from spielbaum.runner.given import Given
 from spielbaum.runner.job import SearchJob, SearchResult
 from spielbaum.runner.settings import SearchSettings
 from spielbaum.searches.morpion.best import Best
@@ -63,16 +64,20 @@ def search(
     chosen = _as_begun(catalog.method(method, root.game), saved)
     seed = choose_seed(saved.stored_seed() if saved and seed is None else seed)
     runs = require("runs", runs, Number(1, MOST_RUNS))
-    given = _given_games(root, start_from)
+    games, notes = _given_games(root, start_from)
     if keep is not None:
-        if not given:
+        if not games:
             raise InputError("keep needs a game to start from: --from FILE.")
-        root = given[0].rewound(require("keep", keep, Number(0, len(given[0].history))))
+        root = games[0].rewound(require("keep", keep, Number(0, len(games[0].history))))
     target = require("target", target, Number(-1e18, 1e18))
     merit = None if target is None else root.game.merit_of(target)
-    settings = SearchSettings(root, chosen, require("time", time, Duration()), merit, saved)
-    if given:
-        settings = _guided(settings, [*filter(root.leads_to, given)], seed)
+    given = Given(len(root.history))
+    if games:
+        given = Given.of(len(games[0].history), notes, games[0].score)
+    seconds = require("time", time, Duration())
+    settings = SearchSettings(root, chosen, seconds, merit, saved, given=given)
+    if games:
+        settings = _guided(settings, [*filter(root.leads_to, games)], seed)
     files = list(out) if isinstance(out, Iterable) and not isinstance(out, str) else [out]
     outputs = [*map(Path, files), *([saved.best_game] if saved else [])]
     with working_on(root.game, chosen), open_executor(threads, cluster) as executor:
@@ -94,34 +99,42 @@ def _as_begun(method: Method, checkpoint: Checkpoint | None) -> Method:
     return Rebuild().configured(method.spelt_settings())
 
 
-def _given_games(root: Position, source: FileName | Position | None) -> list[Position]:
-    """From the best down. Of a folder's games, only the best of each family."""
+def _given_games(
+    root: Position, source: FileName | Position | None
+) -> tuple[list[Position], list[Notes]]:
+    """Return the games to start from, the best first, and their files' notes."""
     if source is None:
-        return []
+        return [], []
     if isinstance(source, Position):
-        given = source
+        game, record = source, GameRecord.of(source)
     elif Path(source).is_dir():
-        games = read_folder(Path(source), functools.partial(_game_through, root))
-        if not games:
-            raise InputError(f"{source} holds no game of {root.game} to start from.")
-        return [family.position for family in group(games)]
+        return _best_of_each_family(root, Path(source))
     else:
         # A pipe can be read only once.
         if Path(source).is_file() and (other := other_game_in(Path(source), root.game)):
             log.warning("%s is a game of %s, but the search is for %s.", source, other, root.game)
-        given = read_legal(Path(source), root.game)[0]
-    if not root.leads_to(given):
-        raise InputError("The game to start from does not pass through the position to search.")
-    return [given]
-
-
-def _game_through(root: Position, path: Path) -> Position:
-    if other := other_game_in(path, root.game):
-        raise InputError(f"{path} is a game of {category_of(other)}.")
-    game = read_legal(path, root.game)[0]
+        game, record = read_legal(Path(source), root.game)
     if not root.leads_to(game):
-        raise InputError(f"{path} does not pass through the position to search.")
-    return game
+        raise InputError("The game to start from does not pass through the position to search.")
+    return [game], [record.notes]
+
+
+def _best_of_each_family(root: Position, folder: Path) -> tuple[list[Position], list[Notes]]:
+    notes: dict[Path, Notes] = {}
+
+    def read(path: Path) -> Position:
+        if other := other_game_in(path, root.game):
+            raise InputError(f"{path} is a game of {category_of(other)}.")
+        game, record = read_legal(path, root.game)
+        if not root.leads_to(game):
+            raise InputError(f"{path} does not pass through the position to search.")
+        notes[path] = record.notes
+        return game
+
+    families = group(read_folder(folder, read))
+    if not families:
+        raise InputError(f"{folder} holds no game of {root.game} to start from.")
+    return [each.position for each in families], [notes[each.files[0]] for each in families]
 
 
 def _guided(settings: SearchSettings, games: list[Position], seed: int) -> SearchSettings:

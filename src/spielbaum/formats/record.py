@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,8 +12,9 @@ from spielbaum.formats.annotations import Annotations
 from spielbaum.games.morpion.game import MorpionGame
 from spielbaum.support.errors import InputError
 
-# The notes that formats share, under MSR's names.
-TEXT_NOTES = ("author", "source", "transcribed_by", "description")
+# The notes that every format holds. All but those on a search's given game have MSR's names.
+_TEXT_NOTES = ("author", "source", "transcribed_by", "description", "given_author")
+SHARED_NOTES = (*_TEXT_NOTES, "given_moves")
 _SOLVER_NOTES = {"tool": str, "method": str, "seed": int, "nodes_explored": int}
 MOST_MOVES = 200_000
 LONGEST_ROW = 1000  # Also of one entry in a list of moves.
@@ -97,11 +99,13 @@ def require_few_moves(count: int) -> None:
 
 def clean_notes(notes: Notes) -> dict[str, Any]:
     """The notes that we know, where they have the right shape, so that we write only valid MSR."""
-    texts = *TEXT_NOTES, "ending", "name"
+    texts = *_TEXT_NOTES, "ending", "name"
     kept = {key: notes[key] for key in texts if isinstance(notes.get(key), str)}
     for key in ("tags", "players"):
         if isinstance(notes.get(key), list):
             kept[key] = [each for each in notes[key] if isinstance(each, str)]
+    if re.fullmatch("[0-9]{1,9}", str(notes.get("given_moves"))):
+        kept["given_moves"] = int(notes["given_moves"])
     if isinstance(notes.get("solver"), dict):
         kept["solver"] = dict(filter(_is_solver_note, notes["solver"].items()))
     return {key: value for key, value in kept.items() if value}

@@ -21,8 +21,9 @@ from typing import Any, TypeVar
 
 from spielbaum.core.game import Position
 from spielbaum.formats import game_files
-from spielbaum.formats.record import GameRecord, field_of, parse_json
+from spielbaum.formats.record import GameRecord, Notes, clean_notes, field_of, parse_json
 from spielbaum.formats.verdict import read_legal
+from spielbaum.runner.given import Given
 from spielbaum.runner.snapshot import Snapshot
 from spielbaum.searches.puzzle.method import Method
 from spielbaum.support.errors import InputError, quote
@@ -82,15 +83,19 @@ class Checkpoint:
                     )
             self._store_settings(stored)
 
-    def started_from(self) -> int | None:
-        """The best score that its user has ever supplied. It must not pass for the search's own."""
+    def given(self) -> Given:
+        """Return all that the search has been given, in any of its sittings."""
         stored = self._stored() or {}
-        kind = float if isinstance(stored.get("started_from"), float) else int
-        return field_of(stored, "started_from", kind) if "started_from" in stored else None
+        score = stored.get("started_from")
+        if not isinstance(score, float | None):
+            score = field_of(stored, "started_from", int)
+        notes = clean_notes(stored)
+        return Given.of(notes.get("given_moves", 0), [notes], score)
 
-    def note_start(self, score: int | None) -> None:
-        if score != self.started_from():
-            self._store_settings((self._stored() or {}) | {"started_from": score})
+    def store_given(self, given: Given) -> None:
+        if given != self.given():
+            score = {} if given.score is None else {"started_from": given.score}
+            self._store_settings((self._stored() or {}) | given.notes() | score)
 
     def _stored(self) -> dict[str, Any] | None:
         """From the first copy that is sound. None for a new checkpoint."""
@@ -142,7 +147,7 @@ class Checkpoint:
         games = [game for game in read if game and game.over and root.leads_to(game)]
         return sorted(games, key=lambda game: -game.merit)
 
-    def store_games(self, games: Iterable[Position]) -> None:
+    def store_games(self, games: Iterable[Position], notes: Notes) -> None:
         """A file is named after its content, and the old ones go only when the new are there."""
         with _no_reason_to_stop():
             make_folder(self.games)
@@ -151,7 +156,7 @@ class Checkpoint:
                 digest = hashlib.sha256(" ".join(game.history).encode()).hexdigest()[:8]
                 path = self.games / f"{game.score}-{digest}.spiel"
                 if path not in surplus:
-                    game_files.write(path, GameRecord.of(game, {}))
+                    game_files.write(path, GameRecord.of(game, notes))
                 surplus.discard(path)
             for path in surplus:
                 path.unlink()

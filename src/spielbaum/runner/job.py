@@ -37,7 +37,7 @@ class SearchResult:
     runs: tuple[RunResult, ...]
     position: Position
     method: str
-    started_from: int | None
+    started_from: float | None
     """The score of the game that the user supplied, if any."""
     outgrown: str | None
     """Why the search had to stop early, if a game outgrew its board or buffers."""
@@ -74,7 +74,7 @@ class SearchJob:
         stop: StopFlag | None = None,
     ) -> None:
         self._settings, self._executor = settings, executor
-        self._started_from = settings.started_from
+        self._given = settings.given
         self._games = BestGames(settings.root)
         if settings.checkpoint:
             self._resume(settings.checkpoint, seeds[0])
@@ -109,7 +109,7 @@ class SearchJob:
             report(progress)
 
         if self._settings.checkpoint:  # Not before, since a refused command must leave no mark.
-            self._settings.checkpoint.note_start(self._started_from)
+            self._settings.checkpoint.store_given(self._given)
         try:
             interrupted = drive(list(self.runs.values()), self._executor, tick)
         finally:
@@ -135,9 +135,7 @@ class SearchJob:
 
     def _resume(self, checkpoint: Checkpoint, first_seed: int) -> None:
         root = self._settings.root
-        given = [self._started_from, checkpoint.started_from()]
-        scores = [score for score in given if score is not None]
-        self._started_from = max(scores, key=root.game.merit_of, default=None)
+        self._given = checkpoint.given().merged(self._given, root.game)
         stored = checkpoint.stored_games(root)
         self._games = BestGames(root, stored)
         if stored:
@@ -152,16 +150,20 @@ class SearchJob:
 
     def _store_games(self) -> None:
         if self._settings.checkpoint and self.best():
-            self._settings.checkpoint.store_games(self._distinct_games())
+            self._settings.checkpoint.store_games(self._distinct_games(), self._given.notes())
 
     def _distinct_games(self) -> tuple[Position, ...]:
         return self._games.distinct(families=self._settings.method.keeps_families)
 
     def _notes(self, run: Run) -> Notes:
-        warm = "" if self._started_from is None else f" warm-from={self._started_from}"
-        solver = {"tool": "spielbaum", "method": f"{run.settings.method}{warm}", "seed": run.seed}
-        effort = {"nodes_explored": run.playouts, "elapsed_secs": round(run.all_seconds, 3)}
-        return {"solver": solver | effort}
+        solver = {
+            "tool": "spielbaum",
+            "method": f"{run.settings.method}{self._given.warm_start()}",
+            "seed": run.seed,
+            "nodes_explored": run.playouts,
+            "elapsed_secs": round(run.all_seconds, 3),
+        }
+        return {**self._given.notes(), "solver": solver}
 
     def _result(self, position: Position, notes: Notes) -> SearchResult:
         outputs, runs = self._outputs, list(self.runs.values())
@@ -170,7 +172,7 @@ class SearchJob:
             runs=verified_results(runs),
             position=position,
             method=str(self._settings.method),
-            started_from=self._started_from,
+            started_from=self._given.score,
             outgrown=next((run.outgrown for run in runs if run.outgrown), None),
             saved=(*outputs.written, *filter(None, [outputs.own_file])),
             spared=outputs.spared,

@@ -7,6 +7,7 @@ from spielbaum.core.game import Position
 from spielbaum.core.protocol import NO_MOVE
 from spielbaum.native import new_rng
 from spielbaum.runner.checkpoint import Checkpoint
+from spielbaum.runner.given import Given
 from spielbaum.searches.puzzle.context import NO_GAME, FoundGame
 from spielbaum.searches.puzzle.coordinator import NestedMethod
 from spielbaum.searches.puzzle.method import Method
@@ -24,8 +25,7 @@ class SearchSettings:
     checkpoint: Checkpoint | None = None
     guide: FoundGame = NO_GAME
     """A finished game that the search starts from."""
-    started_from: int | None = None
-    """Its score as the user has given it, before it was finished."""
+    given: Given = Given()  # noqa: RUF009 (it is frozen)
 
     def guided_by(self, game: Position, seed: int) -> "SearchSettings":
         """Start from a game through the root. An open game is finished at random."""
@@ -35,7 +35,7 @@ class SearchSettings:
             line.append(extra)
             rules.play(state, extra)
         guide = FoundGame(int(rules.score(state)), tuple(line), len(line) < rules.max_length)
-        return dataclasses.replace(self, guide=guide, started_from=game.score)
+        return dataclasses.replace(self, guide=guide)
 
     @property
     def seconds(self) -> float | None:

@@ -6,10 +6,11 @@ from typing import Any
 
 from spielbaum.core.game import Position
 from spielbaum.formats.notations import read_setup
-from spielbaum.formats.record import HUMAN
+from spielbaum.formats.record import HUMAN, Notes
 from spielbaum.native import COMPILING, StopFlag
 from spielbaum.parallel.executor import ThreadExecutor
 from spielbaum.runner.batch import Progress
+from spielbaum.runner.given import Given
 from spielbaum.runner.job import SearchJob
 from spielbaum.runner.settings import SearchSettings
 from spielbaum.support.errors import InputError
@@ -26,9 +27,10 @@ from spielbaum.web.streams import INTERVAL, Emit, start_work
 
 
 def settings_for(service: GameService, new: NewSearch) -> SearchSettings:
-    root = _root(service, new)
+    root, notes = _root(service, new)
     method = service.catalog.method(new.method, root.game)
-    settings = SearchSettings(root, method, require("time", new.time, Duration()))
+    given = Given.of(len(root.history), [notes])
+    settings = SearchSettings(root, method, require("time", new.time, Duration()), given=given)
     if (settings.seconds or 0) > limits.SEARCH_SECONDS:
         raise InputError(f"Here a search may take at most {show_duration(limits.SEARCH_SECONDS)}.")
     if (settings.method.memory or 0) > limits.MEMORY:
@@ -36,11 +38,17 @@ def settings_for(service: GameService, new: NewSearch) -> SearchSettings:
     return settings
 
 
-def _root(service: GameService, new: NewSearch) -> Position:
-    if isinstance(new.start, str):
-        return service.position(service.store.get(new.start), new.node)
-    game = service.catalog.game(new.start.game, new.start.options)
-    return read_setup(game, *new.start.texts).position
+def _root(service: GameService, new: NewSearch) -> tuple[Position, Notes]:
+    """Return the position to search, and the notes of the game that it is taken from."""
+    if not isinstance(new.start, str):
+        game = service.catalog.game(new.start.game, new.start.options)
+        return read_setup(game, *new.start.texts).position, {}
+    saved = service.store.get(new.start)
+    node = saved.cursor if new.node is None else new.node
+    root = service.position(saved, node)
+    # A variation owes its first moves to the game's author too.
+    is_owed = any(map(saved.is_original, saved.moves.path_to(node)[:1]))
+    return root, saved.notes if is_owed else {}
 
 
 def search(service: GameService, settings: SearchSettings, emit: Emit, cancel: StopFlag) -> None:

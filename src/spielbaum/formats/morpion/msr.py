@@ -8,7 +8,7 @@ from typing import Any
 
 from spielbaum.core.game import Game
 from spielbaum.formats.record import (
-    TEXT_NOTES,
+    SHARED_NOTES,
     GameRecord,
     as_morpion,
     clean_notes,
@@ -83,7 +83,7 @@ def _document(record: GameRecord) -> dict[str, Any]:
     game = from_the_cross(record.game, "MSR", range(4, 6))
     position = game.begin(" ".join(record.moves))
     xs, ys = zip(*position.board.dots, strict=True)
-    shared = (*TEXT_NOTES, "tags", "solver")
+    shared = (*SHARED_NOTES, "tags", "solver")
     return {
         "version": "0.1",
         "variant": game.variant,

@@ -6,9 +6,10 @@ from typing import NamedTuple
 from spielbaum.formats.record import (
     LONGEST_ROW,
     MOST_MOVES,
-    TEXT_NOTES,
+    SHARED_NOTES,
     GameRecord,
     Notes,
+    clean_notes,
     require_few_moves,
 )
 from spielbaum.games.morpion.game import MorpionGame
@@ -17,7 +18,7 @@ from spielbaum.support.errors import InputError, quote
 _MOST_ROWS = 2 * MOST_MOVES + 1000  # Each move may have a blank row after it.
 _MOST_TITLES = 100
 _TIDY = str.maketrans(dict.fromkeys("−–—‐‑", "-") | dict.fromkeys("\"'“”‘’\ufeff\x1a\u200b", " "))
-_NOTE = re.compile(rf"({'|'.join(TEXT_NOTES)}): ?(.*)", re.IGNORECASE)
+_NOTE = re.compile(rf"({'|'.join(SHARED_NOTES)}): ?(.*)", re.IGNORECASE)
 # What a comment cannot hold or would lose: control characters, line ends and space at its end.
 _UNSAFE = re.compile(r"[\0-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]|\s\Z|\\(?=u\{)")
 # `#` starts a comment, but not in a cell that a spreadsheet could not work out.
@@ -100,7 +101,7 @@ def _notes_in(comments: list[str]) -> Notes:
             notes.setdefault(match[1].lower(), []).append(_unescaped(match[2]))
         elif not _OUR_HEADING.fullmatch(comment):
             notes.setdefault("description", []).append(comment)
-    return {key: "\n".join(parts) for key, parts in notes.items()}
+    return clean_notes({key: "\n".join(parts) for key, parts in notes.items()})
 
 
 def _escaped(text: str) -> str:
@@ -116,8 +117,8 @@ def join_rows(record: GameRecord, variant: str, rows: list[str]) -> str:
     """A file of these rows, under comments that carry the record's notes."""
     comments = [f"Morpion Solitaire {variant}, {len(record.moves)} moves"] + [
         f"{key}: {_escaped(part)}"
-        for key in TEXT_NOTES
+        for key in SHARED_NOTES
         if record.notes.get(key)
-        for part in record.notes[key].split("\n")
+        for part in str(record.notes[key]).split("\n")
     ]
     return "".join(f"# {comment}\n" for comment in comments) + "".join(f"{row}\n" for row in rows)

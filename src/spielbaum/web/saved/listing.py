@@ -60,7 +60,8 @@ def _searchable(saved: SavedGame) -> str:
     built_in = catalog.GAMES.get(saved.game)
     title = (built_in.__doc__ or "").partition(":")[0] if built_in else ""
     notes = saved.notes_for(saved.tip)
-    people = [*saved.seats, *notes.get("players", ()), notes.get("author", "")]
+    authors = [notes.get("author", ""), notes.get("given_author", "")]
+    people = [*saved.seats, *notes.get("players", ()), *authors]
     comments = [node.comment for node in saved.moves.nodes.values()]
     about = [saved.name, saved.game, title, *saved.options.values(), notes.get("description", "")]
     return " ".join([*about, *people, *comments])

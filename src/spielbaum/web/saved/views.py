@@ -19,7 +19,8 @@ _MOST_FRAMES = 40
 def summary(saved: SavedGame, node: int | None = None) -> View:
     """What the list shows. The credit is for the line through a node, or through the cursor."""
     notes = saved.notes_for(saved.end_of_line(saved.cursor if node is None else node))
-    credit = {"author": notes.get("author"), "method": notes.get("solver", {}).get("method")}
+    credit = {key: notes.get(key) for key in ("author", "given_author", "given_moves")}
+    credit["method"] = notes.get("solver", {}).get("method")
     own = fields(saved, "id", "revision", "game", "options", "seats", "name")
     return own | vars(saved.standing) | credit | {"names": notes.get("players")}
 

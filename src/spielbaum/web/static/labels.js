@@ -106,3 +106,9 @@ export function shortValueText(move) {
   const word = { win: t("win"), loss: t("loss") }[move.result];
   return word ? [word, move.plies].filter(Boolean).join(" ") : valueText(move);
 }
+
+/** Say what a search was given, so that it does not pass for the search's own work. */
+export function givenText({ given_moves: moves, given_author: author }) {
+  const parts = [moves && t("Given moves: {}", moves), author && t("from a game by {}", author)];
+  return parts.filter(Boolean).join(", ");
+}

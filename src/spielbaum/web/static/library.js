@@ -2,7 +2,7 @@
 import { call, catalog, report } from "./api.js";
 import { button, html, put, select } from "./dom.js";
 import { downloads, dropZone, renameDialog } from "./files.js";
-import { optionTexts, playerNames, titleOf } from "./labels.js";
+import { givenText, optionTexts, playerNames, titleOf } from "./labels.js";
 import { language, t } from "./words.js";
 
 const PAGE = 50;
@@ -124,5 +124,5 @@ function describe(game) {
       ? [playerNames(game).join(" – "), t("Moves: {}", length), over ? ending : t("in progress")]
       : [t("Score {}", score), over ? t("finished") : t("in progress")];
   const credit = author ? t("By {}", author) : method && t("found by {}", method.split(/[: ]/)[0]);
-  return [...parts, credit].filter(Boolean).join(" · ");
+  return [...parts, credit, givenText(game)].filter(Boolean).join(" · ");
 }

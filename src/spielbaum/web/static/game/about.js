@@ -2,7 +2,7 @@
 import { report } from "../api.js";
 import { button, field, formDialog, html, iconButton, put, select, update } from "../dom.js";
 import { openFile, renameDialog, verdictText } from "../files.js";
-import { optionTexts, playerNames, seatChoices, titleOf } from "../labels.js";
+import { givenText, optionTexts, playerNames, seatChoices, titleOf } from "../labels.js";
 import { rulesButton } from "../rules.js";
 import { t } from "../words.js";
 
@@ -51,7 +51,8 @@ export class About {
     update(this.origin, view.original && this.#origin(view));
   }
 
-  #origin({ verdict, author, game, options }) {
+  #origin(view) {
+    const { verdict, author, game, options } = view;
     const mayBeDisjoint = verdict?.legal_as_disjoint && options.variant.endsWith("T");
     const disjoint = mayBeDisjoint && options.variant.replace("T", "D");
     const reopen = () => this.#reopenAs(`${game}:variant=${disjoint}`).catch(report);
@@ -63,6 +64,7 @@ export class About {
           verdictText(verdict, disjoint),
         ),
       author && html("p", {}, t("By {}", author)),
+      givenText(view) && html("p", {}, givenText(view)),
       disjoint && button(t("Open as {}", disjoint), reopen),
     ];
   }
