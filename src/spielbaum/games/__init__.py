@@ -1,1 +1,1 @@
-"""The protocols that games follow, and a package for each built-in game."""
+"""The built-in games, each in a package of its own, and the games in users' files."""

@@ -9,19 +9,21 @@ EMPTY = "."
 
 
 def write_rows(rows: Iterable[str]) -> str:
+    """Join the rows with slashes, and write each run of empty points as its length."""
     return re.sub(r"\.+", lambda run: str(len(run[0])), "/".join(rows))
 
 
 def split_fields(text: str, example: str) -> list[str]:
-    """The fields of a position, as many as the example has. Missing ones are empty."""
-    fields, count = "/".join(map(str.strip, text.split("/"))).split(), len(example.split())
+    """Split a position into as many fields as the example has. Missing ones are empty."""
+    fields = "/".join(map(str.strip, text.split("/"))).split()
+    count = len(example.split())
     if not 2 <= len(fields) <= count:
         raise InputError(f"{quote(text)} is not a position such as {example!r}.")
     return fields + [""] * (count - len(fields))
 
 
 def read_rows(text: str, widths: Sequence[int], pieces: str) -> list[str]:
-    """Rows of `pieces` and dots. In the text, a number stands for that many empty points."""
+    """Return rows of `pieces` and dots. In the text, a number stands for so many empty points."""
     rows = text.upper().split("/")
     if len(rows) != len(widths):
         raise InputError(f"The position needs {len(widths)} rows, not {len(rows)}.")

@@ -1,4 +1,4 @@
-"""A number on each of a board's points: as a grid for the terminal, and over the game's picture."""
+"""Heat maps: a number on each of a board's points, shown in the terminal or in a picture."""
 
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
@@ -24,11 +24,13 @@ def heat_diagram(game: Game, heat: Mapping[str, float]) -> str:
 
 
 def heat_picture(position: Position, heat: Mapping[str, float]) -> "Canvas":
-    """The higher its number, the deeper a point's colour."""
-    canvas, points = position.game.draw(position), position.game.points()
+    """Draw the position with a number on each point, and colour higher numbers more deeply."""
+    canvas = position.game.draw(position)
+    points = position.game.points()
     low, high = min(heat.values(), default=0), max(heat.values(), default=0)
     for name in filter(points.__contains__, heat):
-        (x, y), share = points[name], (heat[name] - low) / (high - low or 1)
+        x, y = points[name]
+        share = (heat[name] - low) / (high - low or 1)
         canvas.tint(x, y, round(0.7 * share, 2))
         canvas.box(x + 0.06, y + 0.24, 0.42, 0.23, fill="paper", fill_opacity=0.92, rx=0.1)
         canvas.text(_label(heat[name]), x + 0.27, y + 0.355, 0.15)

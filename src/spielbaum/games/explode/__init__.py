@@ -1,1 +1,1 @@
-"""Explode!"""
+"""The game Explode!, in which overfilled cells burst and take their neighbours."""

@@ -1,5 +1,6 @@
-"""Explode!: its notation."""
+"""The options and the notation of Explode!"""
 
+import itertools
 import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -27,7 +28,7 @@ class ExplodeGame(StateGame):
 
     @property
     def identity(self) -> str:
-        """Knowledge of the usual size is stored under the bare name."""
+        """Return what stored knowledge is tied to, which at the usual size is the bare name."""
         return super().identity if self.is_spelt("size") else self.name
 
     @property
@@ -55,10 +56,8 @@ class ExplodeGame(StateGame):
         if list(map(len, rows)) != [self.size] * self.size:
             raise InputError(f"{quote(text)} is not a position such as {self.begin().text!r}.")
         state.side = self.read_side({"+": "r", "-": "b"}.get(side, side))
-        state.owned[:], state.over[:] = 0, 0
-        for cell, word in zip(
-            self.rules.cells, (word for row in rows for word in row), strict=True
-        ):
+        state.owned[:] = state.over[:] = 0
+        for cell, word in zip(self.rules.cells, itertools.chain(*rows), strict=True):
             if not re.fullmatch(rf"[+-]?[0-{FULL}]", word):
                 raise InputError(f"A cell holds -{FULL} (Blue) to {FULL} (Red), not {quote(word)}.")
             put(state, cell, int(word))
@@ -82,7 +81,9 @@ class ExplodeGame(StateGame):
         return picture.picture(self.rules, position.state(), position.numbered_moves(), last)
 
     def animate(self, position: Position, move: str) -> list["Canvas"]:
-        state, cell, frames = position.state(), position.number_of(move), []
+        state = position.state()
+        cell = position.number_of(move)
+        frames = []
         bursting = charge(self.rules, state, cell)
         while any_of(bursting):
             frames.append(picture.picture(self.rules, state, {}, cell, bursting))

@@ -16,7 +16,7 @@ def in_rows(texts: list[str], size: int) -> list[list[str]]:
 
 
 def diagram(rules: Explode, state: State) -> str:
-    """The board, with the cells' numbers beside it."""
+    """Return the board as text, with the cells' numbers beside it."""
     counts = [held(state, cell) for cell in rules.cells]
     pieces = [f"{'RB'[count < 0]}{abs(count)}" if count else " ·" for count in counts]
     numbers = [f"{number:2}" for number in range(1, len(counts) + 1)]

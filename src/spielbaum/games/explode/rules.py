@@ -28,18 +28,21 @@ from spielbaum.native import (
 
 FULL = 5
 _LARGEST_IN_ONE_WORD = 7
-_CELL, _OUTRUN, _IN_BLAST = 10, 5, 8
-_PLANES = 2 * (FULL + 2)  # Of a network's inputs, for each word.
+# The evaluation's points for a side's own cell, and for the two kinds of threatened enemy cell.
+_CELL_POINTS = 10
+_SLOWER_POINTS = 5
+_IN_BLAST_POINTS = 8
+_PLANES = 2 * (FULL + 2)  # A network has this many planes of inputs for each word.
 Cells = tuple[int, int]  # A set's two words.
 
 
 class Explode(NamedTuple):
     size: int
     stride: int
-    rows: int  # In the first word.
+    rows: int  # How many rows the first word holds.
     words: int
     board: Cells
-    cells: tuple[int, ...]  # Row by row.
+    cells: tuple[int, ...]  # The moves of all cells, row by row.
 
     @property
     def max_moves(self) -> int:
@@ -54,10 +57,11 @@ class Explode(NamedTuple):
         return 0
 
     def start(self) -> State:
-        """Each side has the four cells of a corner."""
+        """Return the first position, in which each side has the four cells of a corner."""
         kind = np.int32 if self.board[0] < 2**31 else np.int64
-        owned, over = np.zeros(2 * self.words, kind), np.zeros(FULL * self.words, kind)
-        state = record(side=0, owned=owned, over=over)
+        state = record(
+            side=0, owned=np.zeros(2 * self.words, kind), over=np.zeros(FULL * self.words, kind)
+        )
         for index in (0, 1, self.size, self.size + 1):
             put(state, self.cells[index], 1)
             put(state, self.cells[-1 - index], -1)
@@ -110,7 +114,8 @@ class Explode(NamedTuple):
         return key
 
     def canonical_key(self, state: State) -> int:
-        smallest, last = 2**63 - 1, self.size - 1
+        smallest = 2**63 - 1
+        last = self.size - 1
         for symmetry in range(8):
             key = int(state.side)
             for index in range(self.size * self.size):
@@ -123,10 +128,10 @@ class Explode(NamedTuple):
         return smallest
 
     def evaluate(self, state: State) -> int:
-        return _standing(self, state, 0) - _standing(self, state, 1)
+        return _points(self, state, 0) - _points(self, state, 1)
 
     def material(self, state: State) -> int:
-        return _CELL * (_count(owned(self, state, 0)) - _count(owned(self, state, 1)))
+        return _CELL_POINTS * (_count(owned(self, state, 0)) - _count(owned(self, state, 1)))
 
     @property
     def feature_planes(self) -> int:
@@ -148,7 +153,7 @@ class Explode(NamedTuple):
         return images
 
     def features(self, state: State, out: Array) -> int:
-        """For the mover, then its foe: its cells by what they hold, and those it threatens."""
+        """Write each side's cells by what they hold, and those it threatens, the mover's first."""
         for turn in range(2):
             side = (int(state.side) ^ turn) & 1
             for word in range(self.words):
@@ -156,13 +161,14 @@ class Explode(NamedTuple):
                 own = int(state.owned[2 * word + side])
                 for level in range(FULL):
                     out[first + level] = own & state.over[FULL * word + level]
-                out[first + FULL] = _outrun(self, state, side, turn == 0, word)
-                out[first + FULL + 1] = _in_blast(self, state, side, word)
+                out[first + FULL] = _slower_enemies(self, state, side, turn == 0, word)
+                out[first + FULL + 1] = _enemies_in_blast(self, state, side, word)
         return 0
 
 
 def explode(size: int) -> Explode:
-    stride, rows = size + 1, size if size <= _LARGEST_IN_ONE_WORD else 5
+    stride = size + 1
+    rows = size if size <= _LARGEST_IN_ONE_WORD else 5
     places = (divmod(row, rows) for row in range(size))
     cells = tuple(64 * word + stride * row + at for word, row in places for at in range(size))
     second, first = divmod(sum(1 << cell for cell in cells), 2**64)
@@ -178,8 +184,9 @@ def put(state: State, cell: int, count: int) -> None:
 
 @kernel
 def held(state: State, cell: int) -> int:
-    """What a cell holds: positive for Red, and negative for Blue."""
-    word, bit, count = cell >> 6, cell & 63, 0
+    """Return what a cell holds: a positive count for Red, and a negative one for Blue."""
+    word, bit = cell >> 6, cell & 63
+    count = 0
     for level in range(FULL):
         count += int(state.over[FULL * word + level]) >> bit & 1
     return -count if int(state.owned[2 * word + 1]) >> bit & 1 else count
@@ -193,6 +200,7 @@ def owned(game: Explode, state: State, side: int) -> Cells:
 
 @kernel
 def _owned_over(game: Explode, state: State, side: int, level: int) -> Cells:
+    """Return the side's cells that hold more than `level`."""
     first, second = owned(game, state, side)
     second &= int(state.over[FULL + level]) if game.words == 2 else 0
     return first & int(state.over[level]), second
@@ -210,8 +218,9 @@ def _count(cells: Cells) -> int:
 
 @kernel
 def _add_one(state: State, word: int, cells: int) -> int:
-    """Return the cells that this makes explode. They have already lost their five."""
-    over, first = state.over, FULL * word
+    """Add one to each of these cells, and return those that explode, which lose five at once."""
+    over = state.over
+    first = FULL * word
     bursting = cells & int(over[first + FULL - 1])
     for level in range(first + FULL - 1, first, -1):
         over[level] = (over[level] | over[level - 1] & cells) & ~bursting
@@ -229,14 +238,16 @@ def charge(game: Explode, state: State, cell: int) -> Cells:
 
 @kernel
 def wave(game: Explode, state: State, bursting: Cells) -> Cells:
-    """Hand the neighbours of these cells to the mover, one richer. Return the next wave."""
+    """Give these cells' neighbours to the mover, add one to each, and return the next wave."""
     second = _hit(game, state, bursting, 1) if game.words == 2 else 0
     return _hit(game, state, bursting, 0), second
 
 
 @kernel
 def _hit(game: Explode, state: State, bursting: Cells, word: int) -> int:
-    side, (right, left, down, up) = int(state.side) & 1, _steps(game, bursting, word)
+    """Do the work of `wave` for one word."""
+    side = int(state.side) & 1
+    right, left, down, up = _steps(game, bursting, word)
     state.owned[2 * word + side] |= right | left | down | up
     state.owned[2 * word + 1 - side] &= ~(right | left | down | up)
     following = _add_one(state, word, right) | _add_one(state, word, left)
@@ -245,47 +256,53 @@ def _hit(game: Explode, state: State, bursting: Cells, word: int) -> int:
 
 @kernel
 def _steps(game: Explode, cells: Cells, word: int) -> tuple[int, int, int, int]:
-    """One word of the set, after a step to the right, to the left, down and up."""
+    """Return one word of the set after a step to the right, to the left, down and up."""
     last_row = game.stride * (game.rows - 1)
     if word == 0:
-        own, board = cells[0], game.board[0]
-        from_above, from_below = 0, (cells[1] & (1 << game.size) - 1) << last_row
+        own = cells[0]
+        board = game.board[0]
+        from_above = 0
+        from_below = (cells[1] & (1 << game.size) - 1) << last_row
     else:
-        own, board = cells[1], game.board[1]
-        from_above, from_below = cells[0] >> last_row, 0
-    down, up = own << game.stride & board | from_above, own >> game.stride | from_below
+        own = cells[1]
+        board = game.board[1]
+        from_above = cells[0] >> last_row
+        from_below = 0
+    down = own << game.stride & board | from_above
+    up = own >> game.stride | from_below
     return own << 1 & board, own >> 1 & board, down, up
 
 
 @kernel
-def beside(game: Explode, cells: Cells, word: int) -> int:
+def _neighbours(game: Explode, cells: Cells, word: int) -> int:
     right, left, down, up = _steps(game, cells, word)
     return right | left | down | up
 
 
 @kernel
-def _outrun(game: Explode, state: State, side: int, first: bool, word: int) -> int:
-    """The foe's cells that would explode later than a neighbour of theirs. `first` wins a tie."""
+def _slower_enemies(game: Explode, state: State, side: int, moves_first: bool, word: int) -> int:
+    """Return the enemy cells that would explode later than a neighbour that the side owns."""
     slower = 0
     for level in range(FULL):
-        safe = level + 1 if first else level
+        safe = level + 1 if moves_first else level
         below = ~int(state.over[FULL * word + safe]) if safe < FULL else -1
-        slower |= beside(game, _owned_over(game, state, side, level), word) & below
+        slower |= _neighbours(game, _owned_over(game, state, side, level), word) & below
     return slower & int(state.owned[2 * word + 1 - side])
 
 
 @kernel
-def _in_blast(game: Explode, state: State, side: int, word: int) -> int:
-    """The foe's cells beside one that is full."""
+def _enemies_in_blast(game: Explode, state: State, side: int, word: int) -> int:
+    """Return the enemy cells beside a full cell of the side's."""
     full = _owned_over(game, state, side, FULL - 1)
-    return beside(game, full, word) & int(state.owned[2 * word + 1 - side])
+    return _neighbours(game, full, word) & int(state.owned[2 * word + 1 - side])
 
 
 @kernel
-def _standing(game: Explode, state: State, side: int) -> int:
-    """A side's cells, and the enemy cells that it threatens."""
-    points = _CELL * _count(owned(game, state, side))
+def _points(game: Explode, state: State, side: int) -> int:
+    """Return a side's points for its own cells and for the enemy cells that it threatens."""
+    points = _CELL_POINTS * _count(owned(game, state, side))
     for word in range(game.words):
-        points += _OUTRUN * popcount(_outrun(game, state, side, state.side == side, word))
-        points += _IN_BLAST * popcount(_in_blast(game, state, side, word))
+        slower = _slower_enemies(game, state, side, state.side == side, word)
+        points += _SLOWER_POINTS * popcount(slower)
+        points += _IN_BLAST_POINTS * popcount(_enemies_in_blast(game, state, side, word))
     return points

@@ -1,1 +1,1 @@
-"""Fox and Hens."""
+"""The game Fox and Hens, in which twenty hens try to fill the stall past two foxes."""

@@ -1,4 +1,4 @@
-"""The cross of 33 points. A set of points is a word, with bit 8 * rank + file, both from 0."""
+"""The board, a cross of 33 points. A set of points is a word with bit 8 * rank + file, from 0."""
 
 from spielbaum.native import kernel
 
@@ -39,8 +39,9 @@ LINKED = tuple(sum(1 << point for point in NAMES if _linked(point, offset)) for 
 
 @kernel
 def step(points: int, direction: int) -> int:
-    """Where these points' lines lead in one direction."""
-    offset, leaving = OFFSETS[direction], points & LINKED[direction]
+    """Return the points that the lines from these points lead to in one direction."""
+    offset = OFFSETS[direction]
+    leaving = points & LINKED[direction]
     return leaving << offset if offset > 0 else leaving >> -offset
 
 
@@ -54,7 +55,7 @@ def neighbours(points: int, directions: int) -> int:
 
 @kernel
 def landings(foxes: int, hens: int, empty: int) -> int:
-    """Where these foxes can jump to."""
+    """Return the points that these foxes can jump to."""
     reached = 0
     for direction in range(8):
         reached |= step(step(foxes, direction) & hens, direction)

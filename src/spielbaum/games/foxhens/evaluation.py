@@ -1,4 +1,4 @@
-"""Who leads in Fox and Hens, for the hens."""
+"""The evaluation of Fox and Hens, in points for the hens."""
 
 from typing import Any
 
@@ -9,10 +9,14 @@ from spielbaum.games.foxhens.board import BOARD, NAMES, STALL, neighbours
 from spielbaum.native import kernel, popcount
 
 DECISIVE_LEAD = 500
-_HEN, _RANK, _FILE_ASTRAY = 68, 25, 4
+_HEN = 68
+_RANK = 25  # For each rank that a hen has advanced.
+_FILE_ASTRAY = 4  # A hen loses this for each file that she stands beside the stall's.
 _STALL_RANKS = {4: 14, 5: 35, 6: 50}
-_FOX_IN_STALL, _FOX_STEP, _FOX_OFF_THE_BOARD = -25, -4, 150
-_PATIENCE = 200  # Each quiet move takes this share off the lead, so that the leader presses on.
+_FOX_IN_STALL = -25
+_FOX_STEP = -4  # For each point that a fox can step to.
+_FOX_OFF_THE_BOARD = 150
+_FADING_MOVES = 200  # A lead would fade to 0 in so many quiet moves, so the leader presses on.
 
 
 def _worth(point: int) -> int:
@@ -43,7 +47,7 @@ def evaluate(game: Any, state: State) -> int:
     lead += _FOX_OFF_THE_BOARD * (2 - popcount(foxes) - int(state.returning))
     for rank in range(7):
         lead += int(_BY_RANK[rank, hens >> 8 * rank & 127])
-    return int(lead * (1 - int(state.quiet) / _PATIENCE))
+    return int(lead * (1 - int(state.quiet) / _FADING_MOVES))
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""Fox and Hens: its options and its notation."""
+"""The options and the notation of Fox and Hens."""
 
 import itertools
 import re
@@ -38,8 +38,12 @@ class FoxHensGame(StateGame):
     )
 
     def make_rules(self) -> FoxAndHens:
-        back, penalty = self.foxes == "back", self.capture == "penalty"
-        return FoxAndHens(back, self.diagonals, self.stall == 13, penalty)
+        return FoxAndHens(
+            foxes_at_the_back=self.foxes == "back",
+            diagonals=self.diagonals,
+            wide_stall=self.stall == 13,
+            penalty=self.capture == "penalty",
+        )
 
     def move_text(self, state: State, move: int) -> str:
         source, target = NAMES[move >> 6], NAMES[move & 63]
@@ -48,7 +52,8 @@ class FoxHensGame(StateGame):
         return f"{source}{'x' if is_jump(move) else '-'}{target}"
 
     def read_moves(self, text: str) -> list[str]:
-        moves, words = [], " ".join(text.lower().replace(",", " ").split())
+        moves = []
+        words = " ".join(text.lower().replace(",", " ").split())
         for word in super().read_moves(re.sub(" ?([-–−x×]) ?", r"\1", words)):
             if not _ROUTE.fullmatch(word):
                 raise InputError(f"{quote(word)} is not a move such as d4-d5, c5xc3xe3 or @d4.")

@@ -18,7 +18,7 @@ def place(point: int) -> tuple[int, int]:
 
 
 def _lines() -> Iterator[tuple[int, int]]:
-    """Each line once, as a point and the offset to its other end."""
+    """Yield each line once, as a point and the offset to its other end."""
     for offset, linked in zip(OFFSETS, LINKED, strict=True):
         yield from ((point, offset) for point in members(linked) if offset > 0)
 

@@ -1,4 +1,4 @@
-"""Fox and Hens. A move is `64 * from + to`, and putting a fox back has both the same."""
+"""The rules of Fox and Hens. A move is `64 * from + to`. To put a fox back, both are equal."""
 
 from typing import NamedTuple
 
@@ -68,7 +68,7 @@ class FoxAndHens(NamedTuple):
         return 0 if self.can_move(state) else 2 * int(state.side) - 1
 
     def decided(self, state: State) -> int:
-        """The result, if it stands whatever moves there are, and else 0."""
+        """Return the result if it stands whatever moves there are, or else 0."""
         if state.hens & self.stall == self.stall or state.foxes == 0:
             return 1
         return -1 if popcount(state.hens) < popcount(self.stall) else 0
@@ -89,7 +89,8 @@ class FoxAndHens(NamedTuple):
     def moves(self, state: State, out: Array) -> int:
         if self.decided(state) or state.quiet >= QUIET_MOVES:
             return 0
-        (hens, foxes, empty), count = sets_of(state), 0
+        hens, foxes, empty = sets_of(state)
+        count = 0
         if state.returning:
             return _append(out, 0, empty, 0)
         if state.side == HENS:
@@ -124,19 +125,24 @@ class FoxAndHens(NamedTuple):
         state.foxes ^= 1 << source | 1 << target
         state.hens ^= 1 << (source + target >> 1)
         hens, foxes, empty = sets_of(state)
-        state.quiet, state.jumper = 0, 1 << target
+        state.quiet = 0
+        state.jumper = 1 << target
         if not landings(1 << target, hens, empty):
-            state.side, state.jumper = HENS, 0
+            state.side = HENS
+            state.jumper = 0
             state.returning = self.penalty and popcount(foxes) == 1
 
     def step_fox(self, state: State, source: int, target: int) -> None:
+        """Move a fox one step. With `penalty`, a fox that could have jumped leaves the board."""
         hens, foxes, empty = sets_of(state)
-        moved, other = 1 << target, foxes ^ 1 << source
+        moved = 1 << target
+        other = foxes ^ 1 << source
         if self.penalty and landings(1 << source, hens, empty):
             moved = 0
         elif self.penalty and landings(other, hens, empty):
             other = 0
-        state.foxes, state.side = moved | other, HENS
+        state.foxes = moved | other
+        state.side = HENS
 
     def key(self, state: State) -> int:
         return _key(state, int(state.hens), int(state.foxes), int(state.jumper))
@@ -170,10 +176,16 @@ class FoxAndHens(NamedTuple):
         return np.array([[*images, 0, 1, 2, 3] for images in (same, mirrored)])
 
     def features(self, state: State, out: Array) -> int:
-        """Hens, foxes, the jumper, where foxes can land; and counts, each as so many low bits."""
+        """Write the hens, the foxes, the jumper, the foxes' landings and a plane of counts.
+
+        Each count is written as that many low bits of its own part of the plane.
+        """
         hens, foxes, empty = sets_of(state)
         jumps = landings(int(state.jumper) or foxes, hens, empty)
-        out[0], out[1], out[2], out[3] = hens, foxes, state.jumper, jumps
+        out[0] = hens
+        out[1] = foxes
+        out[2] = state.jumper
+        out[3] = jumps
         counts = (1 << min(popcount(hens), 20)) - 1 | int(popcount(foxes) < 2) << 20
         counts |= (1 << min(int(state.quiet), QUIET_MOVES) // 10) - 1 << 21
         out[4] = counts | (1 << popcount(hens & self.stall)) - 1 << 31 | int(state.returning) << 44
@@ -182,7 +194,7 @@ class FoxAndHens(NamedTuple):
 
 @kernel
 def sets_of(state: State) -> tuple[int, int, int]:
-    """The hens, the foxes and the empty points."""
+    """Return the hens, the foxes and the empty points."""
     hens, foxes = int(state.hens), int(state.foxes)
     return hens, foxes, BOARD & ~(hens | foxes)
 
@@ -202,6 +214,7 @@ def mirror(points: int) -> int:
 
 @kernel
 def _append(out: Array, count: int, targets: int, offset: int) -> int:
+    """Add a move to each target from `offset` before it, and return the new count of moves."""
     while targets:
         target = lowest_bit(targets)
         out[unsigned(count)] = 64 * (target - offset) + target

@@ -1,1 +1,1 @@
-"""Morpion Solitaire: an unbounded plain `board` to play and verify, fast `rules` to search."""
+"""Morpion Solitaire, with a plain `board` to play and verify on, and fast `rules` to search."""

@@ -18,7 +18,7 @@ def show_point(point: Point) -> str:
 
 
 class Line(NamedTuple):
-    """A line by its direction and its first point."""
+    """A line, given by its direction and its first point."""
 
     direction: str
     x: int
@@ -40,7 +40,7 @@ class Line(NamedTuple):
 
 
 class Move(NamedTuple):
-    """A new dot, and its `place` in the line through it."""
+    """A move, given by its line's direction, its new dot, and that dot's `place` in the line."""
 
     direction: str
     x: int
@@ -73,20 +73,22 @@ class Board:
     """The dots and lines so far, each with the number of its move. Start dots have number 0."""
 
     def __init__(self, length: int, disjoint: bool, start: Iterable[Point]) -> None:
-        self.length, self.disjoint = length, disjoint
+        self.length = length
+        self.disjoint = disjoint
         self.dots: dict[Point, int] = dict.fromkeys(start, 0)
         self.lines: dict[Line, int] = {}
 
     def copy(self) -> "Board":
         board = Board(self.length, self.disjoint, ())
-        board.dots, board.lines = dict(self.dots), dict(self.lines)
+        board.dots = dict(self.dots)
+        board.lines = dict(self.lines)
         return board
 
     def holes(self, line: Line) -> list[Point]:
         return [point for point in line.points(self.length) if point not in self.dots]
 
     def clash(self, line: Line) -> Line | None:
-        """A drawn line that shares more points with this one than the variant allows."""
+        """Return a drawn line that shares more points with this one than the variant allows."""
         reach = self.length - 1 if self.disjoint else self.length - 2
         near = (line.shifted(steps) for steps in range(-reach, reach + 1))
         return next((other for other in near if other in self.lines), None)
@@ -99,7 +101,7 @@ class Board:
         return f"touches {others_name} at {where}, which the disjoint variant forbids"
 
     def fault(self, move: Move) -> str | None:
-        """Why a move is illegal, or None."""
+        """Return why a move is illegal, or None if it is legal."""
         line = move.line
         if not 0 <= move.place < self.length:
             return f"a dot's place in its line is 0 to {self.length - 1}, not {move.place}"
@@ -117,7 +119,7 @@ class Board:
         self.dots[move.dot] = self.lines[move.line] = len(self.lines) + 1
 
     def move_along(self, line: Line) -> Move | None:
-        """The move that would draw this line, if it lacks exactly one dot. It may still clash."""
+        """Return the move that draws this line, if it lacks just one dot. It may still clash."""
         holes = self.holes(line)
         if len(holes) != 1:
             return None
@@ -129,7 +131,7 @@ class Board:
                 yield move
 
     def _candidates(self) -> Iterator[Line]:
-        """Each line that starts with a dot, or with a hole and then a dot, once."""
+        """Yield, once each, the lines that start with a dot, or with a hole and then a dot."""
         for x, y in self.dots:
             for direction, (step_x, step_y) in STEPS.items():
                 yield Line(direction, x, y)

@@ -7,7 +7,7 @@ _STROKES = {"H": "─", "V": "│", "DN": "╲", "DP": "╱"}
 
 
 def diagram(board: Board) -> str:
-    """Each point takes four columns and two rows. The edges show x and y."""
+    """Return the board as text, with four columns and two rows a point. The edges show x and y."""
     xs, ys = (range(min(at), max(at) + 1) for at in zip(*board.dots, strict=True))
     if max(len(xs), len(ys)) > _WIDEST:
         return f"(The grid is {len(xs):,} by {len(ys):,} points: too large to show here.)"

@@ -1,4 +1,4 @@
-"""`start=any`: the search chooses the starting dots too."""
+"""The option `start=any`, with which the search chooses the starting dots too."""
 
 import dataclasses
 import itertools
@@ -57,8 +57,14 @@ class FreeStart(MorpionPosition):
 
 
 def _start_and_moves(lines: list[Line], length: int) -> tuple[set[Point], list[Move]]:
-    """Of the points that a line is first to cover, one is its new dot and the rest were there."""
-    start, moves, board = set[Point](), [], Board(length, False, ())
+    """Return the starting dots that these lines need, and the moves that draw them.
+
+    Of the points that a line is the first to cover, one is its new dot and the rest are starting
+    dots.
+    """
+    start: set[Point] = set()
+    moves = []
+    board = Board(length, False, ())
     for line in lines:
         *others, dot = board.holes(line)
         start.update(others)
@@ -68,7 +74,7 @@ def _start_and_moves(lines: list[Line], length: int) -> tuple[set[Point], list[M
 
 
 def _spare_dots(lines: list[Line], length: int, count: int) -> set[Point]:
-    """Dots that the lines do not need: as near as can be, where they make no move possible."""
+    """Place dots that the lines do not need, as near as they can lie without making a move."""
     used = {point for line in lines for point in line.points(length)}
     centre_x, centre_y = lines[0].point(0) if lines else (0, 0)
     spare: set[Point] = set()
@@ -84,7 +90,7 @@ def _spare_dots(lines: list[Line], length: int, count: int) -> set[Point]:
 
 
 def _makes_a_move(dots: set[Point], point: Point, length: int) -> bool:
-    """Whether the point is taken, or a dot there would leave some line with at most one hole."""
+    """Return whether the point is taken, or a dot there would leave a line one hole or none."""
     lines = (Line(name, *point).shifted(-back) for name in STEPS for back in range(length))
     return point in dots or any(
         len(dots.intersection(line.points(length))) >= length - 2 for line in lines

@@ -1,4 +1,4 @@
-"""Morpion Solitaire: its options and its notation."""
+"""The options and the notation of Morpion Solitaire."""
 
 import dataclasses
 import functools
@@ -60,18 +60,18 @@ class MorpionGame(Game):
 
     @property
     def free_dots(self) -> int:
-        """How many starting dots a search may choose."""
+        """The number of starting dots that a search may choose."""
         return (self.dots or USUAL_DOTS) if self.start_is_free else 0
 
     def includes(self, other: Game) -> bool:
-        """Whether every game of the other is a game of this one."""
+        """Return whether all that can be played in the other game can be played in this one."""
         if not (self.start_is_free and isinstance(other, MorpionGame)):
             return other == self
         alike = (other.variant, other.players) == (self.variant, self.players)
         return alike and 0 < len(other.start_dots) <= self.free_dots
 
     def starting_like(self, other: Game) -> "MorpionGame":
-        """This game, with the start pattern of another in place of a free start."""
+        """Return this game with the start pattern of another in place of its free start."""
         start = other.start if isinstance(other, MorpionGame) else None
         game = dataclasses.replace(self, start=start, dots=None)
         if len(game.start_dots) > self.free_dots:
@@ -101,7 +101,7 @@ class MorpionGame(Game):
 
     @property
     def category(self) -> str:
-        """What its scores compare with: the variant, and the number of dots if not the cross."""
+        """The name of the games whose scores compare: the variant, and any dots but the cross."""
         if self.start_dots == cross(self.length):
             return self.variant
         return f"{self.variant} from {counted(self.free_dots or len(self.start_dots), 'dot')}"
@@ -112,9 +112,8 @@ class MorpionGame(Game):
     def make_rules(self) -> Morpion:
         right, down = self.numbering
         dots = tuple((x + right, y + down) for x, y in self.start_dots)
-        return (Morpion if self.players == 1 else TwoPlayerMorpion)(
-            self.length, self.disjoint, dots, self.free_dots
-        )
+        rules = Morpion if self.players == 1 else TwoPlayerMorpion
+        return rules(self.length, self.disjoint, dots, self.free_dots)
 
     def begin(self, text: str | None = None) -> MorpionPosition:
         board = Board(self.length, self.disjoint, sorted(self.start_dots))
@@ -132,10 +131,10 @@ class MorpionGame(Game):
     def same_family(self, one: Position, other: Position) -> bool:
         assert isinstance(one, MorpionPosition)
         assert isinstance(other, MorpionPosition)
-        return one.grid.is_kin(other.grid)
+        return one.grid.is_same_family(other.grid)
 
     def likeness(self, finished: Position) -> Hashable:
-        """Its dots, in whichever way lines join them, up to the start's symmetries."""
+        """Return the game's dots, whichever lines join them, up to the start's symmetries."""
         assert isinstance(finished, MorpionPosition)
         across, down, symmetries = map(int, keys.frame_of(sorted(self.start_dots)))
         centred = [(2 * x - across, 2 * y - down) for x, y in finished.board.dots]
@@ -149,7 +148,7 @@ class MorpionGame(Game):
         return [str(Move.parse(word)) for word in super().read_moves(text)]
 
     def complete_move(self, position: Position, typed: str) -> str:
-        """`x,y` stands for the only move that adds this dot."""
+        """Spell out `x,y` as the only move that adds this dot."""
         dot = re.fullmatch(r"\(?(-?\d+)[, ]+(-?\d+)\)?", typed)
         if not dot:
             return typed

@@ -10,27 +10,31 @@ from spielbaum.native import kernel, lowest_bit, popcount
 
 # A move's weight grows by these factors for each legal move that it leaves, and shrinks for each
 # line that it rules out for good.
-_MOBILITY = np.exp(np.arange(-32.0, 32))
-_WASTE = np.exp(-0.5 * np.arange(16))
+_FACTOR_BY_GAIN = np.exp(np.arange(-32.0, 32))
+_FACTOR_BY_WASTE = np.exp(-0.5 * np.arange(16))
 
 
 @kernel
 def dominant(game: Any, state: State, move: int) -> int:
-    """Of the lines that add this dot in this direction, one that blocks only what `move` does."""
+    """Return the best line that adds the same dot in the same direction as `move`.
+
+    It blocks no line that `move` leaves possible. It may be `move` itself.
+    """
     track, first = move >> 6 & 255, move & 63
     _, hole = track_and_bit(int(state.hole[move]), move >> 12)
-    rivals = int(state.legal[track]) & game.through(hole)
+    rivals = int(state.legal[track]) & game.lines_through(hole)
     if rivals == 1 << first:
         return move
     # The rivals lose their hole whichever is drawn, so blocking them costs nothing.
     possible = ~(int(state.blocked[track]) | rivals)
-    least = game.shadow(first) & possible
+    least = game.blocked_by(first) & possible
     while rivals:
         rival = lowest_bit(rivals)
         rivals &= rivals - 1
-        blocks = game.shadow(rival) & possible
+        blocks = game.blocked_by(rival) & possible
         if blocks & ~least == 0 and (blocks != least or rival < first):
-            first, least = rival, blocks
+            first = rival
+            least = blocks
     return move & ~63 | first
 
 
@@ -40,12 +44,12 @@ def weight(game: Any, state: State, move: int) -> float:
     crossing = int(state.hole[move])
     if crossing == OUTSIDE:
         return 1.0
-    shadow = game.shadow(move & 63)
+    newly_blocked = game.blocked_by(move & 63)
     gain = 0
     for direction in range(4):
         track, bit = track_and_bit(crossing, direction)
-        blocked = int(state.blocked[track]) | (shadow if direction == move >> 12 else 0)
-        gain += popcount(game.opened(int(state.dots[track]) | 1 << bit, blocked, bit))
-        gain -= popcount(int(state.legal[track]) & (game.through(bit) | blocked))
-    wasted = popcount(shadow & ~int(state.blocked[move >> 6]))
-    return float(_MOBILITY[gain + 32] * _WASTE[wasted])
+        blocked = int(state.blocked[track]) | (newly_blocked if direction == move >> 12 else 0)
+        gain += popcount(game.new_lines(int(state.dots[track]) | 1 << bit, blocked, bit))
+        gain -= popcount(int(state.legal[track]) & (game.lines_through(bit) | blocked))
+    wasted = popcount(newly_blocked & ~int(state.blocked[move >> 6]))
+    return float(_FACTOR_BY_GAIN[gain + 32] * _FACTOR_BY_WASTE[wasted])

@@ -11,13 +11,13 @@ from spielbaum.native import Array, kernel, mix
 
 @kernel
 def transform(x: int, y: int, symmetry: int) -> tuple[int, int]:
-    """One of a square's eight symmetries: bit 0 mirrors x, bit 1 mirrors y, bit 2 swaps them."""
+    """Apply a symmetry of the square, whose bit 0 mirrors x, bit 1 mirrors y and bit 2 swaps."""
     x, y = -x if symmetry & 1 else x, -y if symmetry & 2 else y
     return (y, x) if symmetry & 4 else (x, y)
 
 
 def frame_of(dots: list[tuple[int, int]]) -> Array:
-    """Twice the x and y of a start pattern's centre, and a bit for each symmetry that it has."""
+    """Return twice the x and y of a start pattern's centre, and a bit for each symmetry it has."""
     across, down = (min(values) + max(values) for values in zip(*dots or [(0, 0)], strict=True))
     centred = {(2 * x - across, 2 * y - down) for x, y in dots}
     symmetries = sum(

@@ -1,4 +1,4 @@
-"""Between the lines of the unbounded board and their numbers on the compiled one."""
+"""The translation between the lines of the unbounded board and their numbers in the rules."""
 
 from collections.abc import Iterable
 from typing import NamedTuple

@@ -13,7 +13,10 @@ _MOST_NAMED = 5
 
 
 def playable_order(start: Board, rows: Mapping[Line, int]) -> tuple[list[Move], str | None]:
-    """The moves that can be drawn, and why the rest cannot. `rows` says where each line stands."""
+    """Return the moves that can be drawn, and why the rest cannot.
+
+    `rows` gives the row of the file in which each line stands.
+    """
     board = start.copy()
 
     def name(line: Line) -> str:

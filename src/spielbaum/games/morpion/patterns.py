@@ -10,13 +10,15 @@ from spielbaum.support.options import Kind
 
 Pattern = frozenset[Point]
 ANY: Pattern = frozenset()  # The dots are left to the search.
-LARGEST_SIDE, MOST_DOTS = 1000, 10_000
-_DOTS, _BLANKS = "XxOo*", ". \N{NO-BREAK SPACE}"
+LARGEST_SIDE = 1000
+MOST_DOTS = 10_000
+_DOTS = "XxOo*"
+_BLANKS = ". \N{NO-BREAK SPACE}"
 _INLINE = re.compile(r"[XxOo*./]+|(?i:any)")
 
 
 def cross(length: int) -> Pattern:
-    """The outline of a Greek cross whose sides have `length` - 1 dots."""
+    """Return the outline of a Greek cross whose sides have `length` - 1 dots."""
     side = length - 2
     arm = range(side, 2 * side + 1)
     beside = [at for at in range(3 * side + 1) if not side < at < 2 * side]
@@ -52,7 +54,7 @@ def read_rows(rows: list[str]) -> Pattern:
 
 
 def _is_spaced_out(rows: list[str]) -> bool:
-    """Whether every second column is blank, as in `X X . X`."""
+    """Return whether every second column is blank, as in `X X . X`."""
     gaps = any(" " in row.lstrip() for row in rows)
     return gaps and any(not any(row[first::2].strip() for row in rows) for first in (0, 1))
 

@@ -23,7 +23,7 @@ def picture(board: Board, legal: list[Move], title: str) -> Canvas:
     side = max(1, (width - len(xs)) / 2)  # Room for the caption under a narrow grid.
     canvas = Canvas(xs[0] - side, ys[0] - 1, len(xs) - 1 + 2 * side, len(ys) + 1.8)
     if len(xs) * len(ys) <= _LARGEST_RULED:
-        _rule(canvas, xs, ys)
+        _draw_grid(canvas, xs, ys)
     for line, number in board.lines.items():
         _draw_line(canvas, board, line, _colour(number, len(board.lines)))
     for (x, y), number in board.dots.items():
@@ -44,7 +44,7 @@ def picture(board: Board, legal: list[Move], title: str) -> Canvas:
     return canvas
 
 
-def _rule(canvas: Canvas, xs: range, ys: range) -> None:
+def _draw_grid(canvas: Canvas, xs: range, ys: range) -> None:
     for x in xs:
         canvas.path((x, ys[0] - 0.6), (x, ys[-1] + 0.6), stroke="grid", stroke_width=0.016)
     for y in ys:
@@ -58,7 +58,7 @@ def _colour(number: int, last: int) -> str:
 
 
 def _draw_line(canvas: Canvas, board: Board, line: Line, colour: str) -> None:
-    """It stops short of its end dots, with a bar, so that touching lines can be told apart."""
+    """Draw a line that ends in bars short of its end dots, so that touching lines stay distinct."""
     step_x, step_y = STEPS[line.direction]
     unit_x, unit_y = step_x / math.hypot(step_x, step_y), step_y / math.hypot(step_x, step_y)
     ends = []

@@ -15,8 +15,11 @@ class MorpionPosition(Position):
     def __init__(
         self, game: Game, numbering: Numbering, board: Board, history: tuple[str, ...]
     ) -> None:
-        self.game, self.origin, self.history = game, None, history
-        self.board, self._numbering = board, numbering
+        self.game = game
+        self.origin = None
+        self.history = history
+        self.board = board
+        self._numbering = numbering
 
     @functools.cached_property
     def numbers(self) -> tuple[int, ...]:  # type: ignore[override]
@@ -53,7 +56,9 @@ class MorpionPosition(Position):
         return None if self.game.is_puzzle or not self.over else 1 - self.to_move
 
     def follow(self, moves: Iterable[str]) -> tuple[Position, IllegalMoveError | None]:
-        board, history, error = self.board.copy(), list(self.history), None
+        board = self.board.copy()
+        history = list(self.history)
+        error = None
         for text in moves:
             move = Move.parse(text)
             if fault := board.fault(move):
@@ -64,7 +69,8 @@ class MorpionPosition(Position):
         return MorpionPosition(self.game, self._numbering, board, tuple(history)), error
 
     def after(self, numbers: Iterable[int]) -> Position:
-        board, history = self.board.copy(), list(self.history)
+        board = self.board.copy()
+        history = list(self.history)
         for number in numbers:
             move = board.move_along(self._numbering.line_of(int(number)))
             if move is None or board.fault(move):

@@ -45,7 +45,7 @@ _MOST_NEW_MOVES = 4 * 6  # One dot lies on six lines in each direction.
 
 @functools.cache
 def _one_hole_table(length: int) -> Array:
-    """For the 2 * length - 1 points round a dot: which lines through it lack exactly one dot."""
+    """Tabulate which lines through a dot lack one dot, by the 2 * length - 1 points round it."""
     full = (1 << length) - 1
     return np.array(
         [
@@ -123,7 +123,7 @@ class Morpion(NamedTuple):
         return int(state.listed[unsigned(random_below(rng, state.count))])
 
     def play(self, state: State, move: int) -> None:
-        state.blocked[move >> 6 & 255] |= self.shadow(move & 63)
+        state.blocked[move >> 6 & 255] |= self.blocked_by(move & 63)
         state.drawn[unsigned(state.played)] = move
         state.played += 1
         self.add_dot(state, int(state.hole[unsigned(move)]))
@@ -132,7 +132,8 @@ class Morpion(NamedTuple):
         return int(state.played)
 
     def copy(self, target: State, source: State) -> None:
-        target.count, target.played = source.count, source.played
+        target.count = source.count
+        target.played = source.played
         copy_items(target.frame, source.frame, len(source.frame))
         copy_items(target.dots, source.dots, TRACKS)
         copy_items(target.blocked, source.blocked, TRACKS)
@@ -140,7 +141,8 @@ class Morpion(NamedTuple):
         copy_items(target.drawn, source.drawn, source.played)
         for place in range(source.count):
             move = target.listed[place] = source.listed[place]
-            target.place[move], target.hole[move] = place, source.hole[move]
+            target.place[move] = place
+            target.hole[move] = source.hole[move]
 
     def key(self, state: State) -> int:
         return keys.key(state)
@@ -157,21 +159,21 @@ class Morpion(NamedTuple):
     def weight(self, state: State, move: int) -> float:
         return heuristics.weight(self, state, move)
 
-    def shadow(self, first: int) -> int:
-        """The lines that one starting at this bit blocks, itself included."""
+    def blocked_by(self, first: int) -> int:
+        """Return the lines of a track that the one starting at this bit blocks, itself included."""
         return (2 << 2 * self.reach) - 1 << first - self.reach
 
-    def through(self, bit: int) -> int:
-        """The lines that pass through this bit."""
+    def lines_through(self, bit: int) -> int:
+        """Return the lines of a track that pass through this bit."""
         return (1 << self.length) - 1 << bit - (self.length - 1)
 
-    def opened(self, dots: int, blocked: int, bit: int) -> int:
-        """The legal lines through a track's newest dot, shifted so that the first is bit 0."""
+    def new_lines(self, dots: int, blocked: int, bit: int) -> int:
+        """Return the legal lines through a track's newest dot, with the first one as bit 0."""
         lowest = bit - (self.length - 1)
         return int(self.one_hole[dots >> lowest & len(self.one_hole) - 1]) & ~(blocked >> lowest)
 
     def add_dot(self, state: State, crossing: int) -> None:
-        """Only moves on the four tracks through a new dot change (Buzer and Cazenave, 2021)."""
+        """Add a dot, and update the moves on its four tracks (Buzer and Cazenave, 2021)."""
         if crossing == OUTSIDE:
             raise OutgrownError(AT_THE_EDGE)
         # Sixteen bits for each direction, so that two hard-to-predict loops serve all four:
@@ -180,15 +182,20 @@ class Morpion(NamedTuple):
         for direction in range(4):
             track, bit = track_and_bit(crossing, direction)
             dots = state.dots[track] = int(state.dots[track]) | 1 << bit
-            legal, blocked = int(state.legal[track]), int(state.blocked[track])
-            closed = legal & (self.through(bit) | blocked)
-            opened = self.opened(dots, blocked, bit)
+            legal = int(state.legal[track])
+            blocked = int(state.blocked[track])
+            closed = legal & (self.lines_through(bit) | blocked)
+            opened = self.new_lines(dots, blocked, bit)
             state.legal[track] = legal ^ closed | opened << bit - (self.length - 1)
             gone |= shift_right(closed << self.span, bit) << 16 * direction
             new |= opened << self.reach + 16 * direction
         self.update_list(state, gone, new, crossing - self.span * 0x0001_0001_0001_0001)
 
     def update_list(self, state: State, gone: int, new: int, bases: int) -> None:
+        """Take the lines that have `gone` off the list of moves, and add the `new` ones.
+
+        These have 16 bits for each direction, and `bases` has the number of each one's first line.
+        """
         count = int(state.count)
         while gone:
             count -= 1
@@ -202,7 +209,7 @@ class Morpion(NamedTuple):
             move = state.listed[unsigned(count)] = _lowest_line(new, bases)
             state.place[move] = count
             # Found now, while the processor has time to spare, rather than when it is played.
-            state.hole[move] = CROSSINGS[move + _gap(state, move)]
+            state.hole[move] = CROSSINGS[move + _first_hole(state, move)]
             count += 1
             new &= new - 1
         state.count = count
@@ -228,6 +235,6 @@ def _lowest_line(lines: int, bases: int) -> int:
 
 
 @kernel
-def _gap(state: State, line: int) -> int:
-    """How far along a line its first missing dot lies."""
+def _first_hole(state: State, line: int) -> int:
+    """Return how far along a line its first missing dot lies."""
     return lowest_bit(~int(state.dots[line >> 6 & 255]) >> (line & 63))

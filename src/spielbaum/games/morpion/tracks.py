@@ -30,14 +30,15 @@ _Whole = TypeVar("_Whole", int, Array)
 
 
 def numbers_of(x: _Whole, y: _Whole) -> list[_Whole]:
-    """A point's number in each direction."""
+    """Return a point's number in each direction."""
     tracks = y, SIDE + x, 2 * SIDE + (x - y) % SIDE, 3 * SIDE + (x + y) % SIDE
     return [track * SIDE + bit for track, bit in zip(tracks, (x, y, x, x), strict=True)]
 
 
 def locate(number: int) -> tuple[int, int, int]:
-    """The direction, x and y that a number stands for."""
-    (direction, track), bit = divmod(number // SIDE, SIDE), number % SIDE
+    """Return the direction, x and y that a number stands for."""
+    track, bit = divmod(number, SIDE)
+    direction, track = divmod(track, SIDE)
     points = (bit, track), (track, bit), (bit, (bit - track) % SIDE), (bit, (track - bit) % SIDE)
     return direction, *points[direction]
 
@@ -51,7 +52,8 @@ def _crossings() -> Array:
     return table
 
 
-# From any one number of a point to all four, 16 bits each; or OUTSIDE, in the margin.
+# A point's crossing holds all four of its numbers, in 16 bits each. This table gives the crossing
+# for any one of them, or OUTSIDE in the margin.
 CROSSINGS = _crossings()
 
 
@@ -62,6 +64,6 @@ def track_and_bit(crossing: int, direction: int) -> tuple[int, int]:
 
 @kernel
 def point_of(number: int) -> tuple[int, int]:
-    """The x and y of a point inside the margin."""
+    """Return the x and y of a point inside the margin."""
     y, x = track_and_bit(int(CROSSINGS[number]), 0)
     return x, y

@@ -8,28 +8,31 @@ from spielbaum.games.nested.notation import Notation
 from spielbaum.games.nested.positions import DRAWN, cell_at, mark_at
 from spielbaum.games.nested.rules import Nested
 
-_BARS, _RULES = (" ", " │ ", " ┃ ", " ║ "), " ─━═"
+# The lines between columns and between rows, by the level of the border.
+_BARS = " ", " │ ", " ┃ ", " ║ "
+_RULES = " ─━═"
 
 
 def diagram(rules: Nested, notation: Notation, state: State) -> str:
-    grid, open_leaves = notation.grid, rules.open_leaves(state)
+    grid = notation.grid
+    open_leaves = rules.open_leaves(state)
 
     def symbol(path: int) -> str:
-        mark, (leaf, cell) = cell_at(rules, state, path), divmod(path, rules.parts)
+        mark = cell_at(rules, state, path)
+        leaf, cell = divmod(path, rules.parts)
         if mark == fen.EMPTY:
             return "·" if leaf in open_leaves and state.free[leaf] >> cell & 1 else " "
         return mark if state.free[leaf] or rules.levels == 1 else mark.lower()
 
     def border(one: int, other: int) -> int:
-        """How many levels up two neighbouring cells part."""
+        """Return how many levels of boards separate two neighbouring cells."""
         return sum(one // rules.parts**up != other // rules.parts**up for up in range(1, 4))
 
     def join(texts: list[str], bars: bool) -> str:
         line = texts[0]
         for (one, other), text in zip(itertools.pairwise(grid[0]), texts[1:], strict=True):
-            bar = (
-                _BARS[border(one, other)] if one // 9 == other // 9 or border(one, other) else "  "
-            )
+            level = border(one, other)
+            bar = _BARS[level] if level or one // 9 == other // 9 else "  "
             line += (bar if bars else " " * len(bar)) + text
         return line
 
@@ -55,7 +58,8 @@ def _closed_boards(rules: Nested, notation: Notation, state: State) -> list[str]
     boards = [(0, 0, 0)] if rules.levels > 1 else []
     for board, path, depth in boards:  # Grows by the open boards that are not leaves.
         for part in range(rules.parts):
-            mark, inner = mark_at(rules, state, board, part), rules.parts * path + part
+            mark = mark_at(rules, state, board, part)
+            inner = rules.parts * path + part
             closed[mark].append(notation.shown(inner, depth + 1))
             if mark == fen.EMPTY and depth + 2 < rules.levels:
                 boards.append((rules.parts * board + 1 + part, inner, depth + 1))

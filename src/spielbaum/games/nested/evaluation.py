@@ -1,4 +1,4 @@
-"""Who leads in nested tic-tac-toe: each side's chance of every board, from the leaves up."""
+"""The evaluation of nested tic-tac-toe: each side's chance of every board, from the leaves up."""
 
 from typing import Any
 
@@ -40,8 +40,9 @@ def evaluate(game: Any, state: State) -> int:
 def _leaf_chances(game: Any, own: int, foe: int) -> tuple[float, float]:
     if game.dims == 2:
         mine, theirs = int(TERNARY[unsigned(own)]), int(TERNARY[unsigned(foe)])
-        chances, ours, turned = game.winning_chances, mine + 2 * theirs, theirs + 2 * mine
-        return float(chances[unsigned(ours)]), float(chances[unsigned(turned)])
+        chances = game.winning_chances
+        as_we_see_it, as_they_see_it = mine + 2 * theirs, theirs + 2 * mine
+        return float(chances[unsigned(as_we_see_it)]), float(chances[unsigned(as_they_see_it)])
     first = second = 0.0
     for row in game.row_sets:
         first += 0.0 if foe & row else _BY_MARKS[popcount(own & row)]
@@ -51,10 +52,12 @@ def _leaf_chances(game: Any, own: int, foe: int) -> tuple[float, float]:
 
 @kernel
 def _prospects(game: Any, state: State, chances: Array, side: int, board: int) -> float:
-    """How many rows of an upper board a side may expect to complete."""
+    """Return how many rows of an upper board a side may expect to complete."""
     if game.has_row(int(state.marks[side, board])):
         return _BY_MARKS[3]
-    total, rows, base = 0.0, game.rows, game.parts * board + 1
+    rows = game.rows
+    base = game.parts * board + 1
+    total = 0.0
     for row in range(len(rows)):
         one, two, three = base + rows[row, 0], base + rows[row, 1], base + rows[row, 2]
         total += chances[unsigned(one)] * chances[unsigned(two)] * chances[unsigned(three)]
@@ -63,6 +66,7 @@ def _prospects(game: Any, state: State, chances: Array, side: int, board: int) -
 
 @kernel
 def _shares(first: float, second: float) -> tuple[float, float]:
+    """Turn the two sides' prospects on a board into their chances to win it."""
     whole = first + second + _DRAWISH
     return first / whole, second / whole
 
@@ -78,8 +82,9 @@ def boards_won(game: Any, state: State) -> int:
 
 @kernel
 def hope(game: Any, state: State, side: int) -> float:
-    """On two flat levels: how many rows a side would complete if all cells fell at random."""
-    chances, winnable = scratch(9, np.float32), 0
+    """Return how many rows a side would complete in Meta tic-tac-toe if cells fell at random."""
+    chances = scratch(9, np.float32)
+    winnable = 0
     for leaf in range(9):
         own, foe = int(state.marks[side, leaf + 1]), int(state.marks[1 - side, leaf + 1])
         chances[leaf] = _leaf_chances(game, own, foe)[0]

@@ -18,13 +18,17 @@ from spielbaum.games.nested import tables
 from spielbaum.games.nested.tables import COMPLETING, HAS_ROW, TERNARY
 from spielbaum.native import Array, kernel, unsigned
 
-PLANES, BITS, HEADS = 9, 45, 10
-_FREE_CHOICE, _CELL_BITS, _DECISIVE = 9, 36, 43
+PLANES = 9
+BITS = 45
+HEADS = 10
+_FREE_CHOICE = 9  # The head where no board is forced.
+_CELL_BITS = 36
+_DECISIVE = 43
 
 
 @functools.cache
 def board_planes() -> Array:
-    """At TERNARY[own] + 2 * TERNARY[foe]."""
+    """Return the plane of each board, at the index TERNARY[own] + 2 * TERNARY[foe]."""
     free, own, foe = tables.every_board()
     running = closed = np.zeros(3**9, np.int64)
     for side, marks in enumerate((own, foe)):
@@ -38,7 +42,8 @@ def board_planes() -> Array:
 @kernel
 def features(game: Any, state: State, out: Array) -> int:
     side = int(state.side) & 1
-    own, foe, running = state.marks[side], state.marks[1 - side], ~int(state.closed[0])
+    own, foe = state.marks[side], state.marks[1 - side]
+    running = ~int(state.closed[0])
     mine, theirs = COMPLETING[unsigned(own[0])] & running, COMPLETING[unsigned(foe[0])] & running
     for leaf in range(9):
         board = TERNARY[unsigned(own[leaf + 1])] + 2 * TERNARY[unsigned(foe[leaf + 1])]
@@ -48,7 +53,8 @@ def features(game: Any, state: State, out: Array) -> int:
 
 
 def symmetries() -> Array:
-    bits, images = np.arange(BITS), []
+    bits = np.arange(BITS)
+    images = []
     for image in tables.symmetries(2):
         within = np.where(bits < _CELL_BITS, bits - bits % 9 + image[bits % 9], bits)
         images.append([*(BITS * image[:, None] + within).ravel(), *image, _FREE_CHOICE])

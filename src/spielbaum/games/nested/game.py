@@ -56,7 +56,7 @@ class NestedFamily(StateGame):
         return [self.notation.plain(path, levels) for path in paths]
 
     def complete_move(self, position: Position, typed: str) -> str:
-        """In a forced board, the cell alone will do."""
+        """Spell out a cell that is given without its board, if that board is forced."""
         leaf = positions.forced_leaf(self.rules, position.state())
         if leaf is None or not re.fullmatch("[abc][123][xyz]?", typed.lower()):
             return typed
@@ -83,19 +83,22 @@ class NestedFamily(StateGame):
     def remark(self, position: Position) -> str | None:
         if not position.over:
             return None
-        is_flat, winner = self.rules.levels == 1, position.winner
-        if winner is None and is_flat:
+        is_one_board = self.rules.levels == 1
+        winner = position.winner
+        if winner is None and is_one_board:
             return "The board is full, and nobody has three in a row."
         if winner is None:
             return "No board is open, and nobody has three boards in a row."
-        side, won = self.sides[winner], position.state().marks[:, 0].tolist()
+        side = self.sides[winner]
+        won = position.state().marks[:, 0].tolist()
         if self.rules.has_row(won[winner]):
-            return f"{side} has three {'' if is_flat else 'boards '}in a row."
+            return f"{side} has three {'' if is_one_board else 'boards '}in a row."
         counts = f"{won[winner].bit_count()} to {won[1 - winner].bit_count()}"
         return f"Nobody has three boards in a row, and {side} has won more boards, {counts}."
 
     def points(self) -> dict[str, tuple[float, float]]:
-        layout, levels = layout_of(self.notation), self.rules.levels
+        layout = layout_of(self.notation)
+        levels = self.rules.levels
         paths = range(self.rules.max_moves)
         return {
             self.notation.plain(path, levels): layout.box(path, levels).centre for path in paths

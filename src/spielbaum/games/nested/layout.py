@@ -29,7 +29,8 @@ class Box(NamedTuple):
 
 class Layout:
     def __init__(self, notation: Notation) -> None:
-        self._notation, self._boxes = notation, dict[tuple[int, int], Box]()
+        self._notation = notation
+        self._boxes: dict[tuple[int, int], Box] = {}
         self._sizes = {notation.levels: (1.0, 1.0)}
         for depth in reversed(range(notation.levels)):
             last = self._offset(notation.parts - 1, depth)
@@ -37,25 +38,26 @@ class Layout:
             self._sizes[depth] = last[0] + width, last[1] + height
 
     def gap(self, depth: int) -> float:
-        """Between the parts of a board that is `depth` steps from the top."""
+        """Return the gap between the parts of a board that is `depth` steps from the top."""
         return _GAPS[self._notation.levels - 1 - depth]
 
     def box(self, path: int, count: int) -> Box:
+        """Return the box of the board or cell that a path of `count` steps leads to."""
         if (path, count) not in self._boxes:
             x = y = 0.0
             if count:
-                outer, part = divmod(path, self._notation.parts)
-                (left, top, _, _), (across, down) = (
-                    self.box(outer, count - 1),
-                    self._offset(part, count - 1),
-                )
-                x, y = left + across, top + down
+                outer_path, part = divmod(path, self._notation.parts)
+                outer = self.box(outer_path, count - 1)
+                across, down = self._offset(part, count - 1)
+                x, y = outer.x + across, outer.y + down
             self._boxes[path, count] = Box(x, y, *self._sizes[count])
         return self._boxes[path, count]
 
     def _offset(self, part: int, depth: int) -> tuple[float, float]:
-        (column, row), gap = self._notation.place(part, depth), self.gap(depth)
-        (width, height), layer = self._sizes[depth + 1], _LAYER_GAP + 2 * gap - 0.14
+        column, row = self._notation.place(part, depth)
+        width, height = self._sizes[depth + 1]
+        gap = self.gap(depth)
+        layer = _LAYER_GAP + 2 * gap - 0.14
         return column * (width + gap) + column // 3 * layer, row * (height + gap) + row // 3 * layer
 
 

@@ -31,19 +31,20 @@ class Notation:
         return [path // self.parts**power % self.parts for power in reversed(range(count))]
 
     def plain(self, path: int, count: int) -> str:
-        """As files spell it: `A2A1B1`."""
+        """Spell a path of `count` steps as files do: `A2A1B1`."""
         return self._plain_names[count][path]
 
     @functools.cached_property
     def _plain_names(self) -> list[list[str]]:
-        """By the number of steps, and then by path."""
-        steps, names = [self._step(part, _ALPHABETS[0]) for part in range(self.parts)], [[""]]
+        """The plain names of all paths, indexed by the number of steps and then by the path."""
+        steps = [self._step(part, _ALPHABETS[0]) for part in range(self.parts)]
+        names = [[""]]
         for _ in range(self.levels):
             names.append([board + step for board in names[-1] for step in steps])
         return names
 
     def shown(self, path: int, count: int) -> str:
-        """As people see it: `ℵ2;α1;B1`."""
+        """Spell a path of `count` steps as people see it: `ℵ2;α1;B1`."""
         steps = enumerate(self.steps(path, count))
         return ";".join(self._step(part, self.alphabet(depth)) for depth, part in steps)
 
@@ -55,8 +56,10 @@ class Notation:
         return f"{alphabet[2 - part // 3 % 3]}{part % 3 + 1}{layer}"
 
     def read(self, text: str, count: int) -> list[int]:
-        """The paths of `count` steps in a text of any spelling."""
-        paths, path, depth, lowered = [], 0, 0, text.lower()
+        """Return the paths of `count` steps that a text of any spelling holds."""
+        lowered = text.lower()
+        paths = []
+        path = depth = 0
         at = begun = _skip(lowered, 0)
         while at < len(lowered) or depth:
             step = _STEP.match(lowered, at)
@@ -71,20 +74,26 @@ class Notation:
                     "column for each level, the largest first."
                 )
             part = 9 * _LAYERS.index(step[3]) + 3 * (2 - row) + int(step[2]) - 1
-            path, depth, at = self.parts * path + part, depth + 1, _skip(lowered, step.end())
+            path = self.parts * path + part
+            depth += 1
+            at = _skip(lowered, step.end())
             if depth == count:
                 paths.append(path)
-                path, depth, begun = 0, 0, at
+                path = depth = 0
+                begun = at
         return paths
 
     def shape(self, depth: int) -> tuple[int, int]:
-        """A board's columns and rows of parts. Layers lie side by side, and above that stacked."""
+        """Return how many columns and rows of parts a board has.
+
+        The layers of a smallest solid board lie side by side, and those of larger ones are stacked.
+        """
         if self.dims == 2:
             return 3, 3
         return (9, 3) if depth == self.levels - 1 else (3, 9)
 
     def place(self, part: int, depth: int) -> tuple[int, int]:
-        """A part's column and row in its board."""
+        """Return a part's column and row in its board."""
         if self.shape(depth) == (9, 3):
             return part // 9 * 3 + part % 3, part // 3 % 3
         return part % 3, part // 3
@@ -96,7 +105,8 @@ class Notation:
         for path in range(self.parts**self.levels):
             x = y = 0
             for depth, part in enumerate(self.steps(path, self.levels)):
-                (columns, lines), (column, line) = self.shape(depth), self.place(part, depth)
+                columns, lines = self.shape(depth)
+                column, line = self.place(part, depth)
                 x, y = x * columns + column, y * lines + line
             rows.setdefault(y, {})[x] = path
         return [[path for _, path in sorted(row.items())] for _, row in sorted(rows.items())]

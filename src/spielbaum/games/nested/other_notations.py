@@ -17,7 +17,7 @@ _ROWS = r"[{0}1-9]{{1,9}}(?:/[{0}1-9]{{1,9}}){{8}}"
 
 
 class Marks(NamedTuple):
-    """A position, in no notation."""
+    """A position as plain marks, which any notation can read or write."""
 
     cells: str
     """X, O or a dot for each cell, by its number."""
@@ -25,7 +25,7 @@ class Marks(NamedTuple):
     """X or O."""
     forced: int | None
     boards: str = ""
-    """For writing: X, O, = or a dot for each board, and then for the whole game."""
+    """X, O, = or a dot for each board, and then for the whole game. Only writers need it."""
 
     @property
     def rows(self) -> str:
@@ -33,7 +33,7 @@ class Marks(NamedTuple):
 
     @property
     def text(self) -> str:
-        """In our notation."""
+        """The position in our notation."""
         forced = "-" if self.forced is None else OURS.plain(self.forced, 1)
         return f"{self.rows} {self.side.lower()} {forced}"
 
@@ -62,8 +62,8 @@ class OtherNotation(ABC):
     """A pattern for one move."""
     position_form: ClassVar[str | None] = None
     """A pattern for a position, as the program itself writes it."""
-    examples: ClassVar[tuple[str, str]]
-    """A move and a position."""
+    example_moves: ClassVar[str]
+    example_position: ClassVar[str] = ""
 
     def fits_moves(self, text: str) -> bool:
         return bool(re.fullmatch(rf"(?:{self.move_form})(?: (?:{self.move_form}))*+", text))
@@ -73,17 +73,17 @@ class OtherNotation(ABC):
 
     def read_moves(self, text: str) -> list[int]:
         if text and not self.fits_moves(text):
-            raise self._refusal(text, "a list of moves", self.examples[0])
+            raise self._refusal(text, "a list of moves", self.example_moves)
         return [self.read_move(move) for move in re.findall(self.move_form, text)]
 
     def read_position(self, text: str) -> str:
-        """The same position in our notation."""
+        """Return the same position in our notation."""
         if not self.fits_position(text):
-            raise self._refusal(text, "a position", self.examples[1])
+            raise self._refusal(text, "a position", self.example_position)
         return self.translate(text)
 
     def side_named(self, moves: str) -> str | None:
-        """Who makes the first of these moves, if the notation says so."""
+        """Return who makes the first of these moves, if the notation says so."""
         return None
 
     @abstractmethod
@@ -105,9 +105,11 @@ class OtherNotation(ABC):
 
 
 class Bttt(OtherNotation):
-    """A letter is a column and a digit a row. Each group of a position is one small board."""
+    """In bttt a letter is a column and a digit a row. Each group of a position is a small board."""
 
-    name, examples = "bttt", ("A3b3 B3c3", "1x7/2o6/x8/9/9/9/9/9/9 o 0")
+    name = "bttt"
+    example_moves = "A3b3 B3c3"
+    example_position = "1x7/2o6/x8/9/9/9/9/9/9 o 0"
     move_form = "[ABC][123][abc][123]"
     position_form = _ROWS.format("xo") + " [xo] [-0-8]"
     _PLACES = tuple(column + row for row in "321" for column in "abc")
@@ -129,9 +131,11 @@ class Bttt(OtherNotation):
 
 
 class UtttAi(OtherNotation):
-    """The two links of uttt.ai, and what stands in them."""
+    """uttt.ai has a link for a position and one for moves. What stands in them is read too."""
 
-    name, examples = "utttai", ("x40o38x20", "https://uttt.ai/init?state=0000…")
+    name = "utttai"
+    example_moves = "x40o38x20"
+    example_position = "https://uttt.ai/init?state=0000…"
     move_form = r"[xoXO]\d\d?"
     position_form = r"(?:\S*\bstate=)?(\d+)(?:[&#]\S*)?"
     _ACTIONS = re.compile(rf"(?:\S*\bactions=|(?=[xoXO]))((?:{move_form} ?)*+)(?:[&#]\S*)?")
@@ -159,7 +163,7 @@ class UtttAi(OtherNotation):
         return f"{side.lower()}{cell}"
 
     def translate(self, position: str) -> str:
-        """Our own reader takes the 93 digits."""
+        """Return the 93 digits, which our own reader takes."""
         return re.sub(self.position_form, r"\1", position)
 
     def write_position(self, marks: Marks) -> str:
@@ -169,9 +173,10 @@ class UtttAi(OtherNotation):
 
 
 class Squares(OtherNotation):
-    """As on a chessboard: files a to i from the left, and ranks 1 to 9 from the bottom."""
+    """Cells are named as in chess: files a to i from the left, and ranks 1 to 9 from the bottom."""
 
-    name, examples = "squares", ("e5 d4", "")
+    name = "squares"
+    example_moves = "e5 d4"
     move_form = "[a-iA-I][1-9]"
 
     def read_move(self, text: str) -> int:
@@ -183,12 +188,13 @@ class Squares(OtherNotation):
 
 
 class Motors(Squares):
-    """Its FEN ends in the full-move number and the last move, which names the forced board.
+    """The FEN of motors ends in the full-move number and the last move, which forces a board.
 
     Its second form has 81 characters, from the bottom left, with the last move in upper case.
     """
 
-    name, examples = "motors", ("e5 d4", "9/9/9/9/4x4/9/9/9/9 o 1 e5")
+    name = "motors"
+    example_position = "9/9/9/9/4x4/9/9/9/9 o 1 e5"
     PLAIN_FORM = r"(?=.{81}\Z)(?:[xo ]*[XO][xo ]*| +)"
     position_form = _ROWS.format("xo") + rf" [xo] \d{{1,9}} (?:[a-i][1-9]|0000)|{PLAIN_FORM}"
 
@@ -205,7 +211,7 @@ class Motors(Squares):
         return Marks(cells.upper(), "O" if cells[latest] == "X" else "X", latest % 9).text
 
     def write_position(self, marks: Marks) -> str:
-        """Any of the opponent's marks that sends the player there will do as the last move."""
+        """Write the FEN, whose last move is any enemy mark that forces the right board."""
         closed = [board for board in range(9) if marks.boards[board] != fen.EMPTY]
         targets = closed if marks.forced is None else [marks.forced]
         marked = [cell for cell, mark in enumerate(marks.cells) if mark != fen.EMPTY]
@@ -219,9 +225,11 @@ class Motors(Squares):
 
 
 class Ufen(Squares):
-    """Its forced board is 1 to 9, from the bottom left, or 0. Its moves are UPGN's."""
+    """UFEN numbers the forced board 1 to 9 from the bottom left, or 0. Its moves are UPGN's."""
 
-    name, examples = "ufen", ("E5 D4", "9/9/9/9/9/9/9/9/1X7 O 2")
+    name = "ufen"
+    example_moves = "E5 D4"
+    example_position = "9/9/9/9/9/9/9/9/1X7 O 2"
     position_form = _ROWS.format("XO") + r" [XO] \d"
 
     def write_move(self, cell: int, side: str) -> str:
@@ -238,9 +246,10 @@ class Ufen(Squares):
 
 
 class CodinGame(OtherNotation):
-    """`row col`, both 0 to 8 from the top left."""
+    """CodinGame spells a move `row col`, both 0 to 8 from the top left."""
 
-    name, examples = "codingame", ("4 4 3 3", "")
+    name = "codingame"
+    example_moves = "4 4 3 3"
     move_form = "[0-8] [0-8]"
     NO_MOVE = "-1 -1"
 

@@ -17,15 +17,16 @@ from spielbaum.games.nested import tables
 from spielbaum.games.nested.tables import HAS_ROW, MEMBERS, TERNARY
 from spielbaum.native import Array, kernel, unsigned
 
-PLACES, REGION_PLACES = 11, 12
-_FORCED, _TOP, _WHICH = 9, 10, 11
+PLACES = 11
+REGION_PLACES = 12
+_FORCED, _TOP, _WHICH = 9, 10, 11  # The places that follow the nine small boards.
 _FREE_CHOICE = 9
 _WON = int(TERNARY[0b111])  # No move is ever forced into it, so it can stand for a free choice.
 
 
 @functools.cache
 def _numbering() -> tuple[Array, Array]:
-    """A board for each pattern, and the pattern of each board."""
+    """Return a board for each pattern, and the pattern of each board."""
     _, own, foe = tables.every_board()
     kinds = tables.board_kinds() ^ np.where(HAS_ROW[own], 1, 2 * HAS_ROW[foe])
     _, boards, numbers = np.unique(kinds, return_index=True, return_inverse=True)
@@ -34,28 +35,33 @@ def _numbering() -> tuple[Array, Array]:
 
 
 def board_patterns() -> Array:
-    """At TERNARY[own] + 2 * TERNARY[foe]."""
+    """Return the pattern of each board, at the index TERNARY[own] + 2 * TERNARY[foe]."""
     return _numbering()[1]
 
 
 @kernel
 def patterns(game: Any, state: State, out: Array) -> int:
-    side, forced = int(state.side) & 1, int(game.forced_leaf(state))
+    """Write the patterns of Meta tic-tac-toe, and return the forced board as the head."""
+    side = int(state.side) & 1
+    forced = int(game.forced_leaf(state))
     own, foe = state.marks[side], state.marks[1 - side]
     out[_FORCED] = game.board_patterns[_WON]
     for leaf in range(9):
         out[leaf] = _pattern(game, int(own[leaf + 1]), int(foe[leaf + 1]))
-    out[_FORCED], out[_TOP] = out[unsigned(forced)], _pattern(game, int(own[0]), int(foe[0]))
+    out[_FORCED] = out[unsigned(forced)]
+    out[_TOP] = _pattern(game, int(own[0]), int(foe[0]))
     return forced
 
 
 @kernel
 def region_patterns(game: Any, state: State, out: Array) -> int:
-    """The head is 1 for a free choice."""
-    side, forced = int(state.side) & 1, int(game.forced_leaf(state))
+    """Write the patterns of Ti-Tan-Toe, and return the head: 1 for a free choice, or else 0."""
+    side = int(state.side) & 1
+    forced = int(game.forced_leaf(state))
     own, foe = state.marks[side], state.marks[1 - side]
     for region in range(9):
-        at, board = region * REGION_PLACES, region + 1
+        at = region * REGION_PLACES
+        board = region + 1
         top = out[at + _TOP] = _pattern(game, int(own[board]), int(foe[board]))
         out[at + _FORCED] = out[at + _WHICH] = game.board_patterns[_WON]
         if (own[0] | foe[0]) >> region & 1:
@@ -66,7 +72,8 @@ def region_patterns(game: Any, state: State, out: Array) -> int:
                 out[at + leaf] = _pattern(game, int(own[below]), int(foe[below]))
     if forced == game.leaves:
         return 1
-    at, leaf = forced // 9 * REGION_PLACES, forced % 9
+    at = forced // 9 * REGION_PLACES
+    leaf = forced % 9
     out[unsigned(at + _FORCED)] = out[unsigned(at + leaf)]
     out[unsigned(at + _WHICH)] = _pattern(game, 1 << leaf, 0)
     return 0
@@ -80,13 +87,15 @@ def _pattern(game: Any, own: int, foe: int) -> int:
 
 @functools.cache
 def traits() -> Array:
-    """The free cells, and for each side: its chance, and the least sets of cells that win."""
+    """Describe each pattern by its free cells, and each side's chance and least winning sets."""
     boards = _numbering()[0]
     free, own, foe = (each[boards] for each in tables.every_board())
     free = np.where(HAS_ROW[own] | HAS_ROW[foe], 0, free)
-    rows, sets = (1 << tables.rows_of_three(2)).sum(axis=1), np.arange(1, 512)
+    rows = (1 << tables.rows_of_three(2)).sum(axis=1)
+    sets = np.arange(1, 512)
     sets = sets[(sets[:, None] & ~rows == 0).any(axis=1)]
-    columns, chances = [MEMBERS[free], free == 0], tables.winning_chances()
+    chances = tables.winning_chances()
+    columns = [MEMBERS[free], free == 0]
     for mine, theirs in ((own, foe), (foe, own)):
         wins = HAS_ROW[mine[:, None] | sets] & (sets & ~free[:, None] == 0)
         has_a_part = (sets[:, None] & ~sets == 0) & (sets[:, None] != sets)
@@ -113,6 +122,6 @@ def region_symmetries() -> Array:
 
 
 def _images(cells: Array) -> Array:
-    """Of each pattern, if these are the images of a board's cells."""
+    """Return the image of each pattern under the symmetry that takes a board's cells to these."""
     boards, numbers = _numbering()
     return np.asarray(numbers[boards[:, None] // 3 ** np.arange(9) % 3 @ 3**cells])

@@ -9,16 +9,20 @@ from spielbaum.games.nested.positions import forced_leaf, mark_at
 from spielbaum.games.nested.rules import Nested
 from spielbaum.games.nested.tables import rows_of_three
 
-_PIXELS = 120, 54, 28, 14  # Of a cell, by the number of levels.
-_LABELS = 0.26, 0.48, 0.95, 1.8  # Their size, from the smallest level up.
+_PIXELS = 120, 54, 28, 14  # The width of a cell, by the number of levels.
+_LABELS = 0.26, 0.48, 0.95, 1.8  # The size of the labels, from the smallest level up.
 
 
 class Picture:
     def __init__(self, rules: Nested, notation: Notation, state: State, last: int | None) -> None:
-        self._rules, self._notation, self._state, self._last = rules, notation, state, last
+        self._rules = rules
+        self._notation = notation
+        self._state = state
+        self._last = last
         self._layout = layout_of(notation)
         self._open = rules.open_leaves(state)
-        whole, margin = self._layout.box(0, 0), 1.7 * sum(_LABELS[: rules.levels]) + 0.1
+        whole = self._layout.box(0, 0)
+        margin = 1.7 * sum(_LABELS[: rules.levels]) + 0.1
         size = whole.width + 1.3 * margin, whole.height + 1.3 * margin
         pixels = _PIXELS[rules.levels + rules.dims - 3]
         self.canvas = Canvas(-margin, -0.3 * margin, *size, cell=pixels)
@@ -35,8 +39,10 @@ class Picture:
                 self._zoom_to(leaf)
 
     def _zoom_to(self, leaf: int) -> None:
-        """The labels at the edge will be out of sight, so boards and cells get their own."""
-        rules, notation, layout = self._rules, self._notation, self._layout
+        """Zoom to the forced board, and label what is in view, as the edges will be hidden."""
+        rules = self._rules
+        notation = self._notation
+        layout = self._layout
         flat = rules.dims == 2
         around = layout.box(leaf // 9, rules.levels - 2) if flat else layout.box(leaf, 1).grown(1)
         shown = [around]
@@ -45,7 +51,8 @@ class Picture:
         xs, ys = zip(*(corner for box in shown for corner in box.grown(0.6).outline()), strict=True)
         self.canvas.focus((min(xs), min(ys)), (max(xs), max(ys)))
         for board in range(leaf - leaf % 9, leaf - leaf % 9 + 9) if flat else [leaf]:
-            box, name = layout.box(board, rules.levels - 1), notation.shown(board, rules.levels - 1)
+            box = layout.box(board, rules.levels - 1)
+            name = notation.shown(board, rules.levels - 1)
             self.canvas.text(name, box.centre[0], box.y - 0.27, 0.21, fill="muted")
         for cell in range(rules.parts):
             if self._state.free[leaf] >> cell & 1:
@@ -53,9 +60,10 @@ class Picture:
                 self.canvas.text(notation.plain(cell, 1), *centre, 0.3, fill="muted")
 
     def _draw_last_move(self) -> None:
-        """A frame on top of all else, since the move may have closed its board."""
+        """Frame the last move on top of all else, since it may have closed its board."""
         if self._last is not None and self._rules.levels > 1:
-            cell, pen = self._layout.box(self._last, self._rules.levels), 0.05 * self._rules.levels
+            cell = self._layout.box(self._last, self._rules.levels)
+            pen = 0.05 * self._rules.levels
             self.canvas.box(*cell, stroke="mark", stroke_width=pen, rx=0.1, class_="last")
 
     def _draw_winning_row(self) -> None:
@@ -74,7 +82,7 @@ class Picture:
                     )
 
     def add_target(self, move: int, text: str, reply: int | None) -> None:
-        """`reply` is the leaf that the move sends the opponent to, if it leaves no free choice."""
+        """Add a move's click target. `reply` is the leaf that it forces, or None for any."""
         sent_to = (0, 0) if reply is None else (reply, self._rules.levels - 1)
         outline = self._layout.box(*sent_to).grown(0.12).outline() if self._rules.levels > 1 else []
         centre = self._layout.box(move, self._rules.levels).centre
@@ -109,8 +117,10 @@ class Picture:
             self.canvas.tiles([boxes[self._last % len(boxes)][:2]], fill="mark", fill_opacity=0.45)
 
     def _draw_mark(self, mark: str, box: Box) -> None:
-        (x, y), side = box.centre, min(box.width, box.height)
-        reach, pen = 0.27 * side, 0.1 * side
+        x, y = box.centre
+        side = min(box.width, box.height)
+        reach = 0.27 * side
+        pen = 0.1 * side
         if mark == "O":
             self.canvas.circle(x, y, 1.1 * reach, stroke="second", stroke_width=pen)
         elif mark == "X":
@@ -122,7 +132,8 @@ class Picture:
             self.canvas.path((x - reach, y), (x + reach, y), stroke="muted", stroke_width=pen)
 
     def _draw_labels(self, whole: Box) -> None:
-        notation, away = self._notation, 0.0
+        notation = self._notation
+        away = 0.0
         for depth in reversed(range(notation.levels)):
             size = _LABELS[notation.levels - 1 - depth]
             away += 0.85 * size
@@ -133,10 +144,10 @@ class Picture:
                 step = notation.shown(path, depth + 1)
                 letter, digit, layer = (*step.split(";")[-1], "")[:3]
                 stacked = notation.shape(depth) == (3, 9)
-                (x, y), style = box.centre, {"fill": "muted"}
+                x, y = box.centre
                 if box.x == 0:
-                    self.canvas.text(letter + layer * stacked, -away - 0.1, y, size, **style)
+                    self.canvas.text(letter + layer * stacked, -away - 0.1, y, size, fill="muted")
                 if box.y == 0:
                     below = whole.height + away + 0.1
-                    self.canvas.text(digit + layer * (not stacked), x, below, size, **style)
+                    self.canvas.text(digit + layer * (not stacked), x, below, size, fill="muted")
             away += 0.85 * size

@@ -14,7 +14,7 @@ DRAWN = "="
 
 
 def mark_at(rules: Nested, state: State, board: int, part: int) -> str:
-    """X, O, DRAWN or fen.EMPTY, for a cell or a board within a board."""
+    """Return X, O, DRAWN or fen.EMPTY for a part of a board, be it a cell or a smaller board."""
     for name, marks in zip(SIDES, state.marks[:, board].tolist(), strict=True):
         if marks >> part & 1:
             return name
@@ -39,7 +39,7 @@ def write(rules: Nested, notation: Notation, state: State) -> str:
 
 
 def marks_of(rules: Nested, state: State) -> Marks:
-    """A position of two flat levels, for another program's notation."""
+    """Return a position of Meta tic-tac-toe in the form that other notations write from."""
     cells = "".join(cell_at(rules, state, path) for path in range(81))
     boards = "".join(mark_at(rules, state, 0, board) for board in range(9))
     result = {1: SIDES[0], -1: SIDES[1], 0: DRAWN}[int(state.winner)] if state.over else fen.EMPTY
@@ -61,13 +61,13 @@ def read(rules: Nested, notation: Notation, text: str) -> State:
     return _set_up(rules, cells, SIDES.index(side.upper()), leaves[0] if leaves else None)
 
 
-def _set_up(rules: Nested, cells: Mapping[int, str], side: int, leaf: int | None) -> State:
+def _set_up(rules: Nested, cells: Mapping[int, str], side: int, forced: int | None) -> State:
     state = rules.start()
     for path, mark in cells.items():
         if mark in SIDES:
-            own, cell = path // rules.parts, 1 << path % rules.parts
-            state.marks[SIDES.index(mark), rules.first_leaf + own] |= cell
-            state.free[own] ^= cell
+            leaf, cell = divmod(path, rules.parts)
+            state.marks[SIDES.index(mark), rules.first_leaf + leaf] |= 1 << cell
+            state.free[leaf] ^= 1 << cell
     full = [not free for free in state.free]
     for index, board in enumerate(range(rules.first_leaf, rules.boards)):
         winners = [each for each in (0, 1) if rules.has_row(int(state.marks[each, board]))]
@@ -79,8 +79,8 @@ def _set_up(rules: Nested, cells: Mapping[int, str], side: int, leaf: int | None
         first, second = (int(rules.has_row(int(own))) for own in state.marks[:, 0])
         state.winner = first - second
     state.side = side
-    if leaf is not None:
-        state.target = leaf
+    if forced is not None:
+        state.target = forced
     return state
 
 

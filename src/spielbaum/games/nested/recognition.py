@@ -1,4 +1,4 @@
-"""Telling the notations of Meta tic-tac-toe apart. A text that ours can read is ours.
+"""This tells the notations of Meta tic-tac-toe apart. A text that ours can read is ours.
 
 A text may also name its notation, as in `bttt:A3b3`.
 """
@@ -20,7 +20,7 @@ _HALF_MOVES = re.compile(r"[a-c][1-3](?: [a-c][1-3])*+", re.IGNORECASE)
 
 
 def split_name(text: str) -> tuple[str | None, str]:
-    """The notation that a text names, and the rest."""
+    """Return the notation that a text names, and the rest of the text."""
     named = _PREFIX.match(text)
     return (named[1].lower(), text[named.end() :]) if named else (None, text)
 
@@ -39,7 +39,7 @@ def _single_spaced(text: str) -> str:
 
 
 def notation_of_position(text: str) -> OtherNotation | None:
-    """The other notation that a position is read in, if any."""
+    """Return the other notation that a position is read in, or None for ours."""
     name, text = split_name(text)
     if name:
         return OTHERS.get(name)
@@ -50,7 +50,7 @@ def notation_of_position(text: str) -> OtherNotation | None:
 
 
 def notation_of_moves(text: str) -> OtherNotation | None:
-    """The other notation that moves are read in, if any."""
+    """Return the other notation that moves are read in, or None for ours."""
     name, text = split_name(text)
     if name:
         return OTHERS.get(name)
@@ -61,7 +61,7 @@ def notation_of_moves(text: str) -> OtherNotation | None:
 
 
 def holds_moves(text: str) -> bool:
-    """Whether a text that stands for a position gives the moves that lead to it."""
+    """Return whether a text that stands for a position gives the moves that lead to it."""
     name, bare = split_name(text)
     if name in OTHERS:
         return OTHERS[name].fits_moves(tidy_moves(bare))
@@ -69,7 +69,8 @@ def holds_moves(text: str) -> bool:
 
 
 def our_position(text: str) -> str:
-    other, bare = notation_of_position(text), tidy_position(split_name(text)[1])
+    other = notation_of_position(text)
+    bare = tidy_position(split_name(text)[1])
     if other and not other.position_form:  # It spells only moves.
         return our_position(bare)
     if other:
@@ -86,7 +87,8 @@ def cells_of(moves: str) -> list[int]:
     try:
         return OURS.read(moves, OURS.levels)
     except InputError:
-        other, bare = notation_of_moves(moves), tidy_moves(split_name(moves)[1])
+        other = notation_of_moves(moves)
+        bare = tidy_moves(split_name(moves)[1])
     if other:
         return other.read_moves(bare)
     try:
@@ -98,8 +100,9 @@ def cells_of(moves: str) -> list[int]:
 
 
 def play(start: Position, moves: str) -> Position:
-    """As `Position.play`, but moves that name their side must name the right one."""
-    other, to_move = notation_of_moves(moves), start.game.sides[start.to_move]
+    """Play moves as `Position.play` does, but refuse those that name the wrong side."""
+    other = notation_of_moves(moves)
+    to_move = start.game.sides[start.to_move]
     side = other.side_named(tidy_moves(split_name(moves)[1])) if other else None
     if side not in (None, to_move):
         raise InputError(f"{quote(moves.strip())} begins with {side}, but {to_move} is to move.")

@@ -99,11 +99,11 @@ class Nested(NamedTuple):
         return max(-1, min(1, popcount(state.marks[0, 0]) - popcount(state.marks[1, 0])))
 
     def forced_leaf(self, state: State) -> int:
-        """The leaf that the side to move must play in, or `leaves` if it may choose."""
+        """Return the leaf that the side to move must play in, or `leaves` if it may choose."""
         return int(state.target) if state.free[unsigned(state.target)] else self.leaves
 
     def open_leaves(self, state: State) -> range:
-        """The leaves in which the side to move may use any free cell."""
+        """Return the leaves in which the side to move may use any free cell."""
         target = int(state.target)
         return range(target, target + 1) if state.free[unsigned(target)] else range(self.leaves)
 
@@ -119,13 +119,16 @@ class Nested(NamedTuple):
 
     def play(self, state: State, move: int) -> None:
         move &= 0xFFFF  # Known to be positive, it divides faster.
-        leaf, cell, side = move // self.parts, 1 << move % self.parts, int(state.side) & 1
+        leaf = move // self.parts
+        cell = 1 << move % self.parts
+        side = int(state.side) & 1
         board = unsigned(self.first_leaf + leaf)
         marks = state.marks[side, board] = int(state.marks[side, board]) | cell
         free = state.free[leaf] = int(state.free[leaf]) ^ cell
         if self.has_row(marks) | (free == 0):
             self.close(state, self.first_leaf + leaf, side, self.has_row(marks))
-        state.target, state.side = move % self.leaves, 1 - side
+        state.target = move % self.leaves
+        state.side = 1 - side
 
     def has_row(self, marks: int) -> bool:
         if self.dims == 2:
@@ -137,9 +140,11 @@ class Nested(NamedTuple):
 
     def close(self, state: State, board: int, side: int, won: bool) -> None:
         """Close a leaf, and each board above it that this decides."""
-        leaf, span = board - self.first_leaf, 1
+        leaf = board - self.first_leaf
+        span = 1  # How many leaves the largest closed board holds.
         while board:
-            part, board = 1 << (board - 1) % self.parts, (board - 1) // self.parts
+            part = 1 << (board - 1) % self.parts
+            board = (board - 1) // self.parts
             marks = state.marks[side, board] = int(state.marks[side, board]) | part * won
             state.closed[board] |= part
             won = self.has_row(marks)
@@ -147,7 +152,8 @@ class Nested(NamedTuple):
                 break
             span *= self.parts
         else:
-            state.over, state.winner = True, (1 - 2 * side) * won
+            state.over = True
+            state.winner = (1 - 2 * side) * won
         state.free[leaf] = 0
         if span > 1:
             state.free[leaf - leaf % span : leaf - leaf % span + span] = 0
@@ -176,7 +182,7 @@ class Nested(NamedTuple):
         return self.parts * leaf + cell
 
     def playout_move(self, state: State, rng: Record) -> int:
-        """Take a move that wins two boards at once, as the last move of Meta tic-tac-toe does."""
+        """Return a move that wins a board and the one above it, or else a random move."""
         if self.dims == 2 and self.levels > 1:
             marks = state.marks[unsigned(state.side)]
             for leaf in self.open_leaves(state):
@@ -209,8 +215,9 @@ class Nested(NamedTuple):
         return smallest
 
     def image(self, path: int, steps: int, images: Array) -> int:
-        """A path with one symmetry applied to each of its steps."""
-        image, weight = 0, 1
+        """Return the path that results from applying one symmetry to each step of this one."""
+        image = 0
+        weight = 1
         for _ in range(steps):
             image += weight * int(images[path // weight % self.parts])
             weight *= self.parts
@@ -240,7 +247,9 @@ class _WithPatterns(Nested):
 class ThreeFlatLevels(_WithPatterns):
     """Ti-Tan-Toe, which a network reads as nine games of Meta tic-tac-toe."""
 
-    pattern_regions, pattern_places, feature_heads = 9, patterns.REGION_PLACES, 2
+    pattern_regions = 9
+    pattern_places = patterns.REGION_PLACES
+    feature_heads = 2
 
     @property
     def pattern_symmetries(self) -> Array:
@@ -253,7 +262,10 @@ class ThreeFlatLevels(_WithPatterns):
 class TwoFlatLevels(_WithPatterns):
     """Meta tic-tac-toe, for which there is more knowledge than for the rest of the family."""
 
-    feature_planes, feature_bits, feature_heads = features.PLANES, features.BITS, features.HEADS
+    feature_planes = features.PLANES
+    feature_bits = features.BITS
+    feature_heads = features.HEADS
+    pattern_places = patterns.PLACES
 
     @property
     def feature_symmetries(self) -> Array:
@@ -266,8 +278,6 @@ class TwoFlatLevels(_WithPatterns):
     def features(self, state: State, out: Array) -> int:
         return features.features(self, state, out)
 
-    pattern_places = patterns.PLACES
-
     @property
     def pattern_symmetries(self) -> Array:
         return patterns.symmetries()
@@ -279,13 +289,12 @@ class TwoFlatLevels(_WithPatterns):
         return evaluation.hope(self, state, side & 1)
 
     def search_key(self, state: State) -> int:
-        """Of an open board only the free cells count, and which sets of them would win it."""
+        """Return a key that sees of an open board only its free cells and which sets win it."""
         key = int(state.marks[0, 0]) << 9 | int(state.marks[1, 0])
         for leaf in range(9):
             first, second = state.marks[0, leaf + 1], state.marks[1, leaf + 1]
-            kind = self.board_kinds[
-                unsigned(TERNARY[unsigned(first)] + 2 * TERNARY[unsigned(second)])
-            ]
+            board = TERNARY[unsigned(first)] + 2 * TERNARY[unsigned(second)]
+            kind = self.board_kinds[unsigned(board)]
             key ^= wrapping_multiply(int(kind), mix(leaf + 1) | 1)
         return key ^ (2 * self.forced_leaf(state) + int(state.side)) << 18
 

@@ -10,7 +10,7 @@ from spielbaum.native import Array
 
 @functools.cache
 def rows_of_three(dims: int) -> Array:
-    """The three parts of each row: 8 rows in two dimensions, and 49 in three."""
+    """Return the three parts of each row. There are 8 rows in two dimensions, and 49 in three."""
     courses = (0, 0, 0), (1, 1, 1), (2, 2, 2), (0, 1, 2), (2, 1, 0)
     rows = {
         tuple(sorted(np.ravel_multi_index(course, (3,) * dims).tolist()))
@@ -21,7 +21,7 @@ def rows_of_three(dims: int) -> Array:
 
 @functools.cache
 def symmetries(dims: int) -> Array:
-    """For each rotation and mirror image, where it takes each part."""
+    """Return, for each rotation and mirror image, where it takes each part."""
     board = np.arange(3**dims).reshape((3,) * dims)
     return np.array(
         [
@@ -43,7 +43,7 @@ TERNARY = (MEMBERS @ 3 ** np.arange(9)).astype(np.int16)
 
 
 def every_board() -> tuple[Array, Array, Array]:
-    """The free, own and foe's cells of each board, at TERNARY[own] + 2 * TERNARY[foe]."""
+    """Return each board's free, own and enemy cells, at TERNARY[own] + 2 * TERNARY[foe]."""
     cells = np.arange(3**9)[:, None] // 3 ** np.arange(9) % 3
     free, own, foe = ((cells == holder) @ (1 << np.arange(9)) for holder in range(3))
     return free, own, foe
@@ -51,13 +51,17 @@ def every_board() -> tuple[Array, Array, Array]:
 
 @functools.cache
 def winning_chances() -> Array:
-    """The chance to win a board if cells fall at random, at TERNARY[own] + 2 * TERNARY[foe]."""
-    boards, powers, (free, own, foe) = np.arange(3**9), 3 ** np.arange(9), every_board()
+    """Return the chance to win each board of `every_board` if its cells fall at random."""
+    boards = np.arange(3**9)
+    powers = 3 ** np.arange(9)
+    free, own, foe = every_board()
     won, lost = HAS_ROW[own], HAS_ROW[foe]
-    chances, empty = won.astype(float), MEMBERS[free]
+    chances = won.astype(float)
+    empty = MEMBERS[free]
     for count in range(1, 10):
         now = (empty.sum(axis=1) == count) & ~won & ~lost
-        before, steps = boards[now, None], empty[now] * powers
+        before = boards[now, None]
+        steps = empty[now] * powers
         after = (chances[before + steps] + chances[before + 2 * steps]) * empty[now]
         chances[now] = after.sum(axis=1) / (2 * count)
     return np.asarray(chances, np.float32)
@@ -65,7 +69,7 @@ def winning_chances() -> Array:
 
 @functools.cache
 def board_kinds() -> Array:
-    """Random numbers, equal for boards that play alike, at TERNARY[first] + 2 * TERNARY[second]."""
+    """Return a random number for each board of `every_board`, equal for those that play alike."""
     free, *held = every_board()
     free = np.where(HAS_ROW[held[0]] | HAS_ROW[held[1]], 0, free)
     numbers = np.random.default_rng(1).integers(-(2**63), 2**63, (3, 512))

@@ -59,7 +59,7 @@ class Pool:
         members, grid = self.members, self._grid(tuple(family.best.tolist()))
         for place in np.flatnonzero(members["best_length"]):
             other = self._family(int(place))
-            if grid.is_kin(self._grid(tuple(other.best.tolist()))):
+            if grid.is_same_family(self._grid(tuple(other.best.tolist()))):
                 family = max(family, other, key=lambda each: (len(each.best), each.idle))
                 family, members[place].best_length = family._replace(key=other.key), 0
         # An untried family can push out a better one that is worn, but none of the better half.
