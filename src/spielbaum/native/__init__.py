@@ -57,7 +57,7 @@ from spielbaum.native.memory import (
     word_at,
 )
 from spielbaum.native.mistakes import mistake_at, mistake_in
-from spielbaum.native.notice import COMPILING, working_on
+from spielbaum.native.notice import COMPILING, WORK_CLOCK, working_on
 from spielbaum.native.plain import OWN, PlainGame
 from spielbaum.native.random import new_rng, random_below, random_bits, random_fraction
 from spielbaum.native.stopping import StopFlag, stopped
@@ -71,6 +71,7 @@ __all__ = [
     "ONE",
     "OWN",
     "WEIGHT_ONE",
+    "WORK_CLOCK",
     "Array",
     "Bound",
     "Callback",

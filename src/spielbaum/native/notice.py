@@ -3,6 +3,7 @@
 import contextlib
 import logging
 import threading
+import time
 from collections.abc import Iterator, Sequence
 
 COMPILING = threading.Event()
@@ -10,6 +11,34 @@ log = logging.getLogger("spielbaum")
 
 _subjects: list[tuple[int, str]] = []  # By thread, the newest last.
 _announced: set[object] = set()
+
+
+class _WorkClock:
+    """A clock that stands still while anything is compiled, on any thread."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._paused_at: float | None = None
+        self._seconds_paused = 0.0
+
+    def now(self) -> float:
+        with self._lock:
+            return (self._paused_at or time.perf_counter()) - self._seconds_paused
+
+    @contextlib.contextmanager
+    def paused(self) -> Iterator[None]:
+        """Pauses must not overlap, and do not, since one kernel is compiled at a time."""
+        with self._lock:
+            self._paused_at = began = time.perf_counter()
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._seconds_paused += time.perf_counter() - began
+                self._paused_at = None
+
+
+WORK_CLOCK = _WorkClock()
 
 
 @contextlib.contextmanager
@@ -35,7 +64,8 @@ def compiling(rules: object) -> Iterator[None]:
         log.warning("Compiling %s. This happens once.", subject)
     COMPILING.set()
     try:
-        yield
+        with WORK_CLOCK.paused():
+            yield
     finally:
         COMPILING.clear()
 

@@ -4,12 +4,11 @@ import dataclasses
 import functools
 import itertools
 import threading
-import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from spielbaum.core.game import Position
-from spielbaum.native import StopFlag
+from spielbaum.native import WORK_CLOCK, StopFlag
 from spielbaum.parallel.executor import Executor
 from spielbaum.runner import checkpoint as checkpoints
 from spielbaum.runner import snapshot
@@ -22,6 +21,7 @@ from spielbaum.searches.puzzle.coordinator import Assignment, Coordinator, Neste
 from spielbaum.support.clock import Every
 
 _STREAMS = 2**20  # A worker's successor draws other random numbers, so as not to repeat its work.
+_SHORTEST_WAIT = 0.005  # Seconds between two looks at a clock that stands still.
 _GRACE = 20.0  # Seconds for a worker on a cluster to send its last slice and its state.
 
 
@@ -104,7 +104,7 @@ class Run:
 
     @property
     def seconds(self) -> float:
-        return (self._ended or time.perf_counter()) - self._began if self._began else 0.0
+        return (self._ended or WORK_CLOCK.now()) - self._began if self._began else 0.0
 
     @property
     def all_seconds(self) -> float:
@@ -156,12 +156,23 @@ class Run:
         with self._lock:
             if self._began is None:
                 self._seconds_before = found[0]["seconds"] if found else 0.0
-                self._began = time.perf_counter()
+                self._began = WORK_CLOCK.now()
                 if settings.seconds:
-                    self._timer = self.stop.set_after(settings.seconds)
+                    self._stop_on_time(settings.seconds)
         self._take(report, index, self.all_seconds)
         self._add(guide, [])
         return report
+
+    def _stop_on_time(self, allowed: float) -> None:
+        """Look at the clock when the time should be up. Compiling may have held it back."""
+        left = allowed - self.seconds
+        if left <= 0:
+            self.stop.set()
+        elif not self.finished:
+            wait = min(max(left, _SHORTEST_WAIT), threading.TIMEOUT_MAX)
+            self._timer = threading.Timer(wait, self._stop_on_time, [allowed])
+            self._timer.daemon = True
+            self._timer.start()
 
     def _search(self, worker: Worker, index: int, report: WorkReport) -> None:
         nodes, saves = self.settings.method.nodes, Every(checkpoints.INTERVAL)
@@ -230,7 +241,8 @@ class Run:
             self._working -= 1
             if self._working:
                 return
-            self._ended, self.finished = time.perf_counter(), True
+            self._ended = WORK_CLOCK.now()
+            self.finished = True
         if self._timer:
             self._timer.cancel()
         self._save_coordinator()

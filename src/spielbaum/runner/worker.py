@@ -1,12 +1,11 @@
 """One thread's part in a run. It works in slices, here or on a cluster, and reports after each."""
 
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from spielbaum.core.game import Position
-from spielbaum.native import StopFlag, new_rng
+from spielbaum.native import WORK_CLOCK, StopFlag, new_rng
 from spielbaum.parallel.executor import close_actor
 from spielbaum.runner import snapshot
 from spielbaum.runner.snapshot import Snapshot
@@ -100,13 +99,15 @@ class Worker:
         close_actor(self._searcher)
 
     def _search(self, stop: StopFlag, gains: Gains) -> None:
-        order, counters, began = self._order, self._context.counters, time.perf_counter()
+        order = self._order
+        counters = self._context.counters
+        began = WORK_CLOCK.now()
         while True:
             if self._ended and order.restart_from:
                 self._searcher.restart(order.restart_from)
             before, self._ended = counters.best_score, self._searcher.advance(stop)
             if counters.best_score > before:
-                gains.append((time.perf_counter() - began, int(counters.best_score)))
+                gains.append((WORK_CLOCK.now() - began, int(counters.best_score)))
             if stop or counters.playouts >= counters.budget:
                 return
             if self._ended and not order.restart_from:
