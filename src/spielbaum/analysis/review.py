@@ -51,6 +51,13 @@ def accuracy(moves: Iterable[Judgement]) -> float | None:
     return round((statistics.fmean(scores) + statistics.harmonic_mean(scores)) / 2, 1)
 
 
+def is_the_only_good_move(move: Judgement) -> bool:
+    """Return whether a move is the best, and every other would have been a mistake."""
+    if move.value is None or move.next_value is None:
+        return False
+    return move.value - move.next_value >= MISTAKE
+
+
 def review_backwards(
     end: Position, analyst: Engine, limits: Limits, cancel: StopFlag
 ) -> Iterator[ReviewedMove]:
@@ -125,6 +132,7 @@ def _judged(found: Analysis, move: str) -> ReviewedMove:
         best_value=_rounded(best.value),
         best_result=best.result,
         best_plies=best.plies,
+        next_value=_rounded(found.moves[1].value) if len(found.moves) > 1 else None,
     )
     return dataclasses.replace(judged, mark=_mark(judged))
 

@@ -25,6 +25,8 @@ class Judgement:
     plies: int | None = None
     best_result: Result | None = None
     best_plies: int | None = None
+    next_value: float | None = None
+    """The value of the second best move, if there is one."""
 
     @property
     def loss(self) -> float:

@@ -29,16 +29,21 @@ _NOT_XML = re.compile(r"[\x7f-\x9f\ufffe\uffff]")  # JSON has escaped the lower 
 _NO_GAME = "this picture holds no game. Only those that Spielbaum wrote can be read back."
 
 
-def write_svg(record: GameRecord) -> str:
-    picture = record.game.begin(record.start).play(record.moves).svg()
+def write_svg(record: GameRecord, shown: Position | None = None) -> str:
+    """Return a picture of the `shown` position, or of the last, which holds the whole game."""
+    picture = (shown or _end_of(record)).svg()
     # XML cannot hold every character, so inside JSON's strings those become JSON's escapes.
     text = _NOT_XML.sub(lambda found: f"\\u{ord(found[0]):04x}", spiel.write(record))
     game = _OPEN + html.escape(text, quote=False) + _CLOSE
     return picture.removesuffix("</svg>") + game + "\n</svg>\n"
 
 
-def write_png(record: GameRecord) -> bytes:
-    return _png(record.game.draw(record.game.begin(record.start).play(record.moves)), record)
+def write_png(record: GameRecord, shown: Position | None = None) -> bytes:
+    return _png(record.game.draw(shown or _end_of(record)), record)
+
+
+def _end_of(record: GameRecord) -> Position:
+    return record.game.begin(record.start).play(record.moves)
 
 
 def require_picture(path: Path) -> None:

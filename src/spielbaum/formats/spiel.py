@@ -115,7 +115,7 @@ def _read_line(game: Game, line: Variation) -> Variation:
 
 def _read_judgement(game: Game, judgement: Judgement, number: int) -> Judgement:
     best = _read_moves(game, [judgement.best], number - 1)
-    values = judgement.value, judgement.best_value
+    values = judgement.value, judgement.best_value, judgement.next_value
     if len(best) != 1 or not all(-1 <= (value or 0) <= 1 for value in values):
         raise InputError(f"the review of move {number} needs a best move, and values from -1 to 1.")
     return dataclasses.replace(judgement, best=best[0])
