@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar, cast
 
 from spielbaum.core.game import Game
+from spielbaum.core.traits import ONE_SIDE, TWO_SIDES, Needs
 from spielbaum.games.explode.game import ExplodeGame
 from spielbaum.games.foxhens.game import FoxHensGame
 from spielbaum.games.morpion.game import MorpionGame
@@ -30,6 +31,7 @@ from spielbaum.searches.puzzle.method import Method
 from spielbaum.searches.puzzle.nmcs import Nmcs
 from spielbaum.searches.puzzle.nrpa_method import EndlessNrpa, Nrpa
 from spielbaum.searches.puzzle.sampling import Sampling
+from spielbaum.searches.strategy import Strategy
 from spielbaum.searches.user.method import UserMethod
 from spielbaum.searches.user.player import UserPlayer
 from spielbaum.support.errors import InputError, quote, unknown
@@ -112,17 +114,11 @@ def stored_game(name: str, settings: Mapping[str, str]) -> Game:
 
 
 def method(spec: Spec, game: Game, *, typed: bool = True, own: Iterable[Method] = ()) -> Method:
-    if not game.is_puzzle:
-        raise InputError(f"{game} is for two players. Try `analyse`, `solve` or `match`.")
+    require(ONE_SIDE, game)
     best = Best() if game.name == Best.only_for else EndlessNrpa()
     chosen = _configured("method", spec, {**METHODS, **_by_name(*own), "best": best}, typed)
-    chosen.require_fit(game)
+    require_fit(chosen, game)
     return chosen
-
-
-def require_two_players(game: Game) -> None:
-    if game.is_puzzle:
-        raise InputError(f"{game} is for one player. Try `search` or `compare`.")
 
 
 def _best_player(game: Game, spec: Spec) -> Player:
@@ -140,5 +136,41 @@ def player(spec: Spec, game: Game, *, typed: bool = True, own: Iterable[Player] 
     require_two_players(game)
     known = {**PLAYERS, **_by_name(*own), "best": _best_player(game, spec)}
     chosen = _configured("player", spec, known, typed)
-    chosen.require_fit(game)
+    require_fit(chosen, game)
     return chosen
+
+
+def require(needs: Needs, game: Game) -> None:
+    """Refuse a game that lacks these traits, and name the searches that would serve it."""
+    if misfit := needs.unmet_by(game.traits):
+        raise InputError(f"{game} {misfit}. {_what_would_do(game)}")
+
+
+def require_two_players(game: Game) -> None:
+    """Refuse a game that players cannot play against each other."""
+    require(TWO_SIDES, game)
+
+
+def require_fit(strategy: Strategy, game: Game) -> None:
+    """Refuse a game that this method or player cannot serve."""
+    require(strategy.needs, game)
+    if strategy.only_for not in (None, game.name):
+        only = f"{strategy.name} plays only {strategy.only_for}, not {game}."
+        raise InputError(f"{only} {_what_would_do(game)}")
+    strategy.require_fit(game)
+
+
+def _what_would_do(game: Game) -> str:
+    if methods := _fitting(METHODS.values(), game):
+        return f"Try `search` or `compare`, with one of the methods {methods}."
+    if players := _fitting(PLAYERS.values(), game):
+        return f"Try `analyse`, `solve` or `match`, with one of the players {players}."
+    return "No built-in search serves such a game."
+
+
+def _fitting(strategies: Iterable[Strategy], game: Game) -> str:
+    return ", ".join(
+        each.name
+        for each in strategies
+        if each.only_for in (None, game.name) and not each.needs.unmet_by(game.traits)
+    )

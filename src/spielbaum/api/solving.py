@@ -71,12 +71,12 @@ def solve(
     seed, threads = choose_seed(seed), thread_count(threads)
     if root.over:
         return _finished(root)
-    if net and (root.game.is_puzzle or not can_use_a_network(root.game)):
+    if net and (root.game.traits.side_count == 1 or not can_use_a_network(root.game)):
         raise InputError(f"A network cannot help to solve {root.game}: it has no short max_length.")
     if checkpoint is not None and not (shipped(root.game) and can_use_a_network(root.game)):
         raise InputError(f"A checkpoint can keep only proofs for meta, not for {root.game}.")
     with working_on(root.game):
-        if root.game.is_puzzle:
+        if root.game.traits.side_count == 1:
             return _optimum(root, seconds, size, progress or ignore)
         named = network_for(root.game, NetworkKind().parse_typed(str(net))) if net else None
         proofs = _Proofs(named or shipped(root.game), size, seed, threads, seconds, progress)
@@ -89,7 +89,7 @@ def solve(
 
 
 def _finished(root: Position) -> Solution:
-    if root.game.is_puzzle:
+    if root.game.traits.side_count == 1:
         return Solution("optimal", None, score=root.score, position=root)
     margin = final_margin(root) if has_margin(root) else None
     return Solution(RESULTS[round(2 * root.points(root.to_move)) - 1], None, margin=margin)

@@ -235,7 +235,7 @@ def any_player(spec: catalog.Spec, game: Game, notation: str | None = None) -> P
     if not command or not shutil.which(command[0]):
         raise InputError(f"{name}: needs a command, and {quote(line, 200)} names no program.")
     engine = kind(command=command, notation=notation if kind is UgiPlayer else None)
-    engine.require_fit(game)
+    catalog.require_fit(engine, game)
     return engine
 
 

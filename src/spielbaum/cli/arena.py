@@ -170,7 +170,7 @@ def engine(
         if require("protocol", protocol, Choice("ugi", "codingame")) == "ugi":
             ugi.UgiServer(rules, chosen, seed, threads, say, notation).serve(lines, seconds)
         else:
-            external_players.CodinGameBot().require_fit(rules)
+            catalog.require_fit(external_players.CodinGameBot(), rules)
             load = functools.partial(chosen.engine, rules, seed, threads)
             limits = chosen.limits(seconds or codingame.SECONDS)
             codingame.play_as_a_bot(rules, load, limits, lines, say, started)

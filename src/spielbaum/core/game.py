@@ -1,6 +1,6 @@
 """A game and its positions as people meet them: options, moves as text, and pictures.
 
-Searches see the same game through its `rules`, which follow one of the `protocols`.
+Searches see the same game through its `rules`, which follow the protocol `Rules`.
 """
 
 import dataclasses
@@ -14,7 +14,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
-from spielbaum.core.protocol import State
+from spielbaum.core.protocol import MEMBERS, State
+from spielbaum.core.traits import Traits
 from spielbaum.native import PlainGame
 from spielbaum.support.errors import IllegalMoveError, InputError, quote
 from spielbaum.support.folders import data_folder
@@ -60,9 +61,21 @@ class Position(ABC):
         return self.game.merit_of(self.score)
 
     @property
-    @abstractmethod
+    def payoffs(self) -> tuple[float, ...]:
+        """What a finished game is worth to each side: 1, 0 or -1, or a puzzle's score."""
+        if self.game.traits.side_count == 1:
+            return (self.score,)
+        result = int(self.ask("result"))
+        return result, -result
+
+    @property
     def winner(self) -> int | None:
-        """The side that has won. None while the game runs, in a draw, and in a puzzle."""
+        """The side that has won. It is None while the game runs, in a draw, and in a puzzle."""
+        if self.game.traits.side_count == 1 or not self.over:
+            return None
+        payoffs = self.payoffs
+        best = max(payoffs)
+        return payoffs.index(best) if payoffs.count(best) == 1 else None
 
     @property
     def over(self) -> bool:
@@ -101,6 +114,10 @@ class Position(ABC):
     def state(self) -> State:
         """A new record of this position, for kernels."""
 
+    def ask(self, method: str) -> Any:
+        """Return what one of the rules' methods says of this position."""
+        return getattr(self.game.rules, method)(self.state())
+
     def play_legal(self, move: str) -> "Position":
         """The position after one of `moves`, with no reading and no excuses."""
         return self.after([self.number_of(move)])
@@ -132,7 +149,7 @@ class Position(ABC):
     def summary(self) -> str:
         """How the game stands, in a few words."""
         sides = self.game.sides
-        if self.game.is_puzzle:
+        if self.game.traits.side_count == 1:
             left = counted(len(self.moves), "legal move")
             return f"score {self.score}, {'finished' if self.over else f'not finished ({left})'}"
         if not self.over:
@@ -175,7 +192,7 @@ def illegal(number: int, move: str, why: str) -> IllegalMoveError:
 class Game(Configurable, ABC):
     """A game with its options chosen. Most games derive from `StateGame`."""
 
-    sides: ClassVar[tuple[str, str]] = ("First", "Second")
+    sides: ClassVar[tuple[str, ...]] = MEMBERS["sides"].default
     is_built_in: ClassVar[bool] = True
     network_player: ClassVar[str] = "alphabeta:net=shipped"
     """What `best` stands for if a network is shipped for these options."""
@@ -193,9 +210,14 @@ class Game(Configurable, ABC):
         """Only its options travel to another process, and not what has been cached."""
         return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
 
+    @functools.cached_property
+    def traits(self) -> Traits:
+        """What kind of game it is."""
+        return Traits.of(self.rules)
+
     @property
     def is_puzzle(self) -> bool:
-        return not hasattr(self.rules, "to_move")
+        return self.traits.side_count == 1
 
     @property
     def start_is_free(self) -> bool:

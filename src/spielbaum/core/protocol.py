@@ -1,20 +1,24 @@
-"""What a search may ask of a game's rules.
+"""The protocol of a game's rules, which is also the one table of its members.
 
 Rules are a NamedTuple of options with methods. A state is a record that `play` changes in place,
-and a move is a whole number from 0. `Rules` lists the optional members too, since `bind` fills
-them in from the defaults below, so that a search can always call them.
+and a move is a whole number from 0. Results and evaluations are from side 0's point of view.
+
+Each member of `Rules` is a row of `MEMBERS`. The defaults that `bind` fills in, the guards round a
+user's methods, the inspection of a user's game and the tables in docs/own-game.md all come from it.
 """
 
-from typing import Protocol
+import math
+from typing import Any, Protocol
 
 import numpy as np
 
+from spielbaum.core.members import Span, Topic, constant, default_method, members_of, method, whole
 from spielbaum.native import (
+    MISSING,
     Array,
     Record,
     copy_record,
     default_member,
-    kernel,
     random_below,
     scratch,
 )
@@ -24,228 +28,272 @@ MOVE = np.int32
 NO_MOVE = -1  # Never 0: a zero-filled table would favour move 0.
 TOO_LONG = "The game is longer than its max_length."
 
+KEY = Span(-(2**63), 2**64 - 1, int, "a whole number that fits 64 bits")
+_POINTS = Span(-(2**63), 2**63 - 1, int, "a whole number that fits 64 bits")
+_SCORE = Span(-(2**62) + 1, 2**62 - 1, float, "a number that fits 62 bits")
+_NUMBER = Span(-math.inf, math.inf, float, "a number")
+_NOT_NEGATIVE = Span(0.0, math.inf, float, "a number from 0")
+_POSITIVE = Span(math.ulp(0.0), math.inf, float, "a number above 0")
+ALL, PUZZLES, TWO_PLAYERS, NETWORKS, INTERNAL = Topic
+
+
+def _a_count_of_moves(rules: "Rules") -> Span:
+    return whole(0, rules.max_moves)
+
+
+def _a_side(rules: "Rules") -> Span:
+    return whole(0, len(rules.sides) - 1)
+
+
+def _a_head(rules: "Rules") -> Span:
+    return whole(0, rules.feature_heads - 1)
+
 
 class Rules(Protocol):
-    """What puzzles and two-player games share. Only `start`, `moves` and `play` are required."""
+    """What a game may define. A kernel can use every member that is required or has a default."""
 
-    max_moves: int
-    """No position has more legal moves than this."""
+    # The rules themselves
 
+    @method(ALL, is_required=True, is_compiled=False)
     def start(self) -> State:
-        """The first position. This is plain Python, and never compiled."""
+        """Return the first state, which must be the same at every call."""
 
+    @method(ALL, _a_count_of_moves, is_required=True)
     def moves(self, state: State, out: Array) -> int:
-        """Write the legal moves to `out` and return their number, which is 0 once it is over."""
+        """Write the legal moves to `out` and return their count, which is 0 once the game is
+        over."""
 
+    @method(ALL, is_required=True)
     def play(self, state: State, move: int) -> None:
-        """Make a legal move."""
+        """Change the state in place."""
 
-    def key(self, state: State) -> int:
-        """A 64-bit number that tells positions apart. A user's game may leave it out."""
-
-    def canonical_key(self, state: State) -> int:
-        """As `key`, but equal for positions that are mirror images or rotations of each other."""
-
-    def random_move(self, state: State, rng: Record) -> int:
-        """A uniformly random legal move, or NO_MOVE if there is none."""
-
-    def copy(self, target: State, source: State) -> None:
-        """Make `target` equal to `source`. Worth writing where most of a state is unused."""
-
-
-class Puzzle(Rules, Protocol):
-    """A game for one player. `score` is required."""
-
-    max_length: int
-    """No game has more moves than this."""
-
-    move_range: int
-    """Every move is below this number. It is the size of a policy."""
-
+    @method(PUZZLES, _SCORE, is_required=True)
     def score(self, state: State) -> int:
-        """What the game is worth so far, as a whole number of which more is better."""
+        """Return the score so far."""
 
-    merit_scale: int
-    """What a user's own score is multiplied by for that: negative for costs, more for fractions."""
-
-    def bound(self, state: State) -> int:
-        """A score that no continuation can beat. It shortens `solve`."""
-
-    def dominant(self, state: State, move: int) -> int:
-        """A legal move that is at least as good in every continuation: `move` itself by default."""
-
-    def family(self, state: State) -> int:
-        """A key that is equal for finished games that differ in nothing that matters, or 0."""
-
-    def weight(self, state: State, move: int) -> float:
-        """How strongly tuned playouts favour this move. Above 0."""
-
-
-class TwoPlayerRules(Rules, Protocol):
-    """A game for two sides, 0 and 1. `to_move`, `result` and `key` are required.
-
-    Results and evaluations are always from side 0's point of view.
-    """
-
-    decisive_lead: int
-    """An evaluation this high stands for a value of tanh(1), about 0.76."""
-
-    playout_length: int
-    """A playout that is this long is cut off and evaluated."""
-
-    max_length: int
-    """No game has more moves than this. Where it is given, `solve` searches lines to their end."""
-
-    feature_planes: int
-    """How many numbers `features` writes, up to 63."""
-
-    feature_bits: int
-    """How many bits of each it uses, up to 63."""
-
-    feature_heads: int
-    """How many kinds of position it tells apart. Each has its own last layer in the network."""
-
-    feature_symmetries: Array
-    """A row for each symmetry: the image of each input, plane after plane, then of each head."""
-
-    pattern_places: int
-    """How many numbers `local_patterns` writes for each region."""
-
-    pattern_regions: int
-    """How many like parts the board has. The same layers of the network read each of them."""
-
-    pattern_traits: Array
-    """A row for each pattern, with numbers from about -1 to 1 that describe it."""
-
-    pattern_symmetries: Array
-    """A row for each symmetry: the image of each place, then of each pattern, then of each head."""
-
+    @method(TWO_PLAYERS, _a_side, is_required=True)
     def to_move(self, state: State) -> int:
-        """0 or 1. A side may move twice in a row."""
+        """Return 0 or 1. A side may move twice in a row."""
 
+    @method(TWO_PLAYERS, whole(-1, 1), is_required=True)
     def result(self, state: State) -> int:
-        """1, 0 or -1: a win, draw or loss for side 0. Asked only when there are no moves."""
+        """Return 1, 0 or −1 for side 0, once there are no moves."""
 
-    def is_over(self, state: State) -> bool:
-        """Whether there are no moves. Worth writing where that is quicker than listing them."""
+    @method(TWO_PLAYERS, whole(-(10**9), 10**9))
+    def margin(self, state: State) -> int:
+        """Return side 0's lead in a finished game. `solve` then proves by how much it is won."""
 
+    # For people
+
+    @method(ALL, is_compiled=False)
+    def move_text(self, state: State, move: int) -> str:
+        """Return the move's name, with no space in it."""
+
+    @method(ALL, is_compiled=False)
+    def diagram(self, state: State) -> str:
+        """Return the board as text."""
+
+    @method(ALL, is_compiled=False)
+    def picture(self, state: State) -> Any:
+        """Return [a board to click on](#in-the-browser), as rows of symbols."""
+
+    @method(ALL, is_compiled=False)
+    def click(self, state: State, move: int) -> Any:
+        """Return the cell of the picture that plays the move."""
+
+    @method(ALL, is_compiled=False, required_with="read_position")
+    def position_text(self, state: State) -> str:
+        """Return the position as text, for `--position` and UGI's `fen`."""
+
+    @method(ALL, is_compiled=False, required_with="position_text")
+    def read_position(self, text: str) -> State:
+        """Return the state that `position_text` has written."""
+
+    # Advice to the searches
+
+    @default_method(TWO_PLAYERS, _POINTS)
     def evaluate(self, state: State) -> int:
-        """A guess at who leads, in points, up to 20,000 either way."""
+        """Return side 0's lead in whole points, up to 20,000 either way. It makes `alphabeta` the
+        `best` player."""
+        return 0
 
+    @default_method(TWO_PLAYERS, _POINTS)
     def material(self, state: State) -> int:
-        """An evaluation that only counts what each side holds."""
+        """Return an evaluation that only counts what each side holds."""
+        return self.evaluate(state)
 
+    @default_method(TWO_PLAYERS)
     def is_unsettled(self, state: State) -> bool:
-        """Whether the next move will upset the evaluation, as a forced capture does."""
+        """Return whether `alphabeta` must not stop here, as before a forced capture. With a
+        network, this holds only on the main line."""
+        return False
 
+    @default_method(TWO_PLAYERS)
     def playout_move(self, state: State, rng: Record) -> int:
-        """As `random_move`, with a preference for good moves."""
+        """Return a random legal move that favours good ones, or −1 if there is none, for
+        `policy=tuned`."""
+        return self.random_move(state, rng)
 
-    def features(self, state: State, out: Array) -> int:
-        """Write a network's inputs as sets of bits, as the mover sees them. Return the head."""
+    @default_method(PUZZLES, _POSITIVE)
+    def weight(self, state: State, move: int) -> float:
+        """Return how strongly the playouts of `policy=tuned` favour the move, as a number above
+        0."""
+        return 1.0
 
-    def local_patterns(self, state: State, out: Array) -> int:
-        """Write the number of each place's pattern, as the mover sees it. Return the head."""
+    @default_method(PUZZLES)
+    def dominant(self, state: State, move: int) -> int:
+        """Return a legal move that is at least as good as this one, for `nrpa`."""
+        return move
 
-    def hope(self, state: State, side: int) -> float:
-        """Roughly a side's chance to win. It is 0 only if no play whatever could still do so."""
+    @default_method(PUZZLES, KEY)
+    def family(self, state: State) -> int:
+        """Return one key for finished games that `evolve` should count as one."""
+        return 0
 
+    # Shortcuts
+
+    @method(ALL, KEY, is_shortcut=True)
+    def key(self, state: State) -> int:
+        """Return 64 bits that tell positions apart. By default the whole state is hashed."""
+
+    @default_method(TWO_PLAYERS, KEY, is_shortcut=True)
     def search_key(self, state: State) -> int:
-        """As `key`, but it may leave out what has no bearing on the rest of the game."""
+        """Return a `key` that leaves out what has no bearing on the rest of the game, for the
+        searches' tables."""
+        return self.key(state)
+
+    @default_method(ALL, KEY, is_shortcut=True)
+    def canonical_key(self, state: State) -> int:
+        """Return one key for symmetric positions, for `perft --symmetry`, `solve` and
+        `matchbox`."""
+        return self.key(state)
+
+    @default_method(PUZZLES, _NUMBER, is_shortcut=True)
+    def bound(self, state: State) -> int:
+        """Return a score that no way on from here can beat. It shortens `solve`."""
+        return 2**62
+
+    @default_method(TWO_PLAYERS, _NOT_NEGATIVE, is_shortcut=True)
+    def hope(self, state: State, side: int) -> float:
+        """Return roughly that side's chance to win, and 0 only if no play could still win. It
+        shortens `solve` with a network."""
+        return 1.0
+
+    @default_method(ALL, is_shortcut=True)
+    def is_over(self, state: State) -> bool:
+        """Return whether there are no moves, faster than by listing them."""
+        return self.moves(state, scratch(self.max_moves, MOVE)) == 0
+
+    @default_method(ALL)
+    def random_move(self, state: State, rng: Record) -> int:
+        """Return a uniformly random legal move, or −1 if there is none, faster than by listing
+        them."""
+        moves = scratch(self.max_moves, MOVE)
+        count = self.moves(state, moves)
+        return int(moves[random_below(rng, count)]) if count else NO_MOVE
+
+    @default_method(ALL, is_shortcut=True)
+    def copy(self, target: State, source: State) -> None:
+        """Make `target` equal to `source`, faster where most of a state is unused."""
+        copy_record(target, source)
+
+    # Constants
+
+    max_moves: int = constant(
+        "No position has more legal moves than this.", ALL, whole(1, 2**14), default=1024
+    )
+    max_length: int = constant(
+        "No game has more moves than this. For two players there is no default, and if it is "
+        "under 250, `solve` with a network follows each line to its end.",
+        ALL,
+        whole(1, 2**16),
+        default=1024,
+    )
+    move_range: int = constant(
+        "Every move is below this number. `nrpa` learns by number, so a number should mean the "
+        "same in every position.",
+        PUZZLES,
+        whole(1, 2**24),
+        default=4096,
+    )
+    minimise: bool = constant("If it is true, a lower score is better.", PUZZLES, default=False)
+    sides: tuple[str, ...] = constant(
+        "These are the sides' names.", TWO_PLAYERS, default=("First", "Second")
+    )
+    decisive_lead: int = constant(
+        "This evaluation stands for a value of 0.76.", TWO_PLAYERS, whole(1, 20_000), default=100
+    )
+    playout_length: int = constant(
+        "`mcts` cuts a playout off after this many moves, and evaluates it.",
+        TWO_PLAYERS,
+        whole(0, 10**6),
+        default=1000,
+    )
+
+    # The inputs of a network
+
+    @method(NETWORKS, _a_head)
+    def features(self, state: State, out: Array) -> int:
+        """Write sets of bits to `out`, as the mover sees the position. Return the head, or 0."""
+
+    feature_planes: int = constant(
+        "`features` writes this many sets.", NETWORKS, whole(1, 63), required_with="features"
+    )
+    feature_bits: int = constant(
+        "Each set has this many bits.", NETWORKS, whole(1, 63), required_with="features"
+    )
+    feature_symmetries: Array = constant(
+        "This array has a row for each symmetry: the image of each bit, set after set, and then "
+        "of each head.",
+        NETWORKS,
+    )
+
+    @method(NETWORKS, _a_head)
+    def local_patterns(self, state: State, out: Array) -> int:
+        """Write the number of each place's pattern to `out`, as the mover sees it. Return the
+        head, or 0."""
+
+    pattern_places: int = constant(
+        "A region has this many places.", NETWORKS, whole(1, 63), required_with="local_patterns"
+    )
+    pattern_regions: int = constant(
+        "The board has this many like parts. Their places are listed one region after another.",
+        NETWORKS,
+        whole(1, 63),
+        default=1,
+    )
+    pattern_traits: Array = constant(
+        "This array has a row for each of up to 65,536 patterns. A row describes its pattern by up "
+        "to 512 numbers, best from −1 to 1, and at most 8 either way.",
+        NETWORKS,
+        required_with="local_patterns",
+    )
+    pattern_symmetries: Array = constant(
+        "This array has a row for each symmetry: the image of each place of all regions, then of "
+        "each pattern, and then of each head.",
+        NETWORKS,
+    )
+    feature_heads: int = constant(
+        "This many kinds of position have a head of their own, in both kinds of network.",
+        NETWORKS,
+        whole(1, 256),
+        default=1,
+    )
+
+    # Set by Spielbaum
+
+    is_users: bool = constant("It is true for a user's game.", INTERNAL, default=False)
+    merit_scale: int = constant(
+        "Kernels see a user's score times this, as a whole number of which more is better. It is "
+        "negative for costs, and large for fractions.",
+        INTERNAL,
+        default=1,
+    )
 
 
-@kernel
-def _random_move(game: Rules, state: State, rng: Record) -> int:
-    moves = scratch(game.max_moves, MOVE)
-    count = game.moves(state, moves)
-    return int(moves[random_below(rng, count)]) if count else NO_MOVE
-
-
-@kernel
-def _copy(game: Rules, target: State, source: State) -> None:
-    copy_record(target, source)
-
-
-@kernel
-def _canonical_key(game: Rules, state: State) -> int:
-    return game.key(state)
-
-
-@kernel
-def _dominant(game: Puzzle, state: State, move: int) -> int:
-    return move
-
-
-@kernel
-def _family(game: Puzzle, state: State) -> int:
-    return 0
-
-
-@kernel
-def _bound(game: Puzzle, state: State) -> int:
-    return 2**62
-
-
-@kernel
-def _weight(game: Puzzle, state: State, move: int) -> float:
-    return 1.0
-
-
-@kernel
-def _is_over(game: TwoPlayerRules, state: State) -> bool:
-    return game.moves(state, scratch(game.max_moves, MOVE)) == 0
-
-
-@kernel
-def _evaluate(game: TwoPlayerRules, state: State) -> int:
-    return 0
-
-
-@kernel
-def _material(game: TwoPlayerRules, state: State) -> int:
-    return game.evaluate(state)
-
-
-@kernel
-def _is_unsettled(game: TwoPlayerRules, state: State) -> bool:
-    return False
-
-
-@kernel
-def _playout_move(game: TwoPlayerRules, state: State, rng: Record) -> int:
-    return game.random_move(state, rng)
-
-
-@kernel
-def _hope(game: TwoPlayerRules, state: State, side: int) -> float:
-    return 1.0
-
-
-@kernel
-def _search_key(game: TwoPlayerRules, state: State) -> int:
-    return game.key(state)
-
-
-default_member("max_moves", 1024)
-default_member("max_length", 1024)
-default_member("move_range", 4096)
-default_member("random_move", _random_move)
-default_member("canonical_key", _canonical_key)
-default_member("copy", _copy)
-default_member("dominant", _dominant)
-default_member("family", _family)
-default_member("is_users", False)
-default_member("merit_scale", 1)
-default_member("bound", _bound)
-default_member("weight", _weight)
-default_member("decisive_lead", 100)
-default_member("playout_length", 1000)
-default_member("is_over", _is_over)
-default_member("evaluate", _evaluate)
-default_member("material", _material)
-default_member("is_unsettled", _is_unsettled)
-default_member("playout_move", _playout_move)
-default_member("feature_heads", 1)
-default_member("pattern_regions", 1)
-default_member("hope", _hope)
-default_member("search_key", _search_key)
+Puzzle = Rules
+TwoPlayerRules = Rules
+MEMBERS = members_of(Rules)
+for _member in MEMBERS.values():
+    if _member.default is not MISSING:
+        default_member(_member.name, _member.default)

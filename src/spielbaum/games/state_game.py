@@ -43,14 +43,17 @@ class StatePosition(Position):
         self.game, self.origin, self.history, self.numbers = game, origin, (), ()
         self._state = self._origin_state = state
 
-    def ask(self, method: str, state: State, *more: Any) -> Any:
+    def ask(self, method: str) -> Any:
+        return self._call(method, self._state)
+
+    def _call(self, method: str, state: State, *more: Any) -> Any:
         """Call one of the rules' methods."""
         return getattr(self.game.rules, method)(state, *more)
 
     @functools.cached_property
     def _numbered(self) -> dict[int, str]:
         buffer = np.empty(self.game.rules.max_moves, MOVE)
-        numbers = buffer[: self.ask("moves", self._state, buffer)].tolist()
+        numbers = buffer[: self._call("moves", self._state, buffer)].tolist()
         return {number: self.game.move_text(self._state, number) for number in numbers}
 
     def numbered_moves(self) -> dict[int, str]:
@@ -62,19 +65,13 @@ class StatePosition(Position):
 
     @property
     def to_move(self) -> int:
-        return 0 if self.game.is_puzzle else int(self.ask("to_move", self._state))
+        return 0 if self.game.traits.side_count == 1 else int(self.ask("to_move"))
 
     @property
     def score(self) -> int:
-        if not self.game.is_puzzle:
+        if self.game.traits.side_count > 1:
             return len(self.history)
-        return self.game.score_of(int(self.ask("score", self._state)))
-
-    @property
-    def winner(self) -> int | None:
-        if self.game.is_puzzle or not self.over:
-            return None
-        return {1: 0, -1: 1}.get(int(self.ask("result", self._state)))
+        return self.game.score_of(int(self.ask("score")))
 
     @property
     def text(self) -> str:
@@ -105,7 +102,7 @@ class StatePosition(Position):
 
     def _child(self, number: int) -> "StatePosition":
         state = clone(self._state)
-        self.ask("play", state, number)
+        self._call("play", state, number)
         child = type(self)(self.game, state, self.origin)
         child._origin_state = self._origin_state
         child.history = (*self.history, self._numbered[number])

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
 from spielbaum.core.game import Game, Position, Result
+from spielbaum.core.traits import TWO_SIDES
 from spielbaum.native import StopFlag
 from spielbaum.searches.strategy import Strategy
 from spielbaum.support.errors import OutgrownError
@@ -192,6 +193,7 @@ def choice_of(request: SearchRequest, move: str) -> Analysis:
 class Player(Strategy, ABC):
     """A way to choose moves in a two-player game."""
 
+    needs = TWO_SIDES
     time: float | None = option(None, Duration(), "think this long for a move")
 
     def limits(self, seconds: float | None) -> Limits:

@@ -81,7 +81,7 @@ def check(game: Game) -> Report:
     remarks = inspection.remarks()
     if obstacles := comparison.obstacles():
         remarks += ["It runs as plain Python, because these do not compile:", *obstacles]
-    kind = "puzzle" if game.is_puzzle else "two-player game"
+    kind = "puzzle" if game.traits.side_count == 1 else "two-player game"
     positions = sum(len(line) + 1 for line in games)
     return Report(True, None, kind, len(games), positions, tuple(remarks), not obstacles)
 
@@ -91,8 +91,8 @@ class _Comparison:
 
     def __init__(self, game: Game) -> None:
         self._game, self._rules = game, game.rules
-        self._observe: Any = observe_puzzle if game.is_puzzle else observe_two_player
-        self._names = _PUZZLE_FACTS if game.is_puzzle else _TWO_PLAYER_FACTS
+        self._observe: Any = observe_puzzle if game.traits.side_count == 1 else observe_two_player
+        self._names = _PUZZLE_FACTS if game.traits.side_count == 1 else _TWO_PLAYER_FACTS
         self._kernels = bind(self._observe, game.rules), bind(advance, game.rules)
         self._partners: dict[tuple[str, int, int], int] = {}
 

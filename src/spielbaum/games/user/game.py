@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from spielbaum.core.game import Game, Position
+from spielbaum.core.game import Position
 from spielbaum.core.protocol import State
 from spielbaum.games.state_game import StateGame, StatePosition
 from spielbaum.games.user.definition import UserDefined
@@ -47,12 +47,8 @@ class UserGame(UserDefined, StateGame):
         return dataclasses.replace(self, _handicap=handicap)
 
     @property
-    def is_puzzle(self) -> bool:
-        return not self.rules.defines("to_move")
-
-    @property
-    def sides(self) -> tuple[str, str]:  # type: ignore[override]
-        return getattr(self.rules, "sides", Game.sides)
+    def sides(self) -> tuple[str, ...]:  # type: ignore[override]
+        return tuple(self.rules.sides)
 
     @property
     def label(self) -> str:
@@ -116,10 +112,10 @@ class _UserPosition(StatePosition):
 
     game: UserGame
 
-    def ask(self, method: str, state: State, *more: Any) -> Any:
+    def _call(self, method: str, state: State, *more: Any) -> Any:
         try:
             # The guard of `play` only keeps a trail, which is for searches.
-            return super().ask(OWN + method if method == "play" else method, state, *more)
+            return super()._call(OWN + method if method == "play" else method, state, *more)
         except GameError as mistake:
             line = (*self.numbers, *more) if method == "play" else self.numbers
             raise self.game.rules.explain_line(mistake, self._origin_state, line) from None

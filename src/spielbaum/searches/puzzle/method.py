@@ -12,6 +12,7 @@ from typing import Any, ClassVar, Self
 
 from spielbaum.core.game import Game
 from spielbaum.core.protocol import Puzzle
+from spielbaum.core.traits import ONE_SIDE
 from spielbaum.native import StopFlag, bind
 from spielbaum.searches.puzzle.buffers import Buffered
 from spielbaum.searches.puzzle.context import NO_GAME, Context, FoundGame
@@ -43,6 +44,7 @@ class Searcher(Buffered):
 class Method(Strategy, ABC):
     """A way to search a puzzle."""
 
+    needs = ONE_SIDE
     chooses_start: ClassVar[bool] = False
     keeps_families: ClassVar[bool] = False
     """Whether the search's best games are one of each family, and not just distinct."""
@@ -56,7 +58,6 @@ class Method(Strategy, ABC):
         return True
 
     def require_fit(self, game: Game) -> None:
-        super().require_fit(game)
         if game.start_is_free and not self.chooses_start:
             raise InputError(f"{self.name} cannot choose the start of {game}. Use lend or best.")
 
