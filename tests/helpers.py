@@ -32,10 +32,10 @@ def run(*arguments, typed="", code=0):
     return done
 
 
-def call(*arguments, typed=""):
+def call(*arguments, typed="", code=0):
     """As `run`, but quicker, in this process. Errors are raised. Returns standard output."""
     done = CliRunner().invoke(app, list(map(str, arguments)), typed, catch_exceptions=False)
-    assert done.exit_code == 0, done.output
+    assert done.exit_code == code, done.output
     return done.stdout
 
 

@@ -9,8 +9,9 @@ import pytest
 
 import spielbaum as sb
 from benchmarks import refusals, soak
+from spielbaum.cli import app
 from spielbaum.nnue import files
-from tests.helpers import call, launch, run
+from tests.helpers import call, launch, random_game, run
 
 QUICK_NET = "net:width=128,nodes=8,gate=2,round=10"
 
@@ -79,6 +80,26 @@ def test_a_full_disk_costs_no_match_its_result(monkeypatch, caplog):
     result = sb.match("tictactoe", "random", "random", games=4, threads=1)
     assert [each.file for each in result.games] == [None] * 4
     assert caplog.text.count("No space") == 1
+
+
+@pytest.mark.parametrize("how", [[], ["--json"]])
+def test_a_full_disk_costs_the_solver_no_verdict(how, monkeypatch, caplog):
+    position = random_game("meta", 1)
+    position = position.rewound(len(position.history) - 2)
+    verdict = sb.solve(position, memory="1MB", threads=1).result
+    fill_the_disk(monkeypatch)
+    options = "--memory", "1MB", "--threads", 1, "--checkpoint", "a.proofs", *how
+    printed = call("solve", "meta", "--position", position.text, *options, code=2)
+    assert (verdict != "unknown", verdict in printed) == (True, True)
+    assert caplog.text.count("No space") == 1
+
+
+def test_a_full_disk_costs_no_review_its_result(monkeypatch, capsys):
+    sb.save(sb.start("tictactoe", moves="B2 A2"), "game.spiel")
+    fill_the_disk(monkeypatch)
+    with pytest.raises(sb.InputError, match="No space"):
+        app(["review", "game.spiel", "--out", "a.spiel"])
+    assert "accuracy" in capsys.readouterr().out
 
 
 def test_a_network_whose_disk_is_full_goes_to_the_data_folder(monkeypatch):

@@ -33,6 +33,13 @@ def answers_to(*commands):
     return call("engine", "meta", "--player", "random", typed="\n".join(commands)).splitlines()
 
 
+def test_a_move_over_ugi_is_always_one_word():
+    with pytest.raises(sb.InputError, match="one word"):
+        call("engine", "meta", "--notation", "codingame")
+    best = answers_to("position startpos moves 4 4", "go nodes 1")[-1].removeprefix("bestmove ")
+    assert best in sb.start("meta", moves="B2B2").moves
+
+
 def test_a_ugi_conversation(ask):
     assert ask("ugi", until="ugiok")[0].startswith("id name Spielbaum")
     assert ask("setoption name Threads value 2", "isready", until="readyok") == ["readyok"]

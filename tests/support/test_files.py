@@ -9,5 +9,10 @@ def test_text_is_read_as_editors_save_it(encoding):
     assert decode(text.encode(encoding)) == text
 
 
-def test_big_endian_text_and_no_text_are_read():
-    assert (decode("\ufeffβ2".encode("utf-16-be")), decode(b"")) == ("β2", "")
+def test_big_endian_text_is_read():
+    assert decode("\ufeffβ2".encode("utf-16-be")) == "β2"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+def test_an_empty_file_is_no_text_and_no_cause_for_a_warning(encoding, caplog):
+    assert (decode("".encode(encoding)), caplog.text) == ("", "")

@@ -5,11 +5,16 @@ import math
 import statistics
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 from spielbaum.core.game import RESULTS, Position
+from spielbaum.formats import game_files, pictures
 from spielbaum.formats.annotations import Judgement, Mark
+from spielbaum.formats.record import GameRecord
 from spielbaum.native import StopFlag
 from spielbaum.searches.player import Analysis, Engine, Limits, MoveValue, best_first, merit
+from spielbaum.support.errors import InputError
+from spielbaum.support.files import FileName, require_writable
 
 SECONDS_A_MOVE = 0.3
 MISTAKE, BLUNDER = 0.25, 0.55  # Losses of value. A change of a proven result loses at least 1.
@@ -33,6 +38,7 @@ class Review:
     position: Position
     """The end of the game."""
     moves: tuple[ReviewedMove, ...] = dataclasses.field(repr=False)
+    _record: GameRecord = dataclasses.field(repr=False)
 
     @property
     def accuracy(self) -> dict[str, float | None]:
@@ -41,6 +47,20 @@ class Review:
             name: accuracy(each for each in self.moves if each.side == side)
             for side, name in enumerate(self.position.game.sides)
         }
+
+    def save(self, file: FileName) -> None:
+        """Write the game with its review. A move that was not reached keeps its earlier one."""
+        require_room_for_a_review(Path(file))
+        earlier = self._record.annotations
+        judgements = earlier.review | {each.number: each.judgement() for each in self.moves}
+        annotations = dataclasses.replace(earlier, review=dict(sorted(judgements.items())))
+        game_files.save(Path(file), dataclasses.replace(self._record, annotations=annotations))
+
+
+def require_room_for_a_review(path: Path) -> None:
+    if path.suffix.lower() not in (".spiel", *pictures.ENDINGS):
+        raise InputError(f"Cannot write {path}: only .spiel, .svg and .png can hold a review.")
+    require_writable(path)
 
 
 def accuracy(moves: Iterable[Judgement]) -> float | None:

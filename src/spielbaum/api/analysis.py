@@ -1,17 +1,22 @@
 """Analysing a position of a two-player game, and reviewing a whole game."""
 
 import contextlib
-import dataclasses
 from collections.abc import Callable
 from pathlib import Path
 
 from spielbaum import catalog
 from spielbaum.analysis.analyst import new_analyst
-from spielbaum.analysis.review import SECONDS_A_MOVE, Review, ReviewedMove, review_backwards
+from spielbaum.analysis.review import (
+    SECONDS_A_MOVE,
+    Review,
+    ReviewedMove,
+    require_room_for_a_review,
+    review_backwards,
+)
 from spielbaum.api.positions import GameName, as_position
+from spielbaum.api.saving import run_and_save
 from spielbaum.arena.external_players import any_player
 from spielbaum.core.game import Position
-from spielbaum.formats import game_files, pictures
 from spielbaum.formats.record import GameRecord
 from spielbaum.formats.verdict import read_legal
 from spielbaum.native import StopFlag, working_on
@@ -20,7 +25,7 @@ from spielbaum.players.learner import InstantPlayer
 from spielbaum.players.random import RandomPlayer
 from spielbaum.searches.player import Analysis
 from spielbaum.support.errors import InputError
-from spielbaum.support.files import FileName, require_writable
+from spielbaum.support.files import FileName
 from spielbaum.support.machine import thread_count
 from spielbaum.support.options import Duration, require
 from spielbaum.support.seeds import choose_seed
@@ -61,8 +66,8 @@ def review(
 ) -> Review:
     """Judge each move of a file's main line, or of the game that has led to a position.
 
-    `time` is for one move. `out` gets the game with its review. Ctrl-C raises `Interrupted`, which
-    holds the review of the last moves.
+    `time` is for one move. `out` gets the game with its review. Ctrl-C saves the review of the
+    last moves, and raises `Interrupted`, which holds it.
     """
     if isinstance(file, Position):
         end, record = file, GameRecord.of(file)
@@ -76,7 +81,7 @@ def review(
         )
     limits = chosen.limits(require("time", time, Duration()) or SECONDS_A_MOVE)
     if out is not None:
-        _require_room_for_a_review(Path(out))
+        require_room_for_a_review(Path(out))
     with working_on(end.game, player):
         analyst = new_analyst(chosen, end.game, limits, choose_seed(seed), thread_count(threads))
 
@@ -86,18 +91,7 @@ def review(
             moves.append(each)
             if progress:
                 progress(each)
-        return Review(end, tuple(reversed(moves)))
+        return Review(end, tuple(reversed(moves)), record)
 
     with contextlib.closing(analyst), working_on(end.game, player):
-        result = off_the_main_thread(work)
-    if out is not None:
-        judgements = {each.number: each.judgement() for each in result.moves}
-        annotations = dataclasses.replace(record.annotations, review=judgements)
-        game_files.write(Path(out), dataclasses.replace(record, annotations=annotations))
-    return result
-
-
-def _require_room_for_a_review(path: Path) -> None:
-    if path.suffix.lower() not in (".spiel", *pictures.ENDINGS):
-        raise InputError(f"Cannot write {path}: only .spiel, .svg and .png can hold a review.")
-    require_writable(path)
+        return run_and_save(lambda: off_the_main_thread(work), out)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from spielbaum import catalog
 from spielbaum.api.positions import GameName, as_position
+from spielbaum.api.saving import run_and_save
 from spielbaum.arena import codingame
 from spielbaum.arena.book import Book, BookSettings, balanced_book
 from spielbaum.arena.external_players import CodinGameBot, ExternalPlayer, any_player
@@ -19,7 +20,7 @@ from spielbaum.arena.sprt import Sprt
 from spielbaum.arena.time_control import TimeControl, read_time
 from spielbaum.core.game import Game, Position
 from spielbaum.formats.notations import require_notation
-from spielbaum.formats.openings import MOST_ROWS, read_openings, read_rows, write_openings
+from spielbaum.formats.openings import MOST_ROWS, read_openings, read_rows
 from spielbaum.native import working_on
 from spielbaum.parallel import ClusterName, open_executor
 from spielbaum.parallel.executor import Executor
@@ -91,7 +92,10 @@ def book(
     cluster: ClusterName = None,
     progress: Callable[[WorkDone], None] | None = None,
 ) -> Book:
-    """Different random openings: of three times `size`, those that `player` finds most even."""
+    """Different random openings: of three times `size`, those that `player` finds most even.
+
+    Ctrl-C saves the most even of those judged so far, and raises `Interrupted` with them.
+    """
     root = as_position(game)
     judge = catalog.player(player, root.game)
     size = require("size", size, Number(1, MOST_ROWS))
@@ -102,12 +106,12 @@ def book(
     if out:
         require_writable(Path(out))
     with executor_for(root.game, [judge], size, threads, cluster) as executor:
-        made = balanced_book(settings, source, size, executor, progress or ignore)
+        made = run_and_save(
+            lambda: balanced_book(settings, source, size, executor, progress or ignore), out or None
+        )
     if made.candidates <= size:
         few = counted(made.candidates, "different opening")
         log.warning("Only %s came up, so none was left out. Raise --opening-moves.", few)
-    if out:
-        write_openings(Path(out), made.openings)
     return made
 
 

@@ -45,7 +45,7 @@ def load(file: FileName, game: GameName | None = None) -> Position:
 
 def save(position: Position, file: FileName) -> None:
     """Write the game that led to a position, in the format that the file's ending names."""
-    game_files.write(Path(file), GameRecord.of(position))
+    game_files.save(Path(file), GameRecord.of(position))
 
 
 def verify(file: FileName, game: GameName | None = None) -> Verdict:
@@ -56,7 +56,7 @@ def verify(file: FileName, game: GameName | None = None) -> Verdict:
 def convert(file: FileName, out: FileName, game: GameName | None = None) -> Position:
     """Write a file's legal game in another format, with all the notes that it can hold."""
     position, record = read_legal(Path(file), catalog.game(game) if game else None)
-    game_files.write_keeping_the_old(Path(out), record)
+    game_files.save(Path(out), record)
     return position
 
 

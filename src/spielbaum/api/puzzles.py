@@ -79,7 +79,7 @@ def search(
     if games:
         settings = _guided(settings, [*filter(root.leads_to, games)], seed)
     files = list(out) if isinstance(out, Iterable) and not isinstance(out, str) else [out]
-    outputs = [*map(Path, files), *([saved.best_game] if saved else [])]
+    outputs = list(map(Path, files))
     with working_on(root.game, chosen), open_executor(threads, cluster) as executor:
         if saved:
             saved.claim(root, chosen, runs, seed)

@@ -1,14 +1,15 @@
 """Proving a position's result, or a puzzle's best score."""
 
 import dataclasses
+import logging
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from time import perf_counter
 
 from spielbaum.api.positions import GameName, as_position
-from spielbaum.core.game import RESULTS, Position
-from spielbaum.native import StopFlag, working_on
+from spielbaum.core.game import RESULTS, Game, Position
+from spielbaum.native import Array, StopFlag, working_on
 from spielbaum.nnue.files import shipped
 from spielbaum.nnue.network import Network
 from spielbaum.nnue.option import NetworkKind, network_for
@@ -30,6 +31,7 @@ from spielbaum.support.seeds import choose_seed
 SOLVE_SECONDS = 30.0
 SOLVE_MEMORY = "256MB"
 _REPORT_INTERVAL, _SAVE_INTERVAL = 0.5, 300.0
+log = logging.getLogger("spielbaum")
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,8 @@ class Solution:
     """A puzzle's best score. Unless the result is `optimal`, it is only the best one found."""
     position: Position | None = field(default=None, repr=False)
     """The finished game that has this score."""
+    failure: str | None = None
+    """Why the checkpoint could not be written in the end."""
 
 
 def solve(
@@ -138,6 +142,7 @@ class _Proofs:
     depth: int = 0
     nodes: int = 0
     seconds: float = 0.0
+    failure: str | None = None
 
     def solve(self, root: Position) -> Solution:
         try:
@@ -172,8 +177,8 @@ class _Proofs:
         def tick() -> None:
             if latest and reports.is_due():  # One more move of depth may take hours.
                 report(latest[0])
-            if file and saves.is_due():
-                proof_file.save(file, position.game, solver.table)
+            if saves.is_due():
+                self._save(position.game, solver.table)
 
         def work(stop: StopFlag) -> tuple[str, str | None]:
             found = solver.think(position, limits, stop, report=report)
@@ -185,8 +190,21 @@ class _Proofs:
         try:
             return off_the_main_thread(work, tick)
         finally:
-            if file:
-                proof_file.save(file, position.game, solver.table)
+            self._save(position.game, solver.table)
+
+    def _save(self, game: Game, table: Array) -> None:
+        """Write the checkpoint. A full disk must neither end the proof nor hide its verdict."""
+        if self.checkpoint is None:
+            return
+        try:
+            proof_file.save(self.checkpoint, game, table)
+        except InputError as error:
+            if self.failure is None:
+                log.warning("%s", error)
+            self.failure = str(error)
+        else:
+            self.failure = None
 
     def _solution(self, result: str, best: str | None, margin: int | None = None) -> Solution:
-        return Solution(result, best, self.depth, self.nodes, self.seconds, margin)
+        effort = self.depth, self.nodes, self.seconds
+        return Solution(result, best, *effort, margin, failure=self.failure)

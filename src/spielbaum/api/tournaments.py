@@ -9,6 +9,7 @@ from pathlib import Path
 from spielbaum import catalog
 from spielbaum.api.matches import GAMES, executor_for, folder_for_games, game_settings, openings_for
 from spielbaum.api.positions import GameName, as_position
+from spielbaum.api.saving import run_and_save
 from spielbaum.arena.external_players import any_player
 from spielbaum.arena.match import MatchSettings, WorkDone
 from spielbaum.arena.tournament.checkpoint import stored_seed
@@ -69,11 +70,10 @@ def tournament(
     tasks = settings.pairs * len(chosen)
     with (
         executor_for(root.game, chosen, tasks, threads, cluster) as executor,
-        table_file(out) as save,
+        table_file(out),
     ):
-        result = Tournament(settings, bool(gauntlet), folder).run(executor, progress or ignore)
-        save(result)
-    return result
+        event = Tournament(settings, bool(gauntlet), folder)
+        return run_and_save(lambda: event.run(executor, progress or ignore), out)
 
 
 @contextmanager

@@ -1,16 +1,21 @@
 """`book`: the most balanced of many random openings."""
 
+import math
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import NamedTuple
 
 from spielbaum.arena.match import WorkDone
 from spielbaum.arena.openings import Openings
 from spielbaum.core.game import Game, Position
+from spielbaum.formats.openings import write_openings
 from spielbaum.native import StopFlag
 from spielbaum.parallel.executor import ActorLostError, Executor
+from spielbaum.parallel.threads import Interrupted
 from spielbaum.searches.player import Limits, Player
 from spielbaum.support.errors import InputError
+from spielbaum.support.files import FileName
 
 CANDIDATES = 3  # For each opening that is kept.
 _TRIES = 5  # For each candidate, since openings repeat.
@@ -30,6 +35,10 @@ class Book:
     largest_value: float
     """Of the least balanced opening: from 0, for an even game, to 1."""
     seed: int
+
+    def save(self, file: FileName) -> None:
+        """Write the openings in the format that the file's ending names."""
+        write_openings(Path(file), self.openings)
 
 
 class _Analyst:
@@ -57,18 +66,25 @@ def balanced_book(
     values, cancel = dict[int, float](), StopFlag()
 
     def judge(analyst: _Analyst, index: int) -> None:
-        values[index] = analyst.imbalance(candidates[index])
+        value = analyst.imbalance(candidates[index])
         if cancel:
             raise ActorLostError
+        values[index] = value
 
     def tick() -> None:
         report(WorkDone(len(values), len(candidates)))
 
-    if executor.for_each(_Analyst, settings, judge, range(len(candidates)), cancel, tick):
+    interrupted = executor.for_each(_Analyst, settings, judge, range(len(candidates)), cancel, tick)
+    if not values:
         raise KeyboardInterrupt
-    kept = sorted(values, key=lambda index: (values[index], index))[:size]
+    # A book that is cut short keeps the same share, so that it is as even as a whole one.
+    count = math.ceil(size * len(values) / len(candidates))
+    kept = sorted(values, key=lambda index: (values[index], index))[:count]
     openings = tuple(candidates[index] for index in sorted(kept))
-    return Book(openings, len(candidates), values[kept[-1]], settings.seed)
+    book = Book(openings, len(values), values[kept[-1]], settings.seed)
+    if interrupted:
+        raise Interrupted(book)
+    return book
 
 
 def _candidates(source: Openings, count: int, seed: int) -> list[Position]:

@@ -21,6 +21,7 @@ from spielbaum.support.version import VERSION
 _GO_FIELDS = "p1time", "p2time", "p1inc", "p2inc", "movetime", "depth", "nodes", "movestogo"
 _UCI_NAMES = {"wtime": "p1time", "btime": "p2time", "winc": "p1inc", "binc": "p2inc"}
 _RESULTS = {0: "p1win", 1: "p2win", None: "draw"}
+_TWO_WORDS = "codingame"  # A runner takes one word for the move, so we never answer in it.
 _NEED_THE_PLAYER = "isready", "uginewgame", "go"
 _HURRY = 0.1  # With fewer seconds, a line for each depth would take much of the time.
 _LAST_WORD = 10.0  # Seconds that a search may go on once the input has ended.
@@ -63,6 +64,11 @@ class UgiServer:
         say: Callable[[str], None],
         notation: str | None = None,
     ) -> None:
+        if notation == _TWO_WORDS:
+            raise InputError(
+                f"A move in UGI is one word, and the notation {notation} has two. "
+                "Choose another, or --protocol codingame."
+            )
         self._game, self._player, self._threads = game, player, threads
         self._wanted = player, threads
         self._seeds = itertools.count(seed)
@@ -188,7 +194,8 @@ class UgiServer:
         return read_setup(self._game, text, " ".join(moves), self._notation)
 
     def _spell(self, position: Position, moves: Iterable[str]) -> str:
-        return " ".join(write_moves(position, moves, self._notation or self._last.reading.notation))
+        notation = self._notation or self._last.reading.notation
+        return " ".join(write_moves(position, moves, None if notation == _TWO_WORDS else notation))
 
     def _current(self) -> Position:
         if self._position is None:

@@ -71,7 +71,11 @@ def review(
     as_json: shared.Json = False,
 ) -> None:
     """Mark a game's mistakes, name the better moves, and give each side's accuracy."""
+    from spielbaum.analysis.review import require_room_for_a_review
     from spielbaum.api.plain import plain_review
+
+    if out:
+        require_room_for_a_review(out)
 
     def work() -> "Review":
         with status_line() as update:
@@ -80,7 +84,6 @@ def review(
                 player,
                 time=time,
                 game=game,
-                out=out,
                 seed=seed,
                 threads=threads,
                 progress=lambda each: update(f"move {each.number}, going backwards", None),
@@ -91,8 +94,9 @@ def review(
             print_json(None, **plain_review(result))
         else:
             _print_review(result)
-    if out:
-        note(f"Saved {out}")
+        if out:
+            result.save(out)
+            note(f"Saved {out}")
 
 
 def show_value(move: "MoveValue | ReviewedMove") -> str:

@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
+from typer import Exit, Option
 
 import spielbaum as sb
 from spielbaum.cli import arguments as shared
-from spielbaum.cli.output import even_if_interrupted, print_json, status_line
+from spielbaum.cli.output import UNUSABLE, even_if_interrupted, print_json, status_line
 from spielbaum.support.units import counted
 
 if TYPE_CHECKING:
@@ -50,12 +50,14 @@ def solve(
 
     with even_if_interrupted(work) as found:
         if as_json:
-            keys = "result", "best", "depth", "nodes", "seconds", "margin", "score"
+            keys = "result", "best", "depth", "nodes", "seconds", "margin", "score", "failure"
             print_json(found, *keys, history=found.position and found.position.history)
         elif root.over:
             print(f"The game is over: {root.summary()}.")
         else:
             print(_verdict(root, found))
+    if found.failure:
+        raise Exit(UNUSABLE)
 
 
 def _status(found: "Analysis") -> str:

@@ -195,5 +195,5 @@ class TerminalGame:
         path = path if path.suffix else Path(f"{path}.spiel")
         if path != self._file and path.exists() and input(f"Replace {path}? [y/N] ").lower() != "y":
             return
-        game_files.write(path, self._record())
+        game_files.save(path, self._record())
         print(f"Saved {path}")

@@ -21,6 +21,7 @@ from spielbaum.support.plain import fields
 from spielbaum.support.units import counted
 
 if TYPE_CHECKING:
+    from spielbaum.arena.book import Book
     from spielbaum.arena.match import WorkDone
     from spielbaum.arena.tournament.results import PlayerStanding, TournamentResult
     from spielbaum.arena.tuning.tuner import TuningResult
@@ -199,22 +200,27 @@ def book(
     as_json: shared.Json = False,
 ) -> None:
     """Write a book of balanced openings."""
-    with status_line() as update:
-        made = sb.book(
-            game,
-            out,
-            size=size,
-            opening_moves=opening_moves,
-            player=player,
-            time=time,
-            seed=seed,
-            threads=threads,
-            cluster=cluster,
-            progress=_counting(update, "opening"),
-        )
-    if as_json:
-        openings = [each.history for each in made.openings]
-        print_json(made, "candidates", "largest_value", "seed", openings=openings, saved=[out])
-    else:
-        print(f"Wrote {out}: the {len(made.openings):,} most even of {made.candidates:,} openings.")
-        print(f"Their values lie within ±{made.largest_value:.2f} (seed {made.seed}).")
+
+    def work() -> "Book":
+        with status_line() as update:
+            return sb.book(
+                game,
+                out,
+                size=size,
+                opening_moves=opening_moves,
+                player=player,
+                time=time,
+                seed=seed,
+                threads=threads,
+                cluster=cluster,
+                progress=_counting(update, "opening"),
+            )
+
+    with even_if_interrupted(work) as made:
+        if as_json:
+            openings = [each.history for each in made.openings]
+            print_json(made, "candidates", "largest_value", "seed", openings=openings, saved=[out])
+        else:
+            kept = f"the {len(made.openings):,} most even of {made.candidates:,} openings"
+            print(f"Wrote {out}: {kept}.")
+            print(f"Their values lie within ±{made.largest_value:.2f} (seed {made.seed}).")

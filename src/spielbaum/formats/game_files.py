@@ -1,7 +1,6 @@
 """A reader tells the format from the content, and a writer from the file's ending."""
 
 import dataclasses
-import logging
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -15,12 +14,11 @@ from spielbaum.formats.record import GameRecord, parse_json
 from spielbaum.games.morpion.game import MorpionGame
 from spielbaum.support.errors import InputError
 from spielbaum.support.files import (
-    as_bytes,
     decode,
-    keep_copy,
     read_bytes,
     require_writable,
     write_atomically,
+    write_output,
 )
 
 WRITERS: dict[str, Callable[[GameRecord], str | bytes]] = {
@@ -37,7 +35,6 @@ _FENCE = re.compile(r"^```\w*(?=\r?$)", re.MULTILINE)  # From a chat or a Markdo
 # An object, even with something before it. A drawing may have its numbers in braces.
 _JSON = re.compile(r'\A\s*\{(?!\s*[-+{\d])|^[ \t]*\{\s*"\w+"\s*:', re.MULTILINE)
 _KJUMPINGCUBE = re.compile(r'(?:^|\r)[ "]*+(?:\[KJumpingCube\]|CubeDim ?=)', re.MULTILINE)
-log = logging.getLogger("spielbaum")
 
 
 def read(path: Path, game: Game | None = None) -> GameRecord:
@@ -127,15 +124,13 @@ def encode(path: Path, record: GameRecord) -> str | bytes:
 
 
 def write(path: Path, record: GameRecord, *, sync: bool = True) -> None:
+    """Write a game to a file of our own."""
     write_atomically(path, encode(path, record), sync=sync)
 
 
-def write_keeping_the_old(path: Path, record: GameRecord) -> None:
-    content = as_bytes(encode(path, record))
-    require_writable(path)
-    if path.is_file() and (path.stat().st_size != len(content) or path.read_bytes() != content):
-        log.warning("The old %s is kept as %s.", path, keep_copy(path, "old"))
-    write_atomically(path, content)
+def save(path: Path, record: GameRecord) -> None:
+    """Write a game to a file that the user has named, and keep what that held."""
+    write_output(path, encode(path, record))
 
 
 def require_fit(path: Path, game: Game) -> None:

@@ -13,7 +13,7 @@ from spielbaum.formats import notations
 from spielbaum.formats.notations import Reading
 from spielbaum.formats.record import LONGEST_POSITION
 from spielbaum.support.errors import InputError, quote
-from spielbaum.support.files import LARGEST_FILE, decode, read_bytes, write_atomically
+from spielbaum.support.files import LARGEST_FILE, decode, read_bytes, write_output
 from spielbaum.support.units import show_size
 
 MOST_ROWS = 100_000
@@ -83,7 +83,7 @@ def write_openings(path: Path, positions: Iterable[Position]) -> None:
     endings = [ending.lower() for ending in path.suffixes]
     as_positions = not {".epd", ".fen"}.isdisjoint(endings)
     text = "".join(f"{each.text if as_positions else _as_ugi(each)}\n" for each in positions)
-    write_atomically(path, gzip.compress(text.encode()) if endings[-1:] == [".gz"] else text)
+    write_output(path, gzip.compress(text.encode(), mtime=0) if endings[-1:] == [".gz"] else text)
 
 
 def _as_ugi(position: Position) -> str:

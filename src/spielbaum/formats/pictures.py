@@ -13,7 +13,7 @@ from spielbaum.formats import spiel
 from spielbaum.formats.record import GameRecord
 from spielbaum.games.heat import heat_picture
 from spielbaum.support.errors import InputError
-from spielbaum.support.files import as_bytes, require_writable, write_atomically
+from spielbaum.support.files import as_bytes, require_writable, write_output
 
 if TYPE_CHECKING:
     from spielbaum.core.canvas import Canvas
@@ -54,7 +54,7 @@ def require_picture(path: Path) -> None:
 
 def write_heat_map(path: Path, position: Position, heat: Mapping[str, float]) -> None:
     canvas, is_svg = heat_picture(position, heat), path.suffix.lower() == ".svg"
-    write_atomically(path, canvas.as_svg() if is_svg else _png(canvas, GameRecord.of(position)))
+    write_output(path, canvas.as_svg() if is_svg else _png(canvas, GameRecord.of(position)))
 
 
 def _png(canvas: "Canvas", record: GameRecord) -> bytes:

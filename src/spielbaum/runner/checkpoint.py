@@ -29,6 +29,7 @@ from spielbaum.searches.puzzle.method import Method
 from spielbaum.support.errors import InputError, quote
 from spielbaum.support.files import (
     decode,
+    keep_old,
     read_bytes,
     replacing,
     set_aside,
@@ -73,7 +74,10 @@ class Checkpoint:
             "seed": seed,
         }
         with self.locked():
-            stored = self._stored() or {"version": VERSION, **wanted}
+            stored = self._stored()
+            if stored is None:
+                keep_old(self.best_game)
+                stored = {"version": VERSION, **wanted}
             for key, value in wanted.items():
                 if stored.get(key) != value:
                     raise InputError(

@@ -56,7 +56,7 @@ class SearchResult:
 
     def save(self, file: FileName) -> None:
         """Write the game in the format that the file's ending names."""
-        game_files.write(Path(file), GameRecord.of(self.position, self._notes))
+        game_files.save(Path(file), GameRecord.of(self.position, self._notes))
 
     def _repr_svg_(self) -> str:
         return self.position.svg()
@@ -76,9 +76,11 @@ class SearchJob:
         self._settings, self._executor = settings, executor
         self._given = settings.given
         self._games = BestGames(settings.root)
+        own = []
         if settings.checkpoint:
             self._resume(settings.checkpoint, seeds[0])
-        self._outputs = OutputFiles(settings.root.game, outputs)
+            own.append(settings.checkpoint.best_game)
+        self._outputs = OutputFiles(settings.root.game, [*outputs, *own], own)
         self._verified: tuple[Position, Notes] | None = None
         self._saving = threading.RLock()
         self.runs = {

@@ -2,7 +2,7 @@
 
 import contextlib
 import logging
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from pathlib import Path
 
 from spielbaum.core.game import Game
@@ -11,7 +11,7 @@ from spielbaum.formats.record import GameRecord
 from spielbaum.formats.verdict import other_game_in, read_legal
 from spielbaum.support.clock import Every
 from spielbaum.support.errors import InputError
-from spielbaum.support.files import require_writable
+from spielbaum.support.files import keep_old, require_writable
 from spielbaum.support.folders import new_data_file
 from spielbaum.support.locks import locked
 
@@ -23,7 +23,8 @@ log = logging.getLogger("spielbaum")
 class OutputFiles:
     """The files that the user has named, and one of the search's own in the data folder."""
 
-    def __init__(self, game: Game, paths: Sequence[Path]) -> None:
+    def __init__(self, game: Game, paths: Sequence[Path], own: Container[Path] = ()) -> None:
+        """Of the `paths`, those that are the search's `own` are replaced without a copy."""
         self.own_file: Path | None = None
         self.written: dict[Path, int] = {}
         self.spared: dict[Path, int] = {}  # Files that hold as good a game from another search.
@@ -34,6 +35,7 @@ class OutputFiles:
         for path in self._paths:
             game_files.require_fit(path, game)
             self._score_in(path)
+        self._not_yet_kept = {path for path in self._paths if path.exists() and path not in own}
         try:
             require_writable(new_data_file("found", game.name))
         except InputError as error:
@@ -75,6 +77,9 @@ class OutputFiles:
                     self.written.pop(path, None)
                     self.spared[path] = held
                 else:
+                    if path in self._not_yet_kept:
+                        keep_old(path)
+                        self._not_yet_kept.remove(path)
                     game_files.write(path, record)
                     self.spared.pop(path, None)
                     self.written[path] = score

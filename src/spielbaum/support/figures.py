@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from spielbaum.support.errors import InputError
-from spielbaum.support.files import require_writable, write_atomically
+from spielbaum.support.files import require_writable, write_output
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -34,4 +34,4 @@ def figure_file(path: Path, width: float, height: float) -> Iterator["Figure"]:
         figure, out = Figure((width, height), layout="constrained"), io.BytesIO()
         yield figure
         figure.savefig(out, format=path.suffix[1:].lower(), dpi=130)
-    write_atomically(path, out.getvalue())
+    write_output(path, out.getvalue())

@@ -16,6 +16,9 @@ from spielbaum.support.units import show_size
 LARGEST_FILE = 8 * 2**20
 LONGEST_LINE = 2**20
 FileName = str | os.PathLike[str]
+log = logging.getLogger("spielbaum")
+# Its one warning says that characters were lost, even of an empty file.
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
 
 
 def typed_path(text: str) -> Path:
@@ -61,7 +64,23 @@ def as_bytes(content: str | bytes) -> bytes:
     return content.encode(errors="replace") if isinstance(content, str) else content
 
 
+def write_output(path: Path, content: str | bytes) -> None:
+    """Write a file that the user has named. Whatever else it held is kept as `NAME.old.ENDING`."""
+    content = as_bytes(content)
+    require_writable(path)
+    if path.is_file() and (path.stat().st_size != len(content) or path.read_bytes() != content):
+        keep_old(path)
+    write_atomically(path, content)
+
+
+def keep_old(path: Path) -> None:
+    """Copy a file that is about to be replaced, unless it is missing or empty, and say so."""
+    if path.is_file() and path.stat().st_size:
+        log.warning("The old %s is kept as %s.", path, _keep_copy(path, "old"))
+
+
 def write_atomically(path: Path, content: str | bytes, *, sync: bool = True) -> None:
+    """Write a file of our own. One that the user has named goes through `write_output`."""
     with replacing(path, sync=sync) as file:
         file.write(as_bytes(content))
 
@@ -83,7 +102,7 @@ def replacing(path: Path, *, sync: bool = True) -> Iterator[BinaryIO]:
         draft.replace(os.path.realpath(path))
 
 
-def keep_copy(path: Path, label: str) -> Path:
+def _keep_copy(path: Path, label: str) -> Path:
     """Copy `best.spiel` to `best.LABEL.spiel`, or else to the first free `best.LABEL-2.spiel`."""
     for number in itertools.count(1):
         copy = path.with_stem(f"{path.stem}.{label}" + (f"-{number}" if number > 1 else ""))
@@ -98,12 +117,10 @@ def keep_copy(path: Path, label: str) -> Path:
 
 def set_aside(path: Path, damage: InputError) -> None:
     """Move a damaged file out of the way, and say so."""
-    kept = keep_copy(path, "damaged")
+    kept = _keep_copy(path, "damaged")
     path.unlink()
     cause = str(damage).removeprefix(f"{path}: ")
-    logging.getLogger("spielbaum").warning(
-        "%s is damaged, and is kept as %s: %s", path, kept.name, cause
-    )
+    log.warning("%s is damaged, and is kept as %s: %s", path, kept.name, cause)
 
 
 def require_writable(path: Path) -> None:

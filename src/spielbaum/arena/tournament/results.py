@@ -9,7 +9,7 @@ from pathlib import Path
 from spielbaum.arena.match import Match, MatchResult
 from spielbaum.arena.tournament import bradley_terry
 from spielbaum.support.errors import InputError
-from spielbaum.support.files import FileName, require_writable, write_atomically
+from spielbaum.support.files import FileName, require_writable, write_output
 
 COLUMNS = "player", "elo", "elo_low", "elo_high", "games", "wins", "draws", "losses"
 
@@ -56,7 +56,7 @@ class TournamentResult:
             figures = [*(getattr(each, column) for column in COLUMNS[1:]), *scores]
             rounded = [None if figure is None else round(figure, 3) for figure in figures]
             writer.writerow([_as_text(each.player), *rounded])
-        write_atomically(Path(file), out.getvalue())
+        write_output(Path(file), out.getvalue())
 
 
 def require_csv(path: Path) -> None:
