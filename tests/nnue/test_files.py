@@ -41,7 +41,12 @@ def test_best_still_takes_the_options_of_the_search_that_it_was_without_a_networ
 def test_a_network_is_written_as_it_was_read(content):
     Path("a.net").write_bytes(content)
     files.write(Path("b.net"), files.read(Path("a.net")))
-    assert Path("b.net").read_bytes() == content
+    _, header, numbers = Path("b.net").read_bytes()[:-32].split(b"\n", 2)
+    _, old_header, old_numbers = content[:-32].split(b"\n", 2)
+    assert numbers == old_numbers
+    assert json.loads(header).items() >= (json.loads(old_header) | {"version": 5}).items()
+    files.write(Path("c.net"), files.read(Path("b.net")))
+    assert Path("c.net").read_bytes() == Path("b.net").read_bytes()
 
 
 @pytest.mark.parametrize(
@@ -51,7 +56,7 @@ def test_a_network_is_written_as_it_was_read(content):
         (b"\x80\x04cos\nsystem\n", "is not a network file"),
         (META[:-1000], "is damaged: its checksum"),
         (META[:90_000] + bytes([META[90_000] ^ 1]) + META[90_001:], "is damaged: its checksum"),
-        (resealed(version=5), "has version 5, and this release reads 4"),
+        (resealed(version=6), "has version 6, and this release reads 5"),
         (resealed(version=4), "is damaged: its header"),
         (resealed(WIDE, encoder=129), "is damaged: its header"),
         (resealed(WIDE, encoder=64), "is damaged: its header"),

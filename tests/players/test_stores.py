@@ -103,7 +103,7 @@ def scramble():
         (lambda: Path("a.db").write_text("my notes"), "foxhens", "fh2002", "something else"),
         (lambda: Path("a.db").write_text("x"), "foxhens", "fh2002", "not a store"),
         (lambda: query("PRAGMA application_id = 7"), "foxhens", "fh2002", "not a store"),
-        (lambda: query("PRAGMA user_version = 2"), "foxhens", "fh2002", "version 2"),
+        (lambda: query("PRAGMA user_version = 3"), "foxhens", "fh2002", "version 3"),
         (lambda: None, "foxhens:stall=13", "fh2002", "has learnt of 'foxhens .*stall=9"),
         (lambda: None, "tictactoe", "matchbox", "what 'fh2002' has learnt"),
     ],

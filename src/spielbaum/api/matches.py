@@ -15,6 +15,7 @@ from spielbaum.arena.book import Book, BookSettings, balanced_book
 from spielbaum.arena.external_players import CodinGameBot, ExternalPlayer, any_player
 from spielbaum.arena.match import Match, MatchResult, MatchSettings, WorkDone
 from spielbaum.arena.match_worker import GameSettings
+from spielbaum.arena.node_limits import require_comparable
 from spielbaum.arena.openings import Openings
 from spielbaum.arena.sprt import Sprt
 from spielbaum.arena.time_control import TimeControl, read_time
@@ -66,6 +67,7 @@ def match(
     """
     root = as_position(game)
     players = [any_player(each, root.game, notation) for each in (a, b)]
+    require_comparable([(players[0], players[1])])
     if learn:
         players = [each.learning() for each in players]
     book = openings_for(root, players, openings, opening_moves, notation)

@@ -12,9 +12,10 @@ from spielbaum.api.positions import GameName, as_position
 from spielbaum.api.saving import run_and_save
 from spielbaum.arena.external_players import any_player
 from spielbaum.arena.match import MatchSettings, WorkDone
+from spielbaum.arena.node_limits import require_comparable
 from spielbaum.arena.tournament.checkpoint import stored_seed
 from spielbaum.arena.tournament.results import TournamentResult, require_csv
-from spielbaum.arena.tournament.schedule import Tournament
+from spielbaum.arena.tournament.schedule import Tournament, pairings
 from spielbaum.arena.tuning.ranges import read_space
 from spielbaum.arena.tuning.tuner import Tuner, TuningProgress, TuningResult
 from spielbaum.core.game import Position
@@ -59,8 +60,10 @@ def tournament(
     name, count = Counter(map(str, chosen)).most_common(1)[0]
     if count > 1:
         raise InputError(f"{name} is named more than once.")
-    if checkpoint and seed is None:
-        seed = stored_seed(Path(checkpoint))
+    begun_with = stored_seed(Path(checkpoint)) if checkpoint else None
+    seed = begun_with if seed is None else seed
+    meetings = [(chosen[a], chosen[b]) for a, b in pairings(len(chosen), bool(gauntlet))]
+    require_comparable(meetings, is_begun=begun_with is not None)
     settings = MatchSettings(
         openings_for(root, chosen, openings, opening_moves, notation),
         game_settings(root, chosen, time, max_moves, seed),
@@ -113,6 +116,7 @@ def tune(
     root, games = as_position(game), require("games", games, GAMES)
     space = read_space(player, root.game)
     players = space.untuned, any_player(vs, root.game, notation) if vs else space.untuned
+    require_comparable([(space.player_at([0.5] * len(space.ranges)), players[1])])
     settings = MatchSettings(
         openings_for(root, players, openings, opening_moves, notation),
         game_settings(root, players, time, max_moves, seed),

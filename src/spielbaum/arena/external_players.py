@@ -9,6 +9,7 @@ import shutil
 import time
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 from spielbaum import catalog
@@ -20,7 +21,9 @@ from spielbaum.formats import notations
 from spielbaum.formats.notations import OUR_NAME
 from spielbaum.native import StopFlag
 from spielbaum.searches.player import Analysis, Engine, Player, SearchRequest, choice_of
+from spielbaum.support.digests import Digests, file_digest
 from spielbaum.support.errors import InputError, quote
+from spielbaum.support.syntax import source_digest
 
 # Seconds before an engine counts as hung.
 GREETING_ALLOWANCE = 15.0
@@ -201,6 +204,18 @@ class ExternalPlayer(Player, ABC):
 
     def __str__(self) -> str:
         return f"{'/'.join(filter(None, [self.name, self.notation]))}:{shlex.join(self.command)}"
+
+    def digests(self, game: Game) -> Digests:
+        """Return those of the files that its command names, except Python itself and logs."""
+        program, *arguments = self.command
+        files = {each: each.rpartition("=")[2] for each in arguments if not each.endswith(".log")}
+        if not Path(program).name.startswith("python"):
+            files[program] = shutil.which(program) or program
+        return {
+            word: source_digest(Path(file)) if file.endswith(".py") else file_digest(Path(file))
+            for word, file in files.items()
+            if os.path.isfile(file)  # noqa: PTH113 (it never raises)
+        }
 
 
 class UgiPlayer(ExternalPlayer):

@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal
 from spielbaum.core.protocol import MEMBERS, State
 from spielbaum.core.traits import Traits
 from spielbaum.native import PlainGame
+from spielbaum.support.digests import Digests
 from spielbaum.support.errors import IllegalMoveError, InputError, quote
 from spielbaum.support.folders import data_folder
 from spielbaum.support.options import Configurable
@@ -28,6 +29,8 @@ if TYPE_CHECKING:
 _MOVE_NUMBER = re.compile(r"\d+\.+")
 Result = Literal["win", "draw", "loss"]
 RESULTS: dict[int, Result] = {1: "win", 0: "draw", -1: "loss"}
+RULE_MEMBERS = "start", "moves", "play", "to_move", "result", "payoffs", "score", "minimise"
+"""The members that make a game what it is. The others only help to search it or to show it."""
 
 
 class Position(ABC):
@@ -243,6 +246,10 @@ class Game(Configurable, ABC):
     def identity(self) -> str:
         """What stored knowledge is tied to: its name and all its options."""
         return self.name + "".join(f" {key}={text}" for key, text in self.settings().items())
+
+    def digests(self, members: tuple[str, ...] | None = None) -> Digests:
+        """Return the digests of the code and data behind these members, or behind all of them."""
+        return {}
 
     def knowledge_file(self, learner: str, ending: str) -> Path:
         """Where a learner keeps what it knows of this game, unless it is told another place."""

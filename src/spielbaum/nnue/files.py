@@ -16,8 +16,9 @@ from spielbaum.nnue.pattern_weights import ENCODERS, PatternWeights
 from spielbaum.support.binary_files import pack, unpacked
 from spielbaum.support.files import read_bytes, write_atomically
 
-VERSION = 4  # A network is written in the first version that has all its sizes.
+VERSION = 5
 _KIND = "network"
+# The kind of weights and the sizes that each early version holds. Version 5 is as 1 or as 4.
 _KINDS: dict[int, tuple[type[Weights], tuple[str, ...]]] = {
     1: (FeatureWeights, ("inputs", "heads", "width")),
     2: (PatternWeights, ("places", "traits", "heads", "width")),
@@ -29,9 +30,8 @@ _LARGEST_FILE = 32 * 2**20
 
 def write(path: Path, network: Network) -> None:
     sizes, parts = network.weights.stored_sizes, (part.tobytes() for part in network.weights)
-    header = {"game": network.game, **sizes, "notes": network.notes}
-    version = next(number for number, (_, names) in _KINDS.items() if names == tuple(sizes))
-    write_atomically(path, pack(_KIND, version, header, parts))
+    header = {"game": network.game, **sizes, "notes": network.notes, "digests": network.digests}
+    write_atomically(path, pack(_KIND, VERSION, header, parts))
 
 
 def read(path: Path) -> Network:
@@ -63,11 +63,17 @@ def _all_shipped() -> dict[str, Network]:
 
 def _parse(name: str, content: bytes) -> Network:
     with unpacked(_KIND, VERSION, name, content) as (header, numbers):
-        return Network(name, str(header["game"]), _weights(header, numbers), {**header["notes"]})
+        weights = _weights(header, numbers)
+        return Network(
+            name, str(header["game"]), weights, {**header["notes"]}, header.get("digests")
+        )
 
 
 def _weights(header: dict[str, Any], numbers: bytes) -> Weights:
-    kind, names = _KINDS[header["version"]]
+    version = header["version"]
+    if version == VERSION:
+        version = 1 if "inputs" in header else 4
+    kind, names = _KINDS[version]
     sizes = {name: header[name] for name in names}
     if not all(type(size) is int and 0 < size < 2**20 for size in sizes.values()):
         raise ValueError

@@ -3,13 +3,16 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from spielbaum.core.game import Game
+from spielbaum.core.game import RULE_MEMBERS, Game
 from spielbaum.nnue.feature_weights import FeatureWeights
 from spielbaum.nnue.pattern_weights import PatternWeights
+from spielbaum.support.digests import Digests, require_unchanged
 from spielbaum.support.errors import InputError
 
 WIDEST = 2048
 Weights = FeatureWeights | PatternWeights
+INPUT_MEMBERS = *RULE_MEMBERS, "features", "local_patterns", "pattern_traits"
+"""The members of a game on which the meaning of a network's weights depends."""
 
 
 def kinds_for(game: Game) -> list[type[Weights]]:
@@ -29,10 +32,19 @@ class Network:
     game: str
     weights: Weights = field(repr=False)
     notes: dict[str, Any] = field(default_factory=dict, repr=False)
+    digests: Digests | None = field(default=None, repr=False)
+    """Those of the game's `INPUT_MEMBERS`, or None if its file is from before version 5."""
 
     def require_fit(self, game: Game) -> None:
         if self.game != game.identity:
             raise InputError(f"{self.name} is a network for {self.game}, not {game.identity}.")
+        require_unchanged(
+            self.digests,
+            game.digests(INPUT_MEMBERS),
+            whose=game,
+            store=self.name,
+            remedy=f"train on from its weights in a new store, with net:start={self.name}",
+        )
         self.require_shape(game)
 
     def require_shape(self, game: Game) -> None:

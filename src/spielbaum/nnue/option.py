@@ -5,6 +5,7 @@ from typing import Any
 from spielbaum.core.game import Game
 from spielbaum.nnue import files
 from spielbaum.nnue.network import Network
+from spielbaum.support.digests import digest_of
 from spielbaum.support.errors import InputError
 from spielbaum.support.files import typed_path
 from spielbaum.support.options import Kind
@@ -26,6 +27,11 @@ class NetworkKind(Kind):
 
     def show(self, value: Any) -> str:
         return str(getattr(value, "name", value))
+
+    def digest(self, value: NetworkName) -> str | None:
+        if not isinstance(value, Network):
+            return None
+        return digest_of(part.tobytes() for part in value.weights)
 
     def __str__(self) -> str:
         return f"{SHIPPED}, or a file"

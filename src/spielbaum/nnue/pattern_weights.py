@@ -99,11 +99,8 @@ class PatternWeights(NamedTuple):
 
     @property
     def stored_sizes(self) -> dict[str, int]:
-        """All that `layout` needs. Defaults are left out as far as a version of the file allows."""
-        sizes = self.sizes
-        if self.encoder_units != ENCODERS[0]:
-            sizes |= {"regions": sizes.get("regions", 1), "encoder": self.encoder_units}
-        return sizes | {"width": self.width}
+        """All that `layout` needs."""
+        return {"regions": 1} | self.sizes | {"encoder": self.encoder_units, "width": self.width}
 
     @property
     def width(self) -> int:

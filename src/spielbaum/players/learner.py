@@ -1,5 +1,6 @@
 """What the players with a memory share."""
 
+import contextlib
 import dataclasses
 import random
 from abc import ABC, abstractmethod
@@ -11,6 +12,7 @@ from typing import Self
 from spielbaum.core.game import Game, Position
 from spielbaum.players.store import Store
 from spielbaum.searches.player import Analysis, Engine, Limits, MoveValue, Player, SearchRequest
+from spielbaum.support.digests import Digests
 from spielbaum.support.errors import InputError
 from spielbaum.support.files import typed_path
 from spielbaum.support.folders import make_folder
@@ -96,6 +98,10 @@ class Learner(InstantPlayer, ABC):
     def learning(self) -> Self:
         return dataclasses.replace(self, learns=True)
 
+    def digests(self, game: Game) -> Digests:
+        with contextlib.closing(self.engine(game, 0)) as engine:
+            return {"store": engine.store.digest()} if engine.store.path else {}
+
     @abstractmethod
     def engine(self, game: Game, seed: int, threads: int = 1) -> LearningEngine: ...
 
@@ -110,7 +116,7 @@ class Learner(InstantPlayer, ABC):
             path = game.knowledge_file(learner.replace(":", "-"), ".sqlite")
             if self.learns:
                 make_folder(path.parent)
-        return Store(path if self.learns or _has_content(path) else None, learner, game.identity)
+        return Store(path if self.learns or _has_content(path) else None, learner, game)
 
 
 def _has_content(path: Path) -> bool:

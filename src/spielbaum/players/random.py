@@ -12,6 +12,7 @@ class RandomPlayer(SearchingPlayer):
     """Any legal move, each as likely as the others."""
 
     name = "random"
+    node_unit = None
 
     def engine(self, game: Game, seed: int, threads: int = 1) -> Engine:
         return _RandomEngine(seed)

@@ -26,6 +26,7 @@ from spielbaum.formats.verdict import read_legal
 from spielbaum.runner.given import Given
 from spielbaum.runner.snapshot import Snapshot
 from spielbaum.searches.puzzle.method import Method
+from spielbaum.support.digests import require_unchanged
 from spielbaum.support.errors import InputError, quote
 from spielbaum.support.files import (
     decode,
@@ -40,7 +41,7 @@ from spielbaum.support.locks import locked
 from spielbaum.support.options import Configurable
 
 T = TypeVar("T")
-VERSION = 1
+VERSION = 2
 INTERVAL = 30.0  # Seconds.
 _SETTINGS = {"game": dict, "position": dict, "method": dict, "runs": int, "seed": int}
 _LIMITS = "time", "nodes", "memory"
@@ -73,19 +74,24 @@ class Checkpoint:
             "runs": runs,
             "seed": seed,
         }
+        digests = {"game_digests": root.game.digests(), "method_digests": method.digests(root.game)}
+        remedy = f"choose another folder, and perhaps --from {self.best_game}"
         with self.locked():
             stored = self._stored()
             if stored is None:
                 keep_old(self.best_game)
-                stored = {"version": VERSION, **wanted}
+                stored = wanted
             for key, value in wanted.items():
                 if stored.get(key) != value:
                     raise InputError(
                         f"{self.folder} is the checkpoint of another search: its {key} is "
-                        f"{quote(_spelt(stored.get(key)), 200)}. Repeat its command, or choose "
-                        f"another folder, and perhaps --from {self.best_game}."
+                        f"{quote(_spelt(stored.get(key)), 200)}. Repeat its command, or {remedy}."
                     )
-            self._store_settings(stored)
+            for whose, (key, current) in zip((root.game, method), digests.items(), strict=True):
+                require_unchanged(
+                    stored.get(key), current, whose=whose, store=self.folder, remedy=remedy
+                )
+            self._store_settings(stored | digests | {"version": VERSION})
 
     def given(self) -> Given:
         """Return all that the search has been given, in any of its sittings."""

@@ -7,7 +7,7 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, Self
+from typing import ClassVar, NamedTuple, Self
 
 from spielbaum.core.game import Game, Position, Result
 from spielbaum.core.traits import TWO_SIDES
@@ -194,6 +194,8 @@ class Player(Strategy, ABC):
     """A way to choose moves in a two-player game."""
 
     needs = TWO_SIDES
+    node_unit: ClassVar[str | None] = None
+    """What its option `nodes` counts, if it has one and heeds it."""
     time: float | None = option(None, Duration(), "think this long for a move")
 
     def limits(self, seconds: float | None) -> Limits:
@@ -221,6 +223,7 @@ class Player(Strategy, ABC):
 
 @dataclass(frozen=True)
 class SearchingPlayer(Player, ABC):
+    node_unit: ClassVar[str | None] = "positions"
     nodes: int | None = option(None, COUNT, "stop after this many positions or simulations")
     depth: int | None = option(None, Number(1, DEEPEST), "stop at this many moves ahead")
 

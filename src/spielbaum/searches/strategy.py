@@ -5,6 +5,7 @@ from typing import ClassVar
 
 from spielbaum.core.game import Game
 from spielbaum.core.traits import Needs
+from spielbaum.support.digests import Digests
 from spielbaum.support.options import Configurable
 
 
@@ -18,3 +19,8 @@ class Strategy(Configurable):
 
     def require_fit(self, game: Game) -> None:
         """Refuse a game for a reason that neither `needs` nor `only_for` can express."""
+
+    def digests(self, game: Game) -> Digests:
+        """Return the digests of whatever it consists of, besides its name and options."""
+        found = {key: each.kind.digest(getattr(self, key)) for key, each in self.declared().items()}
+        return {key: digest for key, digest in found.items() if digest}

@@ -30,6 +30,10 @@ class Kind(ABC):
         """All values, if they are few."""
         return None
 
+    def digest(self, value: Any) -> str | None:
+        """Return the digest of a value that its text does not settle, such as a file's content."""
+        return None
+
 
 @dataclass(frozen=True)
 class Number(Kind):

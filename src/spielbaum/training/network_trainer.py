@@ -14,7 +14,7 @@ from spielbaum.arena.elo import Rating, rate
 from spielbaum.core.game import Game
 from spielbaum.native import LANES, StopFlag
 from spielbaum.nnue import files
-from spielbaum.nnue.network import WIDEST, Network, kinds_for
+from spielbaum.nnue.network import INPUT_MEMBERS, WIDEST, Network, kinds_for
 from spielbaum.nnue.option import NetworkKind, NetworkName, network_named
 from spielbaum.nnue.pattern_weights import ENCODERS, PatternWeights
 from spielbaum.parallel.executor import Executor
@@ -80,11 +80,11 @@ class NetworkTrainer:
         self._champion = _first_champion(game, recipe, store, seed)
         require_writable(store)
         self._rounds = rounds_of(self._champion)
-        if self._rounds and not store.exists():  # It has them from `start`.
-            files.write(store, self._champion)
         # The same seed must not bring the same games again when training carries on.
         self._chance = random.Random(f"{seed}/{len(self._rounds)}")
         self._buffer = ReplayBuffer(store.with_name(f"{store.name}.games"), game, recipe.window)
+        if self._rounds and not store.exists():  # It has them from `start`.
+            files.write(store, self._champion)
         threads = executor.size() if executor.is_local else thread_count(None)
         self._fitter = Fitter(game, self._champion.weights.as_floats(), threads, self._seed())
         self._games, self._cpu_seconds, self._doing = 0, 0.0, ""
@@ -211,6 +211,7 @@ def _first_champion(game: Game, recipe: NetRecipe, store: Path, seed: int) -> Ne
         width = recipe.width or (128 if kind is PatternWeights else 256)
         weights = kind.fresh(game.rules, width, seed).quantised()
         network = Network(str(store), game.identity, weights)
+    network = dataclasses.replace(network, digests=game.digests(INPUT_MEMBERS))
     if recipe.width not in (None, width := network.weights.width):
         raise InputError(f"{network.name} has a width of {width}, which cannot change.")
     return _with_encoder(network, recipe.encoder, seed) if recipe.encoder else network

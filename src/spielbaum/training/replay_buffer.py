@@ -6,14 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
-from spielbaum.core.game import Game
+from spielbaum.core.game import RULE_MEMBERS, Game
 from spielbaum.support.binary_files import pack, unpacked
+from spielbaum.support.digests import require_unchanged
 from spielbaum.support.errors import InputError
 from spielbaum.support.files import read_bytes, write_atomically
 from spielbaum.support.folders import make_folder
 from spielbaum.training.selfplay import LONGEST_GAME, Games
 
-VERSION = 1
+VERSION = 2
 _KIND, _TYPES = "self-play", ("<i4", "<i4", "<f4")
 _LARGEST_FILE = 2**30
 log = logging.getLogger("spielbaum")
@@ -22,14 +23,18 @@ log = logging.getLogger("spielbaum")
 class ReplayBuffer:
     def __init__(self, folder: Path, game: Game, rounds: int) -> None:
         self.folder, self._game, self._size = make_folder(folder), game, rounds
+        self._digests = game.digests(RULE_MEMBERS)
         self._rounds: dict[Path, Games] = {}
         files = self._files()
         self._number = int(files[-1].stem) if files else 0
         for path in files[-rounds:]:
             try:
-                self._rounds[path] = self._read(path)
+                self._rounds[path], digests = self._read(path)
             except InputError as error:
                 log.warning("%s Training goes on without it.", error)
+                continue
+            remedy = f"choose another store, or move {folder} away"
+            require_unchanged(digests, self._digests, whose=game, store=path, remedy=remedy)
 
     def games(self) -> Games:
         return Games.joined(list(self._rounds.values()))
@@ -38,7 +43,11 @@ class ReplayBuffer:
         self._number += 1
         path = self.folder / f"{self._number:06}.games"
         self._rounds[path] = games
-        header = {"game": self._game.identity, "games": len(games.lengths)}
+        header = {
+            "game": self._game.identity,
+            "digests": self._digests,
+            "games": len(games.lengths),
+        }
         parts = (part.astype(kind).tobytes() for part, kind in zip(games, _TYPES, strict=True))
         try:
             write_atomically(path, pack(_KIND, VERSION, header, parts))
@@ -53,7 +62,8 @@ class ReplayBuffer:
     def _files(self) -> list[Path]:
         return sorted(self.folder.glob(f"{'[0-9]' * 6}.games"))
 
-    def _read(self, path: Path) -> Games:
+    def _read(self, path: Path) -> tuple[Games, object]:
+        """Return a file's games, and the digests of the rules by which they were played."""
         content = read_bytes(path, _LARGEST_FILE)
         with unpacked(_KIND, VERSION, str(path), content) as (header, numbers):
             if header["game"] != self._game.identity:
@@ -64,4 +74,4 @@ class ReplayBuffer:
                 raise ValueError
             if not (np.abs(targets.view("<f4") - 0.5) <= 0.5).all():
                 raise ValueError
-            return Games(lengths, moves, targets.view("<f4"))
+            return Games(lengths, moves, targets.view("<f4")), header.get("digests")

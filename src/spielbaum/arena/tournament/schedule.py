@@ -18,6 +18,11 @@ from spielbaum.support.units import counted
 log = logging.getLogger("spielbaum")
 
 
+def pairings(players: int, gauntlet: bool) -> list[tuple[int, int]]:
+    """Return the indices of every two players that meet."""
+    return [(a, b) for a, b in itertools.combinations(range(players), 2) if a == 0 or not gauntlet]
+
+
 class Tournament:
     """`settings` names all the players. Every pairing plays the same openings."""
 
@@ -30,9 +35,8 @@ class Tournament:
         for player in each_game.players:
             executor.warm_up(MatchWorker, each_game._replace(players=(player,)))
         with checkpoint.opened(self._folder, self._settings, self._gauntlet):
-            for a, b in itertools.combinations(range(len(each_game.players)), 2):
-                if a == 0 or not self._gauntlet:
-                    self._matches[a, b] = self._restored_match(a, b)
+            for a, b in pairings(len(each_game.players), self._gauntlet):
+                self._matches[a, b] = self._restored_match(a, b)
             if done := self._progress().done:
                 log.warning("Resuming after %s.", counted(done, "game"))
             else:
@@ -46,7 +50,8 @@ class Tournament:
         return result
 
     def _restored_match(self, a: int, b: int) -> Match:
-        each_game, folder = self._settings.each_game, make_folder(self._folder / f"{a + 1}-{b + 1}")
+        each_game = self._settings.each_game
+        folder = make_folder(checkpoint.pairing_folder(self._folder, a, b))
         two = each_game._replace(players=(each_game.players[a], each_game.players[b]))
         match = Match(dataclasses.replace(self._settings, each_game=two, folder=folder))
         match.restore(checkpoint.saved_games(folder, two.game, self._settings.games))

@@ -1,6 +1,7 @@
 """A user's class as a game, player or method with options: its fields."""
 
 import dataclasses
+import functools
 import os
 import threading
 from collections.abc import Mapping
@@ -9,9 +10,11 @@ from pathlib import Path
 from types import FunctionType
 from typing import Any, ClassVar, Self, TypeVar, cast
 
+from spielbaum.games.user.digests import digests_of
 from spielbaum.games.user.loading import Program, program_in
 from spielbaum.games.user.option_kinds import FilePath, Numbers, Table, kind_of
 from spielbaum.native import is_named_tuple, mistake_at
+from spielbaum.support.digests import Digests
 from spielbaum.support.errors import GameError, InputError, quote
 from spielbaum.support.options import Configurable, Kind, option
 
@@ -57,7 +60,8 @@ class UserDefined(Configurable):
     def __reduce__(self) -> tuple[Any, ...]:
         values = {each.name: getattr(self, each.name) for each in dataclasses.fields(self)}
         source = self._program or self._definition
-        return _rebuilt, (type(self).__base__, source, values)
+        # Another machine may lack the source and the files from which to work digests out.
+        return _rebuilt, (type(self).__base__, source, values), {"_digests": self._digests}
 
     def __str__(self) -> str:
         text = super().__str__()
@@ -71,6 +75,17 @@ class UserDefined(Configurable):
         present = {} if typed else self.settings()
         changed = {key: text for key, text in settings.items() if text != present.get(key)}
         return super().configured(changed, typed=typed)
+
+    @functools.cached_property
+    def _digests(self) -> dict[tuple[str, ...] | None, Digests]:
+        return {}
+
+    def _digests_of(self, members: tuple[str, ...] | None, instance: object = None) -> Digests:
+        if members not in self._digests:
+            options = dict(zip(self._values(), self._arguments(), strict=True))
+            instance = self._definition(**options) if instance is None else instance
+            self._digests[members] = digests_of(instance, options, members)
+        return self._digests[members]
 
     @property
     def _files(self) -> list[str]:

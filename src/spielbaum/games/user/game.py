@@ -15,6 +15,7 @@ from spielbaum.games.user.inspection import Inspection
 from spielbaum.games.user.picture import Grid
 from spielbaum.games.user.rules import UnguardedRules, UserRules
 from spielbaum.native import OWN
+from spielbaum.support.digests import Digests
 from spielbaum.support.errors import GameError, InputError, quote
 
 if TYPE_CHECKING:
@@ -41,6 +42,9 @@ class UserGame(UserDefined, StateGame):
             Inspection(rules.unguarded, file).play_games(_FIRST_MOVES, _FIRST_SECONDS)
             _inspected.add(self)
         return rules
+
+    def digests(self, members: tuple[str, ...] | None = None) -> Digests:
+        return self._digests_of(members, self.make_rules().original)
 
     def with_handicap(self, handicap: int) -> Self:
         """The game that side 0 wins only by a `margin` of more than this."""

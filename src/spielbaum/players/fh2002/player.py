@@ -70,14 +70,14 @@ class Fh2002(Learner):
     def engine(self, game: Game, seed: int, threads: int = 1) -> LearningEngine:
         if self.level is None:
             return _Fh2002(game, self.open_store(game, self.name), self.recall, self.learns, seed)
-        store = Store(None, self.name, "")
+        store = Store(None, self.name, game)
         _pretrained(game, self.recall, GAMES_FOR_LEVEL[self.level]).copy_to(store)
         return _Fh2002(game, store, self.recall, False, seed)
 
 
 @functools.cache
 def _pretrained(game: Game, recall: str, games: int) -> Store:
-    trainee = _Fh2002(game, Store(None, Fh2002.name, ""), recall, True, _LEVEL_SEED)
+    trainee = _Fh2002(game, Store(None, Fh2002.name, game), recall, True, _LEVEL_SEED)
     both_sides = dict.fromkeys((0, 1), Contestant(trainee, Limits()))
     for _ in range(games):
         runner = GameRunner(game.begin(), both_sides)

@@ -43,6 +43,7 @@ class Mcts(SearchingPlayer):
     """Monte Carlo tree search with playouts or a network, proofs and tree reuse."""
 
     name = "mcts"
+    node_unit = "simulations"
     memory: int = option(default_memory(256 * 2**20), Size(), "room for the trees of all threads")
     net: NetworkName = option(None, NetworkKind(), "a value network, in place of playouts")
     exploration: float | None = option(

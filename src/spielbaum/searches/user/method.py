@@ -25,6 +25,7 @@ from spielbaum.searches.user.compiled import (
     as_arguments,
     new_root,
 )
+from spielbaum.support.digests import Digests
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,9 @@ class UserMethod(UserDefined, Method):
 
     def require_fit(self, game: Game) -> None:
         self._require_method("search", "game, state, run")
+
+    def digests(self, game: Game) -> Digests:
+        return self._digests_of(self._marks)
 
     def searcher(self, game: Puzzle, context: Context) -> Searcher:
         options = as_arguments(self._arguments())

@@ -33,6 +33,7 @@ from spielbaum.searches.user.compiled import (
     new_root,
 )
 from spielbaum.support.clock import Every
+from spielbaum.support.digests import Digests
 from spielbaum.support.errors import GameError
 from spielbaum.support.options import COUNT, option
 
@@ -43,6 +44,7 @@ log = logging.getLogger("spielbaum")
 @dataclass(frozen=True)
 class UserPlayer(UserDefined, Player):
     _marks = ("choose",)
+    node_unit = "positions"  # Each move that it plays leads to one.
     nodes: int | None = option(None, COUNT, "stop after it has played this many moves")
 
     def limits(self, seconds: float | None) -> Limits:
@@ -50,6 +52,9 @@ class UserPlayer(UserDefined, Player):
 
     def require_fit(self, game: Game) -> None:
         self._require_method("choose", "game, state, run")
+
+    def digests(self, game: Game) -> Digests:
+        return self._digests_of(self._marks)
 
     def engine(self, game: Game, seed: int, threads: int = 1) -> Engine:
         options = as_arguments(self._arguments())
