@@ -8,7 +8,7 @@ import spielbaum as sb
 from spielbaum.native import bind, new_rng
 from spielbaum.searches.morpion import best
 from spielbaum.searches.morpion.lend import line_set, peeling
-from spielbaum.searches.morpion.lend.cycle import Leg, begin_cycle, new_work, run_cycle
+from spielbaum.searches.morpion.lend.cycle import Phase, begin_cycle, new_work, run_cycle
 from spielbaum.searches.morpion.lend.method import Lend
 from spielbaum.searches.morpion.lend.pool import Family
 from spielbaum.searches.puzzle.context import changed_top_games, new_context
@@ -40,7 +40,7 @@ def walked(game, seed, steps=20_000):
     context = new_context(root.game.rules, root.state(), new_rng(seed), budget=steps)
     work = new_work(context.root, 5, root.game.free_dots)
     start = np.array(random_game(game.replace(ANY, "morpion"), seed).numbers)
-    begin_cycle(work, start, [Leg(steps + 1, root.game.free_dots // 2 + 4, 2, 1, 0.8)])
+    begin_cycle(work, start, [Phase(steps + 1, root.game.free_dots // 2 + 4, 2, 1, 0.8)])
     assert not bind(run_cycle, root.game.rules)(context, work)
     given = {at for at in range(4096) if int(context.root.dots[at >> 6]) >> (at & 63) & 1}
     return root.game.rules, work.lines, given

@@ -14,7 +14,7 @@ from tests.helpers import random_game
 
 def wander(game, board, root, rng, walk, steps):
     if board.length == 0:
-        load(game, board, root, rng, board.aside, int(walk.stem))
+        load(game, board, root, rng, board.aside, int(walk.kept))
     begin_walk(walk, 2.0)
     for _ in range(steps):
         step(game, board, rng, walk)
@@ -68,7 +68,7 @@ def test_a_dead_end_is_no_trap():
     assert found.best > 60
 
 
-def test_relining_keeps_the_stem_and_stays_on_the_grid():
+def test_relining_keeps_the_first_moves_and_stays_on_the_grid():
     old = sb.search("morpion", "rebuild:nodes=500000", seed=1, threads=1).position
     root, board, rng, lines = (
         old.rewound(0),
@@ -76,11 +76,11 @@ def test_relining_keeps_the_stem_and_stays_on_the_grid():
         new_rng(1),
         np.array(old.numbers, MOVE),
     )
-    trunk = bind(cut_back, old.game.rules)(board, root.state(), rng, lines)
-    assert old.score / 2 < trunk < old.score
-    assert root.after(lines[:trunk]).score == trunk
+    playable = bind(cut_back, old.game.rules)(board, root.state(), rng, lines)
+    assert old.score / 2 < playable < old.score
+    assert root.after(lines[:playable]).score == playable
     walk, advance = new_walk(shortcuts=True), bind(wander, old.game.rules)
-    walk.stem, board.aside[:20], board.length = 20, lines[:20], 0
+    walk.kept, board.aside[:20], board.length = 20, lines[:20], 0
     grid = board.dots.copy()
     advance(board, root.state(), rng, walk, 50_000)
     new = root.after(board.moves[1 : board.length + 1] & 0xFFFF)

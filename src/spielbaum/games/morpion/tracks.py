@@ -55,6 +55,7 @@ def _crossings() -> Array:
 # A point's crossing holds all four of its numbers, in 16 bits each. This table gives the crossing
 # for any one of them, or OUTSIDE in the margin.
 CROSSINGS = _crossings()
+HORIZONTAL = (CROSSINGS & 0xFFFF).astype(np.uint16)  # This gives only the horizontal number.
 
 
 @kernel

@@ -24,8 +24,8 @@ from spielbaum.searches.puzzle.context import (
 from spielbaum.searches.puzzle.method import Searcher
 from spielbaum.support.options import Number, option
 
-_TURN = 10_000_000  # Steps of `rebuild`: a second or two.
-_BRIEF = 2.0  # Seconds. A search that is shorter has no use for `lend`, and does not compile it.
+_TURN = 10_000_000  # The steps of one turn of `rebuild`, which take a second or two.
+_BRIEF_SECONDS = 2.0  # A shorter search has no use for `lend`, and does not compile it.
 _LEAST_MEMORY = 4 * 2**20
 
 
@@ -41,17 +41,16 @@ class Best(FamilyMethod, Rebuild):
             return Lend(given=self.given).searcher(game, context)
         if (self.memory or UNLIMITED) < _LEAST_MEMORY:
             return Rebuild.searcher(self, game, context)
-        return _BestSearcher(
-            self, game, context, Lend(given=self.given, focus=self.polish).plan(game)
-        )
+        plan = Lend(given=self.given, focus=self.polish).plan(game)
+        return _BestSearcher(self, game, context, plan)
 
     @property
     def is_brief(self) -> bool:
-        return (self.time or UNLIMITED) < _BRIEF or (self.nodes or UNLIMITED) < _TURN
+        return (self.time or UNLIMITED) < _BRIEF_SECONDS or (self.nodes or UNLIMITED) < _TURN
 
 
 class _BestSearcher(LendSearcher):
-    """`rebuild` scouts. It follows its own schedule, and is paused after each turn."""
+    """This is `lend` with `rebuild` as its scout, which is paused after each turn."""
 
     def __init__(self, method: Best, game: Any, context: Context, plan: Plan) -> None:
         self._is_brief = method.is_brief
@@ -78,15 +77,16 @@ class _BestSearcher(LendSearcher):
             top_games = self._scout.context.top_games
             top_games.bar = top_games.scores[:] = NO_SCORE
 
-    def _scout_on(self, stop: StopFlag) -> Family | None:
-        counters, end = self.context.counters, self._now.began + _TURN
+    def _continue_scouting(self, stop: StopFlag) -> Family | None:
+        counters = self.context.counters
+        end = self._progress.began + _TURN
         if counters.playouts < end:
-            budget, counters.budget = counters.budget, min(counters.budget, end)
+            budget = counters.budget
+            counters.budget = min(budget, end)
             is_over = self._scout.advance(stop)
             counters.budget = budget
             if not is_over:
                 return None
-        found = max(
-            changed_top_games(self._scout.context).values(), default=best_game(self.context)
-        )
+        top_games = changed_top_games(self._scout.context)
+        found = max(top_games.values(), default=best_game(self.context))
         return Family.of(np.array(found.line, int))

@@ -1,4 +1,4 @@
-"""A cycle: load a game, walk through a few legs, and make a game of the best set without debt."""
+"""A cycle loads a game, anneals it in a few phases, and plays the longest set without debt."""
 
 from typing import Any, NamedTuple
 
@@ -13,8 +13,8 @@ from spielbaum.searches.morpion.lend.walk import MOST_DOTS, new_walk, remember, 
 from spielbaum.searches.puzzle.context import Context, extend, is_time_to_pause
 from spielbaum.searches.puzzle.playouts import uniform_playout
 
-MOST_LEGS = 128
-FAILED = -1  # As the length of a cycle's result: the lent dots were never paid back.
+_MOST_PHASES = 128
+FAILED = -1  # This is the length of a cycle's result if the lent dots were never paid back.
 _STEPS_AT_ONCE = 4096
 # With a free start, a loose piece of the grid can crawl as far as it may. Only a game that then
 # runs on by itself for this many points has outgrown the board.
@@ -23,67 +23,78 @@ WIDEST = USABLE - 2 * _ROOM_TO_FINISH
 _MOST_SAVED = 10.0  # Dots below the budget earn interest, up to so many.
 
 
-class Leg(NamedTuple):
-    """x starting dots over the budget cost `interest * x + stiffness * x * x`."""
+class Phase(NamedTuple):
+    """A part of a cycle, in which the budget, the prices and the temperatures stay the same.
+
+    To have x starting dots over the budget costs `interest * x + stiffness * x * x`.
+    """
 
     steps: int
     budget: float
     interest: float
     stiffness: float
     temperature: float
-    counts: bool = True  # Whether its sets may be the cycle's result.
-    only_in_debt: bool = False
-    floor: int = 0  # The leg is skipped if the set has fewer lines, as all hope is gone.
-    # Within `radius` of the point `centre`, the temperature is `heat`.
+    may_be_result: bool = True  # Whether one of its sets may become the cycle's result.
+    only_in_debt: bool = False  # If so, the phase is skipped once no dot is lent.
+    fewest_lines: int = 0  # The phase is skipped if the set has fewer lines.
+    # Within `radius` of the point `centre`, the temperature is `spot_temperature`.
     centre: int = 0
     radius: int = 0
-    heat: float = 0.0
+    spot_temperature: float = 0.0
 
 
-class Work(NamedTuple):
+class CycleWork(NamedTuple):
     lines: Record
     walk: Record
-    legs: Array
+    phases: Array
     cycle: Record
     state: State
 
 
-def new_work(root: State, length: int, allowed: int) -> Work:
-    leg = blank(**{name: np.dtype(kind) for name, kind in Leg.__annotations__.items()})
+def new_work(root: State, length: int, allowed: int) -> CycleWork:
+    phase = blank(**Phase.__annotations__)
     cycle = blank(
         allowed=np.int64,
-        legs=np.int64,
-        next_leg=np.int64,
-        steps_left=np.int64,  # Of the leg before that.
-        length=np.int64,  # Of the game to start from, and in the end of the result.
+        phases=np.int64,
+        next_phase=np.int64,
+        steps_left=np.int64,  # The current phase has so many steps to go.
+        length=np.int64,  # `game` holds the game to start from, and in the end the result.
         game=(MOVE, LONGEST_GAME),
     )
     cycle.allowed = allowed
     lines = new_line_set(root, length, _ROOM_TO_FINISH if allowed else 0)
-    return Work(lines, new_walk(), blanks(leg, MOST_LEGS), cycle, copies(root, 1)[0])
+    return CycleWork(lines, new_walk(), blanks(phase, _MOST_PHASES), cycle, copies(root, 1)[0])
 
 
-def begin_cycle(work: Work, game: Array, legs: list[Leg]) -> None:
-    """With no legs, the cycle only plays the game to its end."""
+def begin_cycle(work: CycleWork, game: Array, phases: list[Phase]) -> None:
+    """Set up a cycle from this game. With no phases, it only plays the game to its end."""
     cycle = work.cycle
-    work.legs[: len(legs)] = legs
-    cycle.legs, cycle.next_leg, cycle.steps_left = len(legs), -1, 0
-    cycle.length, cycle.game[: len(game)] = len(game), game
-    work.walk.failures[:] = work.walk.rest[:] = 0
+    work.phases[: len(phases)] = phases
+    cycle.phases = len(phases)
+    cycle.next_phase = -1
+    cycle.steps_left = 0
+    cycle.length = len(game)
+    cycle.game[: len(game)] = game
+    work.walk.failures[:] = work.walk.skips[:] = 0
 
 
 @kernel
-def run_cycle(game: Morpion, context: Context, work: Work) -> bool:
-    """True once `cycle` holds its result."""
-    lines, walk, cycle, counters = work.lines, work.walk, work.cycle, context.counters
-    if cycle.next_leg < 0:
+def run_cycle(game: Morpion, context: Context, work: CycleWork) -> bool:
+    """Carry the cycle on, and return True once `work.cycle` holds its result."""
+    lines = work.lines
+    walk = work.walk
+    cycle = work.cycle
+    counters = context.counters
+    if cycle.next_phase < 0:
         load(game, lines, context.root, cycle.game, cycle.length)
         remember(lines, walk)
-        cycle.next_leg, walk.length = 0, FAILED if cycle.legs else walk.length
-    while cycle.steps_left or cycle.next_leg < cycle.legs:
+        cycle.next_phase = 0
+        if cycle.phases:
+            walk.length = FAILED
+    while cycle.steps_left or cycle.next_phase < cycle.phases:
         if cycle.steps_left == 0:
-            _begin_leg(work, work.legs[cycle.next_leg])
-            cycle.next_leg += 1
+            _begin_phase(work, work.phases[cycle.next_phase])
+            cycle.next_phase += 1
         steps = min(cycle.steps_left, counters.budget - counters.playouts, _STEPS_AT_ONCE)
         take_steps(game, lines, walk, context.rng, steps)
         cycle.steps_left -= steps
@@ -98,26 +109,34 @@ def run_cycle(game: Morpion, context: Context, work: Work) -> bool:
 
 
 @kernel
-def _begin_leg(work: Work, leg: Record) -> None:
-    walk, cycle = work.walk, work.cycle
-    if work.lines.count < leg.floor or (leg.only_in_debt and work.lines.dots <= cycle.allowed):
+def _begin_phase(work: CycleWork, phase: Record) -> None:
+    walk = work.walk
+    cycle = work.cycle
+    if work.lines.count < phase.fewest_lines:
         return
-    cycle.steps_left, walk.budget = leg.steps, leg.budget
-    walk.allowed = cycle.allowed if leg.counts else -1
+    if phase.only_in_debt and work.lines.dots <= cycle.allowed:
+        return
+    cycle.steps_left = phase.steps
+    walk.budget = phase.budget
+    walk.allowed = cycle.allowed if phase.may_be_result else -1
     for dots in range(len(walk.prices)):
-        over = max(dots - leg.budget, -_MOST_SAVED)
-        price = (leg.interest + max(over, 0.0) * leg.stiffness) * over
+        over = max(dots - phase.budget, -_MOST_SAVED)
+        price = (phase.interest + max(over, 0.0) * phase.stiffness) * over
         walk.prices[dots] = price if dots < MOST_DOTS else np.inf
     for point in range(POINTS):
-        across, down = point % SIDE - leg.centre % SIDE, point // SIDE - leg.centre // SIDE
-        is_near = across * across + down * down <= leg.radius * leg.radius
-        walk.temperatures[point] = leg.heat if is_near else leg.temperature
+        across, down = point % SIDE - phase.centre % SIDE, point // SIDE - phase.centre // SIDE
+        is_near = across * across + down * down <= phase.radius * phase.radius
+        walk.temperatures[point] = phase.spot_temperature if is_near else phase.temperature
 
 
 @kernel
-def _play_out(game: Any, context: Context, work: Work) -> int:
-    """Play the best set by the game's own rules, and on to the end. They know the board's edge."""
-    best, state = work.walk.best, work.state
+def _play_out(game: Any, context: Context, work: CycleWork) -> int:
+    """Play the best set by the game's own rules, finish it at random, and return its length.
+
+    Unlike the walk, those rules notice when a game reaches the board's edge.
+    """
+    best = work.walk.best
+    state = work.state
     _sort(best, work.walk.length)
     game.copy(state, context.root)
     for index in range(work.walk.length):
@@ -132,9 +151,10 @@ def _play_out(game: Any, context: Context, work: Work) -> int:
 
 @kernel
 def _sort(values: Array, count: int) -> None:
-    """By insertion, since Numba's own sort would allocate."""
+    """Sort by insertion, since Numba's own sort would allocate."""
     for end in range(1, count):
-        value, place = values[end], end
+        value = values[end]
+        place = end
         while place and values[place - 1] > value:
             values[place] = values[place - 1]
             place -= 1

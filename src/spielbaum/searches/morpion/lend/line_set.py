@@ -10,21 +10,30 @@ import numpy as np
 
 from spielbaum.core.protocol import State
 from spielbaum.games.morpion.rules import LONGEST_GAME, Morpion
-from spielbaum.games.morpion.tracks import CROSSINGS, LINES, MARGIN, SIDE, TRACKS, track_and_bit
+from spielbaum.games.morpion.tracks import (
+    CROSSINGS,
+    HORIZONTAL,
+    LINES,
+    MARGIN,
+    SIDE,
+    TRACKS,
+    track_and_bit,
+)
 from spielbaum.native import Array, Record, blank, kernel, lowest_bit, unsigned
 
 POINTS = SIDE * SIDE
 # A point's `cover` is ONCE for each line through it, plus the sum of those lines' numbers. So where
 # there is only one, the low bits name it.
 ONCE = 1 << 20
-GAP = 1 << 12  # Between new ranks, so that other lines fit in later.
+GAP = 1 << 12  # New ranks lie this far apart, so that other lines fit in later.
 NEVER = 1 << 60  # The rank where there is no line.
-_GIVEN_COVER, _GIVEN_RANK = 2 * ONCE, 1  # A dot of the root can never be a line's own.
-_POINT = (CROSSINGS & 0xFFFF).astype(np.uint16)
+# A dot of the root counts as covered twice, so that it can never be a line's own.
+_GIVEN_COVER = 2 * ONCE
+_GIVEN_RANK = 1
 
 
 def new_line_set(root: State, length: int, margin: int) -> Record:
-    """Its lines stay `margin` points away from the edge of the search's board."""
+    """Return a set whose lines must stay `margin` points from the edge of the search's board."""
     lines = blank(
         count=np.int64,
         dots=np.int64,  # How many starting dots it needs, beside those of the root.
@@ -40,9 +49,9 @@ def new_line_set(root: State, length: int, margin: int) -> Record:
         dot=(np.uint16, LINES),
         cover=(np.int32, POINTS),
         made=(np.int64, POINTS),  # The rank of the line whose dot a point is, or 0.
-        ranks=(np.int64, LINES),  # Of the line that joins a point to the next on its track.
+        ranks=(np.int64, LINES),  # The rank of the line from a point to the next on its track.
     )
-    y, x = np.divmod(_POINT.reshape(TRACKS, SIDE), SIDE)
+    y, x = np.divmod(HORIZONTAL.reshape(TRACKS, SIDE), SIDE)
     is_outside = np.minimum.reduce([x, y, SIDE - 1 - x, SIDE - 1 - y]) < MARGIN + margin
     outside = (is_outside << np.arange(SIDE)).sum(axis=1)
     lines.barred = root.blocked | np.bitwise_or.reduce([outside >> at for at in range(length)])
@@ -51,35 +60,39 @@ def new_line_set(root: State, length: int, margin: int) -> Record:
 
 @kernel
 def point_on(line: int, index: int) -> int:
-    return unsigned(_POINT[unsigned(line + index)])
+    return unsigned(HORIZONTAL[unsigned(line + index)])
 
 
 def points_on(game: Morpion, line: int) -> list[int]:
-    return list(_POINT[line : line + game.length].tolist())
+    return list(HORIZONTAL[line : line + game.length].tolist())
 
 
 @kernel
 def points_of(game: Morpion, line: int) -> int:
-    """A line's points, as bits of its track's word."""
+    """Return a line's points, as bits of its track's word."""
     return (1 << game.length) - 1 << (line & 63)
 
 
 @kernel
 def add(game: Morpion, lines: Record, line: int) -> None:
-    """The line has no rank yet."""
-    lines.lines[unsigned(lines.count)], lines.place[unsigned(line)] = line, lines.count
+    """Add a line to the set, without giving it a rank."""
+    lines.lines[unsigned(lines.count)] = line
+    lines.place[unsigned(line)] = lines.count
     _toggle(game, lines, line, 1)
 
 
 @kernel
 def remove(game: Morpion, lines: Record, line: int) -> None:
-    place, last = lines.place[unsigned(line)], lines.lines[unsigned(lines.count - 1)]
-    lines.lines[place], lines.place[last] = last, place
+    place = lines.place[unsigned(line)]
+    last = lines.lines[unsigned(lines.count - 1)]
+    lines.lines[place] = last
+    lines.place[last] = place
     _toggle(game, lines, line, -1)
 
 
 @kernel
 def _toggle(game: Morpion, lines: Record, line: int, sign: int) -> None:
+    """Update the covers and counts for a line that is added (`sign` 1) or removed (-1)."""
     lines.starts[line >> 6 & 255] ^= 1 << (line & 63)
     changed = -1
     for index in range(game.length):
@@ -100,7 +113,8 @@ def _toggle(game: Morpion, lines: Record, line: int, sign: int) -> None:
 
 @kernel
 def set_rank(game: Morpion, lines: Record, line: int, dot: int, rank: int) -> None:
-    lines.dot[unsigned(line)], lines.made[unsigned(dot)] = dot, rank
+    lines.dot[unsigned(line)] = dot
+    lines.made[unsigned(dot)] = rank
     lines.top = max(lines.top, rank)
     for index in range(game.length - 1):
         lines.ranks[unsigned(line + index)] = rank
@@ -108,7 +122,7 @@ def set_rank(game: Morpion, lines: Record, line: int, dot: int, rank: int) -> No
 
 @kernel
 def clear_rank(game: Morpion, lines: Record, line: int) -> int:
-    """Return the rank that the line had."""
+    """Take a line's rank away, and return it."""
     rank = int(lines.ranks[unsigned(line)])
     lines.made[lines.dot[unsigned(line)]] = 0
     for index in range(game.length - 1):
@@ -118,14 +132,16 @@ def clear_rank(game: Morpion, lines: Record, line: int) -> int:
 
 @kernel
 def load(game: Morpion, lines: Record, root: State, moves: Array, count: int) -> None:
-    """Make it the set of these moves, which are in a playable order."""
+    """Fill the set with these moves, which are in a playable order."""
     lines.count = lines.dots = 0
     lines.top = _GIVEN_RANK
     for track in range(TRACKS):
-        lines.covered[track], lines.lone[track], lines.starts[track] = root.dots[track], 0, 0
+        lines.covered[track] = root.dots[track]
+        lines.lone[track] = lines.starts[track] = 0
     for point in range(POINTS):
         is_given = int(root.dots[point >> 6]) >> (point & 63) & 1
-        lines.cover[point], lines.made[point] = is_given * _GIVEN_COVER, is_given * _GIVEN_RANK
+        lines.cover[point] = is_given * _GIVEN_COVER
+        lines.made[point] = is_given * _GIVEN_RANK
     for number in range(LINES):
         lines.ranks[number] = NEVER
     for index in range(count):

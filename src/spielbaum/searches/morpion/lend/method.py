@@ -1,10 +1,10 @@
-"""`lend`: its options."""
+"""The options of `lend`."""
 
 from dataclasses import dataclass, field
 from typing import Any
 
 from spielbaum.core.protocol import Puzzle
-from spielbaum.searches.morpion.lend.climate import Climate, climates
+from spielbaum.searches.morpion.lend.phases import TurnSettings, default_settings
 from spielbaum.searches.morpion.lend.searcher import LendSearcher, Plan
 from spielbaum.searches.puzzle.context import Context, FoundGame
 from spielbaum.searches.puzzle.method import Method, Searcher
@@ -13,7 +13,7 @@ from spielbaum.support.options import Number, option
 
 @dataclass(frozen=True)
 class FamilyMethod(Method):
-    """One that keeps a pool of families of grids, and so can start from many games at once."""
+    """A method that keeps a pool of families of grids, and so can start from many games."""
 
     only_for = "morpion"
     chooses_start = keeps_families = True
@@ -44,10 +44,10 @@ class Lend(FamilyMethod):
         return searcher
 
     def plan(self, game: Any) -> Plan:
-        scouting, polishing = climates(game.free_dots > 0)
+        scouting, polishing = default_settings(game.free_dots > 0)
         chosen: dict[str, Any] = {
             name: value
-            for name in Climate._fields
+            for name in TurnSettings._fields
             if (value := getattr(self, name, None)) is not None
         }
         scouting = scouting._replace(burst=self.burst or scouting.burst)

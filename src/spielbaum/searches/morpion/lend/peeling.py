@@ -1,4 +1,4 @@
-"""Whether a set of lines is still a game once a new line has joined it.
+"""The test of whether a set of lines is still a game once a new line has joined it.
 
 It is one exactly when it can be peeled: some line has a point that no other covers, and the rest
 can be peeled too. That costs a pass over most of the set. But most new lines fit into the order
@@ -23,11 +23,16 @@ from spielbaum.searches.morpion.lend.line_set import (
 
 @kernel
 def fit_in(game: Morpion, lines: Record, line: int) -> bool:
-    """Rank a line after the makers of its points, and before the first use of one that has none."""
+    """Try to rank a line within the order that we have, and return whether that worked.
+
+    It must come after the lines that make its points, and before the first use of a point that no
+    line makes, which becomes its dot.
+    """
     after = unmade = 0
     for index in range(game.length):
         made = int(lines.made[point_on(line, index)])
-        after, unmade = max(after, made), unmade | int(made == 0) << index
+        after = max(after, made)
+        unmade |= int(made == 0) << index
     while unmade:
         dot = point_on(line, lowest_bit(unmade))
         room = _first_use(lines, dot) - after
@@ -40,7 +45,9 @@ def fit_in(game: Morpion, lines: Record, line: int) -> bool:
 
 @kernel
 def _first_use(lines: Record, point: int) -> int:
-    first, crossing = NEVER, int(CROSSINGS[point])
+    """Return the lowest rank of any line through a point."""
+    first = NEVER
+    crossing = int(CROSSINGS[point])
     for direction in range(4):
         number = crossing >> 16 * direction & LINES - 1
         first = min(first, int(lines.ranks[number]), int(lines.ranks[unsigned(number - 1)]))
@@ -49,9 +56,13 @@ def _first_use(lines: Record, point: int) -> int:
 
 @kernel
 def peel(game: Morpion, lines: Record, newcomer: int) -> bool:
-    """Peel until the newcomer comes off, since the rest was a game before. Rank what came off."""
+    """Return whether the set is a game, and if so rank the lines that were peeled off.
+
+    Peeling stops once the newcomer comes off, since the rest was a game before.
+    """
     waiting = scratch(POINTS, np.uint16)  # Points that only one line covers.
-    peeled, dots = scratch(LONGEST_GAME, np.uint16), scratch(LONGEST_GAME, np.uint16)
+    peeled = scratch(LONGEST_GAME, np.uint16)
+    dots = scratch(LONGEST_GAME, np.uint16)
     end = 0
     for place in range(lines.count):
         line = int(lines.lines[place])
@@ -60,10 +71,13 @@ def peel(game: Morpion, lines: Record, newcomer: int) -> bool:
         end += lone != 0
     at = count = line = 0
     while at < end and line != newcomer:
-        dot, at = waiting[unsigned(at)], at + 1
+        dot = waiting[unsigned(at)]
+        at += 1
         if lines.cover[dot]:
             line = int(lines.cover[dot]) - ONCE
-            peeled[unsigned(count)], dots[unsigned(count)], count = line, dot, count + 1
+            peeled[unsigned(count)] = line
+            dots[unsigned(count)] = dot
+            count += 1
             for index in range(game.length):
                 point = waiting[unsigned(end)] = point_on(line, index)
                 lines.cover[point] -= ONCE + line
@@ -82,6 +96,6 @@ def peel(game: Morpion, lines: Record, newcomer: int) -> bool:
 
 @kernel
 def _release_dot(lines: Record, line: int) -> None:
-    """Unless another line has taken it over already."""
+    """Mark a line's dot as unmade, unless another line has taken it over already."""
     dot = lines.dot[unsigned(line)]
     lines.made[dot] *= lines.made[dot] != lines.ranks[unsigned(line)]

@@ -16,7 +16,7 @@ POOL_SIZE = 24
 class Family(NamedTuple):
     key: int
     best: Array
-    current: Array  # Where its last turn has stopped.
+    current: Array  # The game at which its last turn stopped.
     idle: int = 0  # Turns since its last gain.
 
     @classmethod
@@ -25,10 +25,10 @@ class Family(NamedTuple):
 
 
 class Pool:
-    """A family's promise is its score, less `wear` for each doubling of its idle turns."""
+    """A family's priority is its score, less `penalty` for each doubling of its idle turns."""
 
-    def __init__(self, length: int, wear: float) -> None:
-        self._wear = wear
+    def __init__(self, length: int, penalty: float) -> None:
+        self._penalty = penalty
         member = blank(
             key=np.int64,
             idle=np.int64,
@@ -44,7 +44,7 @@ class Pool:
         return bool(self.members["best_length"].any())
 
     def lead(self) -> float:
-        """How far the best family stands above the median one, as a share of its length."""
+        """Return how far the best family stands above the median one, as a share of its length."""
         lengths = self.members["best_length"][self.members["best_length"] > 0]
         return float(1 - np.median(lengths) / lengths.max())
 
@@ -52,39 +52,47 @@ class Pool:
         self.members["best_length"] = 0
 
     def admit(self, family: Family) -> int:
-        """Of two games of one family the better stays, and at a tie the one with more turns.
+        """Offer a family to the pool, and return the key by which the pool knows it.
 
-        Return the key by which the pool knows the family.
+        Of two games of one family the better stays, and at a tie the one with more idle turns.
         """
-        members, grid = self.members, self._grid(tuple(family.best.tolist()))
+        members = self.members
+        grid = self._grid(tuple(family.best.tolist()))
         for place in np.flatnonzero(members["best_length"]):
             other = self._family(int(place))
             if grid.is_same_family(self._grid(tuple(other.best.tolist()))):
                 family = max(family, other, key=lambda each: (len(each.best), each.idle))
-                family, members[place].best_length = family._replace(key=other.key), 0
-        # An untried family can push out a better one that is worn, but none of the better half.
+                family = family._replace(key=other.key)
+                members[place].best_length = 0
+        # An untried family can push out a better one that has stalled, but none of the better half.
         lower_half = np.argsort(members["best_length"], kind="stable")[: POOL_SIZE // 2]
-        promises = self._promises()[lower_half]
-        member = members[lower_half[np.argmin(promises)]]
-        if len(family.best) >= promises.min():
-            member.key, member.idle = family.key, family.idle
-            member.best_length, member.current_length = len(family.best), len(family.current)
+        priorities = self._priorities()[lower_half]
+        member = members[lower_half[np.argmin(priorities)]]
+        if len(family.best) >= priorities.min():
+            member.key = family.key
+            member.idle = family.idle
+            member.best_length = len(family.best)
+            member.current_length = len(family.current)
             member.best[: len(family.best)] = family.best
             member.current[: len(family.current)] = family.current
         return family.key
 
-    def take_most_promising(self) -> Family:
-        place = int(np.argmax(self._promises()))
-        family, self.members[place].best_length = self._family(place), 0
+    def take_next(self) -> Family:
+        """Take the family with the highest priority out of the pool."""
+        place = int(np.argmax(self._priorities()))
+        family = self._family(place)
+        self.members[place].best_length = 0
         return family
 
-    def _promises(self) -> Array:
-        lengths, idle = self.members["best_length"], self.members["idle"]
-        return np.where(lengths, lengths - self._wear * np.log2(1 + idle), -np.inf)
+    def _priorities(self) -> Array:
+        lengths = self.members["best_length"]
+        penalties = self._penalty * np.log2(1 + self.members["idle"])
+        return np.where(lengths, lengths - penalties, -np.inf)
 
     def _family(self, place: int) -> Family:
         member = self.members[place]
-        best, current = member.best[: member.best_length], member.current[: member.current_length]
+        best = member.best[: member.best_length]
+        current = member.current[: member.current_length]
         return Family(int(member.key), best.astype(int), current.astype(int), int(member.idle))
 
 

@@ -1,4 +1,4 @@
-"""Finding a game that makes exactly a given set of dots, by answer set programming.
+"""The search for a game that makes exactly a given set of dots, by answer set programming.
 
 A long game fills its dots almost as tightly as lines can: they have room for only a line or two
 more. That slack leaves so little choice that the solver settles most sets in a thousand conflicts.
@@ -21,9 +21,9 @@ _MOST_CONFLICTS = 4000
 
 
 def tile(game: Morpion, lines: list[int], wanted: set[int]) -> list[int] | None:
-    """A game of some of these lines that makes the wanted dots. Their other points are given.
+    """Return a game of some of these lines that makes the wanted dots, given their other points.
 
-    None if there is no such game, or if the question is too hard.
+    Return None if there is no such game, or if the question is too hard.
     """
     lines = [line for line in lines if not wanted.isdisjoint(points_on(game, line))]
     runs = _runs(game, lines)
@@ -41,12 +41,13 @@ def tile(game: Morpion, lines: list[int], wanted: set[int]) -> list[int] | None:
 
 
 class _Program:
-    """Each wanted dot is made by one line, once that line's other dots are there."""
+    """The solver's program: each wanted dot is made by one line, once its other dots are there."""
 
     def __init__(
         self, game: Morpion, backend: "clingo.Backend", lines: list[int], wanted: set[int]
     ) -> None:
-        self._game, self._backend = game, backend
+        self._game = game
+        self._backend = backend
         self._drawn = {line: backend.add_atom() for line in lines}
         self._made = {dot: backend.add_atom() for dot in sorted(wanted)}
         self._makers: dict[int, dict[int, int]] = {dot: {} for dot in self._made}
@@ -57,7 +58,8 @@ class _Program:
             self._at_most(1, list(self._makers[dot].values()))
 
     def _offer(self, line: int) -> None:
-        backend, drawn = self._backend, self._drawn[line]
+        backend = self._backend
+        drawn = self._drawn[line]
         makes = {dot: backend.add_atom() for dot in self._wanted_on(line)}
         backend.add_rule(list(makes.values()), choice=True)
         self._at_most(1, list(makes.values()))
@@ -70,10 +72,14 @@ class _Program:
             self._forbid(drawn, overlapping)
 
     def limit_waste(self, runs: list[list[int]], slack: int) -> None:
-        """This follows from the rules, but the solver cannot count well enough to see it."""
+        """Let all runs together fall at most `slack` lines short of what they can hold.
+
+        This follows from the rules, but the solver cannot count well enough to see it.
+        """
         wasted = []
         for run in runs:
-            earliest, latest = _packed(self._game, run), _packed(self._game, run[::-1])[::-1]
+            earliest = _packed(self._game, run)
+            latest = _packed(self._game, run[::-1])[::-1]
             undrawn = [(-self._drawn[line], 1) for line in run]
             short_by = [self._backend.add_atom() for _ in earliest[: slack + 1]]
             for count, atom in enumerate(short_by, 1):
@@ -109,7 +115,7 @@ class _Program:
 
 
 def _runs(game: Morpion, lines: list[int]) -> list[list[int]]:
-    """The lines in groups, so that no line overlaps one of another group."""
+    """Return the lines in groups, so that no line overlaps one of another group."""
     runs: list[list[int]] = []
     for line in sorted(lines):
         if not runs or line - runs[-1][-1] > game.reach:
@@ -119,7 +125,7 @@ def _runs(game: Morpion, lines: list[int]) -> list[list[int]]:
 
 
 def _packed(game: Morpion, run: list[int]) -> list[int]:
-    """As many lines as a run can hold, pushed toward its first."""
+    """Return as many lines as a run can hold, pushed toward its first."""
     packed = run[:1]
     for line in run:
         if abs(line - packed[-1]) > game.reach:

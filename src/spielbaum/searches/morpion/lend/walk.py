@@ -20,9 +20,9 @@ from spielbaum.searches.morpion.lend.line_set import (
 from spielbaum.searches.morpion.lend.peeling import fit_in, peel
 
 MOST_DOTS = 256
-# Peeling costs as much as a hundred other steps. So a line that has needed it goes without for some
-# turns, and for one more each time that it fails.
-_LEAST_REST, _LONGEST_REST = 4, 40
+# Peeling costs as much as a hundred other steps. So a line that has needed it is skipped the next
+# few times that it would need it, and once more for each time that peeling has failed.
+_FEWEST_SKIPS, _MOST_SKIPS = 4, 40
 _MINUS_LOG = -np.log((np.arange(4096, dtype=np.float32) + 0.5) / 4096)
 
 
@@ -33,30 +33,32 @@ def new_walk() -> Record:
         prices=(np.float32, MOST_DOTS + 8),  # By the number of starting dots.
         temperatures=(np.float32, POINTS),  # By a line's middle point.
         failures=(np.uint8, LINES),
-        rest=(np.uint8, LINES),
-        length=np.int64,  # Of the longest set that had no debt,
-        best=(np.int64, LONGEST_GAME),  # whose lines are here as rank * LINES + line.
+        skips=(np.uint8, LINES),
+        length=np.int64,  # The longest set without debt has so many lines.
+        best=(np.int64, LONGEST_GAME),  # Each of them is here as rank * LINES + line.
     )
 
 
 @kernel
 def take_steps(game: Morpion, lines: Record, walk: Record, rng: Record, steps: int) -> None:
     for _ in range(steps):
-        # 16 bits choose a line of the set, 12 the slack, 3 the kind of step, and 32 a new line.
-        dice = random_bits(rng)
-        near = int(lines.lines[unsigned((dice & 0xFFFF) * int(lines.count) >> 16)])
+        # 16 bits choose a line of the set, 12 the threshold, 3 the kind of step, 32 a new line.
+        bits = random_bits(rng)
+        near = int(lines.lines[unsigned((bits & 0xFFFF) * int(lines.count) >> 16)])
         temperature = walk.temperatures[point_on(near, game.length >> 1)]
-        slack = temperature * _MINUS_LOG[dice >> 16 & 4095] + walk.prices[unsigned(lines.dots)]
-        if dice >> 28 & 7:
-            has_moved = _try_line(game, lines, walk, _line_across(game, near, dice), slack)
+        # The step is accepted if the new price, plus the lines that it loses, is at most this.
+        threshold = temperature * _MINUS_LOG[bits >> 16 & 4095] + walk.prices[unsigned(lines.dots)]
+        if bits >> 28 & 7:
+            has_moved = _try_line(game, lines, walk, _line_across(game, near, bits), threshold)
         else:
-            has_moved = _try_drop(game, lines, walk, near, slack)
+            has_moved = _try_drop(game, lines, walk, near, threshold)
         if has_moved and lines.dots <= walk.allowed and lines.count > walk.length:
             remember(lines, walk)
 
 
 @kernel
 def remember(lines: Record, walk: Record) -> None:
+    """Note the set as the best so far."""
     walk.length = lines.count
     for place in range(lines.count):
         line = lines.lines[place]
@@ -64,17 +66,17 @@ def remember(lines: Record, walk: Record) -> None:
 
 
 @kernel
-def _line_across(game: Morpion, near: int, dice: int) -> int:
-    """A random line through a random point of this one."""
-    crossing = int(CROSSINGS[unsigned(near + ((dice >> 32 & 0x7FFF) * game.length >> 15))])
-    number = crossing >> (dice >> 58 & 48) & LINES - 1
-    return number - ((dice >> 47 & 0x7FFF) * game.length >> 15)
+def _line_across(game: Morpion, near: int, bits: int) -> int:
+    """Return a random line through a random point of this one."""
+    crossing = int(CROSSINGS[unsigned(near + ((bits >> 32 & 0x7FFF) * game.length >> 15))])
+    number = crossing >> (bits >> 58 & 48) & LINES - 1
+    return number - ((bits >> 47 & 0x7FFF) * game.length >> 15)
 
 
 @kernel
-def _try_drop(game: Morpion, lines: Record, walk: Record, line: int, slack: float) -> bool:
+def _try_drop(game: Morpion, lines: Record, walk: Record, line: int, threshold: float) -> bool:
     lost = popcount(int(lines.lone[line >> 6 & 255]) & points_of(game, line))
-    if 1 + walk.prices[unsigned(lines.dots + 1 - lost)] > slack or lines.count == 1:
+    if 1 + walk.prices[unsigned(lines.dots + 1 - lost)] > threshold or lines.count == 1:
         return False
     clear_rank(game, lines, line)
     remove(game, lines, line)
@@ -82,9 +84,13 @@ def _try_drop(game: Morpion, lines: Record, walk: Record, line: int, slack: floa
 
 
 @kernel
-def _try_line(game: Morpion, lines: Record, walk: Record, line: int, slack: float) -> bool:
-    """All that the energy depends on lies on the line's own track, so this needs no loop."""
-    track, first, points = line >> 6 & 255, line & 63, points_of(game, line)
+def _try_line(game: Morpion, lines: Record, walk: Record, line: int, threshold: float) -> bool:
+    """Try to add a line in the place of those that it overlaps, and return whether that worked.
+
+    All that the energy depends on lies on the line's own track, so this needs no loop.
+    """
+    track, first = line >> 6 & 255, line & 63
+    points = points_of(game, line)
     starts = int(lines.starts[track])
     in_the_way = starts & ((2 << 2 * game.reach) - 1 << first >> game.reach)
     second = in_the_way & in_the_way - 1
@@ -94,7 +100,7 @@ def _try_line(game: Morpion, lines: Record, walk: Record, line: int, slack: floa
     fewer_lines = popcount(in_the_way) - 1
     dots = lines.dots + gained - popcount(uncovered & int(lines.lone[track])) + fewer_lines
     is_barred = (starts | int(lines.barred[track])) >> first & 1
-    if (fewer_lines + walk.prices[unsigned(max(dots, 0))] > slack) | is_barred:
+    if (fewer_lines + walk.prices[unsigned(max(dots, 0))] > threshold) | is_barred:
         return False
     if gained > 2 and lines.dots + 3 > walk.budget:  # Such a stray line would only be in the way.
         return False
@@ -111,9 +117,10 @@ def _replace(game: Morpion, lines: Record, walk: Record, line: int, one: int, ot
         clear_rank(game, lines, one) if one else 0,
         clear_rank(game, lines, other) if other else 0,
     )
-    is_game, at = fit_in(game, lines, line), unsigned(line)
-    if not is_game and walk.rest[at]:
-        walk.rest[at] -= 1
+    is_game = fit_in(game, lines, line)
+    at = unsigned(line)
+    if not is_game and walk.skips[at]:
+        walk.skips[at] -= 1
     else:
         for old in olds:
             if old:
@@ -121,9 +128,9 @@ def _replace(game: Morpion, lines: Record, walk: Record, line: int, one: int, ot
         add(game, lines, line)
         if is_game or peel(game, lines, line):
             if not is_game:
-                walk.failures[at] = walk.rest[at] = _LEAST_REST
+                walk.failures[at] = walk.skips[at] = _FEWEST_SKIPS
             return True
-        walk.rest[at] = walk.failures[at] = min(int(walk.failures[at]) + 1, _LONGEST_REST)
+        walk.skips[at] = walk.failures[at] = min(int(walk.failures[at]) + 1, _MOST_SKIPS)
         remove(game, lines, line)
         for old in olds:
             if old:

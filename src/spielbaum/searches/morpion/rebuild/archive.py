@@ -1,4 +1,4 @@
-"""For each line, the best game that is built on it. Games are served by score, less wear.
+"""The archive holds the best game for each line, and chooses the game that a walk begins from.
 
 A line that only weaker games use thus keeps their family alive, however good the best game is.
 """
@@ -27,20 +27,21 @@ def new_archive(memory: int | None, longest: int) -> Archive:
     entry = blank(length=np.int32, visits=np.int32, grid=np.int32)
     head = blank(
         used=np.int64,
-        served=np.int64,  # The entry that the current walk has begun from.
+        chosen=np.int64,  # The entry that the current walk has begun from.
         entry=(np.uint16, LINES),
         length=(np.uint16, LINES),  # As in the line's entry, but quicker to reach.
         visits=(np.int32, _GRIDS),  # By a hash of the dots, since many lines share one game.
     )
-    size, each = LINES + 1, entry.dtype.itemsize + 2 * longest
+    size = LINES + 1
+    entry_bytes = entry.dtype.itemsize + 2 * longest
     if memory is not None:  # Once it is full, other lines get no entry until it is emptied.
-        size = max(min(size, (memory - head.dtype.itemsize) // each - 1), 2)
+        size = max(min(size, (memory - head.dtype.itemsize) // entry_bytes - 1), 2)
     return Archive(blanks(entry, size), np.zeros((size, longest), np.uint16), head)
 
 
 def empty(archive: Archive) -> None:
     head = archive.head
-    head.used = head.served = head.entry[:] = head.length[:] = head.visits[:] = 0
+    head.used = head.chosen = head.entry[:] = head.length[:] = head.visits[:] = 0
 
 
 def forget_visits(archive: Archive) -> None:
@@ -48,15 +49,20 @@ def forget_visits(archive: Archive) -> None:
 
 
 @kernel
-def offer(game: Morpion, archive: Archive, board: Record, trunk_only: bool) -> None:
-    """The trunk is what the last move depends on. The other lines come and go too easily."""
-    head, length = archive.head, int(board.length)
+def offer(game: Morpion, archive: Archive, board: Record, prerequisites_only: bool) -> None:
+    """Store the board's game under each of its lines for which it is the best so far.
+
+    With `prerequisites_only`, only the lines that the last move depends on count, since the others
+    come and go too easily.
+    """
+    head = archive.head
+    length = int(board.length)
     for move in range(1, length + 1):
         line = board.moves[move] & 0x3FFF
-        # A tie replaces the game that was served, so that an entry drifts.
-        if length + (head.entry[line] == head.served) <= head.length[line]:
+        # A tie replaces the game that the walk began from, so that an entry drifts.
+        if length + (head.entry[line] == head.chosen) <= head.length[line]:
             continue
-        if trunk_only:
+        if prerequisites_only:
             refresh(game, board, length)
             if not depends(board, length, move):
                 continue
@@ -71,17 +77,19 @@ def offer(game: Morpion, archive: Archive, board: Record, trunk_only: bool) -> N
 
 
 @kernel
-def serve(archive: Archive, rng: Record, penalty: float) -> int:
-    """Count a visit to the most promising entry, and return it."""
-    head, highest = archive.head, -math.inf
+def choose_entry(archive: Archive, rng: Record, penalty: float) -> int:
+    """Return the entry with the best score less a penalty for its visits, and count a visit."""
+    head = archive.head
+    highest = -math.inf
     for number in range(1, head.used + 1):
         entry = archive.entries[number]
         if entry.length + 1 > highest:
-            wear = penalty * math.log(1 + entry.visits + head.visits[unsigned(entry.grid)])
-            priority = entry.length - wear + random_fraction(rng)
+            deduction = penalty * math.log(1 + entry.visits + head.visits[unsigned(entry.grid)])
+            priority = entry.length - deduction + random_fraction(rng)
             if priority > highest:
-                head.served, highest = number, priority
-    entry = archive.entries[head.served]
+                head.chosen = number
+                highest = priority
+    entry = archive.entries[head.chosen]
     entry.visits += 1
     head.visits[unsigned(entry.grid)] += 1
-    return int(head.served)
+    return int(head.chosen)

@@ -1,18 +1,19 @@
-"""Which moves of the game depend on which."""
+"""The dependencies between a game's moves: a move needs the moves that made its line's dots."""
 
 from spielbaum.games.morpion.rules import Morpion
+from spielbaum.games.morpion.tracks import HORIZONTAL
 from spielbaum.native import Record, kernel, unsigned
-from spielbaum.searches.morpion.rebuild.trial_board import POINTS
 
 
 @kernel
 def number_at(board: Record, line: int, place: int) -> int:
-    return int(board.number[POINTS[unsigned(line + place)]])
+    """Return the number of the move that made a line's dot at this place, or else 0."""
+    return int(board.number[HORIZONTAL[unsigned(line + place)]])
 
 
 @kernel
 def maker_of(game: Morpion, board: Record, line: int) -> int:
-    """The last move that put a dot on a line. For a line of the game, that is its own."""
+    """Return the last move that put a dot on a line. For a line of the game, that is its own."""
     last = 0
     for place in range(game.length):
         last = max(last, number_at(board, line, place))
@@ -21,7 +22,7 @@ def maker_of(game: Morpion, board: Record, line: int) -> int:
 
 @kernel
 def depends(board: Record, move: int, on: int) -> int:
-    """1 or 0. A move depends on itself."""
+    """Return 1 if `move` depends on the move `on`, or else 0. A move depends on itself."""
     return int(board.needs[unsigned(move), unsigned(on >> 6)]) >> (on & 63) & 1
 
 
@@ -30,7 +31,8 @@ def refresh(game: Morpion, board: Record, last: int) -> None:
     """Work out what each move depends on, as far as move `last`."""
     needs = board.needs
     for index in range(board.fresh, last + 1):
-        line, own = int(board.moves[unsigned(index)]) & 0xFFFF, needs[unsigned(index)]
+        line = int(board.moves[unsigned(index)]) & 0xFFFF
+        own = needs[unsigned(index)]
         own[:] = 0
         for place in range(game.length):
             parent = needs[unsigned(number_at(board, line, place))]
@@ -41,15 +43,16 @@ def refresh(game: Morpion, board: Record, last: int) -> None:
 
 
 @kernel
-def casualties(
+def dots_lost(
     game: Morpion, board: Record, line: int, one: int, two: int, three: int
 ) -> tuple[int, int]:
-    """How many dots a line loses if these moves go. If it is one, also the move that made it."""
-    count = victim = 0
+    """Return how many dots a line loses if these moves go, and if just one, the move making it."""
+    count = displaced = 0
     for place in range(game.length):
         maker = number_at(board, line, place)
         lost = (
             depends(board, maker, one) | depends(board, maker, two) | depends(board, maker, three)
         )
-        count, victim = count + lost, victim | maker & -lost
-    return count, victim
+        count += lost
+        displaced |= maker & -lost
+    return count, displaced

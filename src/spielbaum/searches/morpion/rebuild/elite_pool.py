@@ -23,7 +23,7 @@ def new_elite_pool(longest: int) -> Record:
 
 
 def admit(elite: Record, game: Array) -> None:
-    """The result of a restart takes the place of the weakest, if it is as good."""
+    """Put the result of a restart in the place of the weakest member, if it is as good."""
     elite.restarts += 1
     weakest = int(np.argmin(elite.lengths))
     if len(game) >= elite.lengths[weakest]:
@@ -32,17 +32,18 @@ def admit(elite: Record, game: Array) -> None:
 
 
 def improve(elite: Record, member: int, game: Array) -> bool:
-    """True if the game is a gain. One that is just as good replaces the old one too."""
+    """Replace a member's game by one that is at least as good, and return whether it is better."""
     gain = len(game) - int(elite.lengths[member])
     if gain >= 0:
-        elite.lengths[member], elite.games[member, : len(game)] = len(game), game
+        elite.lengths[member] = len(game)
+        elite.games[member, : len(game)] = game
     if gain > 0:
         elite.spent[member] = elite.turns[member] = 0
     return gain > 0
 
 
 def next_member(elite: Record, focus: float) -> int | None:
-    """The best member that has not had its share. None calls for a restart."""
+    """Return the best member that has not had its share of work, or None to call for a restart."""
     for member in np.argsort(-elite.lengths, kind="stable"):
         rank = np.count_nonzero(elite.lengths >= elite.lengths[member])
         if elite.lengths[member] and (elite.spent[member] + 1) * rank <= focus * elite.restarts:

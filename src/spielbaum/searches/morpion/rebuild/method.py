@@ -1,4 +1,4 @@
-"""`rebuild`: its options, and the buffers of one thread."""
+"""The options of `rebuild`, and the buffers of one thread."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -10,7 +10,7 @@ from spielbaum.native import StopFlag, copies
 from spielbaum.searches.morpion.rebuild.archive import new_archive
 from spielbaum.searches.morpion.rebuild.elite_pool import new_elite_pool
 from spielbaum.searches.morpion.rebuild.schedule import Schedule
-from spielbaum.searches.morpion.rebuild.stage import Tuning, Work, new_stage, run_stage
+from spielbaum.searches.morpion.rebuild.stage import StageSettings, StageWork, new_stage, run_stage
 from spielbaum.searches.morpion.rebuild.trial_board import FullError, new_trial_board
 from spielbaum.searches.morpion.rebuild.walk import new_walk
 from spielbaum.searches.puzzle.buffers import size_of
@@ -18,8 +18,12 @@ from spielbaum.searches.puzzle.context import NO_GAME, Context, FoundGame, best_
 from spielbaum.searches.puzzle.method import Method, Searcher
 from spielbaum.support.options import COUNT, Number, Switch, option
 
-_TOUCHING = Tuning(0.5, 1.6, penalty=10.0, burst=30_000, patience=12_000_000, trunk_only=True)
-_DISJOINT = Tuning(0.35, 0.7, penalty=2.0, burst=20_000, patience=40_000_000, trunk_only=False)
+_TOUCHING = StageSettings(
+    cold=0.5, hot=1.6, penalty=10.0, burst=30_000, patience=12_000_000, prerequisites_only=True
+)
+_DISJOINT = StageSettings(
+    cold=0.35, hot=0.7, penalty=2.0, burst=20_000, patience=40_000_000, prerequisites_only=False
+)
 _USUAL_WORDS = 4
 
 
@@ -44,27 +48,32 @@ class Rebuild(Method):
     def searcher(self, game: Puzzle, context: Context) -> Searcher:
         return _RebuildSearcher(self, game, context, _USUAL_WORDS)
 
-    def tuning(self, disjoint: bool) -> Tuning:
-        given = {name: getattr(self, name, None) for name in Tuning._fields}
+    def stage_settings(self, disjoint: bool) -> StageSettings:
+        given = {name: getattr(self, name, None) for name in StageSettings._fields}
         chosen: dict[str, Any] = {name: each for name, each in given.items() if each is not None}
         return (_DISJOINT if disjoint else _TOUCHING)._replace(**chosen)
 
 
 class _RebuildSearcher(Searcher):
     def __init__(self, method: Rebuild, game: Any, context: Context, words: int) -> None:
-        self._method, self._game, self._words, longest = method, game, words, 64 * words
-        board, walk, stage = new_trial_board(words), new_walk(method.shortcuts), new_stage(longest)
-        elite, state = new_elite_pool(longest), copies(context.root, 1)[0]
-        room = method.memory and method.memory - size_of(
-            (context, board, walk, stage, elite, state)
-        )
-        work = Work(board, new_archive(room, longest), walk, stage, state)
-        tuning = method.tuning(game.disjoint)
-        self._schedule = Schedule(game, context, work, elite, tuning, method.focus)
+        self._method = method
+        self._game = game
+        self._words = words
+        longest = 64 * words
+        board = new_trial_board(words)
+        walk = new_walk(method.shortcuts)
+        stage = new_stage(longest)
+        elite = new_elite_pool(longest)
+        state = copies(context.root, 1)[0]
+        used = size_of((context, board, walk, stage, elite, state))
+        archive = new_archive(method.memory and method.memory - used, longest)
+        work = StageWork(board, archive, walk, stage, state)
+        settings = method.stage_settings(game.disjoint)
+        self._schedule = Schedule(game, context, work, elite, settings, method.focus)
         super().__init__(run_stage, game, context, work)
 
     def state(self) -> tuple[Any, ...]:
-        return super().state(), self._schedule.elite, self._schedule.now
+        return super().state(), self._schedule.elite, self._schedule.progress
 
     def restart(self, guide: FoundGame = NO_GAME) -> None:
         while len(guide.line) >= 64 * self._words:
@@ -72,7 +81,7 @@ class _RebuildSearcher(Searcher):
         self._schedule.begin_restart(np.array(guide.line))
 
     def _grow(self) -> None:
-        """Short games are faster on a small board, so it grows only when a game needs it."""
+        """Start afresh on a larger board. A small one comes first, as it is faster."""
         _RebuildSearcher.__init__(self, self._method, self._game, self.context, 4 * self._words)
 
     def advance(self, stop: StopFlag) -> bool:

@@ -1,17 +1,17 @@
-"""Forcing a line into the trial, and mending what that breaks.
+"""A repair forces a line into the trial, and mends what that breaks.
 
 The order of moves does not matter, so only what depends on the lines in the way is taken back.
 """
 
 from spielbaum.games.morpion.rules import Morpion
+from spielbaum.games.morpion.tracks import HORIZONTAL
 from spielbaum.native import Record, copy_items, kernel, random_bits, unsigned
 from spielbaum.searches.morpion.rebuild.trial_board import (
-    POINTS,
     FullError,
     draw,
-    favourite,
     hole_of,
     is_playable,
+    preferred_line,
     toggle,
 )
 
@@ -19,27 +19,30 @@ HOPELESS = -1
 # A dot's fate is the worst among those of the dots on its line.
 _KEPT, _POSTPONED, _LOST = range(3)
 # Of the repairs that regain this many moves, 19 in 20 need no more than a few new lines to do so.
-_FAR_SHORT, _DETOURS = 20, 4
+_FAR_SHORT = 20
+_MOST_DETOURS = 4
 
 
 @kernel
 def force(
-    game: Morpion, board: Record, line: int, roots: tuple[int, int, int], victim: int
+    game: Morpion, board: Record, line: int, removed: tuple[int, int, int], displaced: int
 ) -> tuple[int, int]:
-    """Draw the line in place of the roots. Return the trial's length, and how many moves it lost.
+    """Draw the line in place of the `removed` moves. Return how many moves stay and are lost.
 
-    If the line adds the dot of move `victim`, what needs that dot is only postponed. The lost
-    moves are left `aside`, in their order.
+    If the line adds the dot of the move `displaced`, what needs that dot is only postponed. The
+    lost moves are left `aside`, in their order.
     """
-    fate, length = board.fate, min(roots) - 1
-    for root in roots:
-        fate[board.moves[unsigned(root)] >> 16 & 4095] = _LOST
+    fate = board.fate
+    length = min(removed) - 1
+    for each in removed:
+        fate[board.moves[unsigned(each)] >> 16 & 4095] = _LOST
     postponed = lost = 0
     for index in range(length + 1, board.length + 1):
-        move, worst = int(board.moves[unsigned(index)]), _KEPT
+        move = int(board.moves[unsigned(index)])
+        worst = _KEPT
         for place in range(game.length):
-            worst = max(worst, int(fate[POINTS[unsigned((move & 0xFFFF) + place)]]))
-        fate[move >> 16 & 4095] = _POSTPONED if index == victim else worst
+            worst = max(worst, int(fate[HORIZONTAL[unsigned((move & 0xFFFF) + place)]]))
+        fate[move >> 16 & 4095] = _POSTPONED if index == displaced else worst
         board.draft[unsigned(length + 1)] = move
         board.postponed[unsigned(postponed)] = board.aside[unsigned(lost)] = move
         length += worst == _KEPT
@@ -62,14 +65,14 @@ def mend(game: Morpion, board: Record, rng: Record, length: int, lost: int, shor
     """Play the trial to its end, with as many of the lost moves as fit. Return its length."""
     detours = 0
     while True:
-        line = favourite(game, board, random_bits(rng))
+        line = preferred_line(game, board, random_bits(rng))
         if line < 0:
             return length
         is_old_dot = board.number[unsigned(hole_of(board, line))] != 0
         if shortcuts and length < board.length - _FAR_SHORT:
             is_old_line = int(board.starts[line >> 6 & 255]) >> (line & 63) & 1
             detours += 0 if is_old_line else 1 if is_old_dot else 2
-            if detours > _DETOURS:
+            if detours > _MOST_DETOURS:
                 return HOPELESS
         length = draw(board, line, length)
         if is_old_dot:
@@ -78,7 +81,10 @@ def mend(game: Morpion, board: Record, rng: Record, length: int, lost: int, shor
 
 @kernel
 def _replay(game: Morpion, board: Record, length: int, lost: int) -> tuple[int, int]:
-    """One pass in their old order is a quick way to find most of the lost moves that fit."""
+    """Play the lost moves that fit, in one pass. Return the trial's length and those still lost.
+
+    Going through them in their old order is a quick way to find most of those that fit.
+    """
     left = 0
     for index in range(lost):
         move = int(board.aside[index])

@@ -7,7 +7,7 @@ import numpy as np
 from spielbaum.core.protocol import MOVE, State
 from spielbaum.games.morpion.rules import Morpion
 from spielbaum.native import Record, blank, kernel, random_fraction
-from spielbaum.searches.morpion.rebuild.archive import Archive, offer, serve
+from spielbaum.searches.morpion.rebuild.archive import Archive, choose_entry, offer
 from spielbaum.searches.morpion.rebuild.trial_board import load, write_out
 from spielbaum.searches.morpion.rebuild.walk import begin_walk, step
 from spielbaum.searches.puzzle.context import Context, is_time_to_pause, keep_game
@@ -16,19 +16,21 @@ from spielbaum.searches.puzzle.playouts import uniform_playout
 _WINDOW = 20  # A game this far below the start of its walk is not archived.
 
 
-class Tuning(NamedTuple):
+class StageSettings(NamedTuple):
     cold: float
     hot: float
     penalty: float
     burst: int
     patience: int
-    trunk_only: bool
+    prerequisites_only: bool
 
-    def briefer(self, walks: int, patience: int) -> "Tuning":
-        return self._replace(burst=-(-self.burst // walks), patience=-(-self.patience // patience))
+    def shortened(self, burst_divisor: int, patience_divisor: int) -> "StageSettings":
+        return self._replace(
+            burst=-(-self.burst // burst_divisor), patience=-(-self.patience // patience_divisor)
+        )
 
 
-class Work(NamedTuple):
+class StageWork(NamedTuple):
     board: Record
     archive: Archive
     walk: Record
@@ -38,48 +40,55 @@ class Work(NamedTuple):
 
 def new_stage(longest: int) -> Record:
     return blank(
-        **{name: np.dtype(kind) for name, kind in Tuning.__annotations__.items()},
-        confined=np.bool_,  # Then games end before they are over.
+        **StageSettings.__annotations__,
+        confined=np.bool_,  # Lines must stay on one grid, so a game may end before it is over.
         idle=np.int64,  # Steps since the best game.
-        steps_left=np.int64,  # Of this walk.
-        floor=np.int64,
+        steps_left=np.int64,  # The current walk has so many steps to go.
+        fewest_lines=np.int64,  # A shorter game is not archived.
         length=np.int64,
         best=(MOVE, longest),
     )
 
 
-def begin_stage(work: Work, tuning: Tuning, *, confined: bool) -> None:
-    """If the archive is empty, the stage starts from the context's line."""
-    for name, value in tuning._asdict().items():
+def begin_stage(work: StageWork, settings: StageSettings, *, confined: bool) -> None:
+    """Set up a stage. If the archive is empty, it starts from the context's line."""
+    for name, value in settings._asdict().items():
         work.stage[name] = value
-    work.stage.confined, work.stage.idle, work.stage.steps_left = confined, 0, 0
+    work.stage.confined = confined
+    work.stage.idle = work.stage.steps_left = 0
 
 
 @kernel
-def run_stage(game: Morpion, context: Context, work: Work) -> bool:
-    """True once its patience is spent. Like any method, it also returns with a new best game."""
-    board, stage = work.board, work.stage
+def run_stage(game: Morpion, context: Context, work: StageWork) -> bool:
+    """Carry the stage on until a pause or a new best game. Return True once it has stalled."""
+    board = work.board
+    stage = work.stage
     while True:
-        before, is_news = board.key, False
+        before = board.key
+        is_new_best = False
         if stage.steps_left:
             step(game, board, context.rng, work.walk)
             stage.steps_left -= 1
-            if board.key != before and board.length >= stage.floor:
-                is_news = _keep(game, context, work)
+            if board.key != before and board.length >= stage.fewest_lines:
+                is_new_best = _keep(game, context, work)
         elif stage.idle < stage.patience:
-            is_news = _begin_burst(game, context, work)
+            is_new_best = _begin_next_walk(game, context, work)
         else:
             return True
         context.counters.playouts += 1
-        if is_news or is_time_to_pause(context):
+        if is_new_best or is_time_to_pause(context):
             return False
 
 
 @kernel
-def _begin_burst(game: Any, context: Context, work: Work) -> bool:
-    board, stage, archive, rng = work.board, work.stage, work.archive, context.rng
+def _begin_next_walk(game: Any, context: Context, work: StageWork) -> bool:
+    """Load the game that the next walk begins from, and return whether it is a new best."""
+    board = work.board
+    stage = work.stage
+    archive = work.archive
+    rng = context.rng
     if archive.head.used:
-        entry = serve(archive, rng, stage.penalty)
+        entry = choose_entry(archive, rng, stage.penalty)
         length = int(archive.entries[entry].length)
         load(game, board, context.root, rng, archive.games[entry], length)
     else:
@@ -89,18 +98,22 @@ def _begin_burst(game: Any, context: Context, work: Work) -> bool:
             length = uniform_playout(game, context, work.state, 0)
         load(game, board, context.root, rng, context.line, length)
     begin_walk(work.walk, stage.cold * (stage.hot / stage.cold) ** random_fraction(rng))
-    stage.steps_left, stage.floor = stage.burst if board.length else 0, board.length - _WINDOW
+    stage.steps_left = stage.burst if board.length else 0
+    stage.fewest_lines = board.length - _WINDOW
     stage.idle += stage.burst
     return _keep(game, context, work)
 
 
 @kernel
-def _keep(game: Morpion, context: Context, work: Work) -> bool:
-    """True if the game on the trial board is the best of the whole search."""
-    board, stage, score = work.board, work.stage, int(context.root.played + work.board.length)
-    offer(game, work.archive, board, stage.trunk_only)
+def _keep(game: Morpion, context: Context, work: StageWork) -> bool:
+    """Offer the board's game to the archive, and return whether it is the search's best so far."""
+    board = work.board
+    stage = work.stage
+    score = int(context.root.played + board.length)
+    offer(game, work.archive, board, stage.prerequisites_only)
     if board.length > stage.length:
-        stage.idle, stage.length = 0, board.length
+        stage.idle = 0
+        stage.length = board.length
         write_out(board, stage.best)
     if stage.confined or score <= context.top_games.bar:
         return False

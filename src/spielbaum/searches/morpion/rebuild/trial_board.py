@@ -9,7 +9,14 @@ import numpy as np
 
 from spielbaum.core.protocol import State
 from spielbaum.games.morpion.rules import AT_THE_EDGE, Morpion
-from spielbaum.games.morpion.tracks import CROSSINGS, OUTSIDE, SIDE, TRACKS, track_and_bit
+from spielbaum.games.morpion.tracks import (
+    CROSSINGS,
+    HORIZONTAL,
+    OUTSIDE,
+    SIDE,
+    TRACKS,
+    track_and_bit,
+)
 from spielbaum.native import (
     Array,
     Record,
@@ -24,8 +31,7 @@ from spielbaum.native import (
 )
 from spielbaum.support.errors import OutgrownError
 
-POINTS = (CROSSINGS & 0xFFFF).astype(np.uint16)  # From any number of a point to the horizontal one.
-DOT_KEYS = np.array([mix(point + 1) for point in range(SIDE * SIDE)])
+_DOT_KEYS = np.array([mix(point + 1) for point in range(SIDE * SIDE)])
 
 
 class FullError(Exception):
@@ -33,16 +39,16 @@ class FullError(Exception):
 
 
 def new_trial_board(words: int) -> Record:
-    """For games of up to 64 * words - 1 moves."""
+    """Return a board for games of up to 64 * words - 1 moves."""
     boards = dict.fromkeys(("dots", "starts", "trial_dots", "trial_starts"), (np.int64, TRACKS))
     # Sets of tracks, with a word for each direction.
     track_sets = dict.fromkeys(("touched", "unscanned", "live"), (np.int64, 4))
     return blank(
-        needs=(np.int64, (64 * words, words)),  # The set of a move and all that it depends on,
-        roots=(np.int64, words),
-        fresh=np.int64,  # valid for the moves below this.
+        needs=(np.int64, (64 * words, words)),  # For each move, the set of all that it depends on.
+        needed=(np.int64, words),  # The same for the new line of an exchange.
+        fresh=np.int64,  # `needs` is up to date for the moves below this.
         length=np.int64,
-        key=np.int64,  # Of the set of dots.
+        key=np.int64,  # A hash of the set of dots.
         trial_key=np.int64,
         **track_sets,
         **boards,  # `starts` holds the first point of each line.
@@ -52,40 +58,44 @@ def new_trial_board(words: int) -> Record:
         draft=(np.int32, 64 * words),  # The same for the trial.
         aside=(np.int32, 64 * words),
         postponed=(np.int32, 64 * words),
-        fate=(np.uint8, SIDE * SIDE),  # Of each dot in a repair. Zero between repairs.
+        fate=(np.uint8, SIDE * SIDE),  # What a repair does to each dot. It is zero between repairs.
         number=(np.uint16, SIDE * SIDE),  # The move that made each dot.
     )
 
 
 @kernel
 def dots_on(game: Morpion, dots: int, line: int) -> int:
-    """A bit for each of a line's points, given its track's word."""
+    """Return a bit for each of a line's points that has a dot, given its track's word."""
     return int(dots) >> (line & 63) & (1 << game.length) - 1
 
 
 @kernel
 def overlaps(game: Morpion, starts: int, line: int) -> int:
-    """The lines in its way, given its track's word. Bit 0 is the one `reach` points before it."""
+    """Return the lines in this one's way, given its track's word of `starts`.
+
+    Bit 0 is the line that starts `reach` points before it.
+    """
     return int(starts) << game.reach >> (line & 63) & (2 << 2 * game.reach) - 1
 
 
 @kernel
 def toggle(board: Record, move: int) -> None:
     """Put a move on the trial board, or take it off."""
-    point, crossing = move >> 16 & 4095, int(CROSSINGS[move >> 16 & 4095])
+    point = move >> 16 & 4095
+    crossing = int(CROSSINGS[point])
     for direction in range(4):
         track, bit = track_and_bit(crossing, direction)
         board.trial_dots[track] ^= 1 << bit
         board.unscanned[direction] |= 1 << (track & 63)
     board.trial_starts[move >> 6 & 255] ^= 1 << (move & 63)
-    board.trial_key ^= DOT_KEYS[point]
+    board.trial_key ^= _DOT_KEYS[point]
 
 
 @kernel
 def hole_of(board: Record, line: int) -> int:
-    """The first point of a line that has no dot on the trial board."""
+    """Return the first point of a line that has no dot on the trial board."""
     along = lowest_bit(~int(board.trial_dots[line >> 6 & 255]) >> (line & 63))
-    return int(POINTS[unsigned(line + along)])
+    return int(HORIZONTAL[unsigned(line + along)])
 
 
 @kernel
@@ -110,26 +120,28 @@ def is_playable(game: Morpion, board: Record, line: int) -> bool:
 
 @kernel
 def finish(game: Morpion, board: Record, rng: Record, length: int) -> int:
-    """Play the trial to its end."""
+    """Play the trial to its end, and return its length."""
     while True:
-        line = favourite(game, board, random_bits(rng))
+        line = preferred_line(game, board, random_bits(rng))
         if line < 0:
             return length
         length = draw(board, line, length)
 
 
 @kernel
-def favourite(game: Morpion, board: Record, noise: int) -> int:
-    """A legal line of the trial, or -1: an old one, or else one that adds an old dot, or any.
+def preferred_line(game: Morpion, board: Record, noise: int) -> int:
+    """Return a legal line of the trial, or -1 if there is none.
 
-    The rank of a line is these two bits, eight of noise, and its number.
+    A line of the old game comes first, and then one that adds an old dot. The rank of a line is
+    these two bits, eight of noise, and its number.
     """
     best = -1
     for direction in range(4):
         tracks = _scan(game, board, direction)
         while tracks:
             track = 64 * direction + lowest_bit(tracks) & 255
-            lines, holes = int(board.legal[track]), ~int(board.trial_dots[track])
+            lines = int(board.legal[track])
+            holes = ~int(board.trial_dots[track])
             while lines:
                 first = lowest_bit(lines)
                 old_dot = int(board.dots[track]) >> first + lowest_bit(holes >> first) & 1
@@ -150,8 +162,10 @@ def _scan(game: Morpion, board: Record, direction: int) -> int:
     board.touched[direction] |= tracks
     while tracks:
         track = 64 * direction + lowest_bit(tracks) & 255
-        dots, starts = int(board.trial_dots[track]), int(board.trial_starts[track])
-        no_hole, one_hole = dots, ~dots
+        dots = int(board.trial_dots[track])
+        starts = int(board.trial_starts[track])
+        no_hole = dots
+        one_hole = ~dots
         for step in range(1, game.length):
             one_hole = one_hole & dots >> step | no_hole & ~(dots >> step)
             no_hole &= dots >> step
@@ -160,7 +174,8 @@ def _scan(game: Morpion, board: Record, direction: int) -> int:
         legal = board.legal[track] = one_hole & ~(after | after >> game.reach | board.fixed[track])
         live |= int(legal != 0) << (track & 63)
         tracks &= tracks - 1
-    board.unscanned[direction], board.live[direction] = 0, live
+    board.unscanned[direction] = 0
+    board.live[direction] = live
     return live
 
 
@@ -172,13 +187,16 @@ def accept(board: Record, first: int, length: int) -> None:
     for index in range(first, length + 1):
         move = board.moves[unsigned(index)] = board.draft[unsigned(index)]
         board.number[move >> 16 & 4095] = index
-    board.length, board.key, board.fresh = length, board.trial_key, min(board.fresh, first)
+    board.length = length
+    board.key = board.trial_key
+    board.fresh = min(board.fresh, first)
     _copy_touched(board, board.dots, board.starts, board.trial_dots, board.trial_starts)
 
 
 @kernel
 def reject(board: Record) -> None:
-    board.trial_key, board.live[:] = board.key, 0
+    board.trial_key = board.key
+    board.live[:] = 0
     _copy_touched(board, board.trial_dots, board.trial_starts, board.dots, board.starts)
 
 
@@ -190,14 +208,15 @@ def _copy_touched(
         tracks = int(board.touched[direction])
         while tracks:
             track = 64 * direction + lowest_bit(tracks) & 255
-            dots[track], starts[track] = new_dots[track], new_starts[track]
+            dots[track] = new_dots[track]
+            starts[track] = new_starts[track]
             tracks &= tracks - 1
         board.touched[direction] = 0
 
 
 @kernel
 def load(game: Morpion, board: Record, root: State, rng: Record, lines: Array, count: int) -> None:
-    """Make these lines, played from the root and finished at random, the game."""
+    """Play these lines from the root, finish the game at random, and make it the board's game."""
     copy_items(board.trial_dots, root.dots, TRACKS)
     board.dots[:] = board.starts[:] = 0
     board.trial_starts[:] = board.live[:] = board.trial_key = 0
