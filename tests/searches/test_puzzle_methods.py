@@ -54,7 +54,9 @@ def test_the_same_seed_and_work_give_the_same_game(method):
 def test_sparse_adapt_is_the_formula_of_rosin_and_cazenave(alpha, bias):
     steps = [([1, 2, 3], 2), ([1, 3, 4, 5], 5), ([3], 3)]
     rules = sb.start("morpion").game.rules
-    levels = new_levels(rules, rules.start(), 1, (100, alpha, 0, bias))
+    levels = new_levels(
+        rules, rules.start(), 1, iterations=100, alpha=alpha, dominated=0, bias=bias
+    )
     played, biases = levels.traces[0], bias * np.array([0.5, 0, -1, 2, 1, 0, -2, 1])
     played.length, played.ends[:4], played.chosen[:3] = 3, [0, 3, 7, 8], [2, 5, 3]
     played.choices[:8] = [move for moves, _ in steps for move in moves]

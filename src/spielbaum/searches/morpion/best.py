@@ -75,7 +75,7 @@ class _BestSearcher(LendSearcher):
     def _begin_scouting(self) -> None:
         if not self._is_brief:
             top_games = self._scout.context.top_games
-            top_games.bar = top_games.scores[:] = NO_SCORE
+            top_games.threshold = top_games.scores[:] = NO_SCORE
 
     def _continue_scouting(self, stop: StopFlag) -> Family | None:
         counters = self.context.counters

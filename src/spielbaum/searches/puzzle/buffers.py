@@ -15,13 +15,16 @@ class Buffered(ABC):
 
     @abstractmethod
     def state(self) -> tuple[Any, ...]:
-        """Arrays, records, and tuples of them. Anything else is taken for a constant."""
+        """Return the buffers: arrays, records, and tuples of them. All else counts as constant."""
 
     def buffers(self) -> list[Array]:
         return list(_buffers_in(self.state()))
 
     def layout(self) -> str:
-        """Only work with the same layout can take over the buffers. Names are no part of it."""
+        """Return a hash of the buffers' types and shapes, but not of their fields' names.
+
+        Only work with the same layout can take the buffers over.
+        """
         shapes = [(_without_names(buffer.dtype), buffer.shape) for buffer in self.buffers()]
         return f"{self.state_version}-{hashlib.sha256(repr(shapes).encode()).hexdigest()[:16]}"
 

@@ -1,4 +1,4 @@
-"""What a puzzle's kernel is given on each thread: the game in hand, and the best ones so far."""
+"""What a puzzle's kernel is given on each thread: the current game, and the best ones so far."""
 
 from typing import NamedTuple
 
@@ -49,19 +49,22 @@ class Context(NamedTuple):
     counters: Record
     line: Array  # The game being played, from the root: `counters.length` moves.
     best: Array  # The best game so far: `counters.best_length` moves.
-    top_games: Record  # The best games, one of each family. A new one must score above its `bar`.
+    top_games: Record  # The best game of each family. A new one must beat its `threshold`.
 
 
 def new_context(game: Puzzle, root: State, rng: Record, budget: int = UNLIMITED) -> Context:
     counters = record(playouts=0, budget=budget, length=0, best_length=0, best_score=NO_SCORE)
-    line, best = (np.zeros(game.max_length, MOVE) for _ in range(2))
+    line = np.zeros(game.max_length, MOVE)
+    best = np.zeros(game.max_length, MOVE)
     top_games = blank(
-        bar=np.int64,
+        threshold=np.int64,
         changed=np.bool_,
-        **dict.fromkeys(("families", "scores", "lengths"), (np.int64, _TOP_GAMES)),
+        families=(np.int64, _TOP_GAMES),
+        scores=(np.int64, _TOP_GAMES),
+        lengths=(np.int64, _TOP_GAMES),
         lines=(MOVE, (_TOP_GAMES, game.max_length)),
     )
-    top_games.bar = top_games.scores[:] = NO_SCORE
+    top_games.threshold = top_games.scores[:] = NO_SCORE
     return Context(copies(root, 1)[0], rng, StopFlag().cell, counters, line, best, top_games)
 
 
@@ -71,7 +74,7 @@ def best_game(context: Context) -> FoundGame:
 
 
 def changed_top_games(context: Context) -> dict[int, FoundGame]:
-    """By family. Empty if none has changed since the last call."""
+    """Return the best games by family, or none if none has changed since the last call."""
     top = context.top_games
     if not top.changed:
         return {}
@@ -96,13 +99,16 @@ def extend(game: Puzzle, context: Context, state: State, length: int, move: int)
 
 @kernel
 def count_playout(game: Puzzle, context: Context, state: State, length: int) -> bool:
-    """Count a finished playout. True if the kernel should return once it has learnt from it."""
+    """Count a finished playout, and keep it if it is good.
+
+    Return True if the kernel should return once it has learnt from the playout.
+    """
     score = game.score(state)
     context.counters.playouts += 1
-    if score > context.top_games.bar and keep_game(
-        context, length, score, family(game, context, state, length)
-    ):
-        return True
+    if score > context.top_games.threshold:
+        key = family(game, context, state, length)
+        if keep_game(context, length, score, key):
+            return True
     return is_time_to_pause(context)
 
 
@@ -113,7 +119,7 @@ def is_time_to_pause(context: Context) -> bool:
 
 @kernel
 def family(game: Puzzle, context: Context, state: State, length: int) -> int:
-    """The game's own key for the finished game in hand, or else one of its set of moves."""
+    """Return the game's own key for the family of a finished game, or else a hash of its moves."""
     key = game.family(state)
     if key == 0:
         for index in range(length):
@@ -123,26 +129,30 @@ def family(game: Puzzle, context: Context, state: State, length: int) -> int:
 
 @kernel
 def keep_game(context: Context, length: int, score: int, family: int) -> bool:
-    """Keep the game in hand, which scores above the bar. True if it is the best so far."""
-    top_games, counters = context.top_games, context.counters
+    """Keep the current game, which beats the threshold. Return whether it is the best so far."""
+    top_games = context.top_games
+    counters = context.counters
     place = index_of_least(top_games.scores)
     for index in range(_TOP_GAMES):
         place = index if top_games.families[index] == family else place
     if score > top_games.scores[place]:
-        top_games.families[place], top_games.scores[place] = family, score
+        top_games.families[place] = family
+        top_games.scores[place] = score
         top_games.lengths[place] = length
         copy_items(top_games.lines[place], context.line, length)
-        top_games.bar, top_games.changed = top_games.scores[index_of_least(top_games.scores)], True
+        top_games.threshold = top_games.scores[index_of_least(top_games.scores)]
+        top_games.changed = True
     if score <= counters.best_score:
         return False
-    counters.best_score, counters.best_length = score, length
+    counters.best_score = score
+    counters.best_length = length
     copy_items(context.best, context.line, length)
     return True
 
 
 @kernel
 def index_of_least(values: Array) -> int:
-    """As `np.argmin`, which would make the compiler load all that it knows of NumPy."""
+    """Do as `np.argmin` does, which would make the compiler load all that it knows of NumPy."""
     least = 0
     for index in range(len(values)):
         least = index if values[index] < values[least] else least

@@ -18,7 +18,7 @@ from spielbaum.support.options import Number, Switch, option
 
 
 class Assignment(NamedTuple):
-    ticket: int  # From 1. By this the coordinator tells whether the answer is still of use.
+    ticket: int  # A number from 1, by which the coordinator tells if it still wants the answer.
     content: Any
 
 
@@ -31,17 +31,21 @@ class NestedSearcher(Searcher):
 
     @abstractmethod
     def answer(self) -> Any:
-        """What has come of it, once `advance` has reached its end."""
+        """Return the result of the assignment, once `advance` has reached its end."""
 
 
 class Coordinator(Buffered):
-    """Any thread may call `next_assignment` and `hand_in`. All else needs the `lock`."""
+    """The top level of a nested search, which gives out assignments and takes their answers.
+
+    Any thread may call `next_assignment` and `hand_in`. All else needs the `lock`.
+    """
 
     def __init__(self) -> None:
-        self.lock, self.ended = threading.Lock(), False
+        self.lock = threading.Lock()
+        self.ended = False
 
     def next_assignment(self, running: int | None) -> Assignment | None:
-        """None if the worker is to go on with the ticket that it is `running`."""
+        """Return an assignment, or None if the worker is to go on with the one it is `running`."""
         with self.lock:
             if self.ended or (running is not None and self.wants(running)):
                 return None
@@ -58,7 +62,7 @@ class Coordinator(Buffered):
 
     @abstractmethod
     def restart(self, guide: FoundGame = NO_GAME) -> None:
-        """As a searcher's. No earlier ticket is wanted after this."""
+        """Begin afresh, as a searcher does. No earlier ticket is wanted after this."""
 
     @abstractmethod
     def assignment(self) -> Assignment: ...
@@ -68,7 +72,7 @@ class Coordinator(Buffered):
 
     @abstractmethod
     def take_answer(self, ticket: int, answer: Any) -> bool:
-        """Learn from an answer that is wanted. True at the search's natural end."""
+        """Learn from an answer that is wanted, and return whether the search has ended."""
 
 
 @dataclass(frozen=True)

@@ -40,12 +40,12 @@ from spielbaum.support.errors import GameError
 from spielbaum.support.options import Number, option
 
 _TOURNAMENT = 3
-_OWN = 2**40  # Above every priority that chance gives.
+_INHERITED = 2**40  # A parent's moves rank above this, and random priorities below.
 
 
 class Population(NamedTuple):
     games: Array
-    fitness: Array  # Its score, less a little for each child, so that no family rules for ever.
+    fitness: Array  # A game's score, less `wear` for each child, so that none stays on top.
     families: Array
     priorities: Array  # Zero between children.
     state: State
@@ -55,7 +55,8 @@ class Population(NamedTuple):
 
 @kernel
 def evolve(game: Puzzle, context: Context, population: Population) -> bool:
-    rng, size = context.rng, population.size
+    rng = context.rng
+    size = population.size
     while True:
         chosen = random_below(rng, max(size.count, 1))
         for _ in range(_TOURNAMENT - 1):
@@ -73,32 +74,35 @@ def evolve(game: Puzzle, context: Context, population: Population) -> bool:
 @kernel
 def breed(game: Puzzle, context: Context, population: Population, parent: Array) -> int:
     """Play a child into `context.line`, and return its length."""
-    rng, state, priorities = context.rng, population.state, population.priorities
+    rng = context.rng
+    state = population.state
+    priorities = population.priorities
     for index in range(len(parent)):
-        priorities[unsigned(parent[index])] = _OWN + len(parent) - index
+        priorities[unsigned(parent[index])] = _INHERITED + len(parent) - index
     for _ in range(random_below(rng, 4) if len(parent) else 0):
         priorities[unsigned(parent[random_below(rng, len(parent))])] = 0
-    moves, salt, length = scratch(game.max_moves, MOVE), random_bits(rng), 0
+    moves = scratch(game.max_moves, MOVE)
+    salt = random_bits(rng)
+    length = 0
     game.copy(state, context.root)
     while True:
         count = game.moves(state, moves)
         if count == 0:
             break
-        at_random, best, highest = random_below(rng, len(parent) + 1) == 0, 0, -1
+        at_random = random_below(rng, len(parent) + 1) == 0
+        best = 0
+        highest = -1
         for index in range(count):
             move = int(moves[index])
             if not 0 <= move < game.move_range:
                 raise GameError(OUT_OF_RANGE)
-            priority = max(int(priorities[unsigned(move)]), mix(salt ^ move) & _OWN - 1)
+            priority = max(int(priorities[unsigned(move)]), mix(salt ^ move) & _INHERITED - 1)
             if priority > highest:
-                best, highest = index, priority
-        extend(
-            game,
-            context,
-            state,
-            length,
-            int(moves[random_below(rng, count) if at_random else best]),
-        )
+                best = index
+                highest = priority
+        if at_random:
+            best = random_below(rng, count)
+        extend(game, context, state, length, int(moves[best]))
         length += 1
     for index in range(len(parent)):
         priorities[unsigned(parent[index])] = 0
@@ -107,8 +111,9 @@ def breed(game: Puzzle, context: Context, population: Population, parent: Array)
 
 @kernel
 def admit(game: Puzzle, context: Context, population: Population, length: int, score: int) -> None:
-    """A child takes the place of its own family's game, or else that of the least fit."""
-    count, key = int(population.size.count), family(game, context, population.state, length)
+    """Put a child in the place of its own family's game, or else in that of the least fit."""
+    count = int(population.size.count)
+    key = family(game, context, population.state, length)
     place = count if count < len(population.games) else index_of_least(population.fitness)
     for index in range(count):
         place = index if population.families[index] == key else place
@@ -118,7 +123,9 @@ def admit(game: Puzzle, context: Context, population: Population, length: int, s
         return
     if not is_same_family or score > stored.score:
         population.fitness[place] = score
-    population.families[place], stored.score, stored.length = key, score, length
+    population.families[place] = key
+    stored.score = score
+    stored.length = length
     copy_items(stored.line, context.line, length)
     population.size.count = max(count, place + 1)
 
@@ -154,7 +161,10 @@ class _EvolveSearcher(Searcher):
         super().__init__(evolve, game, context, self._population)
 
     def restart(self, guide: FoundGame = NO_GAME) -> None:
-        population, first = self._population, self._population.games[0]
-        first.score, first.length = guide.score, len(guide.line)
+        population = self._population
+        first = population.games[0]
+        first.score = guide.score
+        first.length = len(guide.line)
         first.line[: first.length] = guide.line
-        population.size.count, population.fitness[0] = bool(guide.line), guide.score
+        population.size.count = bool(guide.line)
+        population.fitness[0] = guide.score

@@ -25,11 +25,12 @@ class Searcher(Buffered):
     """A method at work on one thread."""
 
     def __init__(self, search: Callable[..., bool], game: Puzzle, context: Context, *work: Any):
-        self.context, self._work = context, work
+        self.context = context
+        self._work = work
         self._kernel = bind(search, game).compiled(context, *work)
 
     def advance(self, stop: StopFlag) -> bool:
-        """Search until there is something to report. True at the method's natural end."""
+        """Search until there is something to report, and return whether the method has ended."""
         return self._kernel(self.context._replace(stop=stop.cell), *self._work)
 
     def state(self) -> tuple[Any, ...]:
@@ -62,7 +63,7 @@ class Method(Strategy, ABC):
             raise InputError(f"{self.name} cannot choose the start of {game}. Use lend or best.")
 
     def shared_by(self, threads: int) -> Self:
-        """What each of these threads is to run."""
+        """Return the method that each of so many threads is to run, with its share of memory."""
         return dataclasses.replace(self, memory=self.memory and max(self.memory // threads, 1))
 
     @abstractmethod

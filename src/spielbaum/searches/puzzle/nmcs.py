@@ -43,10 +43,10 @@ def new_frame(game: Puzzle) -> Record:
     return record(
         given=0,  # The top level begins with this many moves of its `line`.
         depth=0,  # The level's state is this many moves from the root.
-        count=0,  # It has this many legal `moves`,
-        tried=0,  # of which these are done.
+        count=0,  # It has this many legal `moves`.
+        tried=0,  # So many of them are done.
         moves=np.zeros(game.max_moves, MOVE),
-        score=NO_SCORE,  # The best game that the level has seen, from the root.
+        score=NO_SCORE,  # The rest is the best game that the level has seen, from the root.
         length=0,
         line=np.zeros(game.max_length, MOVE),
     )
@@ -64,7 +64,8 @@ def nmcs(game: Puzzle, context: Context, levels: Levels) -> bool:
         # Hand the game up through every level that it completes.
         level += 1
         while level <= top and take_result(game, context, levels, level, score, length):
-            score, length = game.score(levels.states[level]), levels.frames[level].depth
+            score = game.score(levels.states[level])
+            length = levels.frames[level].depth
             level += 1
         if pause or level > top:
             return level > top
@@ -84,12 +85,14 @@ def descend(game: Puzzle, context: Context, levels: Levels) -> tuple[int, int]:
         frame.depth = frame.given
         list_moves(game, levels, level)
     while level > 0 and frame.count:
-        depth, move = frame.depth, int(frame.moves[frame.tried])
+        depth = frame.depth
+        move = int(frame.moves[frame.tried])
         level -= 1
         game.copy(levels.states[level], levels.states[level + 1])
         extend(game, context, levels.states[level], depth, move)
         frame = levels.frames[level]
-        frame.depth, frame.score = depth + 1, NO_SCORE
+        frame.depth = depth + 1
+        frame.score = NO_SCORE
         if level > 0:
             list_moves(game, levels, level)
     return level, frame.depth
@@ -99,10 +102,11 @@ def descend(game: Puzzle, context: Context, levels: Levels) -> tuple[int, int]:
 def take_result(
     game: Puzzle, context: Context, levels: Levels, level: int, score: int, length: int
 ) -> bool:
-    """Take the game in `context.line` as the result of one trial. True if the level has ended."""
+    """Take `context.line` as the result of one trial, and return whether the level has ended."""
     frame = levels.frames[level]
     if score > frame.score:
-        frame.score, frame.length = score, length
+        frame.score = score
+        frame.length = length
         copy_items(frame.line, context.line, length)
     frame.tried += 1
     if frame.tried < frame.count:
@@ -118,7 +122,8 @@ def take_result(
 @kernel
 def list_moves(game: Puzzle, levels: Levels, level: int) -> None:
     frame = levels.frames[level]
-    frame.count, frame.tried = game.moves(levels.states[level], frame.moves), 0
+    frame.count = game.moves(levels.states[level], frame.moves)
+    frame.tried = 0
 
 
 @dataclass(frozen=True)
@@ -138,7 +143,8 @@ class Nmcs(NestedMethod):
 
 class _NmcsSearcher(NestedSearcher):
     def __init__(self, method: Nmcs, game: Puzzle, context: Context) -> None:
-        self._game, self._frames = game, copies(new_frame(game), method.level + 1)
+        self._game = game
+        self._frames = copies(new_frame(game), method.level + 1)
         self._states = copies(context.root, method.level + 1)
         levels = Levels(self._states, self._frames, method.remember, method.policy == "tuned")
         super().__init__(nmcs, game, context, levels)
@@ -146,7 +152,8 @@ class _NmcsSearcher(NestedSearcher):
     def restart(self, guide: FoundGame = NO_GAME) -> None:
         self._frames["count"] = self._frames["given"] = 0
         top = self._frames[-1]
-        top.score, top.length = guide.score, len(guide.line)
+        top.score = guide.score
+        top.length = len(guide.line)
         top.line[: top.length] = guide.line
 
     def take_on(self, content: Sequence[int]) -> None:
@@ -163,8 +170,11 @@ class _NmcsCoordinator(Coordinator):
 
     def __init__(self, game: Puzzle, root: State, remember: bool) -> None:
         super().__init__()
-        self._game, self._root, self._remember = game, root, remember
-        self._state, self._frame = copies(root, 1)[0], new_frame(game)
+        self._game = game
+        self._root = root
+        self._remember = remember
+        self._state = copies(root, 1)[0]
+        self._frame = new_frame(game)
         # The ticket of the first legal move, and for each move how often it has been given out.
         self._tickets = record(first=1, issued=np.zeros(game.max_moves))
 
@@ -173,40 +183,47 @@ class _NmcsCoordinator(Coordinator):
 
     def restart(self, guide: FoundGame = NO_GAME) -> None:
         frame = self._frame
-        frame.depth, frame.score = 0, guide.score
+        frame.depth = 0
+        frame.score = guide.score
         frame.line[: len(guide.line)] = guide.line
         self._game.copy(self._state, self._root)
         self._list_moves()
 
     def assignment(self) -> Assignment:
-        frame, index = self._frame, int(np.argmin(self._tickets.issued[: self._frame.count]))
+        index = int(np.argmin(self._tickets.issued[: self._frame.count]))
         self._tickets.issued[index] += 1
-        return Assignment(int(self._tickets.first) + index, self._trial(frame, index))
+        return Assignment(int(self._tickets.first) + index, self._trial(index))
 
     def wants(self, ticket: int) -> bool:
         index = ticket - self._tickets.first
         return bool(0 <= index < self._frame.count and self._tickets.issued[index] != np.inf)
 
     def take_answer(self, ticket: int, answer: tuple[int, list[int]]) -> bool:
-        frame, index, (score, line) = self._frame, ticket - self._tickets.first, answer
-        if line[: frame.depth + 1] != self._trial(frame, index):
+        frame = self._frame
+        index = ticket - self._tickets.first
+        score, line = answer
+        if line[: frame.depth + 1] != self._trial(index):
             return False  # The worker's checkpoint was newer than ours.
         if score > frame.score:
-            frame.score, frame.line[: len(line)] = score, line
+            frame.score = score
+            frame.line[: len(line)] = line
         self._tickets.issued[index] = np.inf
         frame.tried += 1
         if frame.tried == frame.count:
             self._game.play(self._state, int(frame.line[frame.depth]))
-            frame.depth, frame.score = frame.depth + 1, frame.score if self._remember else NO_SCORE
+            frame.depth += 1
+            if not self._remember:
+                frame.score = NO_SCORE
             self._list_moves()
         return bool(frame.count == 0)
 
-    @staticmethod
-    def _trial(frame: Record, index: int) -> list[int]:
+    def _trial(self, index: int) -> list[int]:
+        frame = self._frame
         return [*frame.line[: frame.depth].tolist(), int(frame.moves[index])]
 
     def _list_moves(self) -> None:
         frame = self._frame
         self._tickets.first += frame.count
         self._tickets.issued[:] = 0
-        frame.count, frame.tried = self._game.moves(self._state, frame.moves), 0
+        frame.count = self._game.moves(self._state, frame.moves)
+        frame.tried = 0

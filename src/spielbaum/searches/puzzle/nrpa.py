@@ -36,7 +36,7 @@ OUT_OF_RANGE = "A move is negative or not below the game's move_range."
 # Far beyond what sampling can tell apart, and far from where sums and quotients overflow.
 _SMALLEST, _LARGEST = 1e-100, 1e100
 _BATCH = 32
-_NEAR_ZERO = 4.0
+_NEAR_ZERO = 4.0  # `_exp_near_zero` serves for powers up to this, of either sign.
 
 
 class Levels(NamedTuple):
@@ -45,7 +45,7 @@ class Levels(NamedTuple):
     state: State
     policies: Array
     traces: Array
-    shifts: Array  # Zero between uses: a number for each move.
+    shifts: Array  # Room for a number for each move. It is zero between uses.
     # For each level, exp(bias) of its trace's choices. With None, the compiler drops their code.
     biases: Array | None
     iterations: int
@@ -55,9 +55,15 @@ class Levels(NamedTuple):
 
 
 def new_levels(
-    game: Puzzle, root: State, level: int, settings: tuple[int, float, int, float]
+    game: Puzzle,
+    root: State,
+    level: int,
+    *,
+    iterations: int,
+    alpha: float,
+    dominated: int,
+    bias: float,
 ) -> Levels:
-    """`settings` are the last fields of `Levels`."""
     trace = blank(
         done=np.int64,  # How many of its iterations the level has made.
         score=np.int64,
@@ -70,10 +76,17 @@ def new_levels(
         # The `distinct` moves among all the choices.
         touched=(np.uint32, game.move_range + 1),
     )
-    policies, shifts = np.ones((level + 1, game.move_range)), np.zeros(game.move_range)
-    biases = np.zeros((level + 1, len(trace.choices)), np.float32) if settings[-1] else None
-    traces = blanks(trace, level + 1)
-    return Levels(copies(root, 1)[0], policies, traces, shifts, biases, *settings)
+    return Levels(
+        state=copies(root, 1)[0],
+        policies=np.ones((level + 1, game.move_range)),
+        traces=blanks(trace, level + 1),
+        shifts=np.zeros(game.move_range),
+        biases=np.zeros((level + 1, len(trace.choices)), np.float32) if bias else None,
+        iterations=iterations,
+        alpha=alpha,
+        dominated=dominated,
+        bias=bias,
+    )
 
 
 @kernel
@@ -91,7 +104,8 @@ def nrpa(game: Puzzle, context: Context, levels: Levels) -> bool:
             level += 1
         for lower in range(level - 1, 0, -1):
             copy_items(levels.policies[lower], levels.policies[level], game.move_range)
-            levels.traces[lower].done, levels.traces[lower].score = 0, NO_SCORE
+            levels.traces[lower].done = 0
+            levels.traces[lower].score = NO_SCORE
         if pause:
             return False
 
@@ -100,7 +114,8 @@ def nrpa(game: Puzzle, context: Context, levels: Levels) -> bool:
 def policy_playout(
     game: Puzzle, context: Context, levels: Levels, policy: Array, trace: State
 ) -> None:
-    state, sums = levels.state, scratch(game.max_moves, np.float64)
+    state = levels.state
+    sums = scratch(game.max_moves, np.float64)
     game.copy(state, context.root)
     length = 0
     while True:
@@ -112,21 +127,25 @@ def policy_playout(
         if levels.dominated == REMOVE:
             count = remove_dominated(game, state, moves, count)
         note_biases(game, state, moves[:count], levels.biases, begin, levels.bias)
-        chance, total, chosen = random_fraction(context.rng), 0.0, 0
+        fraction = random_fraction(context.rng)
+        total = 0.0
         for index in range(count):
             if not 0 <= moves[index] < game.move_range:
                 raise GameError(OUT_OF_RANGE)
             total += policy[unsigned(moves[index])] * _bias(levels.biases, 0, begin + index)
             sums[index] = total
+        chosen = 0
         for index in range(count - 1):  # Counting is quicker than a branch that nobody can predict.
-            chosen += sums[index] <= chance * total
+            chosen += sums[index] <= fraction * total
         move = int(moves[unsigned(chosen)])
-        # A replaced move keeps its own place in the policy, but the better line is drawn.
-        drawn = game.dominant(state, move) if levels.dominated == REPLACE else move
-        extend(game, context, state, length, drawn)
-        trace.chosen[length], trace.ends[length + 1] = move, begin + count
+        # A replaced move keeps its own place in the policy, but the better move is played.
+        played = game.dominant(state, move) if levels.dominated == REPLACE else move
+        extend(game, context, state, length, played)
+        trace.chosen[length] = move
+        trace.ends[length + 1] = begin + count
         length += 1
-    trace.length, trace.score = length, game.score(state)
+    trace.length = length
+    trace.score = game.score(state)
 
 
 @kernel
@@ -163,8 +182,9 @@ def remove_dominated(game: Puzzle, state: State, moves: Array, count: int) -> in
 
 @kernel
 def take_result(levels: Levels, level: int) -> bool:
-    """Learn from the result of the level below. True if this level has ended."""
-    best, result = levels.traces[level], levels.traces[level - 1]
+    """Learn from the result of the level below, and return whether this level has ended."""
+    best = levels.traces[level]
+    result = levels.traces[level - 1]
     if result.score >= best.score:  # Ties replace, so that the search drifts across plateaus.
         keep(levels, level, level - 1)
     best.done += 1
@@ -176,12 +196,15 @@ def take_result(levels: Levels, level: int) -> bool:
 
 @kernel
 def keep(levels: Levels, level: int, source: int) -> None:
-    """Make the trace of the level `source` that of this one."""
-    best, result, seen = levels.traces[level], levels.traces[source], levels.shifts
+    """Copy the trace of the level `source` to this level, and list its distinct moves."""
+    best = levels.traces[level]
+    result = levels.traces[source]
+    seen = levels.shifts
     choices = int(result.ends[result.length])
     copy_items(best.choices, result.choices, choices)
     _copy_biases(levels.biases, level, source, choices)
-    best.score, best.length = result.score, result.length
+    best.score = result.score
+    best.length = result.length
     copy_items(best.chosen, result.chosen, result.length)
     copy_items(best.ends, result.ends, result.length + 1)
     distinct = 0
@@ -197,10 +220,13 @@ def keep(levels: Levels, level: int, source: int) -> None:
 
 @kernel
 def adapt(levels: Levels, level: int) -> None:
-    """One step of gradient ascent on the log-likelihood of the game in the level's trace."""
-    policy, trace, shifts = levels.policies[level], levels.traces[level], levels.shifts
+    """Make one step of gradient ascent on the log-likelihood of the game in the level's trace."""
+    policy = levels.policies[level]
+    trace = levels.traces[level]
+    shifts = levels.shifts
     for step in range(trace.length):
-        begin, total = trace.ends[step], 0.0
+        begin = trace.ends[step]
+        total = 0.0
         moves = trace.choices[begin : trace.ends[step + 1]]
         for index in range(len(moves)):
             total += policy[unsigned(moves[index])] * _bias(levels.biases, level, begin + index)
@@ -218,10 +244,15 @@ def adapt(levels: Levels, level: int) -> None:
 
 @kernel
 def _shift_weights(policy: Array, moves: Array, shifts: Array, alpha: float) -> None:
-    """In three loops, so that the one with the exponentials becomes vector code."""
-    powers, factors = scratch(_BATCH, np.float64), scratch(_BATCH, np.float64)
+    """Add `alpha` times its shift to each move's weight, and clear the shifts.
+
+    This takes three loops, so that the one with the exponentials becomes vector code.
+    """
+    powers = scratch(_BATCH, np.float64)
+    factors = scratch(_BATCH, np.float64)
     for index in range(len(moves)):
-        powers[index], shifts[moves[index]] = alpha * shifts[moves[index]], 0
+        powers[index] = alpha * shifts[moves[index]]
+        shifts[moves[index]] = 0
     for index in range(len(moves)):
         factors[index] = _exp_near_zero(powers[index])
     for index in range(len(moves)):
@@ -231,7 +262,7 @@ def _shift_weights(policy: Array, moves: Array, shifts: Array, alpha: float) -> 
 
 @kernel
 def _exp_near_zero(power: float) -> float:
-    """Right to eleven digits: a short series for exp(power / 256), squared eight times."""
+    """Return exp(power) to eleven digits, as a series for exp(power / 256) squared eight times."""
     x = power / 256
     value = 1 + x + x * x * (1 / 2 + x * (1 / 6) + x * x * (1 / 24 + x * (1 / 120)))
     for _ in range(8):

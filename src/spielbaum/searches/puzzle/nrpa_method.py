@@ -43,8 +43,15 @@ class Nrpa(NestedMethod):
         return _NrpaCoordinator(game, root, self._levels(game, root, 1))
 
     def _levels(self, game: Puzzle, root: State, level: int) -> Levels:
-        dominated = DOMINATED.index(self.dominated)
-        return new_levels(game, root, level, (self.iterations, self.alpha, dominated, self.bias))
+        return new_levels(
+            game,
+            root,
+            level,
+            iterations=self.iterations,
+            alpha=self.alpha,
+            dominated=DOMINATED.index(self.dominated),
+            bias=self.bias,
+        )
 
 
 @dataclass(frozen=True)
@@ -71,7 +78,8 @@ class _Trace(NamedTuple):
 
 class _NrpaSearcher(NestedSearcher):
     def __init__(self, game: Puzzle, context: Context, levels: Levels) -> None:
-        self._game, self._levels = game, levels
+        self._game = game
+        self._levels = levels
         super().__init__(nrpa, game, context, levels)
 
     def restart(self, guide: FoundGame = NO_GAME) -> None:
@@ -83,10 +91,15 @@ class _NrpaSearcher(NestedSearcher):
 
     def answer(self) -> _Trace:
         top = self._levels.traces[-1]
-        chosen, ends = top.chosen[: top.length].copy(), top.ends[: top.length + 1].copy()
+        choices = top.ends[top.length]
         biases = self._levels.biases
-        biases = None if biases is None else biases[-1, : ends[-1]].copy()
-        return _Trace(int(top.score), chosen, ends, top.choices[: ends[-1]].copy(), biases)
+        return _Trace(
+            score=int(top.score),
+            chosen=top.chosen[: top.length].copy(),
+            ends=top.ends[: top.length + 1].copy(),
+            choices=top.choices[:choices].copy(),
+            biases=None if biases is None else biases[-1, :choices].copy(),
+        )
 
 
 @kernel
@@ -95,11 +108,13 @@ def _take_answer(game: Puzzle, levels: Levels) -> bool:
 
 
 class _NrpaCoordinator(Coordinator):
-    """An assignment is the policy of the moment. It moves on while the workers are at work."""
+    """An assignment is the current policy, which goes on changing while workers use it."""
 
     def __init__(self, game: Puzzle, root: State, levels: Levels) -> None:
         super().__init__()
-        self._game, self._root, self._levels = game, root, levels
+        self._game = game
+        self._root = root
+        self._levels = levels
         self._round = record(ticket=0)
         self._take_result = bind(_take_answer, game).compiled(levels)
 
@@ -118,7 +133,8 @@ class _NrpaCoordinator(Coordinator):
 
     def take_answer(self, ticket: int, answer: _Trace) -> bool:
         newest = self._levels.traces[0]
-        newest.score, newest.length = answer.score, len(answer.chosen)
+        newest.score = answer.score
+        newest.length = len(answer.chosen)
         for name in ("chosen", "ends", "choices"):
             values = getattr(answer, name)
             newest[name][: len(values)] = values
@@ -129,7 +145,8 @@ class _NrpaCoordinator(Coordinator):
 
 def _restart(game: Puzzle, root: State, levels: Levels, guide: FoundGame) -> None:
     levels.policies[:] = 1
-    levels.traces["done"], levels.traces["score"] = 0, NO_SCORE
+    levels.traces["done"] = 0
+    levels.traces["score"] = NO_SCORE
     if guide.line:
         _retrace(game, copies(root, 1)[0], guide, levels)
         keep(levels, -1, 0)
@@ -147,4 +164,5 @@ def _retrace(game: Puzzle, state: State, guide: FoundGame, levels: Levels) -> No
         note_biases(game, state, moves, levels.biases, begin, levels.bias)
         trace.chosen[step] = move
         game.play(state, move)
-    trace.length, trace.score = len(guide.line), guide.score
+    trace.length = len(guide.line)
+    trace.score = guide.score

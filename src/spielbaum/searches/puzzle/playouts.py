@@ -1,4 +1,4 @@
-"""Playing a puzzle to its end by chance."""
+"""Playouts, which play a puzzle to its end at random."""
 
 import numpy as np
 
@@ -20,8 +20,9 @@ def uniform_playout(game: Puzzle, context: Context, state: State, length: int) -
 
 @kernel
 def tuned_playout(game: Puzzle, context: Context, state: State, length: int) -> int:
-    """As `uniform_playout`, choosing moves in proportion to the game's own weights."""
-    moves, sums = scratch(game.max_moves, MOVE), scratch(game.max_moves, np.float64)
+    """Finish a game as `uniform_playout` does, but choose moves by the game's own weights."""
+    moves = scratch(game.max_moves, MOVE)
+    sums = scratch(game.max_moves, np.float64)
     while True:
         count = game.moves(state, moves)
         if count == 0:
@@ -30,7 +31,8 @@ def tuned_playout(game: Puzzle, context: Context, state: State, length: int) -> 
         for index in range(count):
             total += game.weight(state, int(moves[index]))
             sums[index] = total
-        extend(game, context, state, length, int(moves[draw(context.rng, sums, count)]))
+        chosen = _weighted_index(context.rng, sums, count)
+        extend(game, context, state, length, int(moves[chosen]))
         length += 1
 
 
@@ -42,8 +44,8 @@ def playout(game: Puzzle, context: Context, state: State, length: int, tuned: bo
 
 
 @kernel
-def draw(rng: Record, sums: Array, count: int) -> int:
-    """A random index, given the running sums of the weights."""
+def _weighted_index(rng: Record, sums: Array, count: int) -> int:
+    """Return a random index, given the running sums of the weights."""
     target = random_fraction(rng) * sums[unsigned(count - 1)]
     index = 0
     while sums[index] <= target and index < count - 1:

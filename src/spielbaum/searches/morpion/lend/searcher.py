@@ -128,6 +128,6 @@ class LendSearcher(Searcher):
     def _report(self, key: int, lines: Array) -> None:
         context = self.context
         score = int(context.root.played) + len(lines)
-        if score > context.top_games.bar:
+        if score > context.top_games.threshold:
             context.line[: len(lines)] = lines
             keep_game(context, len(lines), score, key)

@@ -115,7 +115,7 @@ def _keep(game: Morpion, context: Context, work: StageWork) -> bool:
         stage.idle = 0
         stage.length = board.length
         write_out(board, stage.best)
-    if stage.confined or score <= context.top_games.bar:
+    if stage.confined or score <= context.top_games.threshold:
         return False
     context.counters.length = board.length
     write_out(board, context.line)
