@@ -52,7 +52,7 @@ def test_stored_samples_open_whole(file):
     sb.convert(file, "copy.spiel")
     stored, copy = (json.loads(each.read_text()) for each in (file, Path("copy.spiel")))
     assert stored.pop("options").items() <= copy.pop("options").items()
-    assert stored == copy
+    assert stored | {"version": 2} == copy
 
 
 @pytest.fixture(scope="module")

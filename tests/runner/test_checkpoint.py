@@ -109,16 +109,16 @@ def test_a_release_with_other_buffers_goes_on_from_the_best_game(monkeypatch, ca
     assert (search("nrpa", 1).best >= best, "another release" in caplog.text) == (True, True)
 
 
-def unpack_version_1():
-    """Folders that the first release wrote, each with seed 1."""
-    with tarfile.open(SAMPLES / "checkpoints-v1.tar.xz") as archive:
+def unpack(version):
+    """Unpack folders that a release wrote, each with seed 1 and states of this version."""
+    with tarfile.open(SAMPLES / f"checkpoints-v{version}.tar.xz") as archive:
         archive.extractall(filter="data")
 
 
 @pytest.fixture
 def released(caplog):
     """No state may be found unfit."""
-    unpack_version_1()
+    unpack(version=1)
     yield
     assert not [each for each in caplog.get_records("call") if ".state" in each.getMessage()]
 
@@ -148,8 +148,18 @@ def test_version_1_keeps_its_games_and_a_shared_search():
     assert 100**2 <= shared.runs[0].playouts <= 100**2 + 400  # 2,500 more had it begun again.
 
 
+@pytest.mark.parametrize(
+    ("method", "done", "score_at_four_times_that"), [("best", 300_000, 140), ("nrpa", 2550, 109)]
+)
+def test_version_2_goes_on_exactly_where_it_was(method, done, score_at_four_times_that, caplog):
+    unpack(version=2)
+    assert search(method, 1, method).runs[0].playouts == done
+    assert search(method, 4 * done, method).best == score_at_four_times_that
+    assert ".state" not in caplog.text
+
+
 def test_version_1_with_other_sizes_is_not_taken_over(caplog):
-    unpack_version_1()
+    unpack(version=1)
     alone = sb.search("morpion", "nrpa:level=2,nodes=1", threads=1, checkpoint="nrpa-shared")
     assert (alone.runs[0].playouts, "number of threads" in caplog.text) == (1, True)
 

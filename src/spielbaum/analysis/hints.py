@@ -5,7 +5,7 @@ from spielbaum.analysis.analyst import new_analyst
 from spielbaum.core.game import Game, Position
 from spielbaum.native import StopFlag
 from spielbaum.parallel.executor import ThreadExecutor
-from spielbaum.runner.run import Run
+from spielbaum.runner.run import SearchRun
 from spielbaum.runner.settings import SearchSettings
 from spielbaum.searches.player import DEFAULT_SECONDS, Engine, Limits, MoveValue
 
@@ -35,7 +35,7 @@ class Adviser:
         if self._plan and self._plan.over and position.leads_to(self._plan):
             settings = settings.guided_by(self._plan, self._seed)
         self._seed += 1
-        run = Run(settings, self._seed, ThreadExecutor(), stop=cancel.child())
+        run = SearchRun(settings, self._seed, ThreadExecutor(), stop=cancel.child())
         for job in run.jobs():
             job()
         self._plan = run.verified()

@@ -1,4 +1,4 @@
-"""What a game file may hold beside its moves: variations, comments and a review.
+"""A game file may hold variations, comments and a review beside its moves.
 
 Moves are counted from the start of the game, in every line. Number 0 is the start itself.
 """
@@ -15,7 +15,7 @@ Mark = Literal["", "?", "??"]
 
 @dataclass(frozen=True)
 class Judgement:
-    """What a review says of a move. Values are for the side that makes it."""
+    """A review's opinion of one move. Values are for the side that makes it."""
 
     value: float | None
     best: str
@@ -30,7 +30,7 @@ class Judgement:
 
     @property
     def loss(self) -> float:
-        """How much worse the move is than the best one, from 0 to 2."""
+        """Return how much worse the move is than the best one, from 0 to 2."""
         if self.value is None or self.best_value is None:
             return 0.0
         return max(self.best_value - self.value, 0.0)
@@ -38,7 +38,7 @@ class Judgement:
 
 @dataclass(frozen=True)
 class Variation:
-    """It leaves an earlier line `after` so many moves. Line 0 is the main line."""
+    """A line that leaves an earlier one `after` so many moves. Line 0 is the main line."""
 
     parent: int
     after: int
@@ -59,22 +59,24 @@ class Annotations:
         return bool(self.comments or self.review or self.variations)
 
     def lines(self, moves: tuple[str, ...]) -> list[Variation]:
-        """The main line, which has these moves, and then the variations."""
+        """Return the main line, which has these moves, and then the variations."""
         return [Variation(0, 0, moves, self.comments, self.review), *self.variations]
 
 
 def replay(start: Position, lines: list[Variation]) -> Iterator[tuple[Position, Position]]:
-    """Each line's first and last position. An illegal move raises an error."""
+    """Yield each line's first and last position. An illegal move raises an error."""
     forks: dict[int, set[int]] = {}
     for line in lines[1:]:
         forks.setdefault(line.parent, set()).add(line.after)
     kept: dict[tuple[int, int], Position] = {}  # By line and move, but only where lines fork.
     for number, line in enumerate(lines):
         first = position = kept[line.parent, line.after] if number else start
-        done, end = line.after, line.after + len(line.moves)
+        done = line.after
+        end = line.after + len(line.moves)
         for stop in sorted({*forks.get(number, ()), end}):
             position, illegal = position.follow(line.moves[done - line.after : stop - line.after])
             if illegal:
                 raise InputError(f"Variation {number}: {illegal}") if number else illegal
-            kept[number, stop], done = position, stop
+            kept[number, stop] = position
+            done = stop
         yield first, position

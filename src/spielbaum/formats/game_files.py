@@ -38,7 +38,7 @@ _KJUMPINGCUBE = re.compile(r'(?:^|\r)[ "]*+(?:\[KJumpingCube\]|CubeDim ?=)', re.
 
 
 def read(path: Path, game: Game | None = None) -> GameRecord:
-    """The game in a file. A `game` that is given wins over the file's own options."""
+    """Return the game in a file. A `game` that is given wins over the file's own options."""
     content = read_bytes(path)
     try:
         return parse(content, game)
@@ -51,7 +51,10 @@ def parse(
     game: Game | None = None,
     own_games: Callable[[object], Game | None] = lambda _: None,
 ) -> GameRecord:
-    """`own_games` finds, by its name, a user's game that has been loaded already."""
+    """Return the game in a file's content, in whichever format that has.
+
+    `own_games` finds, by its name, a user's game that has been loaded already.
+    """
 
     def read_spiel(document: dict[str, Any]) -> GameRecord:
         return spiel.read(document, game or own_games(document.get("game")))
@@ -76,7 +79,9 @@ def parse(
         document = parse_json(text)
         if spiel.recognises(document):
             return read_spiel(document)
-        return (gillioz.read if gillioz.recognises(document) else msr.read)(document, game)
+        if gillioz.recognises(document):
+            return gillioz.read(document, game)
+        return msr.read(document, game)
     return _read_rows(text, game)
 
 
@@ -115,6 +120,7 @@ def _read_rows(text: str, game: Game | None) -> GameRecord:
 
 
 def encode(path: Path, record: GameRecord) -> str | bytes:
+    """Return the content of a file with this path's ending."""
     if path.suffix.lower() not in WRITERS:
         raise InputError(f"Cannot write {path}: its name must end in {', '.join(WRITERS)}.")
     try:

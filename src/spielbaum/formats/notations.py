@@ -19,9 +19,9 @@ log = logging.getLogger("spielbaum")
 class Reading(NamedTuple):
     position: Position
     notation: str | None = None
-    """The other program's, if the text was read in one."""
+    """The name of the other program's notation, if the text was read in one."""
     notice: str | None = None
-    """For the user, if the text is also valid in another notation, with another meaning."""
+    """A warning that the text is also valid in another notation, with another meaning."""
 
     def with_notice_logged(self) -> Position:
         if self.notice:
@@ -34,7 +34,7 @@ def has_other_notations(game: Game) -> bool:
 
 
 def require_notation(game: Game, name: str | None) -> str | None:
-    """A notation's name as it is spelt here."""
+    """Return a notation's name as it is spelt here, or refuse one that the game lacks."""
     if name is None:
         return None
     spelt = str(name).strip().lower().replace(".", "")
@@ -48,7 +48,7 @@ def require_notation(game: Game, name: str | None) -> str | None:
 def read_setup(
     game: Game, position: str | None, moves: str | Iterable[str] = (), notation: str | None = None
 ) -> Reading:
-    """The start or a position, and the moves from there."""
+    """Read a position, or take the game's start, and play the moves from there."""
     notation = require_notation(game, notation)
     if position is None:
         return read_moves(game.begin(), moves, notation)
@@ -85,7 +85,7 @@ def read_moves(start: Position, moves: str | Iterable[str], notation: str | None
 
 
 def fits(text: str, notation: str | None) -> bool:
-    """Whether a position or a list of moves has that notation's form."""
+    """Tell whether a position or a list of moves has that notation's form."""
     other = OTHERS.get(notation or "")
     return other is None or (
         other.fits_position(recognition.tidy_position(text))
@@ -94,9 +94,11 @@ def fits(text: str, notation: str | None) -> bool:
 
 
 def notation_of_reply(words: list[str]) -> str | None:
-    """The other notation whose form an engine's move has. Squares differ only in their case."""
-    for name in ("bttt", "utttai", "ufen" if "".join(words[:1]).isupper() else "motors"):
-        if OTHERS[name].fits_moves(" ".join(words[:1])):
+    """Return the other notation whose form an engine's move has, if any."""
+    first = "".join(words[:1])
+    squares = "ufen" if first.isupper() else "motors"  # These two differ only in their case.
+    for name in ("bttt", "utttai", squares):
+        if OTHERS[name].fits_moves(first):
             return name
     return "codingame" if OTHERS["codingame"].fits_moves(" ".join(words[:2])) else None
 
@@ -112,7 +114,10 @@ def _read(
     notation: str | None,
     rivals: list[OtherNotation],
 ) -> Reading:
-    """`rivals` are the other notations whose form the text has."""
+    """Read a text in the notation that it or its user names, or else in ours.
+
+    `rivals` are the other notations whose form the text has too. They lead to a notice or a hint.
+    """
     if notation and not recognition.split_name(text)[0]:
         text = f"{notation}:{text}"
     if other := recognise(text):
@@ -137,11 +142,11 @@ def _read(
 
 
 def write_moves(start: Position, moves: Iterable[str], notation: str | None) -> list[str]:
-    """Moves that follow each other from `start`."""
+    """Spell moves that follow each other from `start`."""
     if notation not in OTHERS:
         return list(moves)
-    cells, sides = recognition.cells_of(" ".join(moves)), start.game.sides
-    turns = enumerate(cells, start.to_move)
+    sides = start.game.sides
+    turns = enumerate(recognition.cells_of(" ".join(moves)), start.to_move)
     return [OTHERS[notation].write_move(cell, sides[turn % 2]) for turn, cell in turns]
 
 

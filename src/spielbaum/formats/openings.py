@@ -43,19 +43,20 @@ def read_openings(path: Path, game: Game, notation: str | None = None) -> list[P
 def read_rows(
     rows: Iterable[str], game: Game, notation: str | None, file: Path | None = None
 ) -> list[Position]:
-    """`notation` is for the rows that have its form."""
+    """Return the rows' positions. `notation` is only for the rows that have its form."""
     name = file or "openings"
-    positions, notices = list[Position](), list[str]()
+    positions: list[Position] = []
+    notices: list[str] = []
     for number, row in enumerate(rows, start=1):
         try:
             if len(row) > LONGEST_POSITION:
                 raise InputError(f"it has more than {LONGEST_POSITION:,} characters.")
-            if reading := _read_row(
-                row, game, notation, may_be_a_title=bool(file) and not positions
-            ):
+            may_be_a_title = bool(file) and not positions
+            if reading := _read_row(row, game, notation, may_be_a_title):
                 reading.position.require_running()
                 positions.append(reading.position)
-                notices += [f"{name}, row {number}: {reading.notice}"] if reading.notice else []
+                if reading.notice:
+                    notices.append(f"{name}, row {number}: {reading.notice}")
         except InputError as error:
             raise InputError(f"{name}, row {number}: {error}") from None
     if notices:
@@ -64,7 +65,7 @@ def read_rows(
 
 
 def split_ugi_position(words: Sequence[str]) -> tuple[str | None, list[str]]:
-    """The position's text, if any, and the moves, from what follows UGI's `position`.
+    """Return the position's text, if any, and the moves, from what follows UGI's `position`.
 
     cutegames sends a book's row after `fen` whatever it holds, and adds its own `moves`.
     """
@@ -79,7 +80,7 @@ def split_ugi_position(words: Sequence[str]) -> tuple[str | None, list[str]]:
 
 
 def write_openings(path: Path, positions: Iterable[Position]) -> None:
-    """Positions in an `.epd` or `.fen`, and otherwise moves. A further `.gz` compresses it."""
+    """Write positions to an `.epd` or `.fen`, and otherwise moves. A last `.gz` compresses it."""
     endings = [ending.lower() for ending in path.suffixes]
     as_positions = not {".epd", ".fen"}.isdisjoint(endings)
     text = "".join(f"{each.text if as_positions else _as_ugi(each)}\n" for each in positions)
@@ -105,9 +106,12 @@ def _unzipped(path: Path) -> bytes:
 
 
 def _read_row(row: str, game: Game, notation: str | None, may_be_a_title: bool) -> Reading | None:
-    if not (bare := row.partition("#")[0].strip(_PADDING)):
+    """Try the row with ever more of its trimmings removed. Return None if it holds no opening."""
+    uncommented = row.partition("#")[0]
+    bare = uncommented.strip(_PADDING)
+    if not bare:
         return None
-    text = _OPERATIONS.sub("", row.partition("#")[0]) if "/" in bare else bare
+    text = _OPERATIONS.sub("", uncommented) if "/" in bare else bare
     text = _RESULT.sub("", text.strip(_PADDING))
     cells = re.sub('[,;"]', " ", text)  # As a spreadsheet saves a word in each cell.
     errors = {}
@@ -148,7 +152,7 @@ def _read(text: str, game: Game, notation: str | None) -> Reading:
 
 
 def _without_a_counter(position: str, game: Game) -> str | None:
-    """FEN may end in two counters of moves, beyond the fields that the game itself has."""
+    """Drop the last of the two counters of moves that FEN may add to a game's own fields."""
     *fields, last = position.split() or [""]
     extra = len(fields) + 1 - len(game.begin().text.split())
     return " ".join(fields) if "/" in position and last.isdecimal() and 0 < extra <= 2 else None

@@ -23,8 +23,9 @@ PNG_SIGNATURE = b"\x89PNG"
 LARGEST_SIDE = 3072
 _MOST_ESCAPES = 100_000
 _PNG_HEAD = 2**19  # The game comes before the pixels.
-_FIRST_CHUNK_END = 33  # It is put in here, since encoding the pixels again would be slow.
-_OPEN, _CLOSE = '<metadata id="spiel">', "</metadata>"
+_FIRST_CHUNK_END = 33  # The game is spliced in here, since encoding the pixels again is slow.
+_OPEN = '<metadata id="spiel">'
+_CLOSE = "</metadata>"
 _NOT_XML = re.compile(r"[\x7f-\x9f\ufffe\uffff]")  # JSON has escaped the lower control codes.
 _NO_GAME = "this picture holds no game. Only those that Spielbaum wrote can be read back."
 
@@ -53,7 +54,8 @@ def require_picture(path: Path) -> None:
 
 
 def write_heat_map(path: Path, position: Position, heat: Mapping[str, float]) -> None:
-    canvas, is_svg = heat_picture(position, heat), path.suffix.lower() == ".svg"
+    canvas = heat_picture(position, heat)
+    is_svg = path.suffix.lower() == ".svg"
     write_output(path, canvas.as_svg() if is_svg else _png(canvas, GameRecord.of(position)))
 
 
@@ -71,15 +73,16 @@ def _png(canvas: "Canvas", record: GameRecord) -> bytes:
         skip_system_fonts=True,
         font_files=_fonts(),
     )
-    notes, chunk = PngImagePlugin.PngInfo(), io.BytesIO()
+    notes = PngImagePlugin.PngInfo()
     game = spiel.write(record, indent=None)  # Or a long review would pass Pillow's limit.
     notes.add_itxt("spiel", as_bytes(game).decode(), zip=True)
+    chunk = io.BytesIO()
     PngImagePlugin.putchunk(chunk, *notes.chunks[0][:2])
     return bytes(pixels[:_FIRST_CHUNK_END]) + chunk.getvalue() + bytes(pixels[_FIRST_CHUNK_END:])
 
 
 def _fonts() -> list[str]:
-    """Matplotlib's own fonts, so that a picture looks the same on a machine that has none."""
+    """Return Matplotlib's fonts, so that a picture looks the same on a machine that has none."""
     package = importlib.util.find_spec("matplotlib")
     assert package is not None
     folder = Path(package.origin or "").parent / "mpl-data" / "fonts" / "ttf"

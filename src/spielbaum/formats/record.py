@@ -1,4 +1,4 @@
-"""What a game file holds, in any format."""
+"""The content of a game file in any format, and the checks that the formats share."""
 
 import json
 import math
@@ -36,7 +36,7 @@ class GameRecord:
     variant_is_guessed: bool = False
     annotations: Annotations = field(default_factory=Annotations)
     has_our_heading: bool = False
-    """A comment says which variant was played, though the format itself does not."""
+    """Whether a comment says which variant was played, though the format itself does not."""
 
     @classmethod
     def of(cls, position: Position, notes: Notes | None = None) -> "GameRecord":
@@ -50,7 +50,7 @@ def as_morpion(game: Game, format_name: str) -> MorpionGame:
 
 
 def from_the_cross(game: Game, format_name: str, lengths: range) -> MorpionGame:
-    """The game, if a format with no start pattern and only these line lengths can hold it."""
+    """Return the game if a format with no start pattern and only these line lengths holds it."""
     morpion = as_morpion(game, format_name)
     if morpion.start_dots != MorpionGame(morpion.variant).start_dots:
         raise InputError(f"{format_name} cannot hold a start pattern. Use .spiel.")
@@ -75,7 +75,7 @@ def parse_json(text: str) -> dict[str, Any]:
 
 
 def field_of(document: Any, key: str, kind: type, where: str = "the file") -> Any:
-    """A required field of a JSON object."""
+    """Return a required field of a JSON object, or say what is wrong with it."""
     names = {int: "a whole number", str: "text", list: "a list", dict: "an object"}
     if not isinstance(document, dict) or key not in document:
         raise InputError(f'{where} has no "{key}".')
@@ -98,7 +98,7 @@ def require_few_moves(count: int) -> None:
 
 
 def clean_notes(notes: Notes) -> dict[str, Any]:
-    """The notes that we know, where they have the right shape, so that we write only valid MSR."""
+    """Keep the notes that we know and that have the right shape, so that we write valid MSR."""
     texts = *_TEXT_NOTES, "ending", "name"
     kept = {key: notes[key] for key in texts if isinstance(notes.get(key), str)}
     for key in ("tags", "players"):

@@ -1,6 +1,6 @@
 """`.spiel`: our own readable JSON for a game of any kind.
 
-Version 2 adds `annotations`' keys. A game that has none is written as version 1.
+Version 1 lacks the keys for comments, reviews and variations, and is otherwise the same.
 """
 
 import dataclasses
@@ -22,7 +22,9 @@ from spielbaum.formats.record import (
 from spielbaum.support.errors import InputError, quote
 from spielbaum.support.files import as_bytes
 
-FORMAT, PLAIN, ANNOTATED = "spiel", 1, 2
+FORMAT = "spiel"
+VERSION = 2
+_ANNOTATION_KEYS = [field.name for field in dataclasses.fields(Annotations)]
 
 
 def recognises(document: dict[str, Any]) -> bool:
@@ -31,8 +33,8 @@ def recognises(document: dict[str, Any]) -> bool:
 
 def read(document: dict[str, Any], game: Game | None) -> GameRecord:
     version = field_of(document, "version", int)
-    if version not in (PLAIN, ANNOTATED):
-        raise InputError(f"it is .spiel version {version}, and this release reads 1 and 2.")
+    if not 1 <= version <= VERSION:
+        raise InputError(f"it is .spiel version {version}, and this release reads 1 to {VERSION}.")
     name = field_of(document, "game", str)
     settings = {key: str(value) for key, value in field_of(document, "options", dict).items()}
     if game is None:
@@ -46,9 +48,10 @@ def read(document: dict[str, Any], game: Game | None) -> GameRecord:
         raise InputError(f"its start has more than {LONGEST_POSITION:,} characters.")
     moves = _read_moves(game, moves_of(document))
     record = GameRecord(game, moves, start, clean_notes(document))
-    if version == PLAIN:
+    given = {key: document[key] for key in _ANNOTATION_KEYS if document.get(key) is not None}
+    if version == 1 or not given:
         return record
-    return dataclasses.replace(record, annotations=_read_annotations(document, game, moves))
+    return dataclasses.replace(record, annotations=_read_annotations(given, game, moves))
 
 
 def _read_moves(game: Game, texts: list[Any], after: int = 0) -> tuple[str, ...]:
@@ -66,8 +69,9 @@ def _read_moves(game: Game, texts: list[Any], after: int = 0) -> tuple[str, ...]
     return tuple(moves)
 
 
-def _read_annotations(document: dict[str, Any], game: Game, moves: tuple[str, ...]) -> Annotations:
-    lines, count = _typed(document).lines(moves), 0
+def _read_annotations(given: dict[str, Any], game: Game, moves: tuple[str, ...]) -> Annotations:
+    lines = _validated(given).lines(moves)
+    count = 0
     for number, line in enumerate(lines):
         try:
             if number:
@@ -80,11 +84,9 @@ def _read_annotations(document: dict[str, Any], game: Game, moves: tuple[str, ..
     return Annotations(lines[0].comments, lines[0].review, tuple(lines[1:]))
 
 
-def _typed(document: dict[str, Any]) -> Annotations:
+def _validated(given: dict[str, Any]) -> Annotations:
     from pydantic import TypeAdapter, ValidationError  # It is slow to load, and seldom needed.
 
-    keys = (field.name for field in dataclasses.fields(Annotations))
-    given = {key: document[key] for key in keys if document.get(key) is not None}
     try:
         return TypeAdapter(Annotations).validate_json(
             as_bytes(json.dumps(given, ensure_ascii=False))
@@ -124,7 +126,7 @@ def _read_judgement(game: Game, judgement: Judgement, number: int) -> Judgement:
 def write(record: GameRecord, indent: int | None = 2) -> str:
     document = {
         "format": FORMAT,
-        "version": ANNOTATED if record.annotations else PLAIN,
+        "version": VERSION,
         "game": record.game.name,
         "options": record.game.settings(),
         "start": record.start,

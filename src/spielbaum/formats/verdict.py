@@ -22,7 +22,7 @@ class Verdict:
     moves_left: int
     reason: str | None
     legal_as_disjoint: bool | None
-    """Set for a Morpion file that does not say whether its lines may touch."""
+    """This is set only for a Morpion file that does not say whether its lines may touch."""
     position: Position = field(repr=False)
 
 
@@ -32,12 +32,19 @@ def verify_record(record: GameRecord) -> Verdict:
     if record.variant_is_guessed and isinstance(record.game, MorpionGame) and not reason:
         stricter = dataclasses.replace(record.game, variant=f"{record.game.length}D")
         disjoint = not stricter.begin().follow(record.moves)[1]
-    figures = str(record.game), position.score, len(position.moves)
-    return Verdict(not reason, *figures, reason, disjoint, position)
+    return Verdict(
+        valid=not reason,
+        game=str(record.game),
+        score=position.score,
+        moves_left=len(position.moves),
+        reason=reason,
+        legal_as_disjoint=disjoint,
+        position=position,
+    )
 
 
 def read_legal(path: Path, game: Game | None = None) -> tuple[Position, GameRecord]:
-    """The last position of a file's game, which must be legal."""
+    """Return the last position of a file's game, which must be legal, and its record."""
     record = game_files.read(path, game)
     position, reason = _replay(record)
     if reason:
@@ -46,13 +53,14 @@ def read_legal(path: Path, game: Game | None = None) -> tuple[Position, GameReco
 
 
 def other_game_in(path: Path, game: Game) -> Game | None:
-    """The game that a file names, if that is not this one with these options."""
+    """Return the game that a file names, if that is not this one with these options."""
     record = game_files.read(path, None if game.is_built_in else type(game)())
     fits = game.includes(record.game) if isinstance(game, MorpionGame) else record.game == game
     return None if record.variant_is_guessed or fits else record.game
 
 
 def _replay(record: GameRecord) -> tuple[Position, str | None]:
+    """Return the last legal position, and the first fault if there is one."""
     try:
         start = record.game.begin(record.start)
     except InputError as error:

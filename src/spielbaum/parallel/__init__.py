@@ -10,13 +10,15 @@ from spielbaum.support.options import Number, require
 
 if TYPE_CHECKING:
     from distributed import Client
+else:
+    Client = object  # Dask is optional and slow to load, so `cluster.py` checks the type.
 
-ClusterName: TypeAlias = "str | Client | None"
+ClusterName: TypeAlias = str | Client | None
 
 
 @contextmanager
 def open_executor(threads: int | None, cluster: ClusterName) -> Iterator[Executor]:
-    """On a cluster, `threads` is the most that are used."""
+    """Work on this machine's threads, or on a cluster, where `threads` is the most to use."""
     if cluster is None:
         yield ThreadExecutor(thread_count(threads))
         return

@@ -37,7 +37,7 @@ log = logging.getLogger("spielbaum")
 
 @contextlib.contextmanager
 def connected(cluster: "str | distributed.Client") -> Iterator[distributed.Client]:
-    """A client that the caller has made stays open."""
+    """Connect to a scheduler for a while. A client that the caller has made stays open."""
     if isinstance(cluster, distributed.Client):
         yield cluster
         return
@@ -63,26 +63,27 @@ class DaskExecutor(Executor):
     is_local = False
 
     def __init__(self, client: distributed.Client, most: int | None) -> None:
-        self._client, self._most = client, most or math.inf
+        self._client = client
+        self._most = most or math.inf
         with self._scheduler():
             self._health = ClusterHealth(client)
-        self._threads: dict[str, int] = {}  # Of each usable worker.
+        self._threads: dict[str, int] = {}  # How many threads each usable worker has.
         self._busy: Counter[str] = Counter()
         self._asked_at = -math.inf
         self._lock = threading.RLock()
 
     def size(self) -> int:
-        """At least one, which then waits for a worker."""
+        """Count the usable threads. With none there is still one job, which waits for a worker."""
         return int(min(max(sum(self._workers().values()), 1), self._most))
 
     @contextlib.contextmanager
     def actor(self, make: Maker[T], order: object, stop: StopFlag, grace: float) -> Iterator[T]:
-        worker, key = self._free_worker(stop), secrets.token_hex(16)
+        worker = self._free_worker(stop)
+        key = secrets.token_hex(16)
 
         def call(name: str, *arguments: object) -> Any:
-            return self._run(
-                worker, stop, grace, remote_actors.call, key, pickle.dumps((name, arguments))
-            )
+            message = pickle.dumps((name, arguments))
+            return self._run(worker, stop, grace, remote_actors.call, key, message)
 
         try:
             self._run(worker, stop, 0, remote_actors.create, key, pickle.dumps((make, order)))
@@ -94,7 +95,7 @@ class DaskExecutor(Executor):
                 self._run(worker, stop, 1, remote_actors.forget, key)
 
     def warm_up(self, make: Maker[object], order: object) -> None:
-        """Each worker compiles for itself."""
+        """Do nothing, since each worker compiles for itself."""
 
     def _workers(self) -> dict[str, int]:
         with self._lock:
@@ -106,7 +107,8 @@ class DaskExecutor(Executor):
                 is_news = self._threads or self._asked_at == -math.inf
                 if is_news and not (threads or self._health.faults):
                     log.warning("The cluster has no worker. Waiting for one.")
-                self._threads, self._asked_at = threads, time.monotonic()
+                self._threads = threads
+                self._asked_at = time.monotonic()
             return self._threads
 
     def _free_worker(self, stop: StopFlag) -> str:
@@ -121,6 +123,7 @@ class DaskExecutor(Executor):
         raise ActorLostError
 
     def _run(self, worker: str, stop: StopFlag, grace: float, *task: Any) -> Any:
+        """Run a task on a worker, and wait for it until `grace` seconds after `stop`."""
         with self._scheduler():
             future = self._client.submit(*task, workers=[worker], pure=False)
         # We watch the download too. If the worker dies before that, Dask waits for it for ever.
@@ -129,7 +132,8 @@ class DaskExecutor(Executor):
         deadline = math.inf
         try:
             while not wait([answer], _POLL).done:
-                deadline = min(deadline, time.monotonic() + grace) if stop else deadline
+                if stop:
+                    deadline = min(deadline, time.monotonic() + grace)
                 if worker not in self._workers() or time.monotonic() >= deadline:
                     raise ActorLostError
             with self._scheduler():
@@ -143,6 +147,7 @@ class DaskExecutor(Executor):
 
     @contextlib.contextmanager
     def _scheduler(self) -> Iterator[None]:
+        """Turn Dask's errors into ours."""
         try:
             yield
         except ImportError as error:
@@ -154,6 +159,8 @@ class DaskExecutor(Executor):
 
 
 class _Proxy:
+    """Stands for an actor on a worker, and passes each call of a method on to it."""
+
     def __init__(self, call: Callable[..., Any]) -> None:
         self._call = call
 

@@ -34,7 +34,7 @@ class ClusterHealth:
             raise InputError(f"The scheduler {client.scheduler.address} {fault}")
 
     def usable_workers(self) -> dict[str, int]:
-        """The threads of each. It is an error if there are only faulty ones for a while."""
+        """Count each usable worker's threads. Give up if all workers are faulty for a while."""
         workers = self._client.sync(self._client.scheduler.identity)["workers"]
         self._ask_for_releases([name for name in workers if name not in self._releases])
         faults = {}
@@ -55,7 +55,7 @@ class ClusterHealth:
         return {name: workers[name]["nthreads"] for name in workers if name in usable}
 
     def _ask_for_releases(self, workers: list[str]) -> None:
-        """One that does not answer now is asked again next time."""
+        """Ask which release the workers have. One that is silent is asked again next time."""
         if not workers:
             return
         try:

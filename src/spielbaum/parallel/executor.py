@@ -30,13 +30,13 @@ class Executor(ABC):
 
     @abstractmethod
     def size(self) -> int:
-        """How many actors can work at once just now."""
+        """Return how many actors can work at once just now."""
 
     @abstractmethod
     def actor(
         self, make: Maker[A], order: object, stop: StopFlag, grace: float
     ) -> AbstractContextManager[A]:
-        """One that is too far away to see `stop` gets `grace` seconds more to answer a call."""
+        """Make an actor. A remote one cannot see `stop`, and gets `grace` seconds to answer."""
 
     @abstractmethod
     def warm_up(self, make: Maker[object], order: object) -> None:
@@ -70,7 +70,8 @@ class Executor(ABC):
 
         A task whose actor is lost is begun again. `stop` is set in the end.
         """
-        waiting, lock = iter(tasks), threading.Lock()
+        waiting = iter(tasks)
+        lock = threading.Lock()
 
         def next_task() -> T | None:
             with lock:

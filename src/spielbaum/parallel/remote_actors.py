@@ -21,12 +21,13 @@ def create(key: str, message: bytes) -> bytes:
         if time.monotonic() > since + _ABANDONED:
             forget(other)
     make, order = pickle.loads(message)
-    _actors[key], _idle_since[key] = make(order, StopFlag()), time.monotonic()
+    _actors[key] = make(order, StopFlag())
+    _idle_since[key] = time.monotonic()
     return pickle.dumps(None)
 
 
 def call(key: str, message: bytes) -> bytes | None:
-    """None if there is no such actor here."""
+    """Call an actor's method. Return None if there is no such actor here."""
     if _idle_since.pop(key, None) is None:
         return None
     name, arguments = pickle.loads(message)
@@ -38,6 +39,6 @@ def call(key: str, message: bytes) -> bytes | None:
 
 
 def forget(key: str) -> None:
-    """One that is at work stays, and is found abandoned later."""
+    """Close an actor. One that is at work stays, and is found abandoned later."""
     if _idle_since.pop(key, None) is not None:
         close_actor(_actors.pop(key))

@@ -23,12 +23,13 @@ class Interrupted(KeyboardInterrupt, Generic[T]):
 
 
 def ignore(_: object) -> None:
-    """Takes the progress that nobody has asked for."""
+    """Discard the progress that nobody has asked for."""
 
 
 def off_the_main_thread(job: Callable[[StopFlag], T], tick: Callable[[], None] = lambda: None) -> T:
-    """One job's result. Ctrl-C sets the job's flag, and raises `Interrupted` with its result."""
-    stop, results = StopFlag(), []
+    """Return a job's result. Ctrl-C sets its flag, and raises `Interrupted` with its result."""
+    stop = StopFlag()
+    results: list[T] = []
     interrupted = supervise([lambda: results.append(job(stop))], 1, stop.set, tick)
     if interrupted:
         raise Interrupted(results[0]) if results else KeyboardInterrupt
@@ -47,7 +48,8 @@ def supervise(
     every running job return soon. It is called however this ends.
     """
     cancelled = threading.Event()
-    pool, waiting = _new_pool(cancelled), iter(jobs)
+    pool = _new_pool(cancelled)
+    waiting = iter(jobs)
     running: set[Future[object]] = set()
     try:
         while True:
@@ -70,7 +72,7 @@ def supervise(
 def side_by_side(
     jobs: Sequence[Callable[[], T]], stop: Callable[[], None] = lambda: None
 ) -> list[T]:
-    """All the jobs' results. The first runs on this thread, and an error in any calls `stop`."""
+    """Return the jobs' results. The first runs on this thread. An error in any calls `stop`."""
 
     def stopping_on_error(job: Callable[[], T]) -> T:
         try:
@@ -86,5 +88,5 @@ def side_by_side(
 
 
 def _new_pool(cancelled: threading.Event) -> ThreadPoolExecutor:
-    """It starts threads only as jobs need them. A lasting pool would not survive a fork."""
+    """Make a pool that starts threads on demand. A lasting one would not survive a fork."""
     return ThreadPoolExecutor(MOST_THREADS, "spielbaum", CANCELLED.set, (cancelled,))

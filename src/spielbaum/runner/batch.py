@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from spielbaum.parallel.executor import Executor
 from spielbaum.parallel.threads import supervise
-from spielbaum.runner.run import Run, RunResult
+from spielbaum.runner.run import RunResult, SearchRun
 from spielbaum.searches.puzzle.context import NO_SCORE
 
 
 @dataclass(frozen=True)
 class Progress:
-    """A glimpse of a batch of runs."""
+    """How far a batch of runs has got."""
 
     best: int | None
     playouts: int
@@ -20,30 +20,36 @@ class Progress:
     seconds_left: float | None
 
 
-def drive(runs: Sequence[Run], executor: Executor, report: Callable[[Progress], None]) -> bool:
+def drive(
+    runs: Sequence[SearchRun], executor: Executor, report: Callable[[Progress], None]
+) -> bool:
     """Work through the runs. Return whether Ctrl-C cut them short."""
-    for run in {run.settings.method: run for run in runs}.values():
+    one_for_each_method = {run.settings.method: run for run in runs}
+    for run in one_for_each_method.values():
         run.compile()
 
     def stop() -> None:
         for run in runs:
             run.stop.set()
 
-    def tick() -> None:
-        waiting = [run for run in runs if not run.finished]
-        left = [
-            max(run.settings.seconds - run.seconds, 0) for run in waiting if run.settings.seconds
-        ]
-        side_by_side = min(executor.size(), len(runs))
-        seconds_left = max([sum(left) / side_by_side, *left]) if len(left) == len(waiting) else None
-        merit = max(run.merit for run in runs)
-        best = None if merit == NO_SCORE else runs[0].settings.root.game.score_of(merit)
-        playouts, done = sum(run.playouts for run in runs), len(runs) - len(waiting)
-        report(Progress(best, playouts, done, len(runs), seconds_left))
-
-    return supervise((job for run in runs for job in run.jobs()), executor.size, stop, tick)
+    jobs = (job for run in runs for job in run.jobs())
+    return supervise(jobs, executor.size, stop, lambda: report(_progress(runs, executor.size())))
 
 
-def verified_results(runs: Sequence[Run]) -> tuple[RunResult, ...]:
-    """The results of the runs that got as far as a game, each replayed by the plain rules."""
+def _progress(runs: Sequence[SearchRun], threads: int) -> Progress:
+    waiting = [run for run in runs if not run.finished]
+    left = [max(run.settings.seconds - run.seconds, 0) for run in waiting if run.settings.seconds]
+    side_by_side = min(threads, len(runs))
+    merit = max(run.merit for run in runs)
+    return Progress(
+        best=None if merit == NO_SCORE else runs[0].settings.root.game.score_of(merit),
+        playouts=sum(run.playouts for run in runs),
+        runs_done=len(runs) - len(waiting),
+        runs=len(runs),
+        seconds_left=max([sum(left) / side_by_side, *left]) if len(left) == len(waiting) else None,
+    )
+
+
+def verified_results(runs: Sequence[SearchRun]) -> tuple[RunResult, ...]:
+    """Return the results of the runs that have a game, after replaying each by the plain rules."""
     return tuple(run.result() for run in runs if run.merit != NO_SCORE and run.verified())

@@ -13,11 +13,12 @@ _CANDIDATES = 16 * SIZE  # Some are mirror images, and each thread may find the 
 
 
 class BestGames:
-    """Any thread may add to it. A game is replayed by the plain rules when somebody asks for it."""
+    """The games found so far. Any thread may add one, and it is verified when it is asked for."""
 
     def __init__(self, root: Position, known: Iterable[Position] = ()) -> None:
         """`known` games compete with those that are added, and win ties."""
-        self._root, self._known = root, list(known)
+        self._root = root
+        self._known = list(known)
         self._by_run: dict[int, FoundGame] = {}
         self._by_family: dict[int, FoundGame] = {}
         self._lock = threading.Lock()
@@ -47,6 +48,7 @@ class BestGames:
         return NO_GAME if self.leading_run is None else self.of_run(self.leading_run)
 
     def verified(self, game: FoundGame) -> Position:
+        """Replay a game by the plain rules, and return its last position."""
         position = self._root.after(game.line)
         rounding = isinstance(position.score, float)  # A sum of fractions depends on its order.
         if abs(position.merit - game.score) > rounding or (game.finished and not position.over):
@@ -57,7 +59,7 @@ class BestGames:
         return position
 
     def distinct(self, *, families: bool = False) -> tuple[Position, ...]:
-        """From the best game down, none a mirror image of another, or of one of the `families`."""
+        """Return the best games that are no mirror images, or with `families` the best of each."""
         with self._lock:
             known = (FoundGame.of(game, self._root) for game in self._known)
             candidates = [self.best, *known, *self._by_family.values()]

@@ -9,7 +9,7 @@ from spielbaum.core.game import Game
 from spielbaum.parallel.executor import Executor
 from spielbaum.parallel.threads import Interrupted
 from spielbaum.runner.batch import Progress, drive, verified_results
-from spielbaum.runner.run import Run, RunResult
+from spielbaum.runner.run import RunResult, SearchRun
 from spielbaum.runner.settings import SearchSettings
 from spielbaum.support.files import FileName
 from spielbaum.support.statistics import mean_interval
@@ -30,12 +30,22 @@ class Standing:
 
 def _standing(game: Game, method: str, runs: tuple[RunResult, ...]) -> Standing:
     scores = [run.score for run in runs]
-    middle = statistics.median(scores), statistics.fmean(scores)
-    return Standing(method, *middle, *mean_interval(scores), max(scores, key=game.merit_of), runs)
+    low, high = mean_interval(scores)
+    return Standing(
+        method=method,
+        median=statistics.median(scores),
+        mean=statistics.fmean(scores),
+        mean_low=low,
+        mean_high=high,
+        best=max(scores, key=game.merit_of),
+        runs=runs,
+    )
 
 
 @dataclass(frozen=True)
 class Comparison:
+    """The scores of several methods at one puzzle."""
+
     game: str
     methods: tuple[Standing, ...]
     outgrown: str | None
@@ -56,12 +66,12 @@ def compare(
     report: Callable[[Progress], None],
 ) -> Comparison:
     runs = {
-        name: [Run(settings, seed, executor, alone=True) for seed in seeds]
+        name: [SearchRun(settings, seed, executor, alone=True) for seed in seeds]
         for name, settings in settings_by_name.items()
     }
     # Methods take turns, so that a busy spell of the machine falls on all of them alike.
     in_turn = [run for turn in zip(*runs.values(), strict=True) for run in turn]
-    complete: set[Run] = set()
+    complete: set[SearchRun] = set()  # A run that Ctrl-C cuts short would not be a fair sample.
 
     def tick(progress: Progress) -> None:
         complete.update(run for run in in_turn if run.finished)

@@ -18,7 +18,7 @@ from spielbaum.runner import checkpoint as checkpoints
 from spielbaum.runner.batch import Progress, drive, verified_results
 from spielbaum.runner.best_games import BestGames
 from spielbaum.runner.checkpoint import Checkpoint
-from spielbaum.runner.run import Run, RunResult
+from spielbaum.runner.run import RunResult, SearchRun
 from spielbaum.runner.saving import OutputFiles
 from spielbaum.runner.settings import SearchSettings
 from spielbaum.searches.puzzle.context import NO_SCORE, FoundGame
@@ -73,7 +73,8 @@ class SearchJob:
         outputs: Sequence[Path] = (),
         stop: StopFlag | None = None,
     ) -> None:
-        self._settings, self._executor = settings, executor
+        self._settings = settings
+        self._executor = executor
         self._given = settings.given
         self._games = BestGames(settings.root)
         own = []
@@ -84,7 +85,7 @@ class SearchJob:
         self._verified: tuple[Position, Notes] | None = None
         self._saving = threading.RLock()
         self.runs = {
-            seed: Run(
+            seed: SearchRun(
                 settings,
                 seed,
                 executor,
@@ -118,15 +119,16 @@ class SearchJob:
             self._save_best(final=True)
             self._store_games()
         best = self.best()
+        if best is None and interrupted:
+            raise KeyboardInterrupt
         if best is None:
-            silent = InputError(f"{self._settings.method} reported no game in that time.")
-            raise KeyboardInterrupt if interrupted else silent
+            raise InputError(f"{self._settings.method} reported no game in that time.")
         if interrupted:
             raise Interrupted(self._result(*best))
         return self._result(*best)
 
     def best(self) -> tuple[Position, Notes] | None:
-        """The best game so far, with notes on how it was found. Each is replayed only once."""
+        """Return the best game so far, with notes on how it was found. It is replayed once."""
         with self._saving:
             seed = self._games.leading_run
             if seed is None or self.runs[seed].merit == NO_SCORE:
@@ -157,7 +159,7 @@ class SearchJob:
     def _distinct_games(self) -> tuple[Position, ...]:
         return self._games.distinct(families=self._settings.method.keeps_families)
 
-    def _notes(self, run: Run) -> Notes:
+    def _notes(self, run: SearchRun) -> Notes:
         solver = {
             "tool": "spielbaum",
             "method": f"{run.settings.method}{self._given.warm_start()}",
@@ -168,7 +170,8 @@ class SearchJob:
         return {**self._given.notes(), "solver": solver}
 
     def _result(self, position: Position, notes: Notes) -> SearchResult:
-        outputs, runs = self._outputs, list(self.runs.values())
+        outputs = self._outputs
+        runs = list(self.runs.values())
         return SearchResult(
             best=position.score,
             runs=verified_results(runs),

@@ -35,8 +35,8 @@ class RunResult:
     """The time and the score of each improvement."""
 
 
-class Run:
-    """Its `jobs` are for `supervise`. Any thread may read its progress meanwhile."""
+class SearchRun:
+    """A search with one seed. While `supervise` runs its `jobs`, any thread may read its state."""
 
     def __init__(
         self,
@@ -49,8 +49,10 @@ class Run:
         stop: StopFlag | None = None,
         before_saving: Callable[[], None] = lambda: None,
     ) -> None:
-        """It takes all of the executor's threads, or one if it is to run `alone`."""
-        self.settings, self.seed, self._executor = settings, seed, executor
+        """Plan for all of the executor's threads, or one if it is to run `alone`."""
+        self.settings = settings
+        self.seed = seed
+        self._executor = executor
         self.games = games or BestGames(settings.root)
         self.stop = StopFlag() if stop is None else stop
         self._before_saving = before_saving
@@ -65,12 +67,12 @@ class Run:
         self._workers = 1 if alone else min(executor.size(), settings.method.nodes or UNLIMITED)
         self._takes_newcomers = not (alone or executor.is_local or settings.method.nodes)
         method = shared.one_level_down() if shared else settings.method
-        method = dataclasses.replace(method, time=settings.seconds)  # So that it can plan.
+        method = dataclasses.replace(method, time=settings.seconds)  # A method may plan its time.
         self._order = WorkOrder(
-            settings.root,
-            method.shared_by(self._workers if executor.is_local else 1),
-            settings.target,
-            None if shared or settings.root.over else settings.restart_from,
+            root=settings.root,
+            method=method.shared_by(self._workers if executor.is_local else 1),
+            target=settings.target,
+            restart_from=None if shared or settings.root.over else settings.restart_from,
         )
         self._gains = Gains()
         self._playouts: dict[int, int] = {}
@@ -86,6 +88,7 @@ class Run:
         self._executor.warm_up(Worker, self._order)
 
     def jobs(self) -> Iterator[Callable[[], None]]:
+        """Yield a job for each worker, and on a cluster more for those that join later."""
         yield from (functools.partial(self._work, index) for index in range(self._workers))
         for index in itertools.count(self._workers):
             with self._lock:
@@ -108,11 +111,11 @@ class Run:
 
     @property
     def all_seconds(self) -> float:
-        """With those before the checkpoint."""
+        """Return the time used, with that of the sittings before the checkpoint."""
         return self._seconds_before + self.seconds
 
     def verified(self) -> Position:
-        """Its best game so far, replayed by the plain rules."""
+        """Return the best game so far, replayed by the plain rules."""
         return self.games.verified(self.games.of_run(self.seed))
 
     def result(self) -> RunResult:
@@ -121,7 +124,8 @@ class Run:
         return RunResult(self.seed, score_of(self.merit), self.playouts, self.all_seconds, gains)
 
     def _new_coordinator(self, method: NestedMethod) -> Coordinator:
-        root, checkpoint = self.settings.root, self.settings.checkpoint
+        root = self.settings.root
+        checkpoint = self.settings.checkpoint
         coordinator = method.coordinator(root.game.rules, root.state())
         found = checkpoint and checkpoint.restore(
             f"{self.seed}-top", lambda saved: saved.restore(coordinator)
@@ -145,20 +149,21 @@ class Run:
 
     def _begin(self, worker: Worker, index: int, attempt: int) -> WorkReport:
         """Start the worker from the checkpoint, or else from the best game that it may know."""
-        settings, checkpoint = self.settings, self.settings.checkpoint
+        checkpoint = self.settings.checkpoint
         guide = max(self._first_guide, self.games.of_run(self.seed) if attempt else NO_GAME)
         found = checkpoint and checkpoint.restore(f"{self.seed}-{index}", worker.resume)
         if found:
-            report = found[1]
+            facts, report = found
         else:
+            facts = {"seconds": 0.0}
             stream = index + attempt * _STREAMS
             report = worker.begin(self.seed, stream, guide, self._playouts.get(index, 0))
         with self._lock:
             if self._began is None:
-                self._seconds_before = found[0]["seconds"] if found else 0.0
+                self._seconds_before = facts["seconds"]
                 self._began = WORK_CLOCK.now()
-                if settings.seconds:
-                    self._stop_on_time(settings.seconds)
+                if self.settings.seconds:
+                    self._stop_on_time(self.settings.seconds)
         self._take(report, index, self.all_seconds)
         self._add(guide, [])
         return report
@@ -175,13 +180,16 @@ class Run:
             self._timer.start()
 
     def _search(self, worker: Worker, index: int, report: WorkReport) -> None:
-        nodes, saves = self.settings.method.nodes, Every(checkpoints.INTERVAL)
+        """Let a worker search slice by slice, until its budget, its method or the time ends."""
+        saves = Every(checkpoints.INTERVAL)
+        nodes = self.settings.method.nodes
         budget = share_of(nodes, index, self._workers) if nodes else UNLIMITED
         while report.playouts < budget:
             assignment = self._next_assignment(report)
             if self._has_ended(report):
                 break
-            began, left = self.all_seconds, (self.settings.seconds or UNLIMITED) - self.seconds
+            began = self.all_seconds
+            left = (self.settings.seconds or UNLIMITED) - self.seconds
             report = worker.work(max(min(self._executor.slice, left), 0), budget, assignment)
             self._take(report, index, began)
             if self.stop or self.settings.root.over:
@@ -208,16 +216,18 @@ class Run:
                 self._save_coordinator()
 
     def _save_coordinator(self) -> None:
-        coordinator, checkpoint = self._coordinator, self.settings.checkpoint
+        coordinator = self._coordinator
+        checkpoint = self.settings.checkpoint
         if coordinator and checkpoint:
             with coordinator.lock:
                 pieces = snapshot.pieces(coordinator, {"ended": coordinator.ended})
                 checkpoint.save(f"{self.seed}-top", pieces)
 
     def _take(self, report: WorkReport, index: int, began: float) -> None:
+        """Take in a worker's report on the slice that `began` at this time."""
         self._playouts[index] = report.playouts
         self.outgrown = self.outgrown or report.outgrown
-        self._add(report.best, [(began + after, score) for after, score in report.gains])
+        self._add(report.best, [(began + after, merit) for after, merit in report.gains])
         if report.top_games:
             self.games.add_families(report.top_games)
         if self._coordinator and report.answer is not None:
@@ -228,15 +238,16 @@ class Run:
     def _add(self, game: FoundGame, gains: Gains) -> None:
         with self._lock:
             self.games.add(self.seed, game)
-            for moment, score in (*gains, (self.all_seconds, game.score)):
-                if score > self.merit:
+            for moment, merit in (*gains, (self.all_seconds, game.score)):
+                if merit > self.merit:
                     # Reports come a slice late, so another worker's may have overtaken this one.
                     earliest = self._gains[-1][0] if self._gains else 0.0
-                    self._gains.append((max(moment, earliest), score))
+                    self._gains.append((max(moment, earliest), merit))
         if self.settings.target is not None and game.score >= self.settings.target:
             self.stop.set()
 
     def _leave(self) -> None:
+        """Note that a worker is done. The last one ends the run."""
         with self._lock:
             self._working -= 1
             if self._working:

@@ -28,13 +28,14 @@ class OutputFiles:
         self.own_file: Path | None = None
         self.written: dict[Path, int] = {}
         self.spared: dict[Path, int] = {}  # Files that hold as good a game from another search.
-        self.failures: dict[Path | None, str] = {}
-        self._game, self._paths = game, list(dict.fromkeys(paths))
+        self.failures: dict[Path | None, str] = {}  # None stands for the search's own file.
+        self._game = game
+        self._paths = list(dict.fromkeys(paths))
         self._own_score: int | None = None
         self._drawings = Every(_PICTURE_INTERVAL)
         for path in self._paths:
             game_files.require_fit(path, game)
-            self._score_in(path)
+            self._score_in(path)  # It refuses a file that holds anything else.
         self._not_yet_kept = {path for path in self._paths if path.exists() and path not in own}
         try:
             require_writable(new_data_file("found", game.name))
@@ -88,6 +89,7 @@ class OutputFiles:
             self._fail(path, error)
 
     def _score_in(self, path: Path) -> int | None:
+        """Return the score of the game in a file, or None if that is missing or empty."""
         if not path.exists() or path.stat().st_size == 0:
             return None
         try:

@@ -21,7 +21,7 @@ class SearchSettings:
     method: Method
     time: float | None = None
     target: int | None = None
-    """As a merit."""
+    """The merit at which the search stops."""
     checkpoint: Checkpoint | None = None
     guide: FoundGame = NO_GAME
     """A finished game that the search starts from."""
@@ -29,7 +29,9 @@ class SearchSettings:
 
     def guided_by(self, game: Position, seed: int) -> "SearchSettings":
         """Start from a game through the root. An open game is finished at random."""
-        rules, state, rng = self.root.game.rules, game.state(), new_rng(seed)
+        rules = self.root.game.rules
+        state = game.state()
+        rng = new_rng(seed)
         line = list(FoundGame.of(game, self.root).line)
         while len(line) < rules.max_length and (extra := rules.random_move(state, rng)) != NO_MOVE:
             line.append(extra)
@@ -39,6 +41,7 @@ class SearchSettings:
 
     @property
     def seconds(self) -> float | None:
+        """Return the time allowed, or None if something else ends the search."""
         bounded = self.method.ends or self.method.nodes or self.target is not None
         return self.method.time or self.time or (None if bounded else DEFAULT_SECONDS)
 
@@ -48,12 +51,12 @@ class SearchSettings:
 
     @property
     def restart_from(self) -> FoundGame | None:
-        """What the method begins again from at its natural end. None if the run ends there."""
+        """Return what the method begins again from at its end, or None if the run ends there."""
         return self.guide if self.restarts else None
 
     @property
     def shared_method(self) -> NestedMethod | None:
-        """The method, if several threads are to share one search and not to race."""
+        """Return the method if several threads are to share one search and not to race."""
         method = self.method
         if not isinstance(method, NestedMethod) or method.level == 1:
             return None

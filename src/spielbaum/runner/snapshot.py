@@ -1,10 +1,9 @@
 """A search's buffers in a file.
 
 The file is a line of JSON, then each buffer as a byte for each of its blocks, 1 if that holds
-anything but zeros, and those blocks. It ends with the SHA-256 of all that.
+anything but zeros, and those blocks. It ends with the checksum of all that.
 """
 
-import hashlib
 import io
 import itertools
 import json
@@ -16,18 +15,15 @@ import numpy as np
 
 from spielbaum.native import Array
 from spielbaum.searches.puzzle.buffers import Buffered
+from spielbaum.support.binary_files import CHECKSUM_SIZE, is_whole, with_checksum
 
 VERSION = 2
-_BLOCK, _CHECKSUM = 2**14, 32
+_BLOCK_SIZE = 2**14
 
 
 def pieces(work: Buffered, facts: dict[str, Any]) -> Iterator[bytes]:
-    """The file's content, bit by bit, so that saving takes no memory."""
-    checksum = hashlib.sha256()
-    for piece in _body(work, facts):
-        checksum.update(piece)
-        yield piece
-    yield checksum.digest()
+    """Yield the file's content piece by piece, so that saving takes no memory."""
+    return with_checksum(_body(work, facts))
 
 
 def _body(work: Buffered, facts: dict[str, Any]) -> Iterator[bytes]:
@@ -40,33 +36,30 @@ def _body(work: Buffered, facts: dict[str, Any]) -> Iterator[bytes]:
 
 def _blocks(buffer: Array) -> list[Array]:
     flat = buffer.reshape(-1).view(np.uint8)
-    return [flat[at : at + _BLOCK] for at in range(0, len(flat), _BLOCK)]
+    return [flat[at : at + _BLOCK_SIZE] for at in range(0, len(flat), _BLOCK_SIZE)]
 
 
 class Snapshot:
+    """A saved state: a file here, or its content on another machine."""
+
     def __init__(self, source: Path | bytes) -> None:
         self._source = source
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Another machine cannot open our file, and gets its content."""
+        """Send the content, since another machine cannot open our file."""
         with self._open() as file:
             return Snapshot, (file.read(),)
 
     def _open(self) -> BinaryIO:
-        return (
-            self._source.open("rb") if isinstance(self._source, Path) else io.BytesIO(self._source)
-        )
+        if isinstance(self._source, Path):
+            return self._source.open("rb")
+        return io.BytesIO(self._source)
 
     def facts(self) -> dict[str, Any] | None:
-        """None if the file is missing or damaged."""
+        """Return the facts in the file's first line, or None if it is missing or damaged."""
         try:
             with self._open() as file:
-                checksum, left = hashlib.sha256(), file.seek(0, io.SEEK_END) - _CHECKSUM
-                file.seek(0)
-                while left > 0 and (piece := file.read(min(left, 2**20))):
-                    checksum.update(piece)
-                    left -= len(piece)
-                if file.read() != checksum.digest():
+                if not is_whole(file):
                     return None
                 file.seek(0)
                 return dict(json.loads(file.readline()))
@@ -74,7 +67,7 @@ class Snapshot:
             return None
 
     def restore(self, work: Buffered) -> dict[str, Any] | None:
-        """Fill the buffers from a whole file, and return its facts. None if they do not fit."""
+        """Fill the buffers from a whole file, and return its facts, or None if they do not fit."""
         with self._open() as file:
             facts = dict(json.loads(file.readline()))
             if not _fits(work, facts, file):
@@ -96,7 +89,7 @@ def _fits(work: Buffered, facts: dict[str, Any], file: BinaryIO) -> bool:
 
 
 def _has_sizes_of(work: Buffered, file: BinaryIO) -> bool:
-    """Whether reading these buffers finds a list of blocks before each, and uses the file up."""
+    """Tell whether the file has a list of blocks before each buffer, and ends after the last."""
     beginning = file.tell()
     try:
         for blocks in map(_blocks, work.buffers()):
@@ -104,6 +97,6 @@ def _has_sizes_of(work: Buffered, file: BinaryIO) -> bool:
             if len(used) < len(blocks) or not set(used) <= {0, 1}:
                 return False
             file.seek(sum(map(len, itertools.compress(blocks, used))), io.SEEK_CUR)
-        return len(file.read(_CHECKSUM + 1)) == _CHECKSUM
+        return len(file.read(CHECKSUM_SIZE + 1)) == CHECKSUM_SIZE
     finally:
         file.seek(beginning)

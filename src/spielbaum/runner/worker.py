@@ -1,5 +1,6 @@
 """One thread's part in a run. It works in slices, here or on a cluster, and reports after each."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -16,7 +17,7 @@ from spielbaum.searches.puzzle.method import Method
 from spielbaum.support.errors import InputError, OutgrownError
 from spielbaum.support.units import show_size
 
-Gains = list[tuple[float, int]]  # The time and the score of each improvement.
+Gains = list[tuple[float, int]]  # The time and the merit of each improvement.
 
 
 class WorkOrder(NamedTuple):
@@ -26,19 +27,21 @@ class WorkOrder(NamedTuple):
     method: Method
     target: int | None
     restart_from: FoundGame | None
-    """None if the worker is to stop at the method's natural end."""
+    """The guide for each restart, or None if the worker stops at the method's natural end."""
 
 
 @dataclass(frozen=True)
 class WorkReport:
+    """What a worker says after each slice."""
+
     playouts: int
     ended: bool
     """Whether the method has come to its end, or to that of its assignment."""
     best: FoundGame
     gains: Gains
-    """Timed from the beginning of the slice."""
+    """Their times count from the beginning of the slice."""
     top_games: dict[int, FoundGame]
-    """By family, if they have changed."""
+    """The best games by their family. It is empty unless they have changed."""
     ticket: int
     answer: Any
     outgrown: str | None
@@ -47,15 +50,18 @@ class WorkReport:
 class Worker:
     def __init__(self, order: WorkOrder, stop: StopFlag) -> None:
         rules = order.root.game.rules
-        self._order, self._stop = order, stop
+        self._order = order
+        self._stop = stop
         self._context = new_context(rules, order.root.state(), new_rng(0))
         self._searcher = order.method.searcher(rules, self._context)
-        self._ended, self._ticket = False, 0
+        self._ended = False
+        self._ticket = 0  # That of its assignment, if it works for a coordinator.
         needed = size_of(self._searcher.state())
         if needed > (order.method.memory or needed):
+            rounded_up = math.ceil(needed / 2**20) * 2**20
             raise InputError(
-                f"{order.method.name} needs {show_size(-(-needed // 2**20) * 2**20)} for each "
-                "thread here. Give it more memory, or fewer threads."
+                f"{order.method.name} needs {show_size(rounded_up)} for each thread here. "
+                "Give it more memory, or fewer threads."
             )
 
     def begin(self, seed: int, stream: int, guide: FoundGame, playouts: int) -> WorkReport:
@@ -65,11 +71,12 @@ class Worker:
         return self._report([])
 
     def resume(self, saved: Snapshot) -> WorkReport | None:
-        """None if the state has another layout."""
+        """Take over a saved state. Return None if it has another layout."""
         facts = saved.restore(self._searcher)
         if facts is None:
             return None
-        self._ended, self._ticket = facts["ended"], facts["ticket"]
+        self._ended = facts["ended"]
+        self._ticket = facts["ticket"]
         self._context.top_games.changed = True
         return self._report([])
 
@@ -82,9 +89,11 @@ class Worker:
         nested = self._searcher if isinstance(self._searcher, NestedSearcher) else None
         if nested and assignment:
             nested.take_on(assignment.content)
-            self._ended, self._ticket = False, assignment.ticket
+            self._ended = False
+            self._ticket = assignment.ticket
         self._context.counters.budget = budget
-        stop, gains = self._stop.child(), Gains()
+        gains = Gains()
+        stop = self._stop.child()
         timer = stop.set_after(seconds)
         try:
             self._search(stop, gains)
@@ -105,7 +114,8 @@ class Worker:
         while True:
             if self._ended and order.restart_from:
                 self._searcher.restart(order.restart_from)
-            before, self._ended = counters.best_score, self._searcher.advance(stop)
+            before = counters.best_score
+            self._ended = self._searcher.advance(stop)
             if counters.best_score > before:
                 gains.append((WORK_CLOCK.now() - began, int(counters.best_score)))
             if stop or counters.playouts >= counters.budget:
@@ -116,7 +126,8 @@ class Worker:
                 return
 
     def _report(self, gains: Gains, answer: Any = None, outgrown: str | None = None) -> WorkReport:
-        context, best = self._context, best_game(self._context)
+        context = self._context
+        best = best_game(context)
         if outgrown:
             line = tuple(context.line[: context.counters.length].tolist())
             best = max(best, FoundGame(self._order.root.after(line).merit, line, finished=False))

@@ -1,32 +1,52 @@
 """Files of numbers: a line that names the kind, a line of JSON, raw arrays, and a SHA-256."""
 
 import hashlib
+import io
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, BinaryIO
 
 from spielbaum.support.errors import InputError
 
-_CHECKSUM = 32
+CHECKSUM_SIZE = hashlib.sha256().digest_size
+_PIECE_SIZE = 2**20
+
+
+def with_checksum(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    """Yield the pieces of a file, and then the checksum of them all."""
+    checksum = hashlib.sha256()
+    for piece in pieces:
+        checksum.update(piece)
+        yield piece
+    yield checksum.digest()
+
+
+def is_whole(file: BinaryIO) -> bool:
+    """Tell whether a file ends in its checksum. It is read piece by piece, to spare memory."""
+    checksum = hashlib.sha256()
+    left = file.seek(0, io.SEEK_END) - CHECKSUM_SIZE
+    file.seek(0)
+    while left > 0 and (piece := file.read(min(left, _PIECE_SIZE))):
+        checksum.update(piece)
+        left -= len(piece)
+    return file.read() == checksum.digest()
 
 
 def pack(kind: str, version: int, header: dict[str, Any], parts: Iterable[bytes]) -> bytes:
     text = f"spielbaum {kind}\n{json.dumps({'version': version, **header})}\n"
-    body = b"".join([text.encode(), *parts])
-    return body + hashlib.sha256(body).digest()
+    return b"".join(with_checksum([text.encode(), *parts]))
 
 
 @contextmanager
 def unpacked(kind: str, version: int, name: str, content: bytes) -> Iterator[tuple[Any, bytes]]:
-    """The header and the numbers. If the block cannot make sense of them, the file is damaged."""
-    body = content[:-_CHECKSUM]
+    """Yield the header and the numbers. If the block fails on them, the file is damaged."""
     if not content.startswith(f"spielbaum {kind}".encode()):
         raise InputError(f"{name} is not a {kind} file.")
-    if hashlib.sha256(body).digest() != content[-_CHECKSUM:]:
+    if not is_whole(io.BytesIO(content)):
         raise InputError(f"{name} is damaged: its checksum is wrong.")
     try:
-        _, text, numbers = body.split(b"\n", 2)
+        _, text, numbers = content[:-CHECKSUM_SIZE].split(b"\n", 2)
         header = json.loads(text)
         if header["version"] > version:
             raise InputError(

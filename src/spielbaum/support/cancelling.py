@@ -1,4 +1,4 @@
-"""Lets a wait deep inside a job see that nobody wants the job's result any more."""
+"""A flag by which a wait deep inside a job sees that nobody wants the job's result any more."""
 
 import contextvars
 import threading

@@ -4,10 +4,11 @@ import time
 
 
 class Every:
-    """`is_due` is true at most once in `seconds`, and for the first time after that long."""
+    """A timer that is due at most once in `seconds`, and for the first time after that long."""
 
     def __init__(self, seconds: float) -> None:
-        self._seconds, self._last = seconds, time.monotonic()
+        self._seconds = seconds
+        self._last = time.monotonic()
 
     def is_due(self) -> bool:
         now = time.monotonic()

@@ -11,7 +11,7 @@ _ROOT, _MEMBERSHIPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 
 @functools.cache
 def core_limit() -> float:
-    """How many cores' time it may use."""
+    """Return how many cores' time this process may use."""
     limits = [math.inf]
     for group in _groups("cpu"):
         words = _words(group / "cpu.max") or [
@@ -25,18 +25,19 @@ def core_limit() -> float:
 
 @functools.cache
 def memory_limit() -> float:
-    """In bytes."""
+    """Return how many bytes this process may use."""
     names = "memory.max", "memory.limit_in_bytes"
     words = [word for group in _groups("memory") for name in names for word in _words(group / name)]
     return min((int(word) for word in words if word.isdecimal()), default=math.inf)
 
 
 def _groups(controller: str) -> Iterator[Path]:
-    """The folders of this process's group and of those above it, in version 2 and version 1."""
+    """Yield the folders of this process's group and of those above it, in versions 1 and 2."""
     for membership in _words(_MEMBERSHIPS):
         controllers, _, name = membership.partition(":")[2].partition(":")
         if not controllers or controller in controllers.split(","):
-            top, group = _ROOT / controller if controllers else _ROOT, Path(name.lstrip("/"))
+            top = _ROOT / controller if controllers else _ROOT
+            group = Path(name.lstrip("/"))
             yield from (top / each for each in (group, *group.parents))
 
 

@@ -12,15 +12,15 @@ from spielbaum.support.cancelling import is_cancelled
 from spielbaum.support.clock import Every
 from spielbaum.support.errors import InputError
 
-_PATIENCE = 60.0  # Seconds to wait for another process's transaction,
-_POLL = 0.2  # in steps of this, since SQLite's own wait is deaf to Ctrl-C.
+_PATIENCE = 60.0  # Seconds to wait for another process's transaction.
+_POLL = 0.2  # SQLite's own wait ignores Ctrl-C, so we wait in steps of so many seconds.
 _SYNC_INTERVAL = 1.0
 log = logging.getLogger("spielbaum")
 
 
 class Database:
     kind: ClassVar[str]
-    """What people call such a file."""
+    """The name of such a file in messages."""
     application: ClassVar[int]
     version: ClassVar[int]
     schema: ClassVar[Sequence[str]]
@@ -58,7 +58,9 @@ class Database:
             raise self.refusal("it is damaged")
 
     def query(self, statement: str, *values: object) -> list[Any]:
-        deadline, notices = time.monotonic() + _PATIENCE, Every(_PATIENCE / 20)
+        """Return a statement's rows. Wait while another process has the file locked."""
+        deadline = time.monotonic() + _PATIENCE
+        notices = Every(_PATIENCE / 20)
         with self._explained():
             while True:
                 try:
@@ -86,7 +88,7 @@ class Database:
             self.query("PRAGMA wal_checkpoint(PASSIVE)")
 
     def sync_in_batches(self) -> None:
-        """Until it is closed, a transaction goes to a log beside the file and waits for no disk.
+        """From now on, write transactions to a log beside the file, and do not wait for the disk.
 
         A kill loses nothing. A power cut loses the latest transactions, and damages nothing.
         """

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 
 class SpielbaumError(Exception):
-    """Base of all errors whose message is complete without a traceback."""
+    """The base of all errors whose message is complete without a traceback."""
 
 
 class InputError(SpielbaumError, ValueError):
@@ -31,7 +31,7 @@ def quote(text: object, limit: int = 40) -> str:
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
-    """The error for a misspelt name, with the nearest right one."""
+    """Return the error for a misspelt name, which suggests the nearest right one."""
     spelling = {each.lower(): each for each in known}
     if nearest := difflib.get_close_matches(name[:100].lower(), spelling, n=1):
         hint = f"Did you mean {spelling[nearest[0]]!r}?"

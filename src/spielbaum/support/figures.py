@@ -23,7 +23,7 @@ def require_plottable(path: Path) -> None:
 
 @contextmanager
 def figure_file(path: Path, width: float, height: float) -> Iterator["Figure"]:
-    """A figure to draw on, of this size in inches, which is then written to `path`."""
+    """Yield a figure of this size in inches to draw on, and then write it to `path`."""
     import matplotlib
     from matplotlib.figure import Figure
 
@@ -31,7 +31,8 @@ def figure_file(path: Path, width: float, height: float) -> Iterator["Figure"]:
     with matplotlib.rc_context(
         {"axes.spines.top": False, "axes.spines.right": False, "text.parse_math": False}
     ):
-        figure, out = Figure((width, height), layout="constrained"), io.BytesIO()
+        figure = Figure((width, height), layout="constrained")
         yield figure
+        out = io.BytesIO()
         figure.savefig(out, format=path.suffix[1:].lower(), dpi=130)
     write_output(path, out.getvalue())

@@ -5,7 +5,7 @@ import logging
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, TextIO
@@ -22,9 +22,14 @@ logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
 
 
 def typed_path(text: str) -> Path:
-    """A name that no shell has seen. `~` is the home folder, and `~nobody` is just a name."""
+    """Read a name that no shell has seen. `~` is the home folder, and `~nobody` just a name."""
     _require_name(text)
     return Path(os.path.expanduser(text))  # noqa: PTH111 (Path's own method raises for the latter)
+
+
+def paths_of(names: FileName | Iterable[FileName]) -> list[Path]:
+    """Return the paths of an argument that names one file or several."""
+    return [Path(names)] if isinstance(names, str | os.PathLike) else list(map(Path, names))
 
 
 def _require_name(name: FileName) -> None:
@@ -45,14 +50,14 @@ def read_bytes(path: Path, limit: int = LARGEST_FILE) -> bytes:
 
 
 def decode(content: bytes) -> str:
-    """Text from UTF-8, from UTF-16 with its byte order mark, or from Windows' code page 1252."""
+    """Decode UTF-8, UTF-16 with its byte order mark, or Windows' code page 1252."""
     from bs4 import UnicodeDammit  # It takes 0.1 s to load.
 
     return UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
 
 
 def lines_of(stream: TextIO) -> Iterator[str]:
-    """A stream that never ends its line must not fill the memory."""
+    """Yield a stream's lines, and refuse one so long that it might fill the memory."""
     while line := stream.readline(LONGEST_LINE + 1):
         if len(line) > LONGEST_LINE:
             raise InputError(f"A line of input is longer than {show_size(LONGEST_LINE)}.")
@@ -60,7 +65,7 @@ def lines_of(stream: TextIO) -> Iterator[str]:
 
 
 def as_bytes(content: str | bytes) -> bytes:
-    """JSON can spell half of a surrogate pair, which UTF-8 cannot."""
+    """Encode text as UTF-8. Half of a surrogate pair, which JSON can spell, becomes `?`."""
     return content.encode(errors="replace") if isinstance(content, str) else content
 
 
@@ -124,14 +129,14 @@ def set_aside(path: Path, damage: InputError) -> None:
 
 
 def require_writable(path: Path) -> None:
-    """Refuse now what `write_atomically` would refuse later. Leaves `path` as it is."""
+    """Refuse now what `write_atomically` would refuse later. Leave `path` as it is."""
     with _draft(path) as draft:
         draft.write_bytes(bytes(4096))  # Not empty, so that a full disk shows.
 
 
 @contextmanager
 def _draft(path: Path) -> Iterator[Path]:
-    """A temporary name beside the file that `path` names or links to."""
+    """Yield a temporary name beside the file that `path` names or links to."""
     _require_name(path)
     try:
         if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):

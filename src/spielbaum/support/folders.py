@@ -28,6 +28,6 @@ def make_folder(path: Path) -> Path:
 
 
 def new_data_file(folder: str, label: str, ending: str = ".spiel") -> Path:
-    """A name in the user's data folder that no other file has."""
+    """Return a name in the user's data folder that no other file has."""
     name = f"{label}-{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}{ending}"
     return make_folder(data_folder() / folder) / name

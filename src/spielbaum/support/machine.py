@@ -1,4 +1,4 @@
-"""What this machine and this process can give: cores, memory, and quiet."""
+"""The cores and memory that this process may use, and the pauses of its garbage collector."""
 
 import contextlib
 import gc
@@ -15,24 +15,24 @@ MOST_THREADS = 4096
 
 
 def thread_count(wanted: int | None) -> int:
-    """The number asked for, or else the cores that this process may use."""
+    """Return the number asked for, or else the cores that this process may use."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     usable = math.ceil(min(cores or 1, container.core_limit()))
     return int(require("threads", wanted, Number(1, most_threads())) or usable)
 
 
 def most_threads() -> int:
-    """Each has buffers of its own, so many more than there are cores would only fill memory."""
+    """Return the limit on threads. Each has its own buffers, so more would only fill memory."""
     return min(max(4 * (os.cpu_count() or 1), 16), MOST_THREADS)
 
 
 def default_memory(usual: int) -> int:
-    """Less in a small container, so that a few players fit beside Python and its compiler."""
+    """Return the usual size, or less in a small container, so that a few players fit in it."""
     return int(max(min(usual, container.memory_limit() / 8) // 2**20, 1)) * 2**20
 
 
 def require_memory(size: int, threads: int = 1) -> None:
-    """The system would grant more than it has, and kill the process once that is used."""
+    """Refuse more than is free. The system would grant it, and kill the process later."""
     import psutil
 
     allowed = container.memory_limit() - psutil.Process().memory_info().rss
@@ -54,7 +54,7 @@ def short_pauses() -> Iterator[None]:
 
 @contextlib.contextmanager
 def rare_collections() -> Iterator[None]:
-    """Numba makes so many lasting objects that the collector would take a fifth of its time."""
+    """Collect garbage rarely. Among Numba's many objects it would take a fifth of the time."""
     usual = gc.get_threshold()
     gc.set_threshold(100_000)
     try:

@@ -1,4 +1,4 @@
-"""Where chance comes from."""
+"""The seeds of random numbers."""
 
 import random
 import secrets
@@ -12,5 +12,5 @@ def choose_seed(wanted: int | None) -> int:
 
 
 def seed_for_seat(seed: int, game: int, seat: int) -> int:
-    """For one player in one game of a series, whichever thread plays it."""
+    """Return the seed for one player in one game of a series, whichever thread plays it."""
     return random.Random(f"{seed}/{game}/{seat}").getrandbits(62)

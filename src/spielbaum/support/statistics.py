@@ -8,7 +8,7 @@ Z = statistics.NormalDist().inv_cdf(0.975)
 
 
 def mean_interval(values: Sequence[float]) -> tuple[float, float]:
-    """Where the true mean lies, given two values or more."""
+    """Return the interval in which the true mean lies, given two values or more."""
     from scipy import stats  # It takes half a second to load.
 
     quantile = float(stats.t.ppf(0.975, len(values) - 1))

@@ -11,8 +11,9 @@ _QUANTITY = re.compile(r"\s*(\d{1,20}+\.?\d{0,20}+(?:e-?\d{1,2})?|\.\d+)\s*+([a-
 
 
 def parse_duration(value: str | float) -> float:
-    """Seconds from `20ms`, `30s`, `5m`, `1h30m` or a bare number of seconds."""
-    parts, seconds = re.split(r"(?<=[dhmn]) ?(?=\d)", str(value).lower(), maxsplit=3), 0.0
+    """Return the seconds in `20ms`, `30s`, `5m`, `1h30m` or a bare number of seconds."""
+    seconds = 0.0
+    parts = re.split(r"(?<=[dhmn]) ?(?=\d)", str(value).lower(), maxsplit=3)
     bare = "s" if len(parts) == 1 else ""  # 1h30 could mean minutes.
     for match in map(_QUANTITY.fullmatch, parts):
         if not match or (match[2] or bare) not in SECONDS:
@@ -24,7 +25,7 @@ def parse_duration(value: str | float) -> float:
 
 
 def parse_size(text: str) -> int:
-    """Bytes from `512KB`, `64MB` or `2GB`. A kilobyte is 1,024 bytes."""
+    """Return the bytes in `512KB`, `64MB` or `2GB`. A kilobyte is 1,024 bytes."""
     match = _QUANTITY.fullmatch(text.lower().replace("ib", "b"))
     if not match or match[2] not in BYTES:
         raise InputError(f"{quote(text)} is not a size such as 64MB or 2GB.")
@@ -32,7 +33,7 @@ def parse_size(text: str) -> int:
 
 
 def show_duration(seconds: float) -> str:
-    """The shortest text that `parse_duration` reads back."""
+    """Return the shortest text that `parse_duration` reads back."""
     for unit in ("h", "m"):
         if seconds % SECONDS[unit] == 0:
             return f"{seconds / SECONDS[unit]:g}{unit}"
@@ -40,11 +41,11 @@ def show_duration(seconds: float) -> str:
 
 
 def show_size(size: int) -> str:
-    """The shortest text that `parse_size` reads back."""
+    """Return the shortest text that `parse_size` reads back."""
     unit = next(unit for unit in reversed(BYTES) if size % BYTES[unit] == 0)
     return f"{size // BYTES[unit]}{unit.upper()}"
 
 
 def counted(count: int, noun: str) -> str:
-    """`1 move`, `2 moves`."""
+    """Return a count with its noun, such as `1 move` or `2 moves`."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

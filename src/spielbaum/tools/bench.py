@@ -8,7 +8,7 @@ from spielbaum.native import working_on
 from spielbaum.parallel.executor import ThreadExecutor
 from spielbaum.parallel.threads import ignore, off_the_main_thread
 from spielbaum.runner.batch import drive
-from spielbaum.runner.run import Run
+from spielbaum.runner.run import SearchRun
 from spielbaum.runner.settings import SearchSettings
 
 _SEARCHES = (
@@ -42,7 +42,7 @@ class Measurement:
 def measure_search(game: str, method: str, seed: int = 1) -> Measurement:
     """One run on one thread."""
     root = catalog.game(game).begin()
-    run = Run(SearchSettings(root, catalog.method(method, root.game)), seed, ThreadExecutor())
+    run = SearchRun(SearchSettings(root, catalog.method(method, root.game)), seed, ThreadExecutor())
     if drive([run], ThreadExecutor(), ignore):
         raise KeyboardInterrupt
     return Measurement(game, method, run.playouts, run.seconds, str(run.verified().score))

@@ -27,7 +27,7 @@ log = logging.getLogger("spielbaum")
 
 def read(rows: list[Row], notes: Notes, game: Game | None) -> GameRecord:
     morpion = as_morpion(game, "A drawing") if game else MorpionGame(f"{_parse(rows[0])[1]}T")
-    lines: dict[Line, int] = {}
+    lines: dict[Line, int] = {}  # Each line, with the number of its row.
     twice = None
     for row in rows:
         line, length = _parse(row)
@@ -39,13 +39,14 @@ def read(rows: list[Row], notes: Notes, game: Game | None) -> GameRecord:
     frame = Frame(morpion)
     moves, fault = playable_order(frame.start(), lines)
     if fault and (shifted := _find_the_cross(morpion, lines, len(moves))):
-        frame, (moves, fault) = shifted, playable_order(shifted.start(), lines)
+        frame = shifted
+        moves, fault = playable_order(frame.start(), lines)
         log.warning("The drawing is read with its (%d,%d) as our (0,0).", frame.left, frame.top)
     return GameRecord(morpion, frame.ours(moves), None, notes, twice or fault, not game)
 
 
 def _find_the_cross(game: MorpionGame, lines: dict[Line, int], to_beat: int) -> Frame | None:
-    """The one place from which most of the lines can be drawn, if there is such a place."""
+    """Return the one place from which most of the lines can be drawn, if there is one."""
     if game.start_dots != cross(game.length) or len(lines) > MOST_SHIFTED_LINES:
         return None
     first_lines = [move.line for move in Frame(game).start().legal_moves()]
@@ -64,7 +65,7 @@ def _find_the_cross(game: MorpionGame, lines: dict[Line, int], to_beat: int) -> 
 
 
 def _parse(row: Row) -> tuple[Line, int]:
-    """A row's line, and how many dots it has."""
+    """Return a row's line, and how many dots it has."""
     match = _ROW.fullmatch(_PUNCTUATION.sub(" ", row.text).strip())
     if not match:
         raise row.error("expected four whole numbers, x1 y1 x2 y2, of up to nine digits.")

@@ -9,7 +9,7 @@ from spielbaum.games.morpion.game import MorpionGame
 
 
 class Frame(NamedTuple):
-    """Our point (0,0) is the file's (left, top)."""
+    """The coordinates of a file, in which our point (0,0) lies at (left, top)."""
 
     game: MorpionGame
     left: int = 0
@@ -25,8 +25,10 @@ class Frame(NamedTuple):
     def record(
         self, moves: Iterable[tuple[Move, str]], notes: Notes, variant_is_guessed: bool = False
     ) -> GameRecord:
-        """As far as it is legal. Each move comes with the words that point to it in the file."""
-        board, legal, fault = self.start(), list[Move](), None
+        """Record the moves as far as they are legal. Each comes with its place in the file."""
+        board = self.start()
+        legal: list[Move] = []
+        fault = None
         for move, where in moves:
             if why := board.fault(move):
                 fault = f"Move {len(legal) + 1}, {where}, is illegal: {why}."

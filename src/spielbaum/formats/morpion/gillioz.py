@@ -56,7 +56,7 @@ def _move(entry: Any, length: int, where: str) -> Move:
 
 
 def _elements(entry: Any, kind: str, where: str) -> list[list[Point]]:
-    """The points of each of an entry's dots, or of each of its lines."""
+    """Return the points of each of an entry's dots, or of each of its lines."""
     found = []
     for element in field_of(entry, "Elements", list, where):
         if (named := field_of(element, "Type", str, where)) not in ("dot", "line"):

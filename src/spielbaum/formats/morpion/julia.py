@@ -21,7 +21,7 @@ _ALPHABET = string.ascii_uppercase + string.ascii_lowercase + string.digits + "+
 _PACK = re.compile(
     rf"{_GAP}*+#?{_GAP}*+(?:(\d{{1,3}}){_GAP}++)?([A-Za-z0-9+/]{{5,{LONGEST_ROW}}}){_GAP}*+"
 )
-_MOST_PACKS = 20  # That are tried, before a file counts as something else.
+_MOST_PACKS = 20  # So many rows are tried before a file counts as something else.
 
 
 def has_a_list(text: str, even_in_comments: bool = False) -> bool:
@@ -29,7 +29,7 @@ def has_a_list(text: str, even_in_comments: bool = False) -> bool:
 
 
 def read_list(text: str, game: Game | None) -> GameRecord:
-    """`Move[Move(x, y, sx, sy, d), …]`: the new dot, the line's first point, and its direction."""
+    """Read `Move[Move(x, y, sx, sy, d), …]`: a dot, its line's first point, and a direction."""
     _require_one(text.count("Move["))
     require_few_moves(text.count("Move("))
     moves = [(_move(entry), quote(entry[0])) for entry in _MOVE.finditer(text)]
@@ -53,21 +53,27 @@ def could_be_a_pack(row: str) -> bool:
 
 
 def read_pack(text: str, game: Game | None) -> GameRecord | None:
-    """Any word can be decoded, so a pack must be a finished game, or follow its own score."""
+    """Read a pack. Any word decodes, so it must be a finished game, or follow its own score."""
     rows = [row for row in map(_PACK.fullmatch, text.splitlines()) if row]
     records = []
     for score, pack in (row.groups() for row in rows[:_MOST_PACKS]):
         moves, is_finished = _unpack(pack)
-        if len(moves) == int(score) > 0 if score else is_finished:
+        is_meant = len(moves) == int(score) > 0 if score else is_finished
+        if is_meant:
             records.append(_frame(game).record(((move, str(move)) for move in moves), {}))
     _require_one(len(records))
     return records[0] if records else None
 
 
 def _unpack(pack: str) -> tuple[list[Move], bool]:
-    """Each legal move in turn takes a bit: 1 plays it, and 0 declines it for good."""
+    """Return a pack's moves, and whether they finish the game.
+
+    Each legal move in turn takes a bit: 1 plays it, and 0 declines it for good.
+    """
     bits = deque("".join(f"{_ALPHABET.index(letter):06b}" for letter in pack))
-    board, played, declined = _frame(None).start(), list[Move](), set[Move]()
+    board = _frame(None).start()
+    played: list[Move] = []
+    declined: set[Move] = set()
     while bits and (listed := sorted(set(board.legal_moves()) - declined, key=_order)):
         for move in listed:
             if not bits or bits.popleft() == "0":

@@ -29,7 +29,7 @@ _VARIANTS = ("4T", "4D", "5T", "5D")
 
 
 def inflate(text: str) -> str:
-    """The JSON inside the compact form. Mail programs wrap it, so white space is ignored."""
+    """Return the JSON in the compact form. Mail programs wrap it, so white space is ignored."""
     tag, _, payload = text.partition(":")
     if tag.upper() != "MS1":
         raise InputError(f"{tag}: is a newer form of MSR than this release reads (MS1:).")
@@ -47,7 +47,7 @@ def inflate(text: str) -> str:
 
 
 def in_picture(content: bytes | str) -> str | None:
-    """The record that sjourdois/morpion-solitaire puts in a PNG's bytes or an SVG's text."""
+    """Return the record that sjourdois/morpion-solitaire puts in a PNG or an SVG, if any."""
     if isinstance(content, str):
         element = re.search(r'id="morpion-solitaire-record"\s*>([^<]*)', content)
         return element[1].strip() if element else None

@@ -16,7 +16,7 @@ _REFERENCE = re.compile(rf"{_POINT}[\s,;]*")
 _MOVE = re.compile(rf"{_POINT}[\s,;]*([-|\\/])[\s,;]*([+-]?\d{{1,9}})[\s,;]*")
 _ANCHOR = 3  # The reference row says where the frame's point (3,3) lies.
 _USUAL_REFERENCE = 28
-_PROOF = 4  # So many legal moves show where the cross lies.
+_TELLING_MOVES = 4  # So many legal moves show where the cross lies.
 
 
 def recognises(rows: list[Row]) -> bool:
@@ -32,7 +32,8 @@ def read(rows: list[Row], notes: Notes, game: Game | None) -> GameRecord:
         return frame.record([_move(row, -1) for row in rows[1:]], notes, not game)
     # sjourdois/morpion-solitaire writes no reference row, counts from 1, and flips the sign of k.
     frame = Frame(morpion, 1, 1)
-    if Frame(MorpionGame(), 1, 1).record((_move(row, 1) for row in rows[:_PROOF]), {}).fault:
+    first_moves = (_move(row, 1) for row in rows[:_TELLING_MOVES])
+    if Frame(MorpionGame(), 1, 1).record(first_moves, {}).fault:
         raise rows[0].error(
             "the reference row, such as (28,28), is missing before the first move, and the moves "
             "are not those of morpion-solitaire either, whose cross lies at 1 to 10."
@@ -41,6 +42,7 @@ def read(rows: list[Row], notes: Notes, game: Game | None) -> GameRecord:
 
 
 def _move(row: Row, sign: int) -> tuple[Move, str]:
+    """Return a row's move, and the words that point to it. `sign` is that of its last number."""
     match = _MOVE.fullmatch(row.text)
     if not match:
         raise row.error("expected a move such as (32,34) - -2, with one of - | \\ / in it.")

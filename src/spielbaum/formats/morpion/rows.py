@@ -37,10 +37,11 @@ class Row(NamedTuple):
 
 
 def split_rows(text: str) -> tuple[list[Row], Notes]:
-    """The rows that hold data, and the notes in the comments above them."""
+    """Return the rows that hold data, and the notes in the comments above them."""
     rows: list[Row] = []
     comments: list[str] = []
-    wholes, titles = text.replace("\r\n", "\n").replace("\r", "\n").split("\n", _MOST_ROWS), 0
+    titles = 0
+    wholes = text.replace("\r\n", "\n").replace("\r", "\n").split("\n", _MOST_ROWS)
     if len(wholes) > _MOST_ROWS:
         raise InputError(f"it has more than the limit of {_MOST_ROWS:,} rows.")
     for number, whole in enumerate(wholes, start=1):
@@ -60,7 +61,7 @@ def split_rows(text: str) -> tuple[list[Row], Notes]:
 
 
 def columns_named(names: list[str], rows: list[Row], text: str) -> list[Row]:
-    """Only these cells of each row, in this order, if a header in the file's `text` names them."""
+    """Keep only these cells of each row, in this order, if a header in `text` names them."""
     above = re.split(r"\r\n?|\n", text, maxsplit=rows[0].number)[: rows[0].number - 1]
     for whole in reversed(above[-_HEADER_REACH:]):
         header = whole[:LONGEST_ROW].translate(_TIDY).lower().lstrip("# ")
@@ -80,18 +81,17 @@ def _only_cells(row: Row, separator: str | None, places: list[int]) -> Row:
 
 
 def game_in_heading(text: str) -> MorpionGame | None:
-    """The game of a file that we have written."""
+    """Return the game that our own heading names, if the file has one."""
     heading = _OUR_HEADING.search(text, 0, LONGEST_ROW)
     return MorpionGame(heading[1]) if heading else None
 
 
 def _is_title(text: str) -> bool:
-    """Mostly words, or a rule. A first row of numbers with a typo in it must not pass as one."""
+    """Tell whether a row is mostly words, or a rule. A move with a typo must not pass as one."""
     words = re.findall(r"\w+", text)
     numbers = sum(word.isdigit() for word in words)
-    return (
-        2 * numbers <= len(words) and not re.match(r"\(\s*+[^\s,]++\s*+,\s*+[^\s)]++\s*+\)", text)
-    ) or not numbers
+    begins_with_a_point = re.match(r"\(\s*+[^\s,]++\s*+,\s*+[^\s)]++\s*+\)", text)
+    return not numbers or (2 * numbers <= len(words) and not begins_with_a_point)
 
 
 def _notes_in(comments: list[str]) -> Notes:
@@ -105,7 +105,7 @@ def _notes_in(comments: list[str]) -> Notes:
 
 
 def _escaped(text: str) -> str:
-    """Other backslashes stay as they are, since people write paths."""
+    """Escape what a comment cannot hold. Other backslashes stay, since people write paths."""
     return _UNSAFE.sub(lambda found: f"\\u{{{ord(found[0]):x}}}", text)
 
 
@@ -114,7 +114,7 @@ def _unescaped(text: str) -> str:
 
 
 def join_rows(record: GameRecord, variant: str, rows: list[str]) -> str:
-    """A file of these rows, under comments that carry the record's notes."""
+    """Return a file of these rows, under comments that carry the record's notes."""
     comments = [f"Morpion Solitaire {variant}, {len(record.moves)} moves"] + [
         f"{key}: {_escaped(part)}"
         for key in SHARED_NOTES
