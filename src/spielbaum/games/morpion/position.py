@@ -45,15 +45,18 @@ class MorpionPosition(Position):
 
     @property
     def to_move(self) -> int:
-        return 0 if self.game.is_puzzle else len(self.history) % 2
+        return len(self.history) % self.game.traits.side_count
 
     @property
     def score(self) -> int:
         return len(self.history)
 
     @property
-    def winner(self) -> int | None:
-        return None if self.game.is_puzzle or not self.over else 1 - self.to_move
+    def payoffs(self) -> tuple[float, ...]:
+        """The payoffs, found without the compiled rules, whose board has an edge."""
+        if self.game.traits.side_count == 1:
+            return super().payoffs
+        return (1, -1) if self.to_move else (-1, 1)
 
     def follow(self, moves: Iterable[str]) -> tuple[Position, IllegalMoveError | None]:
         board = self.board.copy()

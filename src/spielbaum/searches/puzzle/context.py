@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from spielbaum.core.game import Position
-from spielbaum.core.protocol import MOVE, TOO_LONG, Puzzle, State
+from spielbaum.core.protocol import MOVE, TOO_LONG, Rules, State
 from spielbaum.native import (
     Array,
     Record,
@@ -52,7 +52,7 @@ class Context(NamedTuple):
     top_games: Record  # The best game of each family. A new one must beat its `threshold`.
 
 
-def new_context(game: Puzzle, root: State, rng: Record, budget: int = UNLIMITED) -> Context:
+def new_context(game: Rules, root: State, rng: Record, budget: int = UNLIMITED) -> Context:
     counters = record(playouts=0, budget=budget, length=0, best_length=0, best_score=NO_SCORE)
     line = np.zeros(game.max_length, MOVE)
     best = np.zeros(game.max_length, MOVE)
@@ -88,7 +88,7 @@ def changed_top_games(context: Context) -> dict[int, FoundGame]:
 
 
 @kernel
-def extend(game: Puzzle, context: Context, state: State, length: int, move: int) -> None:
+def extend(game: Rules, context: Context, state: State, length: int, move: int) -> None:
     """Play a move after `length` others. It is noted first, so that an outgrown game is kept."""
     if length >= game.max_length:
         raise OutgrownError(TOO_LONG)
@@ -98,7 +98,7 @@ def extend(game: Puzzle, context: Context, state: State, length: int, move: int)
 
 
 @kernel
-def count_playout(game: Puzzle, context: Context, state: State, length: int) -> bool:
+def count_playout(game: Rules, context: Context, state: State, length: int) -> bool:
     """Count a finished playout, and keep it if it is good.
 
     Return True if the kernel should return once it has learnt from the playout.
@@ -118,7 +118,7 @@ def is_time_to_pause(context: Context) -> bool:
 
 
 @kernel
-def family(game: Puzzle, context: Context, state: State, length: int) -> int:
+def family(game: Rules, context: Context, state: State, length: int) -> int:
     """Return the game's own key for the family of a finished game, or else a hash of its moves."""
     key = game.family(state)
     if key == 0:

@@ -10,7 +10,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
-from spielbaum.core.protocol import Puzzle, State
+from spielbaum.core.protocol import Rules, State
 from spielbaum.searches.puzzle.buffers import Buffered
 from spielbaum.searches.puzzle.context import NO_GAME, Context, FoundGame
 from spielbaum.searches.puzzle.method import Method, Searcher
@@ -86,7 +86,7 @@ class NestedMethod(Method, ABC):
         return dataclasses.replace(self, level=self.level - 1)
 
     @abstractmethod
-    def searcher(self, game: Puzzle, context: Context) -> NestedSearcher: ...
+    def searcher(self, game: Rules, context: Context) -> NestedSearcher: ...
 
     @abstractmethod
-    def coordinator(self, game: Puzzle, root: State) -> Coordinator: ...
+    def coordinator(self, game: Rules, root: State) -> Coordinator: ...

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spielbaum.core.protocol import MOVE, Puzzle, State
+from spielbaum.core.protocol import MOVE, Rules, State
 from spielbaum.native import (
     Array,
     Record,
@@ -54,7 +54,7 @@ class Population(NamedTuple):
 
 
 @kernel
-def evolve(game: Puzzle, context: Context, population: Population) -> bool:
+def evolve(game: Rules, context: Context, population: Population) -> bool:
     rng = context.rng
     size = population.size
     while True:
@@ -72,7 +72,7 @@ def evolve(game: Puzzle, context: Context, population: Population) -> bool:
 
 
 @kernel
-def breed(game: Puzzle, context: Context, population: Population, parent: Array) -> int:
+def breed(game: Rules, context: Context, population: Population, parent: Array) -> int:
     """Play a child into `context.line`, and return its length."""
     rng = context.rng
     state = population.state
@@ -110,7 +110,7 @@ def breed(game: Puzzle, context: Context, population: Population, parent: Array)
 
 
 @kernel
-def admit(game: Puzzle, context: Context, population: Population, length: int, score: int) -> None:
+def admit(game: Rules, context: Context, population: Population, length: int, score: int) -> None:
     """Put a child in the place of its own family's game, or else in that of the least fit."""
     count = int(population.size.count)
     key = family(game, context, population.state, length)
@@ -142,12 +142,12 @@ class Evolve(Method):
     def ends(self) -> bool:
         return False
 
-    def searcher(self, game: Puzzle, context: Context) -> Searcher:
+    def searcher(self, game: Rules, context: Context) -> Searcher:
         return _EvolveSearcher(self, game, context)
 
 
 class _EvolveSearcher(Searcher):
-    def __init__(self, method: Evolve, game: Puzzle, context: Context) -> None:
+    def __init__(self, method: Evolve, game: Rules, context: Context) -> None:
         individual = blank(score=np.int64, length=np.int64, line=(MOVE, game.max_length))
         self._population = Population(
             games=blanks(individual, method.population),

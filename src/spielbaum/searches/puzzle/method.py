@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 from spielbaum.core.game import Game
-from spielbaum.core.protocol import Puzzle
+from spielbaum.core.protocol import Rules
 from spielbaum.core.traits import ONE_SIDE
 from spielbaum.native import StopFlag, bind
 from spielbaum.searches.puzzle.buffers import Buffered
@@ -24,7 +24,7 @@ from spielbaum.support.options import COUNT, Duration, Size, option
 class Searcher(Buffered):
     """A method at work on one thread."""
 
-    def __init__(self, search: Callable[..., bool], game: Puzzle, context: Context, *work: Any):
+    def __init__(self, search: Callable[..., bool], game: Rules, context: Context, *work: Any):
         self.context = context
         self._work = work
         self._kernel = bind(search, game).compiled(context, *work)
@@ -67,5 +67,5 @@ class Method(Strategy, ABC):
         return dataclasses.replace(self, memory=self.memory and max(self.memory // threads, 1))
 
     @abstractmethod
-    def searcher(self, game: Puzzle, context: Context) -> Searcher:
+    def searcher(self, game: Rules, context: Context) -> Searcher:
         """Allocate and compile what one thread needs."""

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from spielbaum.core.protocol import MOVE, Puzzle, State
+from spielbaum.core.protocol import MOVE, Rules, State
 from spielbaum.native import Array, Record, copies, copy_items, kernel, record
 from spielbaum.searches.puzzle.context import (
     NO_GAME,
@@ -39,7 +39,7 @@ class Levels(NamedTuple):
     tuned: bool
 
 
-def new_frame(game: Puzzle) -> Record:
+def new_frame(game: Rules) -> Record:
     return record(
         given=0,  # The top level begins with this many moves of its `line`.
         depth=0,  # The level's state is this many moves from the root.
@@ -53,7 +53,7 @@ def new_frame(game: Puzzle) -> Record:
 
 
 @kernel
-def nmcs(game: Puzzle, context: Context, levels: Levels) -> bool:
+def nmcs(game: Rules, context: Context, levels: Levels) -> bool:
     top = len(levels.frames) - 1
     while True:
         level, length = descend(game, context, levels)
@@ -72,7 +72,7 @@ def nmcs(game: Puzzle, context: Context, levels: Levels) -> bool:
 
 
 @kernel
-def descend(game: Puzzle, context: Context, levels: Levels) -> tuple[int, int]:
+def descend(game: Rules, context: Context, levels: Levels) -> tuple[int, int]:
     """Open searches down to level 0, or to a finished game. Return that level and its depth."""
     level = 1
     while level < len(levels.frames) - 1 and levels.frames[level].count == 0:
@@ -100,7 +100,7 @@ def descend(game: Puzzle, context: Context, levels: Levels) -> tuple[int, int]:
 
 @kernel
 def take_result(
-    game: Puzzle, context: Context, levels: Levels, level: int, score: int, length: int
+    game: Rules, context: Context, levels: Levels, level: int, score: int, length: int
 ) -> bool:
     """Take `context.line` as the result of one trial, and return whether the level has ended."""
     frame = levels.frames[level]
@@ -120,7 +120,7 @@ def take_result(
 
 
 @kernel
-def list_moves(game: Puzzle, levels: Levels, level: int) -> None:
+def list_moves(game: Rules, levels: Levels, level: int) -> None:
     frame = levels.frames[level]
     frame.count = game.moves(levels.states[level], frame.moves)
     frame.tried = 0
@@ -134,15 +134,15 @@ class Nmcs(NestedMethod):
     remember: bool = option(True, Switch(), "follow the best game so far, not only the newest")
     policy: str = option("uniform", Choice("uniform", "tuned"), "how playouts choose moves")
 
-    def searcher(self, game: Puzzle, context: Context) -> NestedSearcher:
+    def searcher(self, game: Rules, context: Context) -> NestedSearcher:
         return _NmcsSearcher(self, game, context)
 
-    def coordinator(self, game: Puzzle, root: State) -> Coordinator:
+    def coordinator(self, game: Rules, root: State) -> Coordinator:
         return _NmcsCoordinator(game, root, self.remember)
 
 
 class _NmcsSearcher(NestedSearcher):
-    def __init__(self, method: Nmcs, game: Puzzle, context: Context) -> None:
+    def __init__(self, method: Nmcs, game: Rules, context: Context) -> None:
         self._game = game
         self._frames = copies(new_frame(game), method.level + 1)
         self._states = copies(context.root, method.level + 1)
@@ -168,7 +168,7 @@ class _NmcsSearcher(NestedSearcher):
 class _NmcsCoordinator(Coordinator):
     """An assignment is the moves so far, and one more to try."""
 
-    def __init__(self, game: Puzzle, root: State, remember: bool) -> None:
+    def __init__(self, game: Rules, root: State, remember: bool) -> None:
         super().__init__()
         self._game = game
         self._root = root

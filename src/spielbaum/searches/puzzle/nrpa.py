@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spielbaum.core.protocol import MOVE, Puzzle, State
+from spielbaum.core.protocol import MOVE, Rules, State
 from spielbaum.native import (
     Array,
     blank,
@@ -55,7 +55,7 @@ class Levels(NamedTuple):
 
 
 def new_levels(
-    game: Puzzle,
+    game: Rules,
     root: State,
     level: int,
     *,
@@ -90,7 +90,7 @@ def new_levels(
 
 
 @kernel
-def nrpa(game: Puzzle, context: Context, levels: Levels) -> bool:
+def nrpa(game: Rules, context: Context, levels: Levels) -> bool:
     top = len(levels.traces) - 1
     while True:
         newest = levels.traces[0]
@@ -112,7 +112,7 @@ def nrpa(game: Puzzle, context: Context, levels: Levels) -> bool:
 
 @kernel
 def policy_playout(
-    game: Puzzle, context: Context, levels: Levels, policy: Array, trace: State
+    game: Rules, context: Context, levels: Levels, policy: Array, trace: State
 ) -> None:
     state = levels.state
     sums = scratch(game.max_moves, np.float64)
@@ -150,7 +150,7 @@ def policy_playout(
 
 @kernel
 def note_biases(
-    game: Puzzle, state: State, moves: Array, biases: Array | None, begin: int, strength: float
+    game: Rules, state: State, moves: Array, biases: Array | None, begin: int, strength: float
 ) -> None:
     if biases is not None:
         for index in range(len(moves)):
@@ -171,7 +171,7 @@ def _copy_biases(biases: Array | None, level: int, source: int, count: int) -> N
 
 
 @kernel
-def remove_dominated(game: Puzzle, state: State, moves: Array, count: int) -> int:
+def remove_dominated(game: Rules, state: State, moves: Array, count: int) -> int:
     kept = 0
     for index in range(count):
         move = int(moves[index])

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from spielbaum.core.protocol import Puzzle, State
+from spielbaum.core.protocol import Rules, State
 from spielbaum.native import Array, bind, copies, kernel, record
 from spielbaum.searches.puzzle.context import NO_GAME, NO_SCORE, Context, FoundGame
 from spielbaum.searches.puzzle.coordinator import (
@@ -36,13 +36,13 @@ class Nrpa(NestedMethod):
     dominated: str = option("replace", Choice(*DOMINATED), "what becomes of dominated moves")
     bias: float = option(0.0, Number(0.0, 2.0), "how much the game's own weights of moves count")
 
-    def searcher(self, game: Puzzle, context: Context) -> NestedSearcher:
+    def searcher(self, game: Rules, context: Context) -> NestedSearcher:
         return _NrpaSearcher(game, context, self._levels(game, context.root, self.level))
 
-    def coordinator(self, game: Puzzle, root: State) -> Coordinator:
+    def coordinator(self, game: Rules, root: State) -> Coordinator:
         return _NrpaCoordinator(game, root, self._levels(game, root, 1))
 
-    def _levels(self, game: Puzzle, root: State, level: int) -> Levels:
+    def _levels(self, game: Rules, root: State, level: int) -> Levels:
         return new_levels(
             game,
             root,
@@ -77,7 +77,7 @@ class _Trace(NamedTuple):
 
 
 class _NrpaSearcher(NestedSearcher):
-    def __init__(self, game: Puzzle, context: Context, levels: Levels) -> None:
+    def __init__(self, game: Rules, context: Context, levels: Levels) -> None:
         self._game = game
         self._levels = levels
         super().__init__(nrpa, game, context, levels)
@@ -103,14 +103,14 @@ class _NrpaSearcher(NestedSearcher):
 
 
 @kernel
-def _take_answer(game: Puzzle, levels: Levels) -> bool:
+def _take_answer(game: Rules, levels: Levels) -> bool:
     return take_result(levels, 1)
 
 
 class _NrpaCoordinator(Coordinator):
     """An assignment is the current policy, which goes on changing while workers use it."""
 
-    def __init__(self, game: Puzzle, root: State, levels: Levels) -> None:
+    def __init__(self, game: Rules, root: State, levels: Levels) -> None:
         super().__init__()
         self._game = game
         self._root = root
@@ -143,7 +143,7 @@ class _NrpaCoordinator(Coordinator):
         return self._take_result(self._levels)
 
 
-def _restart(game: Puzzle, root: State, levels: Levels, guide: FoundGame) -> None:
+def _restart(game: Rules, root: State, levels: Levels, guide: FoundGame) -> None:
     levels.policies[:] = 1
     levels.traces["done"] = 0
     levels.traces["score"] = NO_SCORE
@@ -154,7 +154,7 @@ def _restart(game: Puzzle, root: State, levels: Levels, guide: FoundGame) -> Non
         levels.policies[:] = levels.policies[-1]
 
 
-def _retrace(game: Puzzle, state: State, guide: FoundGame, levels: Levels) -> None:
+def _retrace(game: Rules, state: State, guide: FoundGame, levels: Levels) -> None:
     """Write the trace that a playout of this game would have left."""
     trace = levels.traces[0]
     for step, move in enumerate(guide.line):

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from spielbaum.core.protocol import MOVE, NO_MOVE, Puzzle, State
+from spielbaum.core.protocol import MOVE, NO_MOVE, Rules, State
 from spielbaum.native import Array, Record, kernel, random_fraction, scratch, unsigned
 from spielbaum.searches.puzzle.context import Context, extend
 
 
 @kernel
-def uniform_playout(game: Puzzle, context: Context, state: State, length: int) -> int:
+def uniform_playout(game: Rules, context: Context, state: State, length: int) -> int:
     """Finish a game that has `length` moves so far, and return its whole length."""
     while True:
         move = game.random_move(state, context.rng)
@@ -19,7 +19,7 @@ def uniform_playout(game: Puzzle, context: Context, state: State, length: int) -
 
 
 @kernel
-def tuned_playout(game: Puzzle, context: Context, state: State, length: int) -> int:
+def tuned_playout(game: Rules, context: Context, state: State, length: int) -> int:
     """Finish a game as `uniform_playout` does, but choose moves by the game's own weights."""
     moves = scratch(game.max_moves, MOVE)
     sums = scratch(game.max_moves, np.float64)
@@ -37,7 +37,7 @@ def tuned_playout(game: Puzzle, context: Context, state: State, length: int) -> 
 
 
 @kernel
-def playout(game: Puzzle, context: Context, state: State, length: int, tuned: bool) -> int:
+def playout(game: Rules, context: Context, state: State, length: int, tuned: bool) -> int:
     if tuned:
         return tuned_playout(game, context, state, length)
     return uniform_playout(game, context, state, length)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from spielbaum.core.protocol import Puzzle, State
+from spielbaum.core.protocol import Rules, State
 from spielbaum.native import Record, copies, kernel, record
 from spielbaum.searches.budget import UNLIMITED
 from spielbaum.searches.puzzle.context import NO_GAME, Context, FoundGame, count_playout
@@ -12,7 +12,7 @@ from spielbaum.support.options import COUNT, Choice, option
 
 
 @kernel
-def sampling(game: Puzzle, context: Context, state: State, progress: Record, tuned: bool) -> bool:
+def sampling(game: Rules, context: Context, state: State, progress: Record, tuned: bool) -> bool:
     pause = False
     while progress.left and not pause:
         game.copy(state, context.root)
@@ -35,12 +35,12 @@ class Sampling(Method):
     def ends(self) -> bool:
         return self.playouts is not None
 
-    def searcher(self, game: Puzzle, context: Context) -> "Sampler":
+    def searcher(self, game: Rules, context: Context) -> "Sampler":
         return Sampler(self, game, context)
 
 
 class Sampler(Searcher):
-    def __init__(self, method: Sampling, game: Puzzle, context: Context) -> None:
+    def __init__(self, method: Sampling, game: Rules, context: Context) -> None:
         self._playouts = method.playouts or UNLIMITED
         self._progress = record(left=0, total=0.0)
         state = copies(context.root, 1)[0]

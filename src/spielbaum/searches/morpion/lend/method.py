@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from spielbaum.core.protocol import Puzzle
+from spielbaum.core.protocol import Rules
 from spielbaum.searches.morpion.lend.phases import TurnSettings, default_settings
 from spielbaum.searches.morpion.lend.searcher import LendSearcher, Plan
 from spielbaum.searches.puzzle.context import Context, FoundGame
@@ -38,7 +38,7 @@ class Lend(FamilyMethod):
     focus: float = option(1.0, Number(0.0, 10.0**6), "work on the best families, beside new ones")
     retile: float | None = option(None, Number(0.0, 1.0), "the share of cycles that use the solver")
 
-    def searcher(self, game: Puzzle, context: Context) -> Searcher:
+    def searcher(self, game: Rules, context: Context) -> Searcher:
         searcher = LendSearcher(game, context, self.plan(game))
         searcher.compile()
         return searcher

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from spielbaum.core.protocol import Puzzle
+from spielbaum.core.protocol import Rules
 from spielbaum.native import StopFlag, copies
 from spielbaum.searches.morpion.rebuild.archive import new_archive
 from spielbaum.searches.morpion.rebuild.elite_pool import new_elite_pool
@@ -45,7 +45,7 @@ class Rebuild(Method):
     def ends(self) -> bool:
         return False
 
-    def searcher(self, game: Puzzle, context: Context) -> Searcher:
+    def searcher(self, game: Rules, context: Context) -> Searcher:
         return _RebuildSearcher(self, game, context, _USUAL_WORDS)
 
     def stage_settings(self, disjoint: bool) -> StageSettings:

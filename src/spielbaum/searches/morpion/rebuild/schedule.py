@@ -8,7 +8,7 @@ cannot reach.
 
 import numpy as np
 
-from spielbaum.core.protocol import Puzzle
+from spielbaum.core.protocol import Rules
 from spielbaum.native import Array, Record, bind, random_fraction, record
 from spielbaum.searches.morpion.rebuild import archive as archives
 from spielbaum.searches.morpion.rebuild import elite_pool
@@ -24,7 +24,7 @@ _LEAST_KEPT, _MOST_KEPT = 0.08, 0.3  # Relining keeps a share of the game betwee
 class Schedule:
     def __init__(
         self,
-        game: Puzzle,
+        game: Rules,
         context: Context,
         work: StageWork,
         elite: Record,
