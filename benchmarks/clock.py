@@ -1,4 +1,4 @@
-"""How far timed moves overrun, from asking for a move to having it."""
+"""Measure how far timed moves overrun, from asking for a move to having it."""
 
 import time
 
@@ -9,11 +9,13 @@ from spielbaum import catalog
 from spielbaum.searches.player import Limits
 from spielbaum.support.machine import short_pauses
 
-SECONDS, MOVES = 0.02, 60
+SECONDS = 0.02
+MOVES = 60
 
 
 def overruns(game: str, player: str) -> list[float]:
-    position, taken = sb.start(game), []
+    position = sb.start(game)
+    taken = []
     engine = catalog.player(player, position.game).engine(position.game, seed=1)
     with short_pauses():  # As in a match.
         while len(taken) < MOVES and not position.over:

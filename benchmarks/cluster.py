@@ -1,4 +1,4 @@
-"""Two Dask workers of one thread each, on this machine, beside two local threads."""
+"""Compare two Dask workers of one thread each, on this machine, with two local threads."""
 
 import sys
 

@@ -1,10 +1,11 @@
-"""How long our CodinGame bot takes to answer, with a warm cache of machine code and with none."""
+"""Time the answers of our CodinGame bot, with a warm cache of machine code and with none."""
 
 import os
 import subprocess
 import sys
 import tempfile
 import time
+from subprocess import PIPE
 
 import spielbaum as sb
 from spielbaum.arena import codingame
@@ -14,10 +15,12 @@ BOT = [sys.executable, "-m", "spielbaum", "engine", GAME, "--protocol", "codinga
 
 
 def milliseconds(variables: dict[str, str]) -> list[float]:
-    """For each move of a game against an opponent who answers at once. The first has the start."""
-    position, last, taken = sb.start(GAME), codingame.NO_MOVE, []
-    began, pipe = time.perf_counter(), subprocess.PIPE
-    with subprocess.Popen(BOT, stdin=pipe, stdout=pipe, text=True, env=variables) as bot:
+    """Time each move against an opponent who answers at once. The first includes start-up."""
+    position = sb.start(GAME)
+    last = codingame.NO_MOVE
+    taken = []
+    began = time.perf_counter()
+    with subprocess.Popen(BOT, stdin=PIPE, stdout=PIPE, text=True, env=variables) as bot:
         while not position.over:
             legal = list(map(codingame.spell, position.numbered_moves()))
             print(last, len(legal), *legal, sep="\n", file=bot.stdin, flush=True)
@@ -25,7 +28,8 @@ def milliseconds(variables: dict[str, str]) -> list[float]:
             taken.append(1000 * (time.perf_counter() - began))
             position = position.play(answer)
             position = position.play(position.moves[:1])
-            last, began = codingame.spell(position.numbers[-1]), time.perf_counter()
+            last = codingame.spell(position.numbers[-1])
+            began = time.perf_counter()
     return taken
 
 

@@ -1,4 +1,4 @@
-"""The CPU time of a first use, with an empty kernel cache, beside that of another release.
+"""Compare the CPU time of a first use, on an empty kernel cache, with that of another release.
 
 usage: python benchmarks/first_use.py RELEASED [ROUNDS]
 
@@ -50,4 +50,6 @@ def compare(released: str, rounds: str = "3") -> None:
 
 
 if __name__ == "__main__":
-    compare(*sys.argv[1:]) if len(sys.argv) > 1 else sys.exit(__doc__)
+    if len(sys.argv) == 1:
+        sys.exit(__doc__)
+    compare(*sys.argv[1:])

@@ -19,7 +19,7 @@ def median_in_turns(rivals: Mapping[str, Callable[[], float]], rounds: int = 5) 
 
 
 def rate_of(command: str, pattern: str = r"(\d+) per_s") -> float:
-    """The last rate that another program prints."""
+    """Run another program, and return the last rate that it prints."""
     done = subprocess.run(shlex.split(command), capture_output=True, text=True, check=True)
     return float(re.findall(pattern, done.stdout + done.stderr)[-1])
 
@@ -31,7 +31,7 @@ def seconds_of(work: Callable[[], object]) -> float:
 
 
 def print_rates(title: str, rates: Mapping[str, float]) -> None:
-    """The first is ours."""
+    """Print each rate, and how the first one, which is ours, compares with it."""
     print(title)
     ours = next(iter(rates.values()))
     for name, rate in rates.items():
@@ -39,12 +39,12 @@ def print_rates(title: str, rates: Mapping[str, float]) -> None:
 
 
 def match(game: str, a: str, b: str, games: int, **options: Any) -> MatchResult:
-    """On fresh seeds, and with no files left behind."""
+    """Play a match on fresh seeds, and leave no files behind."""
     with tempfile.TemporaryDirectory() as folder:
         return sb.match(game, a, b, games=games, out=folder, **options)
 
 
 def show_score(result: MatchResult) -> str:
-    """In percent, with its 95% interval."""
+    """Return the first player's score in percent, with its 95% interval."""
     low, high = (100 / (1 + 10 ** (-elo / 400)) for elo in (result.elo_low, result.elo_high))
     return f"{100 * result.score:.0f} ({low:.0f}–{high:.0f})"

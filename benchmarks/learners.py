@@ -1,4 +1,4 @@
-"""What the learners learn, each over several stores. Name `fh2002`, `matchbox` or `adapting P`."""
+"""Measure what a learner learns, over several stores. Name `fh2002`, `matchbox` or `adapting P`."""
 
 import statistics
 import sys
@@ -32,7 +32,8 @@ def fh2002(folder: Path) -> None:
         print(f"level 1 against {rival}:", match("foxhens", LEVEL_1, rival, games).sides)
     elos: dict[tuple[int, str], list[float]] = defaultdict(list)
     for index in range(5):
-        store, done = folder / str(index), 0
+        store = folder / str(index)
+        done = 0
         for total in (50, 300, 1500):
             done += sb.train("foxhens", "fh2002", games=total - done, store=store).games
             for recall in RECALLS:
@@ -43,7 +44,7 @@ def fh2002(folder: Path) -> None:
 
 
 def adapting(folder: Path) -> None:
-    """Its Elo against one fixed opponent, before and after 300 games against that one."""
+    """Print Fh2002's Elo against one opponent, before and after 300 games against that one."""
     rival = sys.argv[2]
     before = match("foxhens", LEVEL_1, rival, 1000, opening_moves=0)
     print(f"before: {before.elo:+.0f} ({before.elo_low:+.0f} to {before.elo_high:+.0f})")
@@ -57,7 +58,7 @@ def adapting(folder: Path) -> None:
 
 
 def losses_to_perfect_play(player: str, seed: int) -> int:
-    """Of 1,000 games as first player."""
+    """Return how many of 1,000 games the player loses when it moves first."""
     game = catalog.game("tictactoe")
     seats = catalog.player(player, game).engine(game, seed), SparringPartner(game, seed, slips=0)
     losses = 0
@@ -73,7 +74,8 @@ def matchbox(folder: Path) -> None:
     for scheme in ("menace", "punish"):
         losses: dict[int, list[int]] = {total: [] for total in (100, 300, 1000, 3000)}
         for index in range(5):
-            player, done = f"matchbox:scheme={scheme},store={folder / f'{scheme}{index}'}", 0
+            player = f"matchbox:scheme={scheme},store={folder / f'{scheme}{index}'}"
+            done = 0
             for total, found in losses.items():
                 done += sb.train("tictactoe", player, games=total - done, side="x").games
                 found.append(losses_to_perfect_play(player, index))

@@ -1,4 +1,4 @@
-"""Steps a second of `lend` beside our C++ baseline, on 5T and one thread, in processor time.
+"""Compare the steps a second of `lend` and our C++ baseline, on 5T and one thread, in CPU time.
 
 Retiling is off, since it takes time but no steps.
 """
@@ -34,7 +34,8 @@ def main() -> None:
     }
     print_rates("From any 36 dots", median_in_turns(free, rounds=3))
     with tempfile.TemporaryDirectory() as folder:
-        sb.convert(OUR_175, drawing := Path(folder, "175.lines"))
+        drawing = Path(folder, "175.lines")
+        sb.convert(OUR_175, drawing)
         polishing = {
             "spielbaum": lambda: our_rate("morpion", OUR_175),
             "baseline": lambda: rate_of(f"{baseline} {choose_seed(None)} {drawing}", RATE),

@@ -1,4 +1,4 @@
-"""Each of the browser's levels against the one below. Level 5 gets only 30 ms of its second."""
+"""Match each of the browser's levels with the one below. Level 5 gets only 30 ms of its second."""
 
 import itertools
 import sys

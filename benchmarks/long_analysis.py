@@ -1,4 +1,4 @@
-"""How much memory a long analysis takes: `long_analysis.py mcts:memory=64MB 10m`. Linux only."""
+"""Measure a long analysis's memory, on Linux: `long_analysis.py mcts:memory=64MB 10m`."""
 
 import re
 import sys

@@ -1,4 +1,4 @@
-"""MCTS simulations a second on one thread, beside our C++ baseline and OpenSpiel."""
+"""Compare MCTS simulations a second on one thread with our C++ baseline and OpenSpiel."""
 
 import argparse
 from pathlib import Path
@@ -26,15 +26,16 @@ def openspiel_cpp(game: pyspiel.Game, simulations: int) -> float:
 
 
 def openspiel_python(game: pyspiel.Game, simulations: int) -> float:
-    chance = np.random.RandomState(1)
-    bot = mcts.MCTSBot(game, 2.0, simulations, mcts.RandomRolloutEvaluator(1, chance))
+    rng = np.random.RandomState(1)
+    bot = mcts.MCTSBot(game, 2.0, simulations, mcts.RandomRolloutEvaluator(1, rng))
     return simulations / seconds_of(lambda: bot.step(game.new_initial_state()))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--baseline", required=True, help="the command that starts the baseline")
-    baseline, theirs = parser.parse_args().baseline, pyspiel.load_game("ultimate_tic_tac_toe")
+    baseline = parser.parse_args().baseline
+    theirs = pyspiel.load_game("ultimate_tic_tac_toe")
     meta = {
         "spielbaum": lambda: ours("meta", 500_000),
         "baseline": lambda: rate_of(f"{baseline} mcts 500000"),

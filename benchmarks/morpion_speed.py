@@ -1,4 +1,4 @@
-"""Playouts a second on 5T, beside our C++ baseline and morpion-lpp."""
+"""Compare playouts a second on 5T with our C++ baseline and morpion-lpp."""
 
 import argparse
 

@@ -45,12 +45,14 @@ class ConnectFourState(pyspiel.State):
 
     def _apply_action(self, action: int) -> None:
         disc = (self.taken + _BOTTOMS[action]) & ~self.taken
-        discs, self.taken = self.own | disc, self.taken | disc
+        discs = self.own | disc
+        self.taken |= disc
         for step in (1, HEIGHT, HEIGHT + 1, HEIGHT + 2):
             pairs = discs & discs >> step
             if pairs & pairs >> 2 * step:
                 self.winner = 1 - 2 * self.side
-        self.own, self.side = self.taken ^ discs, 1 - self.side
+        self.own = self.taken ^ discs
+        self.side = 1 - self.side
 
     def is_terminal(self) -> bool:
         return self.winner != 0 or self.taken.bit_count() == WIDTH * HEIGHT

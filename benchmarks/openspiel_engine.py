@@ -27,8 +27,9 @@ def replay(moves: list[str]) -> pyspiel.State:
 
 
 def best_move(moves: list[str], seconds: float) -> str:
-    """A free move is two actions for OpenSpiel. It gets the whole time for each."""
-    seed, state = secrets.randbelow(2**31), replay(moves)
+    """Return OpenSpiel's move. A free move is two actions there, and each gets the whole time."""
+    seed = secrets.randbelow(2**31)
+    state = replay(moves)
     evaluator = pyspiel.RandomRolloutEvaluator(1, seed)
     bot = pyspiel.MCTSBot(
         GAME, evaluator, EXPLORATION, 10**9, 1000, True, seed, False, max_wall_clock_time=seconds

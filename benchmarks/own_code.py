@@ -1,4 +1,4 @@
-"""Users' code: what compiling gains an ordinary game, and how the example searches play."""
+"""Measure what compiling gains a user's ordinary game, and how the example searches play."""
 
 import os
 import subprocess
@@ -26,7 +26,7 @@ def nodes_a_second(game: Path, player: str, **environment: str) -> float:
 
 
 def compare_othello(player: str) -> None:
-    """It is written with lists and comprehensions, and here it loses its `key`."""
+    """Time an Othello that is written with lists and comprehensions, without its `key`."""
     source = (ROOT / "tests" / "games" / "reported" / "othello.py").read_text()
     with tempfile.TemporaryDirectory() as folder:
         game = Path(folder, "othello.py")

@@ -1,4 +1,4 @@
-"""From a click to its move on the screen, while the engine analyses. Needs Chromium."""
+"""Time the way from a click to its move on the screen, during analysis. This needs Chromium."""
 
 import shutil
 import statistics

@@ -1,4 +1,4 @@
-"""The players against each other in each game, as a Markdown table of the first one's score."""
+"""Match the players in each game, and print a Markdown table of the first one's score."""
 
 import argparse
 import itertools

@@ -1,4 +1,4 @@
-"""`rebuild` beside our C++ baseline of its first design, on 5T and one thread."""
+"""Compare `rebuild` with our C++ baseline of a simpler design, on 5T and one thread."""
 
 import argparse
 import shlex
@@ -43,7 +43,8 @@ def compare_rates(command: str) -> None:
 
 
 def compare_scores(command: str, seconds: float, seeds: range) -> None:
-    ours, theirs, racing = [], [], []
+    ours, theirs = [], []
+    racing = []
     with ThreadPoolExecutor(1) as pool:
         for seed in seeds:  # The two search at the same time, on a core each.
             baseline = pool.submit(baseline_score, command, seconds, seed)
@@ -53,7 +54,8 @@ def compare_scores(command: str, seconds: float, seeds: range) -> None:
             theirs.append(baseline.result())
     pairs = list(map(max, racing, racing[1:] + racing[:1]))
     for name, scores in (("rebuild", ours), ("C++ baseline", theirs), ("two halves racing", pairs)):
-        mean, (low, high) = statistics.fmean(scores), mean_interval(scores)
+        mean = statistics.fmean(scores)
+        low, high = mean_interval(scores)
         print(f"{name:<20}mean {mean:.1f} ({low:.1f} to {high:.1f}), best {max(scores)}")
 
 
@@ -64,7 +66,8 @@ if __name__ == "__main__":
     )
     parser.add_argument("--seeds", type=int, default=40)
     parser.add_argument("--seconds", type=float, default=20)
-    options, first = parser.parse_args(), choose_seed(None)
+    options = parser.parse_args()
+    first = choose_seed(None)
     compare_rates(options.baseline)
     if options.seeds:
         compare_scores(options.baseline, options.seconds, range(first, first + options.seeds))

@@ -1,4 +1,4 @@
-"""What a search of Morpion reaches, a seed after another.
+"""Measure what a search of Morpion reaches, with one seed after another.
 
     records.py 5D --target 82 --time 1m --seeds 20
     records.py 5T --start any --time 5m --seeds 8
@@ -24,7 +24,8 @@ class Reached(NamedTuple):
 
 
 def run(game: str, given: argparse.Namespace, seed: int) -> Reached:
-    began, limit = time.process_time(), require("time", given.time, Duration())
+    began = time.process_time()
+    limit = require("time", given.time, Duration())
     first_seen: dict[int, float] = {}
 
     def clock() -> float:

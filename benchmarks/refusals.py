@@ -1,4 +1,4 @@
-"""How long, and how much memory, it takes to refuse what is too large. Linux only."""
+"""Measure the time and memory that it takes to refuse what is too large, on Linux."""
 
 import base64
 import io
@@ -23,7 +23,7 @@ class Case(NamedTuple):
     command: str
     message: str
     content: Callable[[], str | bytes] = str
-    """Of the file called `input`."""
+    """This makes the content of the file called `input`."""
 
 
 def spiel(game: str = "meta", **fields: object) -> str:
@@ -35,8 +35,9 @@ def compact(content: bytes) -> bytes:
 
 
 def png(text: str) -> bytes:
-    notes, out = PngImagePlugin.PngInfo(), io.BytesIO()
+    notes = PngImagePlugin.PngInfo()
     notes.add_itxt("spiel", text, zip=True)
+    out = io.BytesIO()
     Image.new("1", (1, 1)).save(out, "PNG", pnginfo=notes)
     return out.getvalue()
 
@@ -79,7 +80,7 @@ CASES = {
 
 
 def measure(case: Case) -> tuple[float, int]:
-    """Seconds and megabytes of the whole command."""
+    """Return the seconds and the megabytes that the whole command takes."""
     command = [sys.executable, "-m", "spielbaum", *case.command.split(" ")]
     began = time.perf_counter()
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as child:

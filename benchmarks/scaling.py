@@ -1,4 +1,4 @@
-"""What ten times the size costs each reader, picture and view, in processor time and memory."""
+"""Measure what ten times the size costs each reader, picture and view, in CPU time and memory."""
 
 import contextlib
 import functools
@@ -25,9 +25,10 @@ Jobs = Iterator[tuple[str, Callable[[], object]]]
 
 
 def long_morpion(count: int) -> sb.Position:
-    """Lines of three never run out."""
+    """Return a game of this many moves, with lines of three, which never run out."""
     start = sb.start("morpion:variant=3T")
-    board, moves = start.game.begin().board, []
+    board = start.game.begin().board
+    moves = []
     waiting = deque(move.line for move in board.legal_moves())
     while len(moves) < count:
         move = board.move_along(waiting.popleft())
@@ -38,18 +39,21 @@ def long_morpion(count: int) -> sb.Position:
     return start.play(moves)
 
 
-def long_duel(count: int) -> sb.Position:
-    position, chance = sb.start("nested:levels=4"), random.Random(1)
+def long_nested(count: int) -> sb.Position:
+    position = sb.start("nested:levels=4")
+    rng = random.Random(1)
     while len(position.history) < count and not position.over:
-        position = position.play_legal(chance.choice(position.moves))
+        position = position.play_legal(rng.choice(position.moves))
     return position
 
 
 def files(size: int) -> Jobs:
-    long, short = long_morpion(size), sb.load(OUR_175).rewound(size // 30)
+    long = long_morpion(size)
+    short = sb.load(OUR_175).rewound(size // 30)
     for ending in ("spiel", "psol", "msr", "json", "lines", "svg", "png"):
+        path = f"{size}.{ending}"
         # Other programs' formats hold no lines of three.
-        path, game = f"{size}.{ending}", short if ending in ("psol", "msr", "json") else long
+        game = short if ending in ("psol", "msr", "json") else long
         yield f"Writing .{ending}", functools.partial(sb.save, game, path)
         yield f"Reading .{ending}", functools.partial(sb.load, path, game.game)
     width = size // 5 - 4
@@ -61,14 +65,14 @@ def files(size: int) -> Jobs:
 
 
 def views(size: int, api: TestClient) -> Jobs:
-    for game in (long_morpion(size), long_duel(size // 2)):
+    for game in (long_morpion(size), long_nested(size // 2)):
         request = {"game": str(game.game), "moves": " ".join(game.history)}
         path = "/api/v1/games/" + api.post("/api/v1/games", json=request).json()["id"]
         yield f"The view of {game.game.name}", lambda path=path: api.get(path).raise_for_status()
 
 
 def cost_of(job: Callable[[], object]) -> tuple[float, int]:
-    """The least of a few times, and the most that Python and NumPy have held at once."""
+    """Return the least of a few times, and the most that Python and NumPy have held at once."""
     times: list[float] = []
     while len(times) < 5 and sum(times) < 1:
         began = time.process_time()
@@ -85,9 +89,11 @@ def main() -> None:
     with TestClient(create_app("127.0.0.1"), base_url="http://127.0.0.1") as api:
         usual, large = ([*files(size), *views(size, api)] for size in (USUAL, 10 * USUAL))
         for (name, small_job), (_, large_job) in zip(usual, large, strict=True):
-            (quick, little), (slow, much) = cost_of(small_job), cost_of(large_job)
-            times, memory = f"{slow:5.2f} s, {slow / quick:4.1f}×", f"{much / little:4.1f}×"
-            print(f"{name:<26}{times}   {much / 2**20:5.1f} MB, {memory}", flush=True)
+            small_time, small_peak = cost_of(small_job)
+            large_time, large_peak = cost_of(large_job)
+            times = f"{large_time:5.2f} s, {large_time / small_time:4.1f}×"
+            memory = f"{large_peak / 2**20:5.1f} MB, {large_peak / small_peak:4.1f}×"
+            print(f"{name:<26}{times}   {memory}", flush=True)
 
 
 if __name__ == "__main__":

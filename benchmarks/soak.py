@@ -17,6 +17,7 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from subprocess import DEVNULL, PIPE
 
 import httpx
 
@@ -35,8 +36,7 @@ def wait_until(condition: Callable[[], object]) -> None:
 @contextlib.contextmanager
 def until_killed(*arguments: object) -> Iterator[subprocess.Popen[str]]:
     command = [sys.executable, "-m", "spielbaum", *map(str, arguments)]
-    pipe, nowhere = subprocess.PIPE, subprocess.DEVNULL
-    with subprocess.Popen(command, stdout=pipe, stderr=nowhere, text=True) as process:
+    with subprocess.Popen(command, stdout=PIPE, stderr=DEVNULL, text=True) as process:
         try:
             yield process
             assert process.poll() is None, f"{arguments} has ended by itself"
@@ -54,15 +54,15 @@ def expect_refusal(call: Callable[[], object]) -> None:
 
 
 class Activity(ABC):
-    def __init__(self, chance: random.Random) -> None:
-        self.chance = chance
+    def __init__(self, rng: random.Random) -> None:
+        self.rng = rng
 
     def suffer(self, mishap: str) -> None:
-        """Every round ends in a kill, at a moment of chance."""
+        """Run one round with this mishap. Every round ends in a kill, at a random moment."""
         with self.running():
             if mishap == "collision":
                 self.collide()
-            time.sleep(self.chance.uniform(0, 0.3))
+            time.sleep(self.rng.uniform(0, 0.3))
             self.note_what_is_saved()
         self.check()
         if mishap == "damage":
@@ -71,11 +71,11 @@ class Activity(ABC):
 
     def spoil(self, file: Path) -> None:
         content = file.read_bytes()
-        file.write_bytes(content[: self.chance.randrange(len(content) - 10)] + b"\0junk")
+        file.write_bytes(content[: self.rng.randrange(len(content) - 10)] + b"\0junk")
 
     @abstractmethod
     def running(self) -> contextlib.AbstractContextManager[object]:
-        """Its command, once that has saved something new."""
+        """Run the activity's command, and enter the block once it has saved something new."""
 
     @abstractmethod
     def note_what_is_saved(self) -> None: ...
@@ -88,7 +88,7 @@ class Activity(ABC):
 
     @abstractmethod
     def check(self) -> None:
-        """All that was noted is there, and the work can go on."""
+        """Check that all that was noted is still there, and that the work can go on."""
 
 
 class Search(Activity):
@@ -114,7 +114,7 @@ class Search(Activity):
 
     def damage(self) -> None:
         files = (file for file in Path("search").rglob("*.*") if ".damaged" not in file.name)
-        self.spoil(self.chance.choice(sorted(file for file in files if file.name[0] != ".")))
+        self.spoil(self.rng.choice(sorted(file for file in files if file.name[0] != ".")))
 
     def check(self) -> None:
         assert self.resume() >= self.score
@@ -122,8 +122,8 @@ class Search(Activity):
 
 
 class Match(Activity):
-    def __init__(self, chance: random.Random) -> None:
-        super().__init__(chance)
+    def __init__(self, rng: random.Random) -> None:
+        super().__init__(rng)
         self.saved: dict[Path, sb.Position] = {}
         self.folder = Path("match")
 
@@ -149,7 +149,8 @@ class Match(Activity):
         expect_refusal(lambda: sb.match("meta", "random", "random", out=self.folder))
 
     def damage(self) -> None:
-        self.spoil(file := self.chance.choice(self.files()))
+        file = self.rng.choice(self.files())
+        self.spoil(file)
         self.saved.pop(file, None)
 
     def check(self) -> None:
@@ -210,9 +211,10 @@ class Training(Activity):
         assert self.train() >= before + 3
 
     def damage(self) -> None:
-        """A store has no second copy to recover from. It must be refused, and left as it is."""
+        """Check that a damaged store is refused and left as it is, since it has no spare copy."""
         copy = Path("copy.sqlite")
-        copy.write_bytes(damaged := Path("boxes.sqlite").read_bytes()[:-5000])
+        damaged = Path("boxes.sqlite").read_bytes()[:-5000]
+        copy.write_bytes(damaged)
         with contextlib.suppress(sb.InputError):
             self.train(copy.name)
         assert copy.read_bytes() == damaged
@@ -222,8 +224,8 @@ class Training(Activity):
 
 
 class Server(Activity):
-    def __init__(self, chance: random.Random) -> None:
-        super().__init__(chance)
+    def __init__(self, rng: random.Random) -> None:
+        super().__init__(rng)
         self.lengths: dict[str, int] = {}
 
     @contextlib.contextmanager
@@ -240,8 +242,8 @@ class Server(Activity):
 
     def play(self, api: httpx.Client) -> None:
         view = api.post("/games", json={"game": "meta"}).raise_for_status().json()
-        for _ in range(self.chance.randint(1, 8)):
-            move = {"revision": view["revision"], "move": self.chance.choice(list(view["legal"]))}
+        for _ in range(self.rng.randint(1, 8)):
+            move = {"revision": view["revision"], "move": self.rng.choice(list(view["legal"]))}
             view = api.post(f"/games/{view['id']}/moves", json=move).raise_for_status().json()
         self.lengths[view["id"]] = view["length"]
 
@@ -254,7 +256,8 @@ class Server(Activity):
             self.play(second)
 
     def damage(self) -> None:
-        del self.lengths[victim := self.chance.choice(sorted(self.lengths))]
+        victim = self.rng.choice(sorted(self.lengths))
+        del self.lengths[victim]
         with contextlib.closing(sqlite3.connect("data/games.sqlite")) as games, games:
             games.execute("UPDATE games SET document = substr(document, 9) WHERE id = ?", [victim])
 
@@ -270,11 +273,13 @@ ACTIVITIES = Search, Match, Tournament, Training, Server
 
 
 def soak(rounds: int, seed: int) -> Counter[str]:
-    """In the current folder, with `data` as the data folder. The activities take turns."""
-    chance, done = random.Random(seed), Counter[str]()
-    activities = [kind(chance) for kind in ACTIVITIES]
+    """Let the activities take turns in the current folder, with `data` as the data folder."""
+    rng = random.Random(seed)
+    done = Counter[str]()
+    activities = [kind(rng) for kind in ACTIVITIES]
     for number in range(rounds):
-        activity, mishap = activities[number % len(activities)], chance.choice(MISHAPS)
+        activity = activities[number % len(activities)]
+        mishap = rng.choice(MISHAPS)
         activity.suffer(mishap)
         done[f"{type(activity).__name__.lower()}: {mishap}"] += 1
     return done

@@ -1,4 +1,4 @@
-"""From which move on `solve` settles positions of `meta` that `best` has played against itself."""
+"""Measure from which move on `solve` settles the games of `meta` that `best` plays with itself."""
 
 import argparse
 import statistics

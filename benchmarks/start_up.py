@@ -1,4 +1,4 @@
-"""How long commands take to start with a warm cache, beside an empty Python."""
+"""Compare how long commands take to start, with a warm cache, with an empty Python."""
 
 import functools
 import subprocess

@@ -1,4 +1,4 @@
-"""What a second thread is worth to a player, beside twice the time.
+"""Measure what a second thread is worth to a player, beside twice the time.
 
 One thread gets `2 ** share` times the time. Elo grows with the logarithm of the time, so a level
 result means that two threads gain that share of what twice the time gains.
@@ -24,7 +24,8 @@ def main() -> None:
     parser.add_argument("--games", type=int, default=400)
     parser.add_argument("--seed", type=int, default=choose_seed(None))
     given = parser.parse_args()
-    game, chance = catalog.game(given.game), random.Random(given.seed)
+    game = catalog.game(given.game)
+    rng = random.Random(given.seed)
     player = catalog.player(given.player, game)
     two = Contestant(player.engine(game, 0, 2), Limits(given.seconds))
     one = Contestant(player.engine(game, 0, 1), Limits(given.seconds * 2**given.share))
@@ -32,7 +33,7 @@ def main() -> None:
     for index in range(given.games // 2):
         opening = game.begin()
         for _ in range(4):
-            opening = opening.play(chance.choice(opening.moves))
+            opening = opening.play(rng.choice(opening.moves))
         points = []
         for side in (0, 1):
             start_game((two, one), given.seed, index)

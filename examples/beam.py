@@ -14,17 +14,18 @@ class Beam(NamedTuple):
     def search(self, game: sb.SearchGame, state: sb.SearchState, run: sb.Run) -> None:
         beam = [state]
         while beam and run.running():
-            rated = [(self.promise(game, child, run), child) for child in children(game, beam)]
+            rated = [(self.rating(game, child, run), child) for child in children(game, beam)]
             rated.sort(key=lambda pair: pair[0], reverse=True)
             beam = [child for _, child in rated[: self.width]]
 
-    def promise(self, game: sb.SearchGame, state: sb.SearchState, run: sb.Run) -> float:
+    def rating(self, game: sb.SearchGame, state: sb.SearchState, run: sb.Run) -> float:
         return max(playout(game, game.copy(state), run) for _ in range(self.playouts))
 
 
 def children(game: sb.SearchGame, beam: list[sb.SearchState]) -> list[sb.SearchState]:
-    """The positions one move on, each once, however many orders of moves lead to it."""
-    found, seen = [], set()
+    """Return the positions one move on, each once, however many orders of moves lead to it."""
+    found = []
+    seen = set()
     for state in beam:
         for move in game.moves(state):
             child = game.after(state, move)

@@ -22,7 +22,8 @@ class ConnectFour(NamedTuple):
     def moves(self, state: sb.State, out: np.ndarray) -> int:
         if state.winner:
             return 0
-        taken, count = state.discs[0] | state.discs[1], 0
+        taken = state.discs[0] | state.discs[1]
+        count = 0
         for column in range(self.width):
             if not taken & self.bit(column, self.height - 1):
                 out[count] = column
@@ -46,8 +47,9 @@ class ConnectFour(NamedTuple):
         return sb.mix(state.discs[0]) ^ state.discs[1]
 
     def features(self, state: sb.State, out: np.ndarray) -> int:
-        """With this and the next two, `spielbaum train connect4.py net` can make a network."""
-        out[0], out[1] = state.discs[state.side], state.discs[1 - state.side]
+        """Write a network's inputs, so that `spielbaum train connect4.py net` can make one."""
+        out[0] = state.discs[state.side]
+        out[1] = state.discs[1 - state.side]
         return 0
 
     @property
@@ -73,7 +75,7 @@ class ConnectFour(NamedTuple):
         return [[disc(self.bit(column, row)) for column in columns] for row in rows]
 
     def click(self, state: sb.State, move: int) -> tuple[int, int]:
-        """The cell in which the disc will land."""
+        """Return the row and the column of the cell in which the disc will land."""
         taken = state.discs[0] | state.discs[1]
         return sum(not taken & self.bit(move, row) for row in range(self.height)) - 1, move
 

@@ -13,7 +13,8 @@ class FlatMonteCarlo(NamedTuple):
     def choose(self, game: sb.SearchGame, state: sb.SearchState, run: sb.Run) -> int:
         moves = game.moves(state)
         sign = 1 if game.to_move(state) == 0 else -1  # Results are for side 0.
-        totals, rounds = [0] * len(moves), 0
+        totals = [0] * len(moves)
+        rounds = 0
         while rounds == 0 or run.running():
             rounds += 1
             for index, move in enumerate(moves):

@@ -16,7 +16,8 @@ COLOURS = (CODES[:, :, None] == np.arange(4)).sum(axis=1)
 BLACK = (CODES[:, None] == CODES).sum(axis=2)
 WHITE = np.minimum(COLOURS[:, None], COLOURS).sum(axis=2) - BLACK
 ANSWERS = (5 * BLACK + WHITE).astype(np.int8)  # For each guess and code.
-CRACKED, NO_GUESS = 5 * 4, -1
+CRACKED = 5 * 4  # The answer of four black pegs.
+NO_GUESS = -1
 
 
 class Mastermind(NamedTuple):
@@ -45,12 +46,14 @@ class Mastermind(NamedTuple):
             for index in range(count):
                 out[index] = state.possible[index] if ending else index
             return count
-        count, seen = 0, 0
+        count = 0
+        seen = 0  # A bit for each answer that is listed already.
         for code in state.possible[: state.count]:
             answer = int(ANSWERS[state.guess, code])
             if not seen >> answer & 1:
                 out[count] = answer
-                count, seen = count + 1, seen | 1 << answer
+                count += 1
+                seen |= 1 << answer
         return count
 
     def play(self, state: sb.State, move: int) -> None:
@@ -61,7 +64,9 @@ class Mastermind(NamedTuple):
         for code in state.possible[: state.count]:
             state.possible[kept] = code
             kept += int(ANSWERS[state.guess, code] == move)
-        state.count, state.guess, state.cracked = kept, NO_GUESS, move == CRACKED
+        state.count = kept
+        state.guess = NO_GUESS
+        state.cracked = move == CRACKED
         state.used += 1
 
     def result(self, state: sb.State) -> int:
@@ -77,12 +82,12 @@ class Mastermind(NamedTuple):
         return NAMES[move] if state.guess == NO_GUESS else f"{move // 5}b{move % 5}w"
 
     def picture(self, state: sb.State) -> np.ndarray:
-        """The codes that are still possible. Any code may be guessed."""
+        """Show the codes that are still possible. Any code may be guessed."""
         names = np.where(np.isin(np.arange(256), state.possible[: state.count]), NAMES, "·")
         return names.reshape(16, 16)
 
     def click(self, state: sb.State, move: int) -> tuple[int, int] | None:
-        """An answer has no cell, and so gets a button."""
+        """Return a guess's cell. An answer has none, and so gets a button."""
         return divmod(move, 16) if state.guess == NO_GUESS else None
 
     def diagram(self, state: sb.State) -> str:

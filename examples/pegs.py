@@ -29,7 +29,8 @@ class Pegs(NamedTuple):
         return sb.record(pegs=pegs, jumps=0)
 
     def moves(self, state: sb.State, out: np.ndarray) -> int:
-        count, pegs = 0, state.pegs
+        pegs = state.pegs
+        count = 0
         for move in range(len(JUMPS)):
             if pegs[JUMPS[move, 0]] and pegs[JUMPS[move, 1]] and not pegs[JUMPS[move, 2]]:
                 out[count] = move
@@ -45,7 +46,7 @@ class Pegs(NamedTuple):
         return state.jumps
 
     def bound(self, state: sb.State) -> int:
-        """One peg always remains. So `solve` stops as soon as it has found 31 jumps."""
+        """Return the most jumps of any game, so that `solve` stops as soon as it has found them."""
         return 31
 
     def move_text(self, state: sb.State, move: int) -> str:
@@ -55,7 +56,7 @@ class Pegs(NamedTuple):
         return np.where(state.pegs, "●", np.where(HOLES, "·", " ")).reshape(SIDE, SIDE)
 
     def click(self, state: sb.State, move: int) -> list[tuple[int, int]]:
-        """The peg, and then the hole that it jumps to."""
+        """Return the peg's cell, and then the hole that it jumps to."""
         return [divmod(at, SIDE) for at in JUMPS[move, ::2]]
 
     def diagram(self, state: sb.State) -> str:
