@@ -50,6 +50,7 @@ def test_numpys_values_and_generators_are_ordinary_arguments():
     position = sb.start("tictactoe", moves=(move for move in ["B2", "A1"]))
     assert position == sb.start(np.str_("tictactoe"), moves=np.array(["B2", "A1"]))
     assert sb.perft(position, np.int64(1), distinct=np.True_) == [7]
+    assert sb.perft(position, "1", distinct=1) == [7]
     assert sb.start(position.game).history == ()
     result = sb.search("morpion", "nrpa:level=1", time=np.float32(0.01), out=(Path("a.spiel"),))
     assert sb.families(iter(["a.spiel"])).families[0].score == result.best

@@ -20,6 +20,6 @@ from spielbaum.support.errors import IllegalMoveError, InputError, SpielbaumErro
 
 
 def public(name: str) -> object:
-    """As the package offers it. This layer's functions refuse arguments of the wrong type."""
+    """Return a public name's value. This layer's functions check their arguments' types."""
     found = globals()[name]
     return checked(found) if found.__module__.startswith(__name__) else found

@@ -40,7 +40,7 @@ def analyse(
     threads: int | None = None,
     progress: Callable[[Analysis], None] | None = None,
 ) -> Analysis:
-    """Every move's value, and the expected line. Ctrl-C raises `Interrupted`, which holds them."""
+    """Value every move, and find the expected line. Ctrl-C raises `Interrupted` with them."""
     root = as_position(game)
     chosen = any_player(player, root.game)
     limits = chosen.limits(require("time", time, Duration()))

@@ -1,4 +1,4 @@
-"""What there is to choose from, as plain data."""
+"""The list of built-in games, methods and players."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ from spielbaum.training.network_trainer import NetRecipe
 
 
 def list_games() -> dict[str, list[dict[str, Any]]]:
-    """The built-in games, methods, players and training with their options, as plain data."""
+    """List the built-in games, methods, players and training with their options, as plain data."""
     return {
         "games": [describe(game) for game in catalog.GAMES.values()],
         "methods": [describe(method) for method in catalog.METHODS.values()],

@@ -27,7 +27,7 @@ def start(
     *,
     notation: str | None = None,
 ) -> Position:
-    """A game's first position, or the one that a text describes, after any `moves`.
+    """Return a game's first position, or the one that a text describes, after any `moves`.
 
     Other programs' notations are told by their form, unless `notation` names one.
     """
@@ -39,7 +39,7 @@ def as_position(where: GameName | Position) -> Position:
 
 
 def load(file: FileName, game: GameName | None = None) -> Position:
-    """The last position of the game in a file of any format. It must be legal."""
+    """Return the last position of the game in a file of any format. It must be legal."""
     return read_legal(Path(file), catalog.game(game) if game else None)[0]
 
 
@@ -63,7 +63,7 @@ def convert(file: FileName, out: FileName, game: GameName | None = None) -> Posi
 def perft(
     game: GameName | Position, depth: int, *, distinct: bool = False, symmetry: bool = False
 ) -> list[int]:
-    """The number of move sequences of length 1 to `depth`, or of the positions that they reach."""
+    """Count the move sequences of each length up to `depth`, or the positions that they reach."""
     root = as_position(game)
     rules = root.game.rules
     needed = "canonical_key" if symmetry else "key" if distinct else "moves"

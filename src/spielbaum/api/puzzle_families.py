@@ -1,7 +1,8 @@
 """Grouping the saved games of a puzzle into families."""
 
+import itertools
 import logging
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
@@ -13,7 +14,7 @@ from spielbaum.formats.game_files import WRITERS
 from spielbaum.formats.verdict import read_legal
 from spielbaum.games.morpion.game import MorpionGame
 from spielbaum.support.errors import InputError
-from spielbaum.support.files import FileName
+from spielbaum.support.files import FileName, paths_of
 
 MOST_FILES = 5_000
 T = TypeVar("T")
@@ -27,7 +28,7 @@ class Family:
     score: float
     game: str
     files: tuple[Path, ...]
-    """From the best game down."""
+    """The family's files, from the best game down."""
     scores: tuple[float, ...]
     position: Position = field(repr=False)
     """The best game."""
@@ -36,7 +37,7 @@ class Family:
 @dataclass(frozen=True)
 class Families:
     families: tuple[Family, ...]
-    """From the best score down."""
+    """The families, from the best score down."""
 
 
 def families(*files: FileName | Iterable[FileName], game: GameName | None = None) -> Families:
@@ -45,54 +46,49 @@ def families(*files: FileName | Iterable[FileName], game: GameName | None = None
 
     def read(path: Path) -> Position:
         position = read_legal(path, rules)[0]
-        if not position.game.is_puzzle:
+        if position.game.traits.side_count != 1:
             raise InputError(f"{path} is a game for two players, and only puzzles have families.")
         return position
 
     games: dict[Path, Position] = {}
-    for path in _paths(files):
+    for path in itertools.chain.from_iterable(map(paths_of, files)):
         games |= read_folder(path, read) if path.is_dir() else {path: read(path)}
     if not games:
         raise InputError("No game of a puzzle was found there.")
     return Families(group(games))
 
 
-def _paths(names: Iterable[FileName | Iterable[FileName]]) -> Iterator[Path]:
-    for name in names:
-        is_many = isinstance(name, Iterable) and not isinstance(name, str)
-        yield from map(Path, name if is_many else [name])  # type: ignore[arg-type]
-
-
 def group(games: dict[Path, Position]) -> tuple[Family, ...]:
+    """Let each game join the best game that it resembles, or begin a family of its own."""
     members: dict[Path, list[Path]] = {}
     for path in sorted(games, key=lambda path: -games[path].merit):
-        leader = next((each for each in members if _are_kin(games[each], games[path])), path)
+        leader = next((each for each in members if _are_one_family(games[each], games[path])), path)
         members.setdefault(leader, []).append(path)
     return tuple(
         Family(
-            games[leader].score,
-            category_of(games[leader].game),
-            tuple(paths),
-            tuple(games[path].score for path in paths),
-            games[leader],
+            score=games[leader].score,
+            game=category_of(games[leader].game),
+            files=tuple(paths),
+            scores=tuple(games[path].score for path in paths),
+            position=games[leader],
         )
         for leader, paths in members.items()
     )
 
 
 def category_of(game: Game) -> str:
-    """A name for the games whose scores compare, whatever their start patterns."""
+    """Return a name for the games whose scores compare, whatever their start patterns."""
     if isinstance(game, MorpionGame):
         return f"{game.name}:variant={game.category}"
     return str(game)
 
 
-def _are_kin(one: Position, other: Position) -> bool:
+def _are_one_family(one: Position, other: Position) -> bool:
     return category_of(one.game) == category_of(other.game) and one.game.same_family(one, other)
 
 
 def read_folder(folder: Path, read: Callable[[Path], T]) -> dict[Path, T]:
-    """What `read` makes of the game files in a folder and below it. It may refuse some."""
+    """Read the game files in a folder and below it. Leave out those that `read` refuses."""
     paths = []
     for path in folder.rglob("*"):
         is_settings = path.match("settings*.json")  # Those of a checkpoint.

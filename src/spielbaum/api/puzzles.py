@@ -27,7 +27,7 @@ from spielbaum.searches.morpion.lend.pool import POOL_SIZE
 from spielbaum.searches.morpion.rebuild.method import Rebuild
 from spielbaum.searches.puzzle.method import Method
 from spielbaum.support.errors import InputError
-from spielbaum.support.files import FileName
+from spielbaum.support.files import FileName, paths_of
 from spielbaum.support.options import Duration, Number, require
 from spielbaum.support.seeds import choose_seed
 from spielbaum.tools.bench import Measurement, measurements
@@ -78,18 +78,15 @@ def search(
     settings = SearchSettings(root, chosen, seconds, merit, saved, given=given)
     if games:
         settings = _guided(settings, [*filter(root.leads_to, games)], seed)
-    files = list(out) if isinstance(out, Iterable) and not isinstance(out, str) else [out]
-    outputs = list(map(Path, files))
     with working_on(root.game, chosen), open_executor(threads, cluster) as executor:
         if saved:
             saved.claim(root, chosen, runs, seed)
-        return SearchJob(settings, range(seed, seed + runs), executor, outputs).run(
-            progress or ignore
-        )
+        job = SearchJob(settings, range(seed, seed + runs), executor, paths_of(out))
+        return job.run(progress or ignore)
 
 
 def _as_begun(method: Method, checkpoint: Checkpoint | None) -> Method:
-    """`best` used to be `rebuild`, and a checkpoint from then carries on as that."""
+    """Return the method to carry on with. The first release stored `best` as `rebuild`."""
     if not (isinstance(method, Best) and checkpoint and checkpoint.stored_method() == Rebuild.name):
         return method
     log.warning(
@@ -138,7 +135,7 @@ def _best_of_each_family(root: Position, folder: Path) -> tuple[list[Position], 
 
 
 def _guided(settings: SearchSettings, games: list[Position], seed: int) -> SearchSettings:
-    """Every method takes the best game, and one with a pool of families takes the others too."""
+    """Give the method the best game, and the others too if it keeps a pool of families."""
     if isinstance(settings.method, FamilyMethod):
         others = tuple(settings.guided_by(game, seed).guide for game in games[1:POOL_SIZE])
         method = dataclasses.replace(settings.method, given=others)
@@ -158,7 +155,8 @@ def compare(
     progress: Callable[[Progress], None] | None = None,
 ) -> comparison.Comparison:
     """Give each method `time` on one thread, for each of `runs` consecutive seeds."""
-    root, seconds = as_position(game), require("time", time, Duration())
+    root = as_position(game)
+    seconds = require("time", time, Duration())
     is_one = isinstance(methods, str | type) or hasattr(methods, "_fields")
     specs: list[Any] = [methods] if is_one else list(methods)  # type: ignore[arg-type]
     if not specs:

@@ -80,6 +80,7 @@ for _command in (
 
 
 def _run() -> None:
+    """Run the command, and make sure that what it printed has been written."""
     try:
         app(prog_name="spielbaum")
     finally:

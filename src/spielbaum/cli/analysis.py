@@ -1,7 +1,5 @@
 """The commands that judge a position's moves."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -42,9 +40,14 @@ def analyse(
         require_picture(out)
 
     def work() -> "Analysis":
-        with search_status(with_line=True) as progress:
+        with status_line() as update:
             return sb.analyse(
-                root, player, time=time, seed=seed, threads=threads, progress=progress
+                root,
+                player,
+                time=time,
+                seed=seed,
+                threads=threads,
+                progress=lambda found: update(_status(found), None),
             )
 
     with even_if_interrupted(work) as result:
@@ -130,7 +133,8 @@ def _print_review(result: "Review") -> None:
 def _print_analysis(result: "Analysis") -> None:
     from spielbaum.games.heat import heat_diagram
 
-    position, show = result.position, result.position.game.show_move
+    position = result.position
+    show = position.game.show_move
     print(f"{position}\n{position.summary()}\n")
     if result.heat:
         print(heat_diagram(position.game, result.heat), end="\n\n")
@@ -149,17 +153,12 @@ def _print_analysis(result: "Analysis") -> None:
 
 
 def _figure(number: float | None) -> str:
-    return "" if number is None else f"{number:,}" if isinstance(number, int) else f"{number:.2f}"
+    if number is None:
+        return ""
+    return f"{number:,}" if isinstance(number, int) else f"{number:.2f}"
 
 
-@contextmanager
-def search_status(with_line: bool) -> Iterator[Callable[["Analysis"], None]]:
-    def show(found: "Analysis") -> None:
-        parts = [f"depth {found.depth}", f"{found.nodes:,} nodes"]
-        if with_line:
-            line = " ".join(map(found.position.game.show_move, found.line[:6]))
-            parts += [show_value(found.moves[0]), line]
-        update(" · ".join(parts), None)
-
-    with status_line() as update:
-        yield show
+def _status(found: "Analysis") -> str:
+    line = " ".join(map(found.position.game.show_move, found.line[:6]))
+    parts = f"depth {found.depth}", f"{found.nodes:,} nodes", show_value(found.moves[0]), line
+    return " · ".join(parts)

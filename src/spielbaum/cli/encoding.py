@@ -1,4 +1,4 @@
-"""What is written where the terminal's encoding lacks a character."""
+"""Substitutes for the characters that a terminal's encoding lacks."""
 
 import codecs
 import re
@@ -18,7 +18,7 @@ def write_plainly_where_needed() -> None:
 
 
 def _plain_text(error: UnicodeError) -> tuple[str, int]:
-    """A move as files spell it, so that it can be typed again, or else the nearest ASCII."""
+    """Spell a move as files do, so that it can be typed again, or else use the nearest ASCII."""
     from anyascii import anyascii
 
     assert isinstance(error, UnicodeEncodeError)

@@ -1,6 +1,5 @@
 """The commands that describe games and this machine."""
 
-import json
 from typing import Annotated
 
 import typer
@@ -15,7 +14,7 @@ def games(as_json: shared.Json = False) -> None:
     """List the games, methods and players with their options."""
     listing = sb.list_games()
     if as_json:
-        print(json.dumps(listing, indent=2))
+        print_json(None, **listing)
         return
     for heading, entries in listing.items():
         print(heading.upper())

@@ -14,12 +14,15 @@ import typer
 from spielbaum.support.plain import fields
 
 T = TypeVar("T")
-NEGATIVE, UNUSABLE, INTERRUPTED = 1, 2, 130
+# The exit codes.
+NEGATIVE = 1
+UNUSABLE = 2
+INTERRUPTED = 130
 _LOG_INTERVAL = 5.0
 
 
 class Notices(logging.Handler):
-    """Prints to whatever standard error is now, since a live display replaces it."""
+    """A handler that prints to the current standard error, which a live display replaces."""
 
     def emit(self, record: logging.LogRecord) -> None:
         note(record.getMessage())
@@ -34,11 +37,12 @@ def complain(message: str) -> None:
 
 
 def print_json(result: object, /, *keys: str, **more: object) -> None:
+    """Print these attributes of a result, and `more`, as one JSON object."""
     print(json.dumps(fields(result, *keys) | more, indent=2, default=os.fspath))
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], left: int = 1) -> None:
-    """Columns of plain text, never cut to fit. The first `left` of them are flush left."""
+    """Print columns that are never cut to fit. The first `left` of them are flush left."""
     cells = [list(header), *([str(cell) for cell in row] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for row in cells:
@@ -78,7 +82,7 @@ def status_line() -> Iterator[Callable[[str, float | None], None]]:
 
 @contextmanager
 def even_if_interrupted(work: Callable[[], T]) -> Iterator[T]:
-    """The work's result to show, or what Ctrl-C has left of it; then exit as Ctrl-C does."""
+    """Yield the work's result. After Ctrl-C, yield what there is, and then exit with code 130."""
     from spielbaum.parallel.threads import Interrupted
 
     try:

@@ -76,10 +76,10 @@ def search(
     with even_if_interrupted(work) as result:
         if result.outgrown:
             note(f"The search stopped early. {result.outgrown}")
-        (_print_search_json if as_json else _print_search)(result)
-        if checkpoint and not as_json:
-            scores = " ".join(str(game.score) for game in result.games)
-            print(f"The best distinct games, in {checkpoint / 'games'}, score {scores}.")
+        if as_json:
+            _print_search_json(result)
+        else:
+            _print_search(result, checkpoint)
         if target is not None and result.position.merit < result.position.game.merit_of(target):
             note(f"The target of {target:.15g} was not reached.")
         for path, score in result.spared.items():
@@ -94,9 +94,10 @@ def _runs_json(runs: Iterable["RunResult"]) -> list[dict[str, Any]]:
 
 def _print_search_json(result: "SearchResult") -> None:
     position = result.position
+    keys = "best", "method", "started_from", "outgrown"
     print_json(
         result,
-        *("best", "method", "started_from", "outgrown"),
+        *keys,
         runs=_runs_json(result.runs),
         game=str(position.game),
         over=position.over,
@@ -110,7 +111,7 @@ def _print_search_json(result: "SearchResult") -> None:
     )
 
 
-def _print_search(result: "SearchResult") -> None:
+def _print_search(result: "SearchResult", checkpoint: Path | None) -> None:
     from spielbaum.api.puzzle_families import category_of
 
     game = result.position.game
@@ -118,14 +119,7 @@ def _print_search(result: "SearchResult") -> None:
     rows = [(r.seed, r.score, f"{r.playouts:,}", f"{r.seconds:.1f}") for r in result.runs]
     print_table(("seed", "score", "playouts", "seconds"), rows, left=0)
     print(f"\nBest game of {category_of(game)}, verified: {result.position.summary()}.")
-    published = game.published_scores()
-    passed = [score for score in published.values() if score <= result.best]
-    for what, score in published.items():
-        if score in passed[:-1]:
-            continue
-        lead = result.best - score
-        standing = f"is {abs(lead)} {'above' if lead > 0 else 'below'}" if lead else "equals"
-        print(f"That {standing} {what}, {score}.")
+    _print_records(result.best, game.published_scores())
     if result.started_from is not None:
         is_better = result.position.merit > game.merit_of(result.started_from)
         gain = "improves on" if is_better else "does not improve on"
@@ -134,6 +128,19 @@ def _print_search(result: "SearchResult") -> None:
         print(f"Saved {path}")
     if not result.saved:
         print("No file could be written. The moves are:", *result.position.history)
+    if checkpoint:
+        scores = " ".join(str(each.score) for each in result.games)
+        print(f"The best distinct games, in {checkpoint / 'games'}, score {scores}.")
+
+
+def _print_records(best: int, published: dict[str, int]) -> None:
+    """Compare a score with the highest published one that it has reached, and with all above."""
+    reached = [score for score in published.values() if score <= best]
+    for what, score in published.items():
+        if score not in reached[:-1]:
+            lead = best - score
+            standing = f"is {abs(lead)} {'above' if lead > 0 else 'below'}" if lead else "equals"
+            print(f"That {standing} {what}, {score}.")
 
 
 def families(
@@ -142,9 +149,7 @@ def families(
     as_json: shared.Json = False,
 ) -> None:
     """Group games that are alike once turned and shifted."""
-    from spielbaum.api import puzzle_families
-
-    found = puzzle_families.families(files, game=game).families
+    found = sb.families(files, game=game).families
     if as_json:
         print_json(None, families=[fields(f, "score", "files", "scores", "game") for f in found])
         return
@@ -189,9 +194,10 @@ def compare(
         if result.outgrown:
             note(f"Some runs stopped early. {result.outgrown}")
         _print_comparison(result, as_json)
-        for path in (out or ()) if result.methods else ():
-            result.save(path)
-            note(f"Saved {path}")
+        if out and result.methods:
+            for path in out:
+                result.save(path)
+                note(f"Saved {path}")
 
 
 def _print_comparison(result: "Comparison", as_json: bool) -> None:
@@ -200,25 +206,26 @@ def _print_comparison(result: "Comparison", as_json: bool) -> None:
         methods = [fields(m, *keys) | {"runs": _runs_json(m.runs)} for m in result.methods]
         print_json(result, "game", "outgrown", methods=methods)
         return
-    rows = [
-        (
-            *(m.method, len(m.runs), f"{m.median:g}", f"{m.mean:.1f}"),
-            *(f"{m.mean_low:.1f} to {m.mean_high:.1f}", m.best),
-        )
-        for m in result.methods
-    ]
+    rows = []
+    for each in result.methods:
+        averages = f"{each.median:g}", f"{each.mean:.1f}"
+        interval = f"{each.mean_low:.1f} to {each.mean_high:.1f}"
+        rows.append((each.method, len(each.runs), *averages, interval, each.best))
     print_table(("method", "runs", "median", "mean", "95% interval", "best"), rows)
 
 
 @contextmanager
 def _display() -> Iterator[Callable[["Progress"], None]]:
-    first: tuple[float, int] | None = None
+    """Yield a `progress` function that shows the best score, the speed and the time."""
+    first: tuple[float, int] | None = None  # The time and the playouts of the first report.
 
     def show(progress: "Progress") -> None:
         nonlocal first
         first = first or (time.monotonic(), progress.playouts)
-        elapsed, left = time.monotonic() - first[0], progress.seconds_left
-        rate = (progress.playouts - first[1]) / max(elapsed, 1e-3)
+        began, playouts_before = first
+        elapsed = time.monotonic() - began
+        left = progress.seconds_left
+        rate = (progress.playouts - playouts_before) / max(elapsed, 1e-3)
         parts = [f"best {'…' if progress.best is None else progress.best}"]
         parts.append(f"{rate:,.0f} playouts/s")
         if progress.runs > 1:

@@ -50,7 +50,9 @@ log = logging.getLogger("spielbaum")
 
 class Checkpoint:
     def __init__(self, folder: Path) -> None:
-        self.folder, self.best_game, self.games = folder, folder / "best.spiel", folder / "games"
+        self.folder = folder
+        self.best_game = folder / "best.spiel"
+        self.games = folder / "games"
         self._settings_files = folder / "settings.json", folder / "settings.spare.json"
 
     def stored_seed(self) -> int | None:
@@ -61,7 +63,7 @@ class Checkpoint:
         return locked(make_folder(self.folder), "a search")
 
     def stored_method(self) -> str | None:
-        """Its name, without its options."""
+        """Return the name of the method that it was begun with, without its options."""
         stored = self._stored()
         return None if stored is None else str(field_of(stored["method"], "name", str))
 
@@ -108,7 +110,7 @@ class Checkpoint:
             self._store_settings((self._stored() or {}) | given.notes() | score)
 
     def _stored(self) -> dict[str, Any] | None:
-        """From the first copy that is sound. None for a new checkpoint."""
+        """Return the settings from the first sound copy, or None for a new checkpoint."""
         errors = []
         for path in filter(os.path.exists, self._settings_files):
             try:
@@ -126,12 +128,12 @@ class Checkpoint:
 
     def _store_settings(self, settings: dict[str, Any]) -> None:
         for path in self._settings_files:
-            if not path.exists() or _sound(path, _read_settings) != settings:
+            if not path.exists() or _read_or_set_aside(path, _read_settings) != settings:
                 write_atomically(path, json.dumps(settings, indent=2))
 
     def save(self, name: str, pieces: Iterable[bytes]) -> None:
         newest, older = self._files(name)
-        with _no_reason_to_stop():
+        with _errors_as_warnings():
             if Snapshot(newest).facts():
                 newest.replace(older)
             with replacing(newest) as file:
@@ -140,9 +142,9 @@ class Checkpoint:
     def restore(
         self, name: str, take: Callable[[Snapshot], T | None]
     ) -> tuple[dict[str, Any], T] | None:
-        """The facts of the newest whole state that `take` accepts, and what that returned."""
+        """Return the facts of the newest whole state that `take` accepts, and its result."""
         for path in filter(Path.exists, self._files(name)):
-            facts = _sound(path, _read_facts)
+            facts = _read_or_set_aside(path, _read_facts)
             if facts and (taken := take(Snapshot(path))):
                 return facts, taken
             if facts:
@@ -151,15 +153,17 @@ class Checkpoint:
         return None
 
     def stored_games(self, root: Position) -> list[Position]:
-        """The best first."""
+        """Return the finished games through the root that the folder holds, the best first."""
         files = filter(Path.exists, [self.best_game, *self._game_files()])
-        read = (_sound(file, lambda path: read_legal(path, root.game)[0]) for file in files)
+        read = (
+            _read_or_set_aside(file, lambda path: read_legal(path, root.game)[0]) for file in files
+        )
         games = [game for game in read if game and game.over and root.leads_to(game)]
         return sorted(games, key=lambda game: -game.merit)
 
     def store_games(self, games: Iterable[Position], notes: Notes) -> None:
-        """A file is named after its content, and the old ones go only when the new are there."""
-        with _no_reason_to_stop():
+        """Replace the stored games. The old files go only when the new ones are there."""
+        with _errors_as_warnings():
             make_folder(self.games)
             surplus = set(self._game_files())
             for game in games:
@@ -178,12 +182,12 @@ class Checkpoint:
         return self.folder / f"{name}.state", self.folder / f"{name}.older.state"
 
 
-def _sound(path: Path, read: Callable[[Path], T]) -> T | None:
-    """A file's content. If it is damaged, it is moved out of the way."""
+def _read_or_set_aside(path: Path, read: Callable[[Path], T]) -> T | None:
+    """Return a file's content. If it is damaged, move it out of the way and return None."""
     try:
         return read(path)
     except InputError as error:
-        with _no_reason_to_stop():
+        with _errors_as_warnings():
             set_aside(path, error)
         return None
 
@@ -204,7 +208,7 @@ def _read_facts(path: Path) -> dict[str, Any]:
 
 
 @contextlib.contextmanager
-def _no_reason_to_stop() -> Iterator[None]:
+def _errors_as_warnings() -> Iterator[None]:
     try:
         yield
     except (InputError, OSError) as error:
@@ -212,7 +216,7 @@ def _no_reason_to_stop() -> Iterator[None]:
 
 
 def _as_typed(chosen: Configurable, without: Container[str] = ()) -> dict[str, str]:
-    """With no defaults, so that a release that adds or retunes an option can still carry on."""
+    """Return a name and options without the defaults, which a later release may change."""
     spelt = chosen.spelt_settings().items()
     return {"name": chosen.name} | {key: text for key, text in spelt if key not in without}
 

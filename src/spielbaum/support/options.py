@@ -16,18 +16,18 @@ class Kind(ABC):
 
     @abstractmethod
     def parse(self, text: str) -> Any:
-        """The value that `text` spells. Never touches a file."""
+        """Return the value that `text` spells. This never touches a file."""
 
     def parse_typed(self, text: str) -> Any:
-        """As `parse`, for text that the user typed, which may name a file to read."""
+        """Parse text that the user has typed, which may name a file to read."""
         return self.parse(text)
 
     def show(self, value: Any) -> str:
-        """The text that `parse` reads back."""
+        """Return the text that `parse` reads back."""
         return str(value)
 
     def choices(self) -> list[str] | None:
-        """All values, if they are few."""
+        """Return all values, if they are few."""
         return None
 
     def digest(self, value: Any) -> str | None:
@@ -157,8 +157,9 @@ class Configurable:
         }
 
     def configured(self, settings: Mapping[str, str], *, typed: bool = True) -> Self:
-        """A copy with these settings. Only `typed` ones, from the user's own hand, read files."""
-        declared, values = self.declared(), {}
+        """Return a copy with these settings. Only those that the user has `typed` read files."""
+        declared = self.declared()
+        values = {}
         for key, text in settings.items():
             if key not in declared:
                 raise unknown(f"{self.name} option", key, declared)
@@ -170,7 +171,7 @@ class Configurable:
         return dataclasses.replace(self, **values)
 
     def settings(self) -> dict[str, str]:
-        """Every option that has a value, spelt out."""
+        """Spell out every option that has a value."""
         return {
             key: declared.kind.show(getattr(self, key))
             for key, declared in self.declared().items()
@@ -178,7 +179,7 @@ class Configurable:
         }
 
     def is_spelt(self, key: str) -> bool:
-        """Whether `str(self)` mentions this option."""
+        """Tell whether `str(self)` mentions this option."""
         return bool(getattr(self, key) != self.declared()[key].default)
 
     def spelt_settings(self) -> dict[str, str]:
@@ -198,7 +199,8 @@ _SETTING = re.compile(r'\s*(\w+)\s*=\s*+(?:"([^"]*)"\s*|([^,"]*))(?:,|\Z)')
 def parse_settings(text: str) -> dict[str, str]:
     """Read `key=value,key="value, with a comma"`."""
     settings: dict[str, str] = {}
-    at, text = 0, text.strip()
+    text = text.strip()
+    at = 0
     while at < len(text):
         match = _SETTING.match(text, at)
         if not match:
