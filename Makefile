@@ -5,7 +5,7 @@ PINS := $(if $(findstring Python 3.11.,$(shell $(PYTHON) --version)),--constrain
 
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run play test
+.PHONY: run play lint quick test
 
 run: .venv/product
 	$(BIN)/spielbaum search morpion --time 10s --out best.svg
@@ -13,11 +13,17 @@ run: .venv/product
 play: .venv/product
 	$(BIN)/spielbaum serve
 
-test: .venv/development
+lint: .venv/development
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# For use between commits: files, options and the protocol, and every command once.
+quick: lint
+	$(BIN)/pytest -n auto --dist worksteal tests/support tests/core tests/formats tests/test_outputs.py tests/test_promises.py
+
+test: lint
 	$(BIN)/pytest -n auto --dist worksteal
 
 .venv/product: pyproject.toml constraints.txt

@@ -20,3 +20,26 @@ settings.load_profile("seeded")
 def _private_folders(tmp_path, monkeypatch):
     monkeypatch.setenv("SPIELBAUM_DATA", str(tmp_path / "data"))
     monkeypatch.chdir(tmp_path)
+
+
+_NO_PUBLISHED_GAMES = "the published games are absent"
+
+
+@pytest.fixture(scope="session")
+def published(pytestconfig):
+    """Return the folder of other people's games, which are not ours to distribute."""
+    if named := os.environ.get("SPIELBAUM_PUBLISHED"):
+        return pytestconfig.invocation_params.dir / named  # If it is missing, the tests fail.
+    folder = Path(__file__).parents[2] / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip(_NO_PUBLISHED_GAMES)
+    return folder
+
+
+def pytest_terminal_summary(terminalreporter):
+    skipped = terminalreporter.stats.get("skipped", [])
+    if count := sum(_NO_PUBLISHED_GAMES in str(report.longrepr) for report in skipped):
+        terminalreporter.write_sep(
+            "!", f"{count} tests of published games did not run", yellow=True
+        )
+        terminalreporter.write_line("Put them in ../shared/data, or set SPIELBAUM_PUBLISHED.")

@@ -8,7 +8,6 @@ import time
 from pathlib import Path
 
 import httpx
-import pytest
 from typer.testing import CliRunner
 
 import spielbaum as sb
@@ -16,12 +15,7 @@ from spielbaum.cli import app
 from tests.forked import run_command
 
 ROOT = Path(__file__).parents[1]
-PUBLISHED = ROOT.parent / "shared" / "data"
 COMMAND = [sys.executable, "-m", "spielbaum"]
-
-needs_published_data = pytest.mark.skipif(
-    not PUBLISHED.is_dir(), reason="the published games in ../shared/data are absent"
-)
 
 
 def run(*arguments, typed="", code=0):

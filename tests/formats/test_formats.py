@@ -12,7 +12,7 @@ from spielbaum.formats import game_files
 from spielbaum.formats.record import GameRecord
 from spielbaum.games.morpion.game import MorpionGame
 from spielbaum.support.files import as_bytes
-from tests.helpers import PUBLISHED, needs_published_data, random_game
+from tests.helpers import ROOT, random_game
 
 SAMPLES = Path(__file__).parent / "samples"
 ENDINGS = [".spiel", ".psol", ".msr", ".json", ".lines", ".svg"]
@@ -26,10 +26,26 @@ def verify(content, game=None):
     return sb.verify("game", game)
 
 
-@needs_published_data
-@pytest.mark.parametrize("file", sorted((PUBLISHED / "morpion").glob("*")), ids=lambda f: f.name)
-def test_published_games_verify_and_survive_conversion(file):
-    variant, score = re.fullmatch(r"(..)_\D+(\d+)", file.stem).groups()
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("4D_hyyroporanen35.json", "4T_hyyroporanen62.json", "5D_rosin82.json", "5D_rosin82.psol"),
+        *("5T_akiyama146.json", "5T_bruneau170.lines", "5T_bruneau170.psol"),
+        *("5T_rosin178.json", "5T_rosin178.msr", "5T_rosin178.psol"),
+    ],
+)
+def test_published_games_verify_and_survive_conversion(name, published):
+    verify_and_convert(published / "morpion" / name)
+
+
+@pytest.mark.parametrize("name", ["5D-82.spiel", "5T-178.spiel"])
+def test_our_own_records_verify_and_survive_conversion(name):
+    verify_and_convert(ROOT / "docs" / "games" / name)
+
+
+def verify_and_convert(file):
+    """The file's name gives its variant and its score."""
+    variant, score = re.fullmatch(r"(..)\D+(\d+)", file.stem).groups()
     game = f"morpion:variant={variant}"
     verdict = sb.verify(file, game)
     assert (verdict.valid, verdict.score, verdict.moves_left) == (True, int(score), 0)
@@ -40,9 +56,8 @@ def test_published_games_verify_and_survive_conversion(file):
         )
 
 
-@needs_published_data
-def test_the_178_is_refused_as_5d():
-    file = PUBLISHED / "morpion" / "5T_rosin178.psol"
+def test_the_178_is_refused_as_5d(published):
+    file = published / "morpion" / "5T_rosin178.psol"
     assert sb.verify(file).legal_as_disjoint is False
     assert "touches" in sb.verify(file, "morpion:variant=5D").reason
 

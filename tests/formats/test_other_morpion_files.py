@@ -6,7 +6,7 @@ import pytest
 from PIL import Image, PngImagePlugin
 
 import spielbaum as sb
-from tests.helpers import PUBLISHED, needs_published_data, random_game
+from tests.helpers import random_game
 
 REPORTED = Path(__file__).parent / "reported"
 SAVED_AGAIN = [
@@ -112,10 +112,9 @@ def test_a_drawing_may_lie_anywhere():
     assert not verify("20 0 24 0").valid  # It fits in many places, and so in none.
 
 
-@needs_published_data
-def test_a_records_cross_is_found():
+def test_a_records_cross_is_found(published):
     for name in ("5T_rosin178.psol", "5D_rosin82.psol", "5T_bruneau170.psol"):
-        assert verify("".join(shifted(sb.load(PUBLISHED / "morpion" / name), 9, 3))).valid
+        assert verify("".join(shifted(sb.load(published / "morpion" / name), 9, 3))).valid
 
 
 def test_a_fault_is_named_in_the_files_own_terms():

@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 import pytest
 
 import spielbaum as sb
-from tests.helpers import PUBLISHED, needs_published_data, random_game
+from tests.helpers import random_game
 
 GAMES = ["tictactoe", "meta", "titan", "nested:levels=4", "nested:levels=2,dims=3", "explode"]
 GAMES += ["nested:levels=1,dims=3", "foxhens", "foxhens:capture=penalty", "morpion:players=2"]
@@ -80,11 +80,10 @@ def test_a_bad_position_or_move_says_why(game, position, moves, why):
         sb.start(game, position, moves)
 
 
-@needs_published_data
-def test_the_published_openings_and_endgames():
-    for text in (PUBLISHED / "meta" / "openings.txt").read_text().split():
+def test_the_published_openings_and_endgames(published):
+    for text in (published / "meta" / "openings.txt").read_text().split():
         assert sb.start("meta", text).moves
-    rows = re.findall(r"(\d{93})\t(\w+)", (PUBLISHED / "meta" / "endgames.tsv").read_text())
+    rows = re.findall(r"(\d{93})\t(\w+)", (published / "meta" / "endgames.tsv").read_text())
     assert rows
     for text, result in rows:
         assert sb.solve(sb.start("meta", text), threads=1).result == result
