@@ -6,7 +6,7 @@ import pytest
 
 import spielbaum as sb
 from spielbaum import catalog
-from spielbaum.arena.time_control import TimeControl, TimeManager, read_time, tighter
+from spielbaum.play.time_control import TimeControl, TimeManager, read_time
 from spielbaum.searches.player import Engine, Limits, SearchRequest
 from tests.helpers import random_game
 
@@ -90,9 +90,9 @@ def test_a_run_of_hard_moves_leaves_enough_on_the_clock_for_a_stall():
 
 
 def test_a_players_own_time_bounds_a_hard_move():
-    assert tighter(Limits(2), Limits(1, most_seconds=3)) == Limits(1, most_seconds=2)
-    assert tighter(Limits(2), Limits(1)) == Limits(1)
-    assert tighter(Limits(0.5), Limits(1, most_seconds=3)) == Limits(0.5)
+    assert Limits(2).within(Limits(1, most_seconds=3)) == Limits(1, most_seconds=2)
+    assert Limits(2).within(Limits(1)) == Limits(1)
+    assert Limits(0.5).within(Limits(1, most_seconds=3)) == Limits(0.5)
 
 
 @pytest.mark.parametrize("player", ["mcts:net=shipped", "alphabeta:net=shipped"])

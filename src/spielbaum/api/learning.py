@@ -16,8 +16,8 @@ from spielbaum.nnue.network import kinds_for
 from spielbaum.parallel import ClusterName, open_executor
 from spielbaum.parallel.executor import Executor
 from spielbaum.parallel.threads import ignore, off_the_main_thread
+from spielbaum.play.agents import Agent
 from spielbaum.players.fh2002.player import Fh2002
-from spielbaum.players.game_runner import Contestant
 from spielbaum.players.learner import Learner
 from spielbaum.searches.player import Limits
 from spielbaum.support.errors import InputError
@@ -118,6 +118,6 @@ def _train_player(
             engine = other.engine(rules, seed) if other else SparringPartner(rules, seed)
             cleanup.callback(engine.close)
             limits = other.limits(seconds or OPPONENT_SECONDS) if other else Limits()
-            opponent = Contestant(engine, limits)
+            opponent = Agent(engine, limits, str(other))
         trainer = LearnerTrainer(rules, player.name, trainee, opponent, own, games, seed)
         return off_the_main_thread(lambda stop: trainer.run(stop, progress))

@@ -18,7 +18,6 @@ from spielbaum.arena.match_worker import GameSettings
 from spielbaum.arena.node_limits import require_comparable
 from spielbaum.arena.openings import Openings
 from spielbaum.arena.sprt import Sprt
-from spielbaum.arena.time_control import TimeControl, read_time
 from spielbaum.core.game import Game, Position
 from spielbaum.formats.notations import require_notation
 from spielbaum.formats.openings import MOST_ROWS, read_openings, read_rows
@@ -26,6 +25,7 @@ from spielbaum.native import working_on
 from spielbaum.parallel import ClusterName, open_executor
 from spielbaum.parallel.executor import Executor
 from spielbaum.parallel.threads import ignore
+from spielbaum.play.time_control import TimeControl, read_time
 from spielbaum.searches.player import Player
 from spielbaum.support.errors import InputError
 from spielbaum.support.files import FileName, require_writable

@@ -14,12 +14,12 @@ from typing import NamedTuple
 
 from spielbaum import catalog
 from spielbaum.arena import codingame
-from spielbaum.arena.process import EngineError, Process
-from spielbaum.arena.time_control import Clocks
+from spielbaum.arena.process import Process
 from spielbaum.core.game import Game, Position
 from spielbaum.formats import notations
 from spielbaum.formats.notations import OUR_NAME
 from spielbaum.native import StopFlag
+from spielbaum.play.referee import EngineError
 from spielbaum.searches.player import Analysis, Engine, Player, SearchRequest, choice_of
 from spielbaum.support.digests import Digests, file_digest
 from spielbaum.support.errors import InputError, quote
@@ -68,7 +68,6 @@ class UgiClient(_Client):
     """Unless it is told the engine's notation, it tries ours, and then sees which is used."""
 
     _patience, _is_ready = 0.3, False
-    clocks: Clocks | None = None
 
     def __init__(self, command: tuple[str, ...], notation: str | None) -> None:
         super().__init__(command)
@@ -107,13 +106,14 @@ class UgiClient(_Client):
 
     def _go(self, request: SearchRequest) -> tuple[str, float]:
         """The command, and how long we wait for its answer."""
-        if self.clocks is None:
+        clocks = request.clocks
+        if clocks is None:
             seconds = request.limits.seconds or 1
             return f"go movetime {max(round(1000 * seconds), 1)}", 2 * seconds + MOVE_ALLOWANCE
-        first, second = (max(int(1000 * seconds), 1) for seconds in self.clocks.remaining)
-        gain = round(1000 * self.clocks.increment)
+        first, second = (max(int(1000 * seconds), 1) for seconds in clocks.remaining)
+        gain = round(1000 * clocks.increment)
         go = f"go p1time {first} p2time {second} p1inc {gain} p2inc {gain}"
-        return go, round(self.clocks.remaining[request.position.to_move] + MOVE_ALLOWANCE, 1)
+        return go, round(clocks.remaining[request.position.to_move] + MOVE_ALLOWANCE, 1)
 
     def _read(self, position: Position, reply: str) -> str:
         text = " ".join(reply.split()[: 2 if self._notation == "codingame" else 1])

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from spielbaum.arena.elo import Pairs, games_in, pentanomial, rate
 from spielbaum.arena.external_players import ExternalPlayer
-from spielbaum.arena.match_worker import GameSettings, MatchWorker, Outcome, by_side
+from spielbaum.arena.match_worker import GameSettings, MatchWorker
 from spielbaum.arena.openings import Openings
 from spielbaum.arena.sprt import BOUND, Sprt, verdict_at
 from spielbaum.arena.tally import PlayedGame, Tally
@@ -21,6 +21,8 @@ from spielbaum.formats.record import GameRecord
 from spielbaum.native import StopFlag
 from spielbaum.parallel.executor import ActorLostError, Executor
 from spielbaum.parallel.threads import Interrupted, ignore
+from spielbaum.play.agents import by_side
+from spielbaum.play.referee import Outcome
 from spielbaum.support.clock import Every
 from spielbaum.support.errors import InputError
 from spielbaum.support.machine import short_pauses

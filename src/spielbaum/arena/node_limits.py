@@ -24,7 +24,7 @@ def require_comparable(
     """
     warning = None
     for a, b in pairings:
-        units = [each.node_unit for each in (a, b) if each.limits(None).nodes and each.node_unit]
+        units = [each.node_unit for each in (a, b) if each.own_limits().nodes and each.node_unit]
         if len(set(units)) < 2:
             continue
         warning = f"`nodes` counts {a.node_unit} for {a}, but {b.node_unit} for {b}."

@@ -10,18 +10,12 @@ import time
 from collections.abc import Mapping, Sequence
 
 from spielbaum.native import StopFlag
-from spielbaum.support.errors import SpielbaumError, quote
+from spielbaum.play.referee import EngineError
+from spielbaum.support.errors import quote
 
 _LONGEST_LINE = 2**16
 _POLL = 0.05
 _ENDING = 3.0  # Seconds for a process that has closed its output to exit, and for its last words.
-
-
-class EngineError(SpielbaumError):
-    """An outside engine has crashed, hung or broken the rules."""
-
-    def __init__(self, fault: str) -> None:
-        super().__init__(f"The engine {fault}.")
 
 
 class Process:

@@ -7,11 +7,11 @@ import threading
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from spielbaum.arena.time_control import MOVE_OVERHEAD, TimeManager, own_limits, tighter
 from spielbaum.core.game import Game, Position
 from spielbaum.formats.notations import Reading, read_moves, read_setup, write_moves
 from spielbaum.formats.openings import split_ugi_position
 from spielbaum.native import StopFlag
+from spielbaum.play.time_control import MOVE_OVERHEAD, TimeManager
 from spielbaum.searches.player import Analysis, Engine, Limits, Player
 from spielbaum.support.errors import InputError, SpielbaumError, quote
 from spielbaum.support.machine import most_threads, require_memory
@@ -41,7 +41,7 @@ def _allowed_by(words: list[str], position: Position, manager: TimeManager) -> L
         return limits
     increment = given.get(f"p{side + 1}inc", 0)
     allotted = manager.allot(position, clock / 1000, increment / 1000, given.get("movestogo"))
-    return tighter(limits, allotted)
+    return limits.within(allotted)
 
 
 class _Setup(NamedTuple):
@@ -249,7 +249,7 @@ class UgiServer:
         allowed = _allowed_by(words, position, self._managers[position.to_move])
         if allowed == Limits():
             return self._player.limits(self._seconds)
-        return tighter(allowed, own_limits(self._player))
+        return allowed.within(self._player.own_limits())
 
     def _inform(self, analysis: Analysis) -> None:
         effort = f"nodes {analysis.nodes} nps {analysis.nodes / max(analysis.seconds, 1e-6):.0f}"

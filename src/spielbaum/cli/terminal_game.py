@@ -14,7 +14,8 @@ from spielbaum.formats import game_files
 from spielbaum.formats.record import HUMAN, GameRecord
 from spielbaum.formats.verdict import read_legal
 from spielbaum.parallel.threads import Interrupted, off_the_main_thread
-from spielbaum.players.game_runner import Contestant, GameRunner
+from spielbaum.play.agents import Agent
+from spielbaum.play.referee import Referee
 from spielbaum.searches.player import Player
 from spielbaum.support.errors import InputError, quote, unknown
 from spielbaum.support.files import typed_path
@@ -63,10 +64,10 @@ class TerminalGame:
     ) -> None:
         self._position, self._game, self._side = position, position.game, side
         self._opponent, self._seconds = opponent, seconds
-        self._contestants: dict[int, Contestant] = {}
+        self._agents: dict[int, Agent] = {}
         if opponent:
             engine = opponent.learning().engine(self._game, seed, threads)
-            self._contestants[1 - side] = Contestant(engine, opponent.limits(seconds))
+            self._agents[1 - side] = Agent(engine, opponent.limits(seconds))
         self._adviser = Adviser(self._game, seed, threads)
         self._file = new_data_file("games", self._game.label)
         self._has_learnt, self._is_unsaved = position.over, False
@@ -96,8 +97,8 @@ class TerminalGame:
             print(f"Saved {self._file}. Go on with --resume.")
 
     def close(self) -> None:
-        for contestant in self._contestants.values():
-            contestant.engine.close()
+        for agent in self._agents.values():
+            agent.engine.close()
 
     def _obey(self, typed: str) -> None:
         command, _, rest = typed.partition(" ")
@@ -133,12 +134,12 @@ class TerminalGame:
 
     def _carry_on(self, position: Position) -> None:
         self._keep(position)
-        runner = GameRunner(position, self._contestants)
-        while runner.is_an_engines_turn:
-            side = self._game.sides[runner.position.to_move]
-            off_the_main_thread(runner.move)
-            print(f"{side}: {self._game.show_move(runner.position.history[-1])}")
-            self._keep(runner.position)
+        referee = Referee(position, self._agents)
+        while referee.is_an_agents_turn:
+            side = self._game.sides[referee.position.to_move]
+            off_the_main_thread(referee.move)
+            print(f"{side}: {self._game.show_move(referee.position.history[-1])}")
+            self._keep(referee.position)
         position = self._position
         print(f"\n{position}\n\n{position.summary()[0].upper()}{position.summary()[1:]}", end="")
         print(f": {rule}." if (rule := self._game.prompt(position)) else ".")
@@ -148,7 +149,7 @@ class TerminalGame:
             self._list_moves(_MOST_LISTED)
         elif not self._has_learnt:
             self._has_learnt = True
-            runner.let_engines_learn()
+            referee.let_agents_learn()
 
     def _keep(self, position: Position) -> None:
         self._position = position

@@ -7,7 +7,7 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar, NamedTuple, Self
+from typing import ClassVar, NamedTuple, Self, TypeVar
 
 from spielbaum.core.game import Game, Position, Result
 from spielbaum.core.traits import TWO_SIDES
@@ -16,6 +16,7 @@ from spielbaum.searches.strategy import Strategy
 from spielbaum.support.errors import OutgrownError
 from spielbaum.support.options import COUNT, Duration, Number, option
 
+N = TypeVar("N", int, float)
 DEEPEST = 250
 DEFAULT_SECONDS = 1.0
 log = logging.getLogger("spielbaum")
@@ -29,6 +30,25 @@ class Limits(NamedTuple):
     depth: int | None = None
     most_seconds: float | None = None
     """Under a clock `seconds` is only the usual time, and an engine may take up to this."""
+
+    def within(self, other: "Limits") -> "Limits":
+        """Return the tighter of each limit. A time below a clock's usual one stays fixed."""
+        seconds = _least(self.seconds, other.seconds)
+        most = _least(self.most_seconds or self.seconds, other.most_seconds or other.seconds)
+        nodes = _least(self.nodes, other.nodes)
+        depth = _least(self.depth, other.depth)
+        return Limits(seconds, nodes, depth, None if most == seconds else most)
+
+
+def _least(one: N | None, other: N | None) -> N | None:
+    return min(filter(None, (one, other)), default=None)
+
+
+class Clocks(NamedTuple):
+    """The seconds that each side has left, and those that a move adds."""
+
+    remaining: tuple[float, ...]
+    increment: float
 
 
 @dataclass(frozen=True)
@@ -113,6 +133,8 @@ class SearchRequest:
     thorough: bool
     """Whether every move's value is wanted, or only a move to play."""
     report: Callable[[Analysis], None] | None
+    clocks: Clocks | None = None
+    """They are for an engine that shares out its time by itself. The `limits` allow for them."""
     began: float = field(default_factory=time.perf_counter)
 
     @property
@@ -143,11 +165,12 @@ class Engine(ABC):
         *,
         thorough: bool = False,
         report: Callable[[Analysis], None] | None = None,
+        clocks: Clocks | None = None,
     ) -> Analysis:
         """There is always an answer, however soon `cancel` is set."""
         cancel = StopFlag() if cancel is None else cancel
         stop = cancel.child()
-        request = SearchRequest(position, limits, cancel, stop, thorough, report)
+        request = SearchRequest(position, limits, cancel, stop, thorough, report, clocks)
         position.require_running()
         seconds = self.time_limit(limits)
         timer = None if seconds is None else stop.set_after(seconds - request.seconds)
@@ -198,9 +221,14 @@ class Player(Strategy, ABC):
     """What its option `nodes` counts, if it has one and heeds it."""
     time: float | None = option(None, Duration(), "think this long for a move")
 
+    def own_limits(self) -> Limits:
+        """Return the limits that its options set."""
+        return Limits(self.time)
+
     def limits(self, seconds: float | None) -> Limits:
-        """Its own limits win over the `seconds` that are given to all players."""
-        return Limits(self.time or seconds or DEFAULT_SECONDS)
+        """Return its own limits, or if it has none the `seconds` that are given to all players."""
+        own = self.own_limits()
+        return own if any(own) else Limits(seconds or DEFAULT_SECONDS)
 
     @property
     def travels(self) -> bool:
@@ -227,7 +255,5 @@ class SearchingPlayer(Player, ABC):
     nodes: int | None = option(None, COUNT, "stop after this many positions or simulations")
     depth: int | None = option(None, Number(1, DEEPEST), "stop at this many moves ahead")
 
-    def limits(self, seconds: float | None) -> Limits:
-        if self.time or self.nodes or self.depth:
-            return Limits(self.time, self.nodes, self.depth)
-        return super().limits(seconds)
+    def own_limits(self) -> Limits:
+        return Limits(self.time, self.nodes, self.depth)

@@ -9,10 +9,11 @@ import numpy as np
 
 from spielbaum.core.game import Game
 from spielbaum.native import Array, StopFlag
-from spielbaum.players.game_runner import Contestant, GameRunner, start_game
+from spielbaum.play.agents import Agent, seed_agents
+from spielbaum.play.referee import Referee
 from spielbaum.players.learner import LearningEngine
-from spielbaum.searches.player import Limits
 from spielbaum.support.clock import Every
+from spielbaum.support.errors import SpielbaumError
 from spielbaum.support.figures import figure_file
 from spielbaum.support.files import FileName
 
@@ -60,7 +61,7 @@ class LearnerTrainer:
     game: Game
     name: str
     trainee: LearningEngine
-    opponent: Contestant | None
+    opponent: Agent | None
     """None for self-play."""
     side: int | None
     """The trainee's, or None to take the sides in turn."""
@@ -72,24 +73,28 @@ class LearnerTrainer:
         reports = Every(_REPORT_INTERVAL)
         for number in range(self.games) if self.games else itertools.count():
             result = self._play(number, cancel)
-            if cancel and result is None:
+            if result is None:
                 break
-            points.append(0.5 if result is None else result)
+            points.append(result)
             if reports.is_due():
                 report(self._standing(points))
         return self._standing(points)
 
     def _play(self, number: int, cancel: StopFlag) -> float | None:
+        """Play a game, and return the trainee's points, or None if it was cancelled."""
         side = 0 if self.opponent is None else number % 2 if self.side is None else self.side
-        trainee = Contestant(self.trainee, Limits())
+        trainee = Agent(self.trainee)
         opponent = self.opponent or trainee
-        start_game((trainee, opponent), self.seed, number)
-        runner = GameRunner(self.game.begin(), {side: trainee, 1 - side: opponent})
-        runner.play(cancel, _LONGEST_GAME)
-        if not runner.position.over:
+        seed_agents((trainee, opponent), self.seed, number)
+        agents = {side: trainee, 1 - side: opponent}
+        referee = Referee(self.game.begin(), agents, max_moves=_LONGEST_GAME)
+        outcome = referee.play(cancel)
+        if outcome is None or (cancel and not outcome.position.over):
             return None
-        runner.let_engines_learn()
-        return runner.position.points(side)
+        if outcome.is_a_forfeit:  # There is nothing to learn from a broken opponent.
+            raise SpielbaumError(outcome.ending)
+        referee.let_agents_learn()
+        return outcome.points(side)
 
     def _standing(self, points: list[float]) -> Training:
         counts = points.count(1), points.count(0.5), points.count(0)

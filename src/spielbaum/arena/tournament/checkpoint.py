@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from spielbaum.arena.match import MatchSettings
-from spielbaum.arena.match_worker import Outcome
 from spielbaum.core.game import Game
 from spielbaum.formats.record import field_of, parse_json
 from spielbaum.formats.verdict import read_legal
+from spielbaum.play.referee import Outcome
 from spielbaum.support.digests import digest_of, require_unchanged
 from spielbaum.support.errors import InputError, quote
 from spielbaum.support.files import decode, read_bytes, set_aside, write_atomically

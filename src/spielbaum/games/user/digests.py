@@ -186,7 +186,7 @@ class _Walk:
         for wrapped in ("fget", "py_func", "__wrapped__"):
             if hasattr(value, wrapped):
                 return "wrapper", [getattr(value, wrapped)]
-        if inspect.isroutine(value) or isinstance(value, np.ufunc):
+        if hasattr(value, "__name__"):  # A function of a library.
             owner = getattr(value, "__self__", None)
             return value.__name__, [None if isinstance(owner, ModuleType) else owner]
         return self._split_object(value)

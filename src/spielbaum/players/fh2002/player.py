@@ -12,13 +12,14 @@ from spielbaum.core.protocol import MOVE, State
 from spielbaum.games.foxhens.board import NAMES, members
 from spielbaum.games.foxhens.rules import HENS, FoxAndHens, sets_of
 from spielbaum.native import Array, bind, copy_record, kernel, scratch
+from spielbaum.play.agents import Agent
+from spielbaum.play.referee import Referee
 from spielbaum.players.fh2002 import experience
 from spielbaum.players.fh2002.field import Field, potential, rate_fox_move
 from spielbaum.players.fh2002.slope import Slope, flock_value, height
-from spielbaum.players.game_runner import Contestant, GameRunner
 from spielbaum.players.learner import Learner, LearningEngine
 from spielbaum.players.store import Entry, Store
-from spielbaum.searches.player import Analysis, Limits, SearchRequest
+from spielbaum.searches.player import Analysis, SearchRequest
 from spielbaum.support.errors import InputError
 from spielbaum.support.options import Choice, option
 
@@ -78,11 +79,11 @@ class Fh2002(Learner):
 @functools.cache
 def _pretrained(game: Game, recall: str, games: int) -> Store:
     trainee = _Fh2002(game, Store(None, Fh2002.name, game), recall, True, _LEVEL_SEED)
-    both_sides = dict.fromkeys((0, 1), Contestant(trainee, Limits()))
+    both_sides = dict.fromkeys((0, 1), Agent(trainee))
     for _ in range(games):
-        runner = GameRunner(game.begin(), both_sides)
-        runner.play()
-        runner.let_engines_learn()
+        referee = Referee(game.begin(), both_sides)
+        referee.play()
+        referee.let_agents_learn()
     return trainee.store
 
 

@@ -47,8 +47,8 @@ class UserPlayer(UserDefined, Player):
     node_unit = "positions"  # Each move that it plays leads to one.
     nodes: int | None = option(None, COUNT, "stop after it has played this many moves")
 
-    def limits(self, seconds: float | None) -> Limits:
-        return Limits(self.time, self.nodes) if self.nodes else super().limits(seconds)
+    def own_limits(self) -> Limits:
+        return Limits(self.time, self.nodes)
 
     def require_fit(self, game: Game) -> None:
         self._require_method("choose", "game, state, run")

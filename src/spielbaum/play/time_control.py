@@ -3,19 +3,19 @@
 import math
 import re
 import statistics
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from spielbaum.core.game import Position
-from spielbaum.searches.player import Limits, Player
+from spielbaum.searches.player import Limits
 from spielbaum.support.errors import InputError
 from spielbaum.support.options import Duration, require
 
-N = TypeVar("N", int, float)
-MOVE_OVERHEAD = 0.01  # Seconds that a move is taken to lose on its way, at the least.
-_SHARES = 25  # The clock is spread over this many moves, unless the game has a `max_length`,
-_HORIZON = 50  # and the lag of this many is set aside first.
-_UNDECIDED = 0.3  # Of the moves that could still come, only so many will need thought.
-_FEWEST_SHARES, _MOST_SHARES = 4, 80
+MOVE_OVERHEAD = 0.01  # The seconds that a move is taken to lose on its way, at the least.
+_SHARES = 25  # The clock is spread over this many moves, unless the game has a `max_length`.
+_HORIZON = 50  # The lag of at least this many moves is set aside first.
+_UNDECIDED = 0.3  # Of the moves that could still come, only this part will need thought.
+_FEWEST_SHARES = 4
+_MOST_SHARES = 80
 _STRETCH = 3  # A hard move may take so many times its share.
 _SHORTEST = 0.001
 
@@ -27,13 +27,8 @@ class TimeControl(NamedTuple):
     increment: float
 
 
-class Clocks(NamedTuple):
-    remaining: tuple[float, ...]
-    increment: float
-
-
 def read_time(value: float | str | None) -> TimeControl | float | None:
-    """`10s+0.1s` is a clock, and a plain duration is for each move."""
+    """Read a clock such as `10s+0.1s`, or a plain duration, which is for each move."""
     if not isinstance(value, str) or "+" not in value:
         seconds: float | None = require("time", value, Duration())
         return seconds
@@ -45,54 +40,42 @@ def read_time(value: float | str | None) -> TimeControl | float | None:
         raise InputError(f"time: a clock reads like 10s+0.1s. {error}") from None
 
 
-def own_limits(player: Player) -> Limits:
-    """Only those that its options set."""
-    return Limits(player.time, getattr(player, "nodes", None), getattr(player, "depth", None))
-
-
-def tighter(one: Limits, other: Limits) -> Limits:
-    """A fixed time that is shorter than a clock's usual one stays fixed."""
-    seconds = _least(one.seconds, other.seconds)
-    most = _least(one.most_seconds or one.seconds, other.most_seconds or other.seconds)
-    nodes, depth = _least(one.nodes, other.nodes), _least(one.depth, other.depth)
-    return Limits(seconds, nodes, depth, None if most == seconds else most)
-
-
-def _least(one: N | None, other: N | None) -> N | None:
-    return min(filter(None, (one, other)), default=None)
-
-
 class TimeManager:
-    """For one side of one game. It learns the lag from what each move has cost on the clock."""
+    """It shares out one side's clock in one game, and learns the lag from what each move costs."""
 
     def __init__(self, overhead: float = MOVE_OVERHEAD) -> None:
-        self._overhead, self._lags = overhead, list[float]()
+        self._overhead = overhead
+        self._lags: list[float] = []
         self._expected: float | None = None  # The clock at the next move, if there were no lag.
 
     def allot(
         self, position: Position, remaining: float, increment: float, moves_to_go: int | None = None
     ) -> Limits:
+        """Return the usual and the longest time for the next move."""
         if self._expected is not None:
             self._lags.append(max(self._expected - remaining, 0))
+        self._expected = remaining + increment
         lag = max(self._overhead, statistics.fmean(self._lags[-_SHARES:] or [0]))
-        gain, shares = 0.75 * increment - lag, _shares(position)
-        usable = remaining + min(moves_to_go or math.inf, max(shares, _HORIZON)) * min(gain, 0)
+        gain = 0.75 * increment - lag  # What a move adds to the clock. It may be negative.
+        shares = _shares(position)
+        horizon = min(moves_to_go or math.inf, max(shares, _HORIZON))
+        usable = remaining + horizon * min(gain, 0)
         share = usable / (moves_to_go or shares) + max(gain, 0)
         usual = max(min(share, remaining / 2 - lag), _SHORTEST)
         # A run of hard moves must not drain the clock, or a short stall would lose the game.
         most = max(min(_STRETCH * share, remaining / 4 - lag), usual)
-        self._expected = remaining + increment
         return Limits(usual, most_seconds=most)
 
     def spend(self, seconds: float, limit: float | None) -> None:
-        """After the move. What it has taken beyond its limit counts as lag."""
+        """Note how long the move has taken. What it took beyond its limit counts as lag."""
         if self._expected is not None:
             self._expected -= min(seconds, limit or seconds)
 
 
 def _shares(position: Position) -> float:
+    """Return the number of moves over which to spread the clock."""
     rules = position.game.rules
     if not rules.defines("max_length"):
         return _SHARES
-    own_moves = float(rules.max_length - len(position.numbers)) / 2
+    own_moves = (int(rules.max_length) - len(position.numbers)) / position.game.traits.side_count
     return min(max(_UNDECIDED * own_moves, _FEWEST_SHARES), _MOST_SHARES)

@@ -1,0 +1,1 @@
+"""Playing a game: the agents that choose moves, their clocks, and the referee."""

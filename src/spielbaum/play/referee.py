@@ -1,0 +1,129 @@
+"""The referee, through which every game between engines, or an engine and a person, is played."""
+
+import math
+import time
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from spielbaum.core.game import Position
+from spielbaum.native import StopFlag
+from spielbaum.play.agents import Agent
+from spielbaum.play.time_control import TimeControl
+from spielbaum.searches.player import Clocks
+from spielbaum.support.errors import SpielbaumError
+from spielbaum.support.units import counted
+
+_FORFEIT = "Lost by"
+
+
+class EngineError(SpielbaumError):
+    """An engine has crashed, hung, overstepped its clock or broken the rules."""
+
+    def __init__(self, fault: str) -> None:
+        super().__init__(f"The engine {fault}.")
+
+
+class Outcome(NamedTuple):
+    """A game that has ended."""
+
+    position: Position
+    ending: str | None = None
+    """Why it ended, unless by the rules. Saved games keep this text."""
+
+    @property
+    def is_a_forfeit(self) -> bool:
+        """Whether the side to move has lost by a fault of its engine."""
+        return (self.ending or "").startswith(_FORFEIT)
+
+    @property
+    def payoffs(self) -> tuple[float, ...]:
+        """What the game is worth to each side. One that was cut short by a limit is drawn."""
+        sides = range(self.position.game.traits.side_count)
+        if self.is_a_forfeit:
+            return tuple(-1 if side == self.position.to_move else 1 for side in sides)
+        return self.position.payoffs if self.position.over else (0,) * len(sides)
+
+    def points(self, side: int) -> float:
+        """Return 1 for a side's win, 0.5 for a draw and 0 for a loss."""
+        return (self.payoffs[side] + 1) / 2
+
+
+class Referee:
+    """It runs one game: it asks the agents for their moves, keeps the clocks and ends the game.
+
+    `agents` holds them by side. A side that has none is a person's, and the referee waits there.
+    """
+
+    def __init__(
+        self,
+        position: Position,
+        agents: Mapping[int, Agent],
+        control: TimeControl | None = None,
+        max_moves: int | None = None,
+    ) -> None:
+        self.position = position
+        self._agents = agents
+        self._max_moves = max_moves
+        self._forfeit: str | None = None
+        self._clocks: Clocks | None = None
+        if control:
+            remaining = (control.base,) * position.game.traits.side_count
+            self._clocks = Clocks(remaining, control.increment)
+
+    @property
+    def outcome(self) -> Outcome | None:
+        """How the game has ended, or None while it runs."""
+        if self._forfeit or self.position.over:
+            return Outcome(self.position, self._forfeit)
+        if self._max_moves and len(self.position.history) >= self._max_moves:
+            limit = counted(self._max_moves, "move")
+            return Outcome(self.position, f"Drawn at the limit of {limit}.")
+        return None
+
+    @property
+    def is_an_agents_turn(self) -> bool:
+        return self.outcome is None and self.position.to_move in self._agents
+
+    def move(self, cancel: StopFlag | None = None) -> None:
+        """Let the agent whose turn it is move. A search that is cancelled plays nothing."""
+        side = self.position.to_move
+        answer = self._agents[side].choose(self.position, self._clocks, cancel)
+        if self._clocks:
+            self._clocks = _after_thinking(self._clocks, side, answer.seconds)
+        if not cancel:
+            self.position = self.position.play_legal(answer.best)
+
+    def play(self, cancel: StopFlag | None = None, seconds: float = math.inf) -> Outcome | None:
+        """Let the agents move, and return the outcome. An engine that fails forfeits the game.
+
+        It returns None if a person is to move, `cancel` is set, or the `seconds` have passed.
+        """
+        deadline = time.monotonic() + seconds
+        while self.is_an_agents_turn and not cancel:
+            try:
+                self.move(cancel)
+            except EngineError as error:
+                self._forfeit = f"{_FORFEIT} {self._agents[self.position.to_move].name}. {error}"
+            if time.monotonic() > deadline:
+                break
+        return self.outcome
+
+    def let_agents_learn(self) -> None:
+        """Show the game to the engines. Those that share a memory learn from it only once."""
+        waiting = {side: self._agents[side].engine for side in sorted(self._agents)}
+        while waiting:
+            first = min(waiting)
+            engine = waiting.pop(first)
+            sharing = [side for side, other in waiting.items() if engine.shares_memory_with(other)]
+            for side in sharing:
+                del waiting[side]
+            engine.game_over(self.position, (first, *sharing))
+
+
+def _after_thinking(clocks: Clocks, side: int, seconds: float) -> Clocks:
+    """Return the clocks after a side has thought for so long. An engine's start is not timed."""
+    remaining = list(clocks.remaining)
+    if seconds > remaining[side]:
+        raise EngineError(f"ran out of time, by {1000 * (seconds - remaining[side]):.0f} ms")
+    remaining[side] += clocks.increment - seconds
+    return Clocks(tuple(remaining), clocks.increment)
