@@ -7,7 +7,7 @@ import pytest
 import spielbaum as sb
 from spielbaum import catalog
 from spielbaum.analysis.analyst import Analyst, new_analyst
-from spielbaum.analysis.prover import Prover
+from spielbaum.analysis.move_proofs import MoveProofs
 from spielbaum.analysis.review import review_backwards
 from spielbaum.native import StopFlag
 from spielbaum.searches.player import Limits
@@ -92,7 +92,7 @@ def test_values_ranking_and_marks_agree_with_an_exhaustive_search(game, most_cel
 def test_the_prover_is_spared_until_there_is_something_to_prove():
     game, made = catalog.game("meta"), []
     engine = catalog.player("mcts", game).engine(game, 1)
-    analyst = Analyst(engine, lambda: made.append(1) or Prover(game, 1, timed=False))
+    analyst = Analyst(engine, lambda: made.append(1) or MoveProofs(game, 1, timed=False))
     for played, provers in ((0, 0), (4, 0), (46, 1)):
         position = sb.start("meta", moves=GAME_A.split()[:played])
         analyst.think(position, Limits(nodes=500), thorough=True)

@@ -6,7 +6,7 @@ import functools
 import time
 from collections.abc import Callable
 
-from spielbaum.analysis.prover import Prover, is_near_the_end
+from spielbaum.analysis.move_proofs import MoveProofs, is_near_the_end
 from spielbaum.core.game import Game
 from spielbaum.native import StopFlag
 from spielbaum.searches.player import (
@@ -21,33 +21,36 @@ from spielbaum.searches.player import (
 from spielbaum.support.clock import Every
 from spielbaum.support.errors import OutgrownError
 
-# The prover's share of the time: at first, and once it has proven a move.
-_SHARE, _SHARE_IN_THE_ENDGAME = 0.25, 0.75
-_TURN = 0.2  # Seconds, of which the prover gets its share before the engine begins.
-_LEAST_NODES = 1_000_000  # For the prover, where there is no clock.
+_SHARE = 0.25  # Proofs get this share of the time,
+_SHARE_IN_THE_ENDGAME = 0.75  # and this one once a move is proven.
+_TURN = 0.2  # They get their share of so many seconds before the engine begins.
+_LEAST_NODES = 1_000_000  # Where there is no clock, they get at least this many.
 _VALUES = {"win": 1.0, "draw": 0.0, "loss": -1.0}
 
 
 def new_analyst(player: Player, game: Game, limits: Limits, seed: int, threads: int = 1) -> Engine:
-    """An engine for thorough searches within such limits."""
+    """Return an engine for thorough searches within limits of this kind."""
     engine = player.engine(game, seed, threads)
     if not player.is_selective:
         return engine
-    return Analyst(engine, functools.partial(Prover, game, seed, timed=limits.seconds is not None))
+    timed = limits.seconds is not None
+    return Analyst(engine, functools.partial(MoveProofs, game, seed, timed=timed))
 
 
 class Analyst(Engine):
-    """An engine and a prover, which take turns on one thread whenever the engine reports.
+    """An engine that pauses to prove moves whenever it reports, on the same thread.
 
-    The engine works alone, and the prover is not even compiled, until there is something to prove.
+    Until there is something to prove the engine works alone, and no search for proofs is compiled.
     """
 
-    def __init__(self, engine: Engine, new_prover: Callable[[], Prover]) -> None:
-        self._engine, self._new_prover = engine, new_prover
+    def __init__(self, engine: Engine, new_proofs: Callable[[], MoveProofs]) -> None:
+        self._engine = engine
+        self._new_proofs = new_proofs
+        self._proving_seconds = 0.0
 
     @functools.cached_property
-    def _prover(self) -> Prover:
-        return self._new_prover()
+    def _proofs(self) -> MoveProofs:
+        return self._new_proofs()
 
     def new_game(self, seed: int) -> None:
         self._engine.new_game(seed)
@@ -56,16 +59,17 @@ class Analyst(Engine):
         self._engine.close()
 
     def answer(self, request: SearchRequest) -> Analysis:
-        seconds, is_late = request.limits.seconds, is_near_the_end(request.position)
+        seconds = request.limits.seconds
+        is_late = is_near_the_end(request.position)
         found = None if is_late and seconds else self._engine_alone(request)
         if found and (request.cancel or not (is_late or _has_a_proof(found))):
             return found
         request = self._begin_proving(request)
         if found:
-            self._prover.adopt(found)
+            self._proofs.adopt(found)
         if found and not seconds:
             budget = max(found.nodes, _LEAST_NODES)
-            self._prove(request, lambda: self._prover.nodes < budget)
+            self._prove(request, lambda: self._proofs.nodes < budget)
         else:
             assert seconds
             timer = request.stop.set_after(max(seconds - request.seconds, _SHARE * seconds))
@@ -76,15 +80,15 @@ class Analyst(Engine):
         return self._corrected(request, found)
 
     def _begin_proving(self, request: SearchRequest) -> SearchRequest:
-        """The request with a new clock, which has stood still while the prover was compiled."""
+        """Return the request with a new clock, which has stood still during compilation."""
         spent = request.seconds
-        self._prover.begin(request.position, request.limits.depth)
-        self._proving = 0.0  # Seconds.
-        began, stop = time.perf_counter() - spent, request.cancel.child()
-        return dataclasses.replace(request, began=began, stop=stop)
+        self._proofs.begin(request.position, request.limits.depth)
+        self._proving_seconds = 0.0
+        began = time.perf_counter() - spent
+        return dataclasses.replace(request, began=began, stop=request.cancel.child())
 
     def _engine_alone(self, request: SearchRequest) -> Analysis:
-        """Under a clock, only until it has proven a move."""
+        """Let the engine search. Under a clock it stops once it has proven a move."""
         stop = request.stop.child()
 
         def on_report(found: Analysis) -> None:
@@ -96,29 +100,30 @@ class Analyst(Engine):
         return self._think(request, stop, on_report)
 
     def _take_turns(self, request: SearchRequest, seconds: float) -> Analysis:
+        """Share the time between the engine and the proofs, until every move is proven."""
         enough = request.stop.child()
 
-        def is_provers_turn() -> bool:
-            share = _SHARE_IN_THE_ENDGAME if any(self._prover.results) else _SHARE
-            return self._proving < share * max(request.seconds, min(seconds, _TURN))
+        def is_time_to_prove() -> bool:
+            share = _SHARE_IN_THE_ENDGAME if any(self._proofs.results) else _SHARE
+            return self._proving_seconds < share * max(request.seconds, min(seconds, _TURN))
 
-        def provers_turn() -> None:
-            self._prove(request, is_provers_turn)
-            if all(self._prover.results):
+        def prove_for_a_while() -> None:
+            self._prove(request, is_time_to_prove)
+            if all(self._proofs.results):
                 enough.set()
 
         def on_report(found: Analysis) -> None:
-            self._prover.adopt(found)
+            self._proofs.adopt(found)
             self._report(request, found)
-            provers_turn()
+            prove_for_a_while()
 
-        provers_turn()
+        prove_for_a_while()
         found = self._think(request, enough, on_report)
-        self._prover.adopt(found)
-        if all(self._prover.results):
+        self._proofs.adopt(found)
+        if all(self._proofs.results):
             self._measure(request, found)
         else:  # The engine may have stopped at a limit of its own, long before the time is up.
-            self._prove(request, is_provers_turn)
+            self._prove(request, is_time_to_prove)
         return found
 
     def _measure(self, request: SearchRequest, found: Analysis) -> None:
@@ -145,25 +150,28 @@ class Analyst(Engine):
 
     def _prove(self, request: SearchRequest, goes_on: Callable[[], bool]) -> None:
         def is_wanted() -> bool:
-            self._proving = before + time.perf_counter() - began
+            self._proving_seconds = before + time.perf_counter() - began
             return goes_on()
 
-        before, began = self._proving, time.perf_counter()
+        before = self._proving_seconds
+        began = time.perf_counter()
         with contextlib.suppress(OutgrownError):  # The engine will meet that edge too, and say so.
-            self._prover.work(is_wanted, request.stop)
+            self._proofs.work(is_wanted, request.stop)
 
     def _corrected(self, request: SearchRequest, found: Analysis) -> Analysis:
+        """Return the engine's analysis, with proofs in the place of its estimates."""
         moves = best_first(map(self._with_proof, found.moves))
-        best = self._prover.attempts[moves[0].move]
+        best = self._proofs.attempts[moves[0].move]
         line = best.line or (found._line if moves[0].move == found.best else (best.move,))
-        depth, nodes = found.depth, found.nodes
-        if all(self._prover.results):  # The engine has had little to do.
-            depth = max(depth, *(each.depth for each in self._prover.attempts.values()))
-            nodes += self._prover.nodes
+        depth = found.depth
+        nodes = found.nodes
+        if all(self._proofs.results):  # The engine has had little to do.
+            depth = max(depth, *(each.depth for each in self._proofs.attempts.values()))
+            nodes += self._proofs.nodes
         return Analysis(request.position, moves, depth, nodes, request.seconds, found.heat, line)
 
     def _with_proof(self, move: MoveValue) -> MoveValue:
-        attempt = self._prover.attempts[move.move]
+        attempt = self._proofs.attempts[move.move]
         if not attempt.result:
             return move
         details = {name: figure for name, figure in move.details.items() if name != "points"}

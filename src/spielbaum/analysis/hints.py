@@ -11,16 +11,19 @@ from spielbaum.searches.player import DEFAULT_SECONDS, Engine, Limits, MoveValue
 
 
 class Adviser:
-    """Compiles only when it is first asked."""
+    """It gives the hints for one game, and compiles only when it is first asked."""
 
     def __init__(self, game: Game, seed: int, threads: int) -> None:
-        self._game, self._seed, self._threads = game, seed, threads
+        self._game = game
+        self._seed = seed
+        self._threads = threads
         self._engine: Engine | None = None
         self._plan: Position | None = None
 
     def advise(self, position: Position, seconds: float | None, cancel: StopFlag) -> MoveValue:
+        """Return the best move. In a puzzle its details hold the `score` that it leads to."""
         seconds = seconds or DEFAULT_SECONDS
-        if self._game.is_puzzle:
+        if self._game.traits.side_count == 1:
             plan = self._improved_plan(position, seconds, cancel)
             return MoveValue(plan.history[len(position.history)], None, None, {"score": plan.score})
         limits = Limits(seconds)
@@ -30,7 +33,7 @@ class Adviser:
         return self._engine.think(position, limits, cancel, thorough=True).moves[0]
 
     def _improved_plan(self, position: Position, seconds: float, cancel: StopFlag) -> Position:
-        """Someone who follows the hints gets at least the score that the first one promised."""
+        """Search on from the last plan, so that following the hints keeps their promise."""
         settings = SearchSettings(position, catalog.method("best", self._game), seconds)
         if self._plan and self._plan.over and position.leads_to(self._plan):
             settings = settings.guided_by(self._plan, self._seed)

@@ -12,18 +12,21 @@ from spielbaum.formats import game_files, pictures
 from spielbaum.formats.annotations import Judgement, Mark
 from spielbaum.formats.record import GameRecord
 from spielbaum.native import StopFlag
-from spielbaum.searches.player import Analysis, Engine, Limits, MoveValue, best_first, merit
+from spielbaum.searches.player import Analysis, Engine, Limits, MoveValue, best_first, preference
 from spielbaum.support.errors import InputError
 from spielbaum.support.files import FileName, require_writable
 
 SECONDS_A_MOVE = 0.3
-MISTAKE, BLUNDER = 0.25, 0.55  # Losses of value. A change of a proven result loses at least 1.
-_SECOND_LOOK = 3  # Times as long as the first.
+MISTAKE = 0.25  # A move that loses this much value is a mistake,
+BLUNDER = 0.55  # and this much a blunder. A change of a proven result loses at least 1.
+_SECOND_LOOK = 3  # A second analysis takes so many times as long as the first.
 _STEEPNESS = 2.2  # A mistake is then at most 58% accurate, and a blunder 30%.
 
 
 @dataclass(frozen=True, kw_only=True)
 class ReviewedMove(Judgement):
+    """A judgement, with the move that it is about."""
+
     number: int
     move: str
     side: int
@@ -35,6 +38,8 @@ class ReviewedMove(Judgement):
 
 @dataclass(frozen=True)
 class Review:
+    """A game with a judgement of each of its moves."""
+
     position: Position
     """The end of the game."""
     moves: tuple[ReviewedMove, ...] = dataclasses.field(repr=False)
@@ -42,7 +47,7 @@ class Review:
 
     @property
     def accuracy(self) -> dict[str, float | None]:
-        """In percent, by the side's name."""
+        """Each side's accuracy in percent, by its name."""
         return {
             name: accuracy(each for each in self.moves if each.side == side)
             for side, name in enumerate(self.position.game.sides)
@@ -64,7 +69,7 @@ def require_room_for_a_review(path: Path) -> None:
 
 
 def accuracy(moves: Iterable[Judgement]) -> float | None:
-    """Between the mean and the harmonic mean, so that many easy moves do not hide a blunder."""
+    """Average the mean and the harmonic mean, so that many easy moves do not hide a blunder."""
     scores = [100 * math.exp(-_STEEPNESS * min(each.loss, 1)) for each in moves]
     if not scores:
         return None
@@ -81,11 +86,11 @@ def is_the_only_good_move(move: Judgement) -> bool:
 def review_backwards(
     end: Position, analyst: Engine, limits: Limits, cancel: StopFlag
 ) -> Iterator[ReviewedMove]:
-    """From the last move to the first, so that what is proven later helps with what came before."""
+    """Judge the moves from the last to the first, so that later proofs settle earlier moves."""
 
     def analyse(position: Position, factor: int = 1) -> Analysis:
         if position.over:
-            return _outcome(position)
+            return _analysis_of_end(position)
         allowed = limits._replace(seconds=limits.seconds and factor * limits.seconds)
         return analyst.think(position, allowed, cancel, thorough=True)
 
@@ -105,22 +110,22 @@ def review_backwards(
 
 
 def _with_hindsight(found: Analysis, move: str, later: Analysis) -> Analysis:
-    """`later` is of the position after the move."""
+    """Add to an analysis what the `later` one, of the position after the move, has found."""
     moves_again = found.position.to_move == later.position.to_move
     hindsight = _one_move_earlier(later, move, moves_again)
     moves = (_merged(each, hindsight) if each.move == move else each for each in found.moves)
     return dataclasses.replace(found, moves=best_first(moves))
 
 
-def _outcome(end: Position) -> Analysis:
-    """A finished game, as if its side to move had one move left that takes no time."""
-    value = round(2 * end.points(end.to_move)) - 1
+def _analysis_of_end(end: Position) -> Analysis:
+    """Analyse a finished game, as if its side to move had one move left that takes no time."""
+    value = int(end.payoffs[end.to_move])
     nothing = MoveValue("", float(value), RESULTS[value], {"plies": 0} if value else {})
     return Analysis(end, (nothing,), 0, 0, 0.0)
 
 
 def _one_move_earlier(found: Analysis, move: str, moves_again: bool) -> MoveValue:
-    """What the analysis of a position says of the move that has led to it."""
+    """Return what the analysis of a position says of the move that has led to it."""
     best = found.moves[0]
     if best.value is None:
         return MoveValue(move, None)
@@ -132,7 +137,7 @@ def _one_move_earlier(found: Analysis, move: str, moves_again: bool) -> MoveValu
 
 
 def _merged(own: MoveValue, hindsight: MoveValue) -> MoveValue:
-    """Only a proof overrules a value, so that a review agrees with the position's analysis."""
+    """Let only a proof overrule a value, so that a review agrees with the position's analysis."""
     adds_a_proof = hindsight.result and not own.result
     adds_a_length = hindsight.plies and not own.plies
     return hindsight if adds_a_proof or adds_a_length or own.value is None else own
@@ -140,7 +145,7 @@ def _merged(own: MoveValue, hindsight: MoveValue) -> MoveValue:
 
 def _judged(found: Analysis, move: str) -> ReviewedMove:
     played = next(each for each in found.moves if each.move == move)
-    best = played if merit(played) == merit(found.moves[0]) else found.moves[0]
+    best = played if preference(played) == preference(found.moves[0]) else found.moves[0]
     judged = ReviewedMove(
         number=len(found.position.history) + 1,
         move=move,

@@ -94,7 +94,7 @@ def book(
     cluster: ClusterName = None,
     progress: Callable[[WorkDone], None] | None = None,
 ) -> Book:
-    """Different random openings: of three times `size`, those that `player` finds most even.
+    """Draw three times `size` random openings, and keep those that `player` finds most even.
 
     Ctrl-C saves the most even of those judged so far, and raises `Interrupted` with them.
     """
@@ -124,6 +124,7 @@ def openings_for(
     random_moves: int | None,
     notation: str | None,
 ) -> Openings:
+    """Return the openings that a match's arguments ask for, as far as its players can use them."""
     notation = require_notation(root.game, notation)
     if isinstance(openings, str | os.PathLike):
         book = read_openings(Path(openings), root.game, notation)
@@ -160,7 +161,7 @@ def game_settings(
 def executor_for(
     game: Game, players: Sequence[Player], tasks: int, threads: int | None, cluster: ClusterName
 ) -> Iterator[Executor]:
-    """One on which any two of the players can play."""
+    """Open an executor on which any two of the players can play."""
     for player in players:
         if cluster is not None and not player.travels:
             raise InputError(f"{player} cannot play on a cluster, since its store is here.")
@@ -175,6 +176,7 @@ def executor_for(
 
 @contextmanager
 def folder_for_games(out: FileName | None, game: Game) -> Iterator[Path]:
+    """Hold a folder that has no games yet: `out`, or a new one in the data folder."""
     path = Path(out) if out else new_data_file("matches", game.label, "")
     with locked(make_folder(path), "a match"):
         if any(path.glob("*.spiel")):

@@ -48,7 +48,7 @@ def tournament(
     cluster: ClusterName = None,
     progress: Callable[[WorkDone], None] | None = None,
 ) -> TournamentResult:
-    """A match of `games` between every two players, or in a `gauntlet` the first and each other.
+    """Play `games` between every two players, or in a `gauntlet` the first and each other.
 
     `out` is a CSV file. The games are saved in the folder `checkpoint`, or in the data folder, and
     a tournament that is there already goes on. Ctrl-C raises `Interrupted` with the result.
@@ -113,7 +113,8 @@ def tune(
     The result is then rated in `confirm` fresh ones, by default half as many, against `vs` or the
     player's defaults. Those are saved in `out`. Ctrl-C raises `Interrupted` with the result.
     """
-    root, games = as_position(game), require("games", games, GAMES)
+    root = as_position(game)
+    games = require("games", games, GAMES)
     space = read_space(player, root.game)
     players = space.untuned, any_player(vs, root.game, notation) if vs else space.untuned
     require_comparable([(space.player_at([0.5] * len(space.ranges)), players[1])])

@@ -17,11 +17,13 @@ from spielbaum.searches.player import Limits, Player
 from spielbaum.support.errors import InputError
 from spielbaum.support.files import FileName
 
-CANDIDATES = 3  # For each opening that is kept.
-_TRIES = 5  # For each candidate, since openings repeat.
+CANDIDATES = 3  # So many openings are judged for each that is kept.
+_TRIES = 5  # So many are drawn for each candidate, since openings repeat.
 
 
 class BookSettings(NamedTuple):
+    """Who judges a book's openings, and for how long."""
+
     game: Game
     player: Player
     limits: Limits
@@ -30,10 +32,12 @@ class BookSettings(NamedTuple):
 
 @dataclass(frozen=True)
 class Book:
+    """The most even of some random openings."""
+
     openings: tuple[Position, ...] = field(repr=False)
     candidates: int
     largest_value: float
-    """Of the least balanced opening: from 0, for an even game, to 1."""
+    """The value of the least even opening, from 0 to 1."""
     seed: int
 
     def save(self, file: FileName) -> None:
@@ -41,9 +45,12 @@ class Book:
         write_openings(Path(file), self.openings)
 
 
-class _Analyst:
+class _Judge:
+    """The engine that values openings on one thread."""
+
     def __init__(self, settings: BookSettings, cancel: StopFlag) -> None:
-        self._settings, self._cancel = settings, cancel
+        self._settings = settings
+        self._cancel = cancel
         self._engine = settings.player.engine(settings.game, settings.seed)
         self.close = self._engine.close
 
@@ -62,11 +69,13 @@ def balanced_book(
     executor: Executor,
     report: Callable[[WorkDone], None],
 ) -> Book:
+    """Judge several times `size` openings from the source, and keep the most even."""
     candidates = _candidates(source, CANDIDATES * size, settings.seed)
-    values, cancel = dict[int, float](), StopFlag()
+    values: dict[int, float] = {}
+    cancel = StopFlag()
 
-    def judge(analyst: _Analyst, index: int) -> None:
-        value = analyst.imbalance(candidates[index])
+    def judge(worker: _Judge, index: int) -> None:
+        value = worker.imbalance(candidates[index])
         if cancel:
             raise ActorLostError
         values[index] = value
@@ -74,7 +83,7 @@ def balanced_book(
     def tick() -> None:
         report(WorkDone(len(values), len(candidates)))
 
-    interrupted = executor.for_each(_Analyst, settings, judge, range(len(candidates)), cancel, tick)
+    interrupted = executor.for_each(_Judge, settings, judge, range(len(candidates)), cancel, tick)
     if not values:
         raise KeyboardInterrupt
     # A book that is cut short keeps the same share, so that it is as even as a whole one.
@@ -88,7 +97,7 @@ def balanced_book(
 
 
 def _candidates(source: Openings, count: int, seed: int) -> list[Position]:
-    """No two are the same position, or mirror images where the game knows its symmetries."""
+    """Draw different openings. Mirror images count as one where the game knows its symmetries."""
     found: dict[Hashable, Position] = {}
     for attempt in range(_TRIES * count + 100):
         position = source.for_pair(attempt, seed)

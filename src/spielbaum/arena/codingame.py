@@ -26,23 +26,25 @@ log = logging.getLogger("spielbaum")
 
 
 class LoadingEngine(Engine):
-    """Answers in time while its engine is still being loaded, by looking one move ahead.
+    """An engine that looks one move ahead for as long as the real one is still being loaded.
 
     Loading machine code takes about as long as the site allows, and compiling it much longer.
     """
 
     def __init__(self, engine: "Future[Engine]", deadline: float) -> None:
-        self._engine, self._deadline, self._has_warned = engine, deadline, False
+        self._engine = engine
+        self._deadline = deadline
+        self._has_warned = False
 
     def new_game(self, seed: int) -> None:
-        """It plays only one."""
+        """Do nothing, since a bot plays only one game."""
 
     def answer(self, request: SearchRequest) -> Analysis:
         seconds = request.limits.seconds or SECONDS
         due = max(self._deadline, time.monotonic() + seconds)
         self._deadline = 0.0  # Only the first answer has more time.
         if not self._engine.done():
-            move = _best_at_a_glance(request.position)
+            move = _greedy_move(request.position)
             if not wait([self._engine], due - seconds / 2 - time.monotonic()).done:
                 self._warn_if_compiling()
                 return choice_of(request, move)
@@ -55,7 +57,7 @@ class LoadingEngine(Engine):
             log.warning("Moves are weak until that is done. Run this once with no input first.")
 
 
-def _best_at_a_glance(position: Position) -> str:
+def _greedy_move(position: Position) -> str:
     rules = position.game.rules
 
     def value(move: int) -> float:
@@ -76,7 +78,7 @@ def play_as_a_bot(
     say: Callable[[str], None],
     started: float,
 ) -> None:
-    """`started` is when the process did, by the monotonic clock."""
+    """Load an engine and play one game. The process `started` then, by the monotonic clock."""
     engine: Future[Engine] = Future()
 
     def load_it() -> None:
@@ -102,7 +104,8 @@ def serve(
     game: Game, engine: Engine, limits: Limits, lines: Iterable[str], say: Callable[[str], None]
 ) -> None:
     """Play one game, until the input ends."""
-    position, rows = game.begin(), filter(None, (" ".join(line.split()) for line in lines))
+    position = game.begin()
+    rows = filter(None, (" ".join(line.split()) for line in lines))
     for last in rows:
         if last != NO_MOVE or position.history:
             legal = {spell(move): move for move in position.numbered_moves()}

@@ -14,6 +14,8 @@ Pairs = Counter[tuple[float, ...]]  # How often a pair's games gave these points
 
 
 class Rating(NamedTuple):
+    """A share of the points, and the lead in Elo that it stands for, with its 95% interval."""
+
     score: float
     elo: float
     elo_low: float
@@ -29,7 +31,7 @@ def score_of(elo: float) -> float:
 
 
 def pentanomial(pairs: Pairs) -> tuple[int, ...]:
-    """How many whole pairs gave 0, ½, 1, 1½ and 2 points."""
+    """Return how many whole pairs gave 0, ½, 1, 1½ and 2 points."""
     counts = [0] * 5
     for pair, count in pairs.items():
         if len(pair) == 2:
@@ -41,23 +43,32 @@ def games_in(pairs: Pairs) -> int:
     return sum(len(pair) * count for pair, count in pairs.items())
 
 
+def points_in(pairs: Pairs) -> float:
+    return sum(sum(pair) * count for pair, count in pairs.items())
+
+
 def _mean_and_variance(pairs: Pairs) -> tuple[float, float]:
-    """The variance is that of the mean. It includes one imagined win and one imagined loss, so
-    that a run of equal results does not pass for certainty."""
+    """Return the mean score and that mean's variance.
+
+    The variance includes one imagined win and one imagined loss, so that a run of equal results
+    does not pass for certainty.
+    """
     games = games_in(pairs)
-    mean = sum(sum(pair) * count for pair, count in pairs.items()) / games
+    mean = points_in(pairs) / games
     weighted = (pairs + Counter([(0.0,), (1.0,)])).items()
     squares = sum((sum(pair) - mean * len(pair)) ** 2 * count for pair, count in weighted)
     return mean, squares / games**2
 
 
 def rate(pairs: Pairs) -> Rating:
-    """Wilson's 95% interval. A clean sweep is rated as if a quarter of a point had been dropped."""
-    games, (score, variance) = games_in(pairs), _mean_and_variance(pairs)
+    """Rate a match by Wilson's interval. A clean sweep is taken to drop a quarter of a point."""
+    games = games_in(pairs)
+    score, variance = _mean_and_variance(pairs)
     share = min(max(score, 0.25 / games), 1 - 0.25 / games)
-    # As many independent games without draws would give this variance.
     tempered = (score * games + 1) / (games + 2)
-    weight = Z**2 / (tempered * (1 - tempered) / variance)
+    # So many independent games without draws would give this variance.
+    effective_games = tempered * (1 - tempered) / variance
+    weight = Z**2 / effective_games
     centre = share + weight / 2
     margin = math.sqrt(weight * share * (1 - share) + weight**2 / 4)
     low, high = ((centre + sign * margin) / (1 + weight) for sign in (-1, 1))

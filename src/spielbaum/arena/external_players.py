@@ -25,7 +25,7 @@ from spielbaum.support.digests import Digests, file_digest
 from spielbaum.support.errors import InputError, quote
 from spielbaum.support.syntax import source_digest
 
-# Seconds before an engine counts as hung.
+# An engine counts as hung after so many seconds.
 GREETING_ALLOWANCE = 15.0
 START_ALLOWANCE = 60.0  # It may have to compile or to load a network.
 MOVE_ALLOWANCE = 3.0  # Beyond twice its thinking time, or beyond its clock.
@@ -34,11 +34,13 @@ log = logging.getLogger("spielbaum")
 
 class _Reply(NamedTuple):
     move: str
-    """In our spelling, or else whatever the engine has said."""
+    """The move in our spelling, or else whatever the engine has said."""
     seconds: float
 
 
 class _Client(Engine):
+    """An engine that asks another program for its moves, and ends that after any fault."""
+
     _patience = 0.0  # Seconds that the engine gets to end by itself.
 
     def __init__(self, command: tuple[str, ...]) -> None:
@@ -56,7 +58,8 @@ class _Client(Engine):
         return dataclasses.replace(choice_of(request, move), seconds=seconds)
 
     @abstractmethod
-    def ask(self, request: SearchRequest) -> _Reply: ...
+    def ask(self, request: SearchRequest) -> _Reply:
+        """Get the program's move, and start the program first if need be."""
 
     def close(self) -> None:
         if self._process:
@@ -64,14 +67,15 @@ class _Client(Engine):
         self._process = None
 
 
-class UgiClient(_Client):
-    """Unless it is told the engine's notation, it tries ours, and then sees which is used."""
+class _UgiClient(_Client):
+    """A client for UGI. If it is told no notation, it tries ours, and then the engine's own."""
 
-    _patience, _is_ready = 0.3, False
+    _patience = 0.3
 
     def __init__(self, command: tuple[str, ...], notation: str | None) -> None:
         super().__init__(command)
         self._notation = notation
+        self._is_ready = False
 
     def new_game(self, seed: int) -> None:
         self._is_ready = False
@@ -89,15 +93,18 @@ class UgiClient(_Client):
         return answer
 
     def ask(self, request: SearchRequest) -> _Reply:
-        position, process = request.position, self._ready_process(request.cancel)
+        position = request.position
+        process = self._ready_process(request.cancel)
         go, allowance = self._go(request)
-        commands, began = (self._describe(position), go), time.perf_counter()
-        process.send(*commands)
+        setup = self._position_command(position)
+        began = time.perf_counter()
+        process.send(setup, go)
         reply = process.expect("bestmove", allowance, request.cancel)
         return _Reply(self._read(position, reply), time.perf_counter() - began)
 
-    def _describe(self, position: Position) -> str:
-        start, words = position.game.begin(position.origin), ["position", "startpos"]
+    def _position_command(self, position: Position) -> str:
+        start = position.game.begin(position.origin)
+        words = ["position", "startpos"]
         if position.origin:
             words[1:] = "fen", notations.write_position(start, self._notation)
         if position.history:
@@ -105,7 +112,7 @@ class UgiClient(_Client):
         return " ".join(words)
 
     def _go(self, request: SearchRequest) -> tuple[str, float]:
-        """The command, and how long we wait for its answer."""
+        """Return the `go` command, and the seconds that we wait for its answer."""
         clocks = request.clocks
         if clocks is None:
             seconds = request.limits.seconds or 1
@@ -116,6 +123,7 @@ class UgiClient(_Client):
         return go, round(clocks.remaining[request.position.to_move] + MOVE_ALLOWANCE, 1)
 
     def _read(self, position: Position, reply: str) -> str:
+        """Return the engine's move in our spelling, or else a text that is no legal move."""
         text = " ".join(reply.split()[: 2 if self._notation == "codingame" else 1])
         try:
             after = notations.read_moves(position, text, self._notation or OUR_NAME).position
@@ -130,7 +138,7 @@ class UgiClient(_Client):
         return move
 
     def _find_its_notation(self, game: Game, cancel: StopFlag) -> bool:
-        """Whether its move from the empty board, which all spell alike, is in another one."""
+        """Ask for a move from the empty board. Return whether that comes in another notation."""
         self._notation = OUR_NAME
         if cancel or not notations.has_other_notations(game):
             return False
@@ -143,14 +151,16 @@ class UgiClient(_Client):
         except EngineError:
             self.close()
             return False
-        self._notation, self._is_ready = found or OUR_NAME, False
+        self._notation = found or OUR_NAME
+        self._is_ready = False
         if found:
             _warn_once(f"{self._command[0]} is spoken to in its own notation, {found}.")
         return found is not None
 
     def _ready_process(self, cancel: StopFlag) -> Process:
         if self._process is None:
-            self._process, self._is_ready = Process(self._command), False
+            self._process = Process(self._command)
+            self._is_ready = False
             self._process.send("ugi")
             self._process.expect("ugiok", GREETING_ALLOWANCE, cancel)
             self._process.send("isready")  # An engine may ignore all else until then.
@@ -173,13 +183,16 @@ def _warn_once(message: str) -> None:
 
 
 class _CodinGameClient(_Client):
-    _known: tuple[str, ...] = ()
+    """A client for CodinGame's protocol, which needs a new process for each game."""
+
+    _known: tuple[str, ...] = ()  # The moves that the bot has seen.
 
     def new_game(self, seed: int) -> None:
         self.close()
 
     def ask(self, request: SearchRequest) -> _Reply:
-        position, allowance = request.position, MOVE_ALLOWANCE
+        position = request.position
+        allowance = MOVE_ALLOWANCE
         if self._process is None or len(position.history) < 2:
             if position.origin or len(position.history) > 1:
                 raise InputError(codingame.NO_SET_UP)
@@ -199,6 +212,8 @@ class _CodinGameClient(_Client):
 
 @dataclass(frozen=True)
 class ExternalPlayer(Player, ABC):
+    """Another program, with the command that starts it."""
+
     command: tuple[str, ...] = ()
     notation: str | None = None
 
@@ -206,7 +221,7 @@ class ExternalPlayer(Player, ABC):
         return f"{'/'.join(filter(None, [self.name, self.notation]))}:{shlex.join(self.command)}"
 
     def digests(self, game: Game) -> Digests:
-        """Return those of the files that its command names, except Python itself and logs."""
+        """Return the digests of the files that its command names, except Python itself and logs."""
         program, *arguments = self.command
         files = {each: each.rpartition("=")[2] for each in arguments if not each.endswith(".log")}
         if not Path(program).name.startswith("python"):
@@ -222,18 +237,19 @@ class UgiPlayer(ExternalPlayer):
     name = "ugi"
 
     def engine(self, game: Game, seed: int, threads: int = 1) -> Engine:
-        return UgiClient(self.command, self.notation)
+        return _UgiClient(self.command, self.notation)
 
 
 class CodinGameBot(ExternalPlayer):
-    name, only_for = "codingame", "meta"
+    name = "codingame"
+    only_for = "meta"
 
     def engine(self, game: Game, seed: int, threads: int = 1) -> Engine:
         return _CodinGameClient(self.command)
 
 
 def any_player(spec: catalog.Spec, game: Game, notation: str | None = None) -> Player:
-    """One of ours, or an outside engine. `notation` is for a UGI engine that names none."""
+    """Return one of our players or an outside engine. `notation` is for one that names none."""
     if not isinstance(spec, str):
         return catalog.player(spec, game)
     head, _, line = spec.partition(":")
@@ -255,5 +271,5 @@ def any_player(spec: catalog.Spec, game: Game, notation: str | None = None) -> P
 
 
 def _words(line: str) -> tuple[str, ...]:
-    """On Windows a backslash belongs to a path, and escapes nothing."""
+    """Split a command as a shell would. On Windows a backslash escapes nothing."""
     return tuple(shlex.split(line.replace("\\", "\\\\") if os.sep == "\\" else line))

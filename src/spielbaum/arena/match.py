@@ -40,7 +40,7 @@ class MatchSettings:
     games: int
     sprt: Sprt | None = None
     folder: Path | None = None
-    """For the games, if they are to be saved."""
+    """Where the games are saved, if they are."""
 
     @property
     def pairs(self) -> int:
@@ -49,9 +49,9 @@ class MatchSettings:
 
 @dataclass(frozen=True)
 class MatchResult:
-    """All figures are A's. Its lead in Elo lies from `elo_low` to `elo_high`, at 95%.
+    """How a match went for A. Its lead in Elo lies from `elo_low` to `elo_high`, at 95%.
 
-    Wins, draws and losses are of all games, and the score and the rating of the `counted` ones.
+    Wins, draws and losses cover all games. The score and the rating cover the `counted` ones.
     """
 
     wins: int
@@ -59,7 +59,7 @@ class MatchResult:
     losses: int
     score: float
     elo: float | None
-    """None, like its bounds, if there is a `failure`."""
+    """It is None, like its bounds, if there is a `failure`."""
     elo_low: float | None
     elo_high: float | None
     sides: dict[str, dict[str, int]]
@@ -83,34 +83,43 @@ class MatchResult:
 
 
 class WorkDone(NamedTuple):
+    """How far a long job has got."""
+
     done: int
     total: int
 
 
 class Match:
+    """A match under way. Its pairs are played on any threads, and it saves and counts them."""
+
     def __init__(
         self, settings: MatchSettings, on_pair: Callable[[Sequence[PlayedGame]], None] = ignore
     ) -> None:
-        self.settings, self._on_pair = settings, on_pair
-        self._lock, self._has_warned = threading.Lock(), False
+        self.settings = settings
+        self._on_pair = on_pair
+        self._lock = threading.Lock()
+        self._has_warned = False
         self._syncs = Every(_SYNC_INTERVAL)
         self._begin()
 
     def _begin(self) -> None:
-        players, test = self.settings.each_game.players, self.settings.sprt
+        players = self.settings.each_game.players
+        test = self.settings.sprt
         self._tally = Tally(not all(isinstance(each, ExternalPlayer) for each in players))
         self._played: dict[int, PlayedGame] = {}
         self._tallied: set[int] = set()
         self._ratio = test.log_likelihood_ratio(Counter()) if test else 0.0
-        self._failure: str | None = None  # Once it has ended the match.
+        self._failure: str | None = None  # It is set once forfeits have ended the match.
 
     def run(self, executor: Executor, report: Callable[[MatchResult], None]) -> MatchResult:
+        """Play the whole match. Ctrl-C raises `Interrupted` with the result so far."""
         reported = 0
 
         def tick() -> None:
             nonlocal reported
             if self.finished_games > reported * 1.01:  # A long match is summed up less often.
-                reported, result = self.finished_games, self.result()
+                reported = self.finished_games
+                result = self.result()
                 if not result.failure:
                     report(result)
 
@@ -127,7 +136,7 @@ class Match:
         return len(self._tally.games)
 
     def tasks(self) -> Iterator[tuple["Match", int]]:
-        """The pairs that are left, for as long as there is a point in playing them."""
+        """Yield the pairs that are left, for as long as there is a point in playing them."""
         left = (pair for pair in range(self.settings.pairs) if pair not in self._tallied)
         for pair in itertools.takewhile(lambda _: not self._is_decided(), left):
             yield self, pair
@@ -146,7 +155,7 @@ class Match:
             self._begin()
 
     def play_pair(self, worker: MatchWorker, pair: int, seconds: float, cancel: StopFlag) -> None:
-        """`seconds` is the length of each call of the worker."""
+        """Play a pair's missing games, in calls of the worker that take about `seconds` each."""
         for index in self._indices(pair):
             if index in self._played:  # The pair's last worker may have been lost halfway.
                 continue
@@ -166,7 +175,8 @@ class Match:
         return self.settings.openings.for_pair(pair, self.settings.each_game.seed)
 
     def _file(self, index: int) -> Path | None:
-        folder, digits = self.settings.folder, len(str(self.settings.games))
+        folder = self.settings.folder
+        digits = len(str(self.settings.games))
         return folder and folder / f"{index + 1:0{digits}}.spiel"
 
     def _save(self, index: int, outcome: Outcome) -> Path | None:
@@ -184,10 +194,19 @@ class Match:
         return file
 
     def _keep(self, index: int, outcome: Outcome, file: Path | None) -> None:
-        opening, moves, side = self._opening(index // 2), outcome.position.history, index % 2
-        course = hash((opening.text, moves[len(opening.history) :]))
-        facts = outcome.points(side), len(moves), outcome.ending, file, outcome.is_a_forfeit
-        self._played[index] = PlayedGame(index + 1, side, *facts, course)
+        opening = self._opening(index // 2)
+        moves = outcome.position.history
+        side = index % 2
+        self._played[index] = PlayedGame(
+            number=index + 1,
+            side=side,
+            points=outcome.points(side),
+            length=len(moves),
+            ending=outcome.ending,
+            file=file,
+            forfeited=outcome.is_a_forfeit,
+            _course=hash((opening.text, moves[len(opening.history) :])),
+        )
 
     def _count(self, pair: int) -> None:
         games = [self._played[index] for index in self._indices(pair) if index in self._played]
@@ -209,11 +228,13 @@ class Match:
             return self._tally.pairs()
 
     def result(self) -> MatchResult:
-        """Once a game has been finished."""
+        """Sum up the games so far, of which there must be at least one."""
         settings = self.settings
         with self._lock:
             games = tuple(sorted(self._tally.games, key=lambda game: game.number))
-            pairs, distinct, ratio = self._tally.pairs(), self._tally.distinct(), self._ratio
+            pairs = self._tally.pairs()
+            distinct = self._tally.distinct()
+            ratio = self._ratio
             failure = self._failure or self._tally.failure()
         rating = rate(pairs)
         is_tested = settings.sprt and not failure

@@ -15,6 +15,8 @@ log = logging.getLogger("spielbaum")
 
 @dataclass
 class Openings:
+    """The positions from which a match's games start, and the random moves that follow them."""
+
     starts: Sequence[Position]
     """They are taken in turn."""
     random_moves: int
@@ -24,14 +26,15 @@ class Openings:
     _has_warned: bool = field(default=False, init=False)
 
     def for_pair(self, pair: int, seed: int) -> Position:
-        """Random moves that do not end the game, as far as there are such."""
+        """Return a pair's opening. It is the bare start if the random moves always end the game."""
         pair += self.skipped
-        start, chance = self.starts[pair % len(self.starts)], random.Random(f"{seed}/{pair}")
+        start = self.starts[pair % len(self.starts)]
+        rng = random.Random(f"{seed}/{pair}")
         self._warn_if_used_up(pair)
         for _ in range(_MOST_TRIES):
             position = start
             while len(position.history) < len(start.history) + self.random_moves and position.moves:
-                position = position.play_legal(chance.choice(position.moves))
+                position = position.play_legal(rng.choice(position.moves))
             if not position.over:
                 return position
         return start

@@ -19,6 +19,8 @@ _ENDING = 3.0  # Seconds for a process that has closed its output to exit, and f
 
 
 class Process:
+    """A child process, with a thread for each of its three pipes."""
+
     def __init__(self, command: Sequence[str], variables: Mapping[str, str] = {}) -> None:
         pipe = subprocess.PIPE
         try:
@@ -35,7 +37,8 @@ class Process:
             raise EngineError(f"could not be started: {error.strerror}") from None
         self._to_send: queue.SimpleQueue[str | None] = queue.SimpleQueue()
         self._received: queue.Queue[str | None] = queue.Queue(1000)
-        self._last_error, self._closed = "", False
+        self._last_error = ""
+        self._closed = False
         self._error_reader = threading.Thread(target=self._read_errors, daemon=True)
         self._error_reader.start()
         for job in (self._write, self._read):
@@ -45,7 +48,7 @@ class Process:
         self._to_send.put("".join(f"{line}\n" for line in lines))
 
     def expect(self, word: str, seconds: float, cancel: StopFlag) -> str:
-        """The rest of the next line that starts with `word`. An empty `word` takes any line."""
+        """Return the rest of the next line that starts with `word`, which may be empty."""
         deadline = time.monotonic() + seconds
         while time.monotonic() < deadline and not cancel:
             try:
@@ -59,6 +62,7 @@ class Process:
         raise EngineError(f"sent no {word or 'move'} within {seconds:g} s")
 
     def close(self, patience: float = 0.0) -> None:
+        """Give it so many seconds to exit, and then end it with its children."""
         self._closed = True
         self._to_send.put(None)
         with contextlib.suppress(subprocess.TimeoutExpired):
@@ -94,8 +98,8 @@ class Process:
     def _deliver(self, line: str | None) -> None:
         while not self._closed:
             with contextlib.suppress(queue.Full):
-                return self._received.put(line, timeout=_POLL)
-        return None
+                self._received.put(line, timeout=_POLL)
+                return
 
     def _read_errors(self) -> None:
         assert self._child.stderr

@@ -16,7 +16,7 @@ _UNSEEN = 1e-3  # The count of a result that has not occurred, as in Fishtest.
 
 
 class Sprt(NamedTuple):
-    """Is the lead `elo0` or `elo1`, in logistic Elo?"""
+    """The test of whether a lead is `elo0` or `elo1`, in logistic Elo."""
 
     elo0: float
     elo1: float
@@ -28,13 +28,17 @@ class Sprt(NamedTuple):
 
 
 def verdict_at(ratio: float) -> Literal["H0", "H1"] | None:
-    return "H1" if ratio >= BOUND else "H0" if ratio <= -BOUND else None
+    """Return the hypothesis that a log-likelihood ratio accepts, if any."""
+    if abs(ratio) < BOUND:
+        return None
+    return "H1" if ratio > 0 else "H0"
 
 
 def _log_likelihood(counts: list[float], mean: float) -> float:
-    """Of the likeliest distribution with this mean, less that of the results' own frequencies.
+    """Return the log-likelihood of this mean, less that of the results' own frequencies.
 
-    It divides each frequency by 1 + m × (score − mean), where m is a Lagrange multiplier.
+    The likeliest distribution with that mean divides each frequency by 1 + m × (score − mean),
+    where m is a Lagrange multiplier.
     """
     from scipy.optimize import brentq
 

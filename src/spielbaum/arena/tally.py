@@ -11,41 +11,45 @@ from pathlib import Path
 
 from spielbaum.arena.elo import Pairs
 
-_FORFEITS_AT_THE_START, _FORFEITS_IN_A_ROW = 6, 20  # So many end a match.
+_FORFEITS_AT_THE_START = 6  # A match ends if it begins with so many forfeits,
+_FORFEITS_IN_A_ROW = 20  # or has so many in a row later.
 
 
 @dataclass(frozen=True)
 class PlayedGame:
+    """One game of a match, as it went for A."""
+
     number: int
     side: int
     """The side that A played."""
     points: float
-    """A's: 1, 0.5 or 0."""
+    """A's points: 1, 0.5 or 0."""
     length: int
     ending: str | None
     """Why it ended, unless by the rules: the move limit, or an engine's fault."""
     file: Path | None
-    """None if it could not be written."""
+    """It is None if the game could not be saved."""
     forfeited: bool = False
     _course: int = field(default=0, repr=False, compare=False)
     """A hash of the opening's position and the moves from there."""
 
 
 class Tally:
-    """A repeat counts only once the games from its opening have been seen to differ.
+    """A match's games, and which of them count.
 
-    Our own players use chance alike in every opening, so with one of them any opening will do.
+    A repeat counts only once the games from its opening have been seen to differ. Our own players
+    use chance alike in every opening, so with one of them any opening will do.
     """
 
     def __init__(self, has_one_of_ours: bool) -> None:
         self.games: list[PlayedGame] = []
         self._has_one_of_ours = has_one_of_ours
         self._all: Pairs = Counter()
-        self._cautious: Pairs = Counter()
-        self._held_back: defaultdict[str, Pairs] = defaultdict(Counter)
-        self._seen: set[tuple[int, int]] = set()
-        self._courses: Counter[tuple[str, int]] = Counter()
-        self._varied: set[str] = set()
+        self._cautious: Pairs = Counter()  # It leaves out the repeats that are held back.
+        self._held_back: defaultdict[str, Pairs] = defaultdict(Counter)  # By opening.
+        self._seen: set[tuple[int, int]] = set()  # Each game's course, with A's side.
+        self._courses: Counter[tuple[str, int]] = Counter()  # By opening and A's side.
+        self._varied: set[str] = set()  # The openings whose games have differed.
         self._forfeits_in_a_row = 0
 
     def add(self, opening: str, pair: Sequence[PlayedGame]) -> None:
@@ -58,7 +62,8 @@ class Tally:
             self._courses[opening, game.side] += not game.forfeited  # A crash is not a choice.
             if self._courses[opening, game.side] > 1:
                 self._varied.add(opening)
-        whole, new = (tuple(game.points for game in games) for games in (pair, fresh))
+        whole = tuple(game.points for game in pair)
+        new = tuple(game.points for game in fresh)
         self._all[whole] += 1
         self._cautious[new] += 1
         if new != whole:
@@ -67,11 +72,12 @@ class Tally:
             self._cautious.update(self._held_back.pop(opening, {}))
 
     def pairs(self) -> Pairs:
-        """Those that count."""
+        """Return the pairs that count."""
         counts = self._all if self._has_one_of_ours and self._varied else self._cautious
         return Counter({pair: count for pair, count in counts.items() if pair and count})
 
     def distinct(self) -> int:
+        """Return how many of the games differ."""
         return len({course for course, _ in self._seen})
 
     @property
@@ -80,7 +86,7 @@ class Tally:
         return self.failure() is not None and self._forfeits_in_a_row >= _FORFEITS_AT_THE_START
 
     def failure(self) -> str | None:
-        """Why these games say nothing about strength, if that is so."""
+        """Return why these games say nothing about strength, if that is so."""
         run = self._forfeits_in_a_row
         if not run or run < min(len(self.games), _FORFEITS_IN_A_ROW):
             return None

@@ -29,7 +29,7 @@ _MOST_OVERHEAD = 5000  # Milliseconds.
 
 
 def _allowed_by(words: list[str], position: Position, manager: TimeManager) -> Limits:
-    """The limits in the words after `go`."""
+    """Return the limits in the words after `go`."""
     given: dict[str, int] = {
         name: max(require(name, value, Number(-(10**12), 10**12)), 1)
         for name, value in itertools.pairwise(_UCI_NAMES.get(word, word) for word in words)
@@ -53,7 +53,7 @@ class _Setup(NamedTuple):
 
 
 class UgiServer:
-    """Unless a `notation` is given, it answers in that of the last position."""
+    """A player that obeys UGI's commands. Without a `notation` it answers in the one it is told."""
 
     def __init__(
         self,
@@ -69,11 +69,15 @@ class UgiServer:
                 f"A move in UGI is one word, and the notation {notation} has two. "
                 "Choose another, or --protocol codingame."
             )
-        self._game, self._player, self._threads = game, player, threads
-        self._wanted = player, threads
+        self._game = game
+        self._player = player
+        self._threads = threads
+        self._wanted = player, threads  # The options ask for these, from the next `isready` on.
         self._seeds = itertools.count(seed)
-        self._say, self._saying = say, threading.Lock()
-        self._notation, self._has_given_notice = notation, False
+        self._say = say
+        self._saying = threading.Lock()
+        self._notation = notation
+        self._has_given_notice = False
         self._position: Position | None = game.begin()
         self._last = _Setup(None, [], Reading(game.begin()))
         self._result_of_refusal = "none"
@@ -81,10 +85,11 @@ class UgiServer:
         self._reset_clocks()
         self._compiled: Engine | None = None
         self._search: threading.Thread | None = None
-        self._cancel, self._may_answer = StopFlag(), threading.Event()
+        self._cancel = StopFlag()
+        self._may_answer = threading.Event()  # `go infinite` must not be answered before `stop`.
 
     def serve(self, lines: Iterable[str], seconds: float | None) -> None:
-        """`seconds` is for a `go` that names no limit."""
+        """Obey commands until `quit` or the last line. `seconds` is for a `go` with no limit."""
         self._seconds = seconds
         try:
             for command, *words in filter(None, map(str.split, lines)):
@@ -105,15 +110,7 @@ class UgiServer:
             self._finish_search()
         match command:
             case "ugi":
-                self._send(f"id name Spielbaum {VERSION} {self._player}")
-                self._send("id author the Spielbaum developers")
-                threads = f"default {self._threads} min 1 max {most_threads()}"
-                self._send(f"option name Threads type spin {threads}")
-                if size := getattr(self._player, "memory", 0) >> 20:
-                    self._send(f"option name Hash type spin default {size} min 1 max 32768")
-                overhead = f"default {1000 * MOVE_OVERHEAD:.0f} min 0 max {_MOST_OVERHEAD}"
-                self._send(f"option name MoveOverhead type spin {overhead}")
-                self._send("ugiok")
+                self._identify()
             case "isready":
                 self._engine()
                 self._send("readyok")
@@ -134,8 +131,19 @@ class UgiServer:
             case _:
                 raise InputError(f"Unknown command {quote(command)}.")
 
+    def _identify(self) -> None:
+        self._send(f"id name Spielbaum {VERSION} {self._player}")
+        self._send("id author the Spielbaum developers")
+        threads = f"default {self._threads} min 1 max {most_threads()}"
+        self._send(f"option name Threads type spin {threads}")
+        if size := getattr(self._player, "memory", 0) >> 20:
+            self._send(f"option name Hash type spin default {size} min 1 max 32768")
+        overhead = f"default {1000 * MOVE_OVERHEAD:.0f} min 0 max {_MOST_OVERHEAD}"
+        self._send(f"option name MoveOverhead type spin {overhead}")
+        self._send("ugiok")
+
     def _engine(self) -> Engine:
-        """The protocol allows no costly work before `isready`, so options take effect only here."""
+        """Return the engine. New options take effect here, as UGI allows no costly work sooner."""
         if self._wanted != (self._player, self._threads):
             try:
                 self._build(*self._wanted)
@@ -146,7 +154,8 @@ class UgiServer:
 
     def _build(self, player: Player, threads: int) -> Engine:
         self._compiled = player.engine(self._game, next(self._seeds), threads)
-        self._player, self._threads = player, threads
+        self._player = player
+        self._threads = threads
         gc.freeze()  # As `short_pauses` does, for the rest of the process.
         return self._compiled
 
@@ -170,8 +179,8 @@ class UgiServer:
         self._moves_at_last_go = -1
 
     def _set_position(self, words: list[str]) -> None:
-        # Better no answer than one about the wrong position.
-        self._position, self._result_of_refusal = None, "none"
+        self._position = None  # Better no answer than one about the wrong position.
+        self._result_of_refusal = "none"
         text, moves = split_ugi_position(words)
         try:
             self._last = _Setup(text, moves, self._replay(text, moves))
@@ -187,8 +196,9 @@ class UgiServer:
             self._send(f"info string {notice}")
 
     def _replay(self, text: str | None, moves: list[str]) -> Reading:
-        """A long game comes again and again with two more moves, and is not replayed each time."""
-        last, known = self._last, len(self._last.moves)
+        """Read a position. One that continues the last, as in a game, is not replayed whole."""
+        last = self._last
+        known = len(last.moves)
         if known and (text, moves[:known]) == (last.text, last.moves) and not last.reading.notation:
             return read_moves(last.reading.position, " ".join(moves[known:]), self._notation)
         return read_setup(self._game, text, " ".join(moves), self._notation)
@@ -203,22 +213,25 @@ class UgiServer:
         return self._position
 
     def _respond(self, what: str) -> None:
-        """Whoever asks is waiting, so there is a response even to a query that has no answer."""
+        """Respond to a query, even to an unknown one, since whoever asks is waiting."""
         answers = self._answers()
         if what not in answers:
             self._complain(InputError(f"Unknown query {quote(what)}."))
         self._send(f"response {str(answers.get(what)).lower()}")
 
     def _answers(self) -> dict[str, object]:
-        """cutegames checks no move, and takes all but `true` for false. It would play on for ever
-        after an illegal move, unless we claim the turn and then the end of the game."""
-        if (position := self._position) is None:
+        """Return the answer to each query."""
+        position = self._position
+        if position is None:
+            # cutegames checks no move, and takes all but `true` for false. It would play on for
+            # ever after an illegal move, unless we claim the turn and then the end of the game.
             return {"p1turn": True, "gameover": True, "result": self._result_of_refusal}
         result = _RESULTS[position.winner] if position.over else "none"
         return {"p1turn": position.to_move == 0, "gameover": position.over, "result": result}
 
     def _go(self, words: list[str]) -> None:
-        self._cancel, self._may_answer = StopFlag(), threading.Event()
+        self._cancel = StopFlag()
+        self._may_answer = threading.Event()
         if "infinite" not in words:
             self._may_answer.set()
         self._search = threading.Thread(target=self._think, args=(self._engine(), words))
@@ -240,7 +253,7 @@ class UgiServer:
         self._send(f"bestmove {best}")
 
     def _limits(self, words: list[str], position: Position) -> Limits:
-        """The tighter of what `go` allows and what the player was given."""
+        """Return the tighter of what `go` allows and what the player was given."""
         if "infinite" in words:
             return Limits()
         if len(position.history) <= self._moves_at_last_go:  # So it is not the same game going on.

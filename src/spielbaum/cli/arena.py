@@ -87,6 +87,7 @@ def match(
 
 
 def match_keys(result: "MatchResult") -> dict[str, object]:
+    """Return a match's keys for `--json`, except its games."""
     rating = "wins", "draws", "losses", "score", "elo", "elo_low", "elo_high", "sides"
     evidence = "distinct", "counted", "pentanomial", "sprt", "llr", "llr_bounds", "failure"
     return fields(result, *rating, *evidence, "seed", "folder")
@@ -103,8 +104,8 @@ def print_match(result: "MatchResult", sprt: str | None = None) -> None:
         print(f"Score {result.score:.1%}, Elo {result.elo:+.0f} ({interval})")
     if result.llr_bounds:
         verdicts = {"H1": "H1, the higher figure", "H0": "H0, the lower figure"}
-        print(f"SPRT for {sprt} Elo: {verdicts.get(result.sprt or '', 'undecided')}", end="")
-        print(f", {_show_ratio(result)}")
+        verdict = verdicts.get(result.sprt or "", "undecided")
+        print(f"SPRT for {sprt} Elo: {verdict}, {_show_ratio(result)}")
     endings = [each for each in result.games if each.ending]
     for each in endings[:_MOST_ENDINGS]:
         print(f"Game {each.number}: {each.ending}")
@@ -115,6 +116,7 @@ def print_match(result: "MatchResult", sprt: str | None = None) -> None:
 
 
 def show_repeats(result: "MatchResult") -> str:
+    """Say how many of a match's games differ, and how many count."""
     played = len(result.games)
     if result.distinct == played:
         return "All games differ."
@@ -135,8 +137,10 @@ def _standing(result: "MatchResult", games: int) -> str:
         f"+{result.wins} ={result.draws} -{result.losses}",
         f"Elo {result.elo:+.0f}",
     ]
-    parts += [_show_ratio(result)] if result.llr_bounds else []
-    parts += [f"only {result.distinct} differ"] if result.counted < len(result.games) else []
+    if result.llr_bounds:
+        parts.append(_show_ratio(result))
+    if result.counted < len(result.games):
+        parts.append(f"only {result.distinct} differ")
     return " · ".join(parts)
 
 
@@ -163,9 +167,13 @@ def engine(
     def say(line: str) -> None:
         print(line, flush=True)
 
-    rules, seconds = catalog.game(game), require("time", time, Duration())
-    chosen, seed, threads = catalog.player(player, rules), choose_seed(seed), thread_count(threads)
-    notation, lines = require_notation(rules, notation), lines_of(sys.stdin)
+    rules = catalog.game(game)
+    seconds = require("time", time, Duration())
+    chosen = catalog.player(player, rules)
+    seed = choose_seed(seed)
+    threads = thread_count(threads)
+    notation = require_notation(rules, notation)
+    lines = lines_of(sys.stdin)
     with working_on(game, player):
         if require("protocol", protocol, Choice("ugi", "codingame")) == "ugi":
             ugi.UgiServer(rules, chosen, seed, threads, say, notation).serve(lines, seconds)

@@ -39,23 +39,25 @@ def play(
 
     if resume and position:
         raise InputError("Give either a game to resume or a position.")
+    names: list[str] = []  # Who has played each side of a resumed game.
     if resume:
         saved, names = resumed(resume, game)
         start = read_moves(saved, moves, notation).with_notice_logged()
     else:
-        start, names = sb.start(game, position, moves, notation=notation), []
-    if start.game.is_puzzle and (vs or side):
-        raise InputError(f"{start.game} is for one player, so it takes no --vs or --side.")
-    own = start.game.read_side(side) if side else names.index(HUMAN) if names else 0
-    rival = (
-        HUMAN
-        if start.game.is_puzzle
-        else vs or (names[1 - names.index(HUMAN)] if names else "best")
-    )
+        start = sb.start(game, position, moves, notation=notation)
+    if start.game.traits.side_count == 1:
+        if vs or side:
+            raise InputError(f"{start.game} is for one player, so it takes no --vs or --side.")
+        names = [HUMAN, HUMAN]
+    names = names or [HUMAN, "best"]
+    own = start.game.read_side(side) if side else names.index(HUMAN)
+    rival = vs or names[1 - names.index(HUMAN)]
     opponent = None if rival.lower() == HUMAN else any_player(rival, start.game)
-    settings = require("time", time, Duration()), choose_seed(seed), thread_count(threads)
+    seconds = require("time", time, Duration())
+    seed = choose_seed(seed)
+    threads = thread_count(threads)
     with (
         working_on(start.game, *filter(None, [opponent])),
-        contextlib.closing(TerminalGame(start, own, opponent, *settings)) as terminal,
+        contextlib.closing(TerminalGame(start, own, opponent, seconds, seed, threads)) as terminal,
     ):
         terminal.run()

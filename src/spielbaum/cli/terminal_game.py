@@ -33,7 +33,7 @@ _COMMANDS = {
 
 
 def resumed(file: Path, game: str) -> tuple[Position, list[str]]:
-    """A saved game, and who sat at it. Only a player that runs and reads nothing is taken over."""
+    """Return a saved game and its players. `best` replaces one that would run or read a file."""
     named = catalog.game(game)
     has_options = ":" in game or not named.is_built_in
     position, record = read_legal(file, named if has_options else None)
@@ -53,6 +53,8 @@ def resumed(file: Path, game: str) -> tuple[Position, list[str]]:
 
 
 class TerminalGame:
+    """A person's game on one `side`, or on all if there is no `opponent`."""
+
     def __init__(
         self,
         position: Position,
@@ -62,15 +64,17 @@ class TerminalGame:
         seed: int,
         threads: int,
     ) -> None:
-        self._position, self._game, self._side = position, position.game, side
-        self._opponent, self._seconds = opponent, seconds
+        self._position = position
+        self._game = position.game
+        self._seconds = seconds
         self._agents: dict[int, Agent] = {}
         if opponent:
             engine = opponent.learning().engine(self._game, seed, threads)
-            self._agents[1 - side] = Agent(engine, opponent.limits(seconds))
+            self._agents[1 - side] = Agent(engine, opponent.limits(seconds), str(opponent))
         self._adviser = Adviser(self._game, seed, threads)
         self._file = new_data_file("games", self._game.label)
-        self._has_learnt, self._is_unsaved = position.over, False
+        self._has_learnt = position.over
+        self._is_unsaved = False
 
     def run(self) -> None:
         with contextlib.suppress(ImportError):
@@ -130,9 +134,10 @@ class TerminalGame:
         return position
 
     def _is_ours(self, position: Position) -> bool:
-        return self._opponent is None or position.to_move == self._side
+        return position.to_move not in self._agents
 
     def _carry_on(self, position: Position) -> None:
+        """Go to a position, let the opponent reply, and show where that leads."""
         self._keep(position)
         referee = Referee(position, self._agents)
         while referee.is_an_agents_turn:
@@ -140,16 +145,19 @@ class TerminalGame:
             off_the_main_thread(referee.move)
             print(f"{side}: {self._game.show_move(referee.position.history[-1])}")
             self._keep(referee.position)
+        self._show()
+        if self._position.over and not self._has_learnt:
+            self._has_learnt = True
+            referee.let_agents_learn()
+
+    def _show(self) -> None:
         position = self._position
-        print(f"\n{position}\n\n{position.summary()[0].upper()}{position.summary()[1:]}", end="")
-        print(f": {rule}." if (rule := self._game.prompt(position)) else ".")
+        summary = ": ".join(filter(None, [position.summary(), self._game.prompt(position)]))
+        print(f"\n{position}\n\n{summary[0].upper()}{summary[1:]}.")
         if remark := self._game.remark(position):
             print(remark)
         if not position.over:
             self._list_moves(_MOST_LISTED)
-        elif not self._has_learnt:
-            self._has_learnt = True
-            referee.let_agents_learn()
 
     def _keep(self, position: Position) -> None:
         self._position = position
@@ -162,8 +170,9 @@ class TerminalGame:
                 note(f"{error} Use `save FILE`.")
 
     def _record(self) -> GameRecord:
-        names = [HUMAN, str(self._opponent or HUMAN)][:: 1 - 2 * self._side]
-        return GameRecord.of(self._position, {} if self._game.is_puzzle else {"players": names})
+        sides = range(self._game.traits.side_count)
+        names = [self._agents[side].name if side in self._agents else HUMAN for side in sides]
+        return GameRecord.of(self._position, {"players": names} if len(sides) > 1 else {})
 
     def _list_moves(self, most: int) -> None:
         moves = [self._game.show_move(move) for move in self._position.moves]
@@ -174,8 +183,10 @@ class TerminalGame:
 
     def _undo(self) -> None:
         for count in reversed(range(len(self._position.history))):
-            if self._is_ours(earlier := self._position.rewound(count)):
-                return self._carry_on(earlier)
+            earlier = self._position.rewound(count)
+            if self._is_ours(earlier):
+                self._carry_on(earlier)
+                return
         raise InputError("There is no move of yours to take back.")
 
     def _hint(self) -> None:

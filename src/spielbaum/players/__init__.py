@@ -1,1 +1,1 @@
-"""The players that do not search, and the loop in which any two play a game."""
+"""The players that do not search, and the stores of those that learn."""

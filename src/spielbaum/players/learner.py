@@ -21,20 +21,20 @@ from spielbaum.support.options import File, option
 
 @dataclass(frozen=True)
 class InstantPlayer(Player, ABC):
-    """It does not look ahead, and so needs no clock."""
+    """A player that does not look ahead, and so needs no clock."""
 
     def limits(self, seconds: float | None) -> Limits:
         return Limits()
 
 
 class StochasticEngine(Engine):
-    """Gives each move a chance, and draws one."""
+    """An engine that gives each move a probability, and draws one."""
 
     def __init__(self, seed: int) -> None:
-        self._chance = random.Random(seed)
+        self._random = random.Random(seed)
 
     def new_game(self, seed: int) -> None:
-        self._chance.seed(seed)
+        self._random.seed(seed)
 
     def draw(
         self,
@@ -43,11 +43,15 @@ class StochasticEngine(Engine):
         details: Sequence[Mapping[str, float]],
         heat: Mapping[str, float],
     ) -> Analysis:
-        """`weights` and `details` are in the order of the moves. Analysis names the likeliest."""
-        moves, total = request.position.moves, sum(weights)
+        """Draw a move by its weight, or name the likeliest if the request is thorough.
+
+        `weights` and `details` are in the order of the position's moves.
+        """
+        moves = request.position.moves
+        total = sum(weights)
         order = sorted(range(len(moves)), key=lambda index: -weights[index])
         if not request.thorough:
-            drawn = self._chance.choices(range(len(moves)), weights)[0]
+            drawn = self._random.choices(range(len(moves)), weights)[0]
             order.sort(key=lambda index: index != drawn)
         rows = (
             MoveValue(moves[i], None, None, {**details[i], "chance": weights[i] / total})
@@ -57,11 +61,12 @@ class StochasticEngine(Engine):
 
 
 class LearningEngine(StochasticEngine):
-    """A learner at work."""
+    """An engine that plays by its store, and adds to that if it `learns`."""
 
     def __init__(self, store: Store, learns: bool, seed: int) -> None:
         super().__init__(seed)
-        self.store, self._learns = store, learns
+        self.store = store
+        self._learns = learns
 
     def game_over(self, position: Position, sides: Sequence[int]) -> None:
         if self._learns and position.over:
@@ -79,7 +84,7 @@ class LearningEngine(StochasticEngine):
         return other is self or bool(mine and theirs and mine.samefile(theirs))
 
     def facts(self) -> dict[str, int]:
-        """Figures about what it has learnt."""
+        """Return figures about what it has learnt."""
         return {"games": self.store.games()}
 
     def close(self) -> None:
@@ -88,6 +93,8 @@ class LearningEngine(StochasticEngine):
 
 @dataclass(frozen=True)
 class Learner(InstantPlayer, ABC):
+    """A player with a store, which it changes only if it `learns`."""
+
     store: str | None = option(None, File(), "its memory, if not the file in your data folder")
     learns: bool = False
 
@@ -106,7 +113,7 @@ class Learner(InstantPlayer, ABC):
     def engine(self, game: Game, seed: int, threads: int = 1) -> LearningEngine: ...
 
     def open_store(self, game: Game, learner: str) -> Store:
-        """Only a player that is to learn creates a file."""
+        """Open its store. Only a player that is to learn creates a file."""
         if self.store:
             path = typed_path(self.store)
             if not (self.learns or _has_content(path)):

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from spielbaum.core.game import Game, Position
-from spielbaum.core.protocol import MOVE, State, TwoPlayerRules
+from spielbaum.core.protocol import MOVE, Rules, State
 from spielbaum.native import Array, bind, blanks, clone, kernel
 from spielbaum.players.learner import Learner, LearningEngine
 from spielbaum.players.store import Entry
@@ -23,16 +23,15 @@ from spielbaum.support.options import Choice, option
 
 MOST_POSITIONS = 50_000
 _MOST_BYTES = 2**27
-# Beads for each colour on a side's first turns; and what a loss, a draw and a win add.
+# The beads of each colour on a side's first turns. Later turns have one.
 _FIRST_BEADS = {"menace": (4, 3, 2), "punish": ()}
+# The beads that a game adds, by its points.
 _REWARDS = {"menace": {0: -1, 0.5: 1, 1: 3}, "punish": {0: -1, 0.5: 0, 1: 0}}
 
 
 @kernel
-def list_children(
-    game: TwoPlayerRules, state: State, children: Array, moves: Array, keys: Array
-) -> int:
-    """The last of `keys` is that of the state itself."""
+def list_children(game: Rules, state: State, children: Array, moves: Array, keys: Array) -> int:
+    """Write a state's moves, children and their keys, with its own key last. Return the count."""
     count = game.moves(state, moves)
     for index in range(count):
         game.copy(children[index], state)
@@ -43,6 +42,8 @@ def list_children(
 
 
 class Box(NamedTuple):
+    """Whose box a position is, and on which of that side's turns it first comes up."""
+
     side: int
     turn: int
 
@@ -51,26 +52,36 @@ class BoxIndex:
     """All the boxes that a game needs. A position with one move needs none."""
 
     def __init__(self, game: Game) -> None:
-        self._rules = rules = game.rules
-        start, size = game.begin().state(), rules.max_moves
-        self._buffers = blanks(start, size), np.zeros(size, MOVE), np.zeros(size + 1, np.int64)
-        self._list = bind(list_children, rules).compiled(start, *self._buffers)
+        self._game = game
+        start = game.begin().state()
+        size = game.rules.max_moves
+        self._children = blanks(start, size)
+        self._keys = np.zeros(size + 1, np.int64)
+        self._buffers = self._children, np.zeros(size, MOVE), self._keys
+        self._list_children = bind(list_children, game.rules).compiled(start, *self._buffers)
 
     def colours(self, state: State) -> tuple[str, list[str]]:
-        """A position's box, and the colour of each of its moves."""
-        count, keys = self._list(state, *self._buffers), self._buffers[2]
-        return str(keys[-1]), [str(key) for key in keys[:count].tolist()]
+        """Return a position's box, and the colour of each of its moves."""
+        count = self._list_children(state, *self._buffers)
+        return str(self._keys[-1]), [str(key) for key in self._keys[:count].tolist()]
 
-    def boxes(self, game: Game) -> dict[str, Box]:
+    def boxes(self) -> dict[str, Box]:
+        """Find every box, by a breadth-first search of the whole game."""
+        game = self._game
         start = game.begin().state()
         limit = min(MOST_POSITIONS, _MOST_BYTES // start.dtype.itemsize)
-        boxes, seen, waiting = {}, set[str](), deque([(start, (0, 0))])
+        boxes = {}
+        seen: set[str] = set()
+        waiting = deque(
+            [(start, (0, 0))]
+        )  # Each state comes with the turns that each side has had.
         while waiting:
             state, turns = waiting.popleft()
-            (box, colours), side = self.colours(state), int(self._rules.to_move(state))
+            box, colours = self.colours(state)
+            side = int(game.rules.to_move(state))
             if len(colours) > 1:
                 boxes[box] = Box(side, turns[side])
-            for colour, child in zip(colours, self._buffers[0], strict=False):
+            for colour, child in zip(colours, self._children, strict=False):
                 if colour not in seen:
                     seen.add(colour)
                     waiting.append((clone(child), (turns[0] + 1 - side, turns[1] + side)))
@@ -81,7 +92,7 @@ class BoxIndex:
 
 @functools.cache
 def _boxes_of(game: Game) -> dict[str, Box]:
-    return BoxIndex(game).boxes(game)
+    return BoxIndex(game).boxes()
 
 
 @dataclass(frozen=True)
@@ -97,7 +108,8 @@ class Matchbox(Learner):
 
 class _MatchboxEngine(LearningEngine):
     def __init__(self, player: Matchbox, game: Game, seed: int) -> None:
-        self._game, self._index, self._boxes = game, BoxIndex(game), _boxes_of(game)
+        self._index = BoxIndex(game)
+        self._boxes = _boxes_of(game)
         store = player.open_store(game, f"matchbox:{player.scheme or 'menace'}")
         super().__init__(store, player.learns, seed)
         self._scheme = store.learner.partition(":")[2]
@@ -108,7 +120,8 @@ class _MatchboxEngine(LearningEngine):
     def answer(self, request: SearchRequest) -> Analysis:
         position = request.position
         box, colours = self._index.colours(position.state())
-        beads, sharing = self._beads(box, colours), Counter(colours)
+        beads = self._beads(box, colours)
+        sharing = Counter(colours)
         weights = [beads[colour] / sharing[colour] for colour in colours]
         details = [{"beads": beads[colour]} for colour in colours]
         heat = {move: beads[colour] for move, colour in zip(position.moves, colours, strict=True)}
@@ -119,7 +132,8 @@ class _MatchboxEngine(LearningEngine):
             box, colours = self._index.colours(before.state())
             if before.to_move not in sides or len(colours) == 1:
                 continue
-            drawn, beads = colours[before.moves.index(move)], self._beads(box, colours)
+            drawn = colours[before.moves.index(move)]
+            beads = self._beads(box, colours)
             change = _REWARDS[self._scheme][position.points(before.to_move)]
             changes = {drawn: max(change, -beads[drawn])}
             if sum(beads.values()) + changes[drawn] == 0:  # An empty box is filled as at first.
@@ -138,5 +152,6 @@ class _MatchboxEngine(LearningEngine):
         return counts[turn] if turn < len(counts) else 1
 
     def _beads(self, box: str, colours: list[str]) -> dict[str, int]:
-        changes, first = self.store.entries(box), self._first_beads(box)
+        changes = self.store.entries(box)
+        first = self._first_beads(box)
         return {colour: first + changes.get(colour, Entry()).score for colour in colours}

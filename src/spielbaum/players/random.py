@@ -20,10 +20,10 @@ class RandomPlayer(SearchingPlayer):
 
 class _RandomEngine(Engine):
     def __init__(self, seed: int) -> None:
-        self._chance = random.Random(seed)
+        self._random = random.Random(seed)
 
     def new_game(self, seed: int) -> None:
-        self._chance.seed(seed)
+        self._random.seed(seed)
 
     def answer(self, request: SearchRequest) -> Analysis:
-        return choice_of(request, self._chance.choice(request.position.moves))
+        return choice_of(request, self._random.choice(request.position.moves))

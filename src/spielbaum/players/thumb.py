@@ -12,6 +12,8 @@ Cell = tuple[int, int]
 
 
 class Weights(NamedTuple):
+    """The terms of a cell's rating."""
+
     neighbour: float = 4.4  # The cell's place: for each of its two to four neighbours.
     # A cell below five races against its strongest enemy neighbour.
     held: float = 0.4  # For each unit that it holds.
@@ -30,8 +32,12 @@ class Weights(NamedTuple):
 
 
 class _Board:
+    """A position as the side to move sees it."""
+
     def __init__(self, position: Position, weights: Weights) -> None:
-        rules, state, sign = position.game.rules, position.state(), 1 - 2 * position.to_move
+        rules = position.game.rules
+        state = position.state()
+        sign = 1 - 2 * position.to_move
         self._weights = weights
         # The mover's counts are positive.
         self._counts = {
@@ -41,7 +47,7 @@ class _Board:
         self._enemies = {cell for cell, count in self._counts.items() if count < 0}
 
     def ratings(self) -> list[float]:
-        """Of the mover's cells, in the order of its moves."""
+        """Return the ratings of the mover's cells, in the order of its moves."""
         return [
             self._weights.neighbour * len(self._beside({cell}))
             + (self._rate_five(cell) if count == FULL else self._rate_race(cell))
@@ -55,7 +61,9 @@ class _Board:
         return reached & self._counts.keys()
 
     def _rate_race(self, cell: Cell) -> float:
-        weights, count, beside = self._weights, self._counts[cell], self._beside({cell})
+        weights = self._weights
+        count = self._counts[cell]
+        beside = self._beside({cell})
         enemies = beside & self._enemies
         rival = max((-self._counts[each] for each in enemies), default=0)
         rating = weights.held * count
@@ -68,11 +76,13 @@ class _Board:
         return rating
 
     def _rate_five(self, cell: Cell) -> float:
-        weights, group = self._weights, {cell}
+        weights = self._weights
+        group = {cell}  # The fives that explode together.
         while more := self._beside(group) & self._fives - group:
             group |= more
         blast = group | self._beside(group)
-        captured, remaining = blast & self._enemies, self._enemies & self._fives - blast
+        captured = blast & self._enemies
+        remaining = (self._enemies & self._fives) - blast
         return (
             weights.burst
             + weights.duel * bool(group & self._enemies)
@@ -98,5 +108,6 @@ class _Thumb(StochasticEngine):
     def answer(self, request: SearchRequest) -> Analysis:
         ratings = _Board(request.position, Weights()).ratings()
         heat = dict(zip(request.position.moves, ratings, strict=True))
-        weights = [float(rating == max(heat.values())) for rating in heat.values()]
-        return self.draw(request, weights, [{"rating": each} for each in heat.values()], heat)
+        highest = max(ratings)
+        weights = [float(rating == highest) for rating in ratings]
+        return self.draw(request, weights, [{"rating": each} for each in ratings], heat)

@@ -23,7 +23,7 @@ log = logging.getLogger("spielbaum")
 
 
 class Limits(NamedTuple):
-    """Thinking ends at the first of these. With none, it goes on until it is stopped."""
+    """Thinking ends at the first of these limits. With none, it goes on until it is stopped."""
 
     seconds: float | None = None
     nodes: int | None = None
@@ -53,22 +53,24 @@ class Clocks(NamedTuple):
 
 @dataclass(frozen=True)
 class MoveValue:
+    """What a player makes of one move."""
+
     move: str
     value: float | None
-    """From -1 to 1, for the side that makes the move. None if the player has no opinion."""
+    """It runs from -1 to 1 for the side that moves, and is None if the player has no opinion."""
     result: Result | None = None
-    """Set once it is proven."""
+    """It is set once it is proven."""
     details: Mapping[str, float] = field(default_factory=dict)
     """The player's own figures, such as `visits`."""
 
     @property
     def plies(self) -> int | None:
-        """For a win or loss, the moves of both sides until the end, this one included."""
+        """The moves of both sides until a proven win or loss, this one included."""
         return int(self.details["plies"]) if "plies" in self.details else None
 
 
-def merit(move: MoveValue) -> tuple[int, float]:
-    """Higher is better. A win or loss of unknown length is longer than the known ones."""
+def preference(move: MoveValue) -> tuple[int, float]:
+    """Return a key that is higher for a better move. An unknown length counts as the longest."""
     plies = move.plies or math.inf
     if move.result == "win":
         return 3, -plies
@@ -78,8 +80,8 @@ def merit(move: MoveValue) -> tuple[int, float]:
 
 
 def best_first(moves: Iterable[MoveValue]) -> tuple[MoveValue, ...]:
-    """The quickest win first, and the quickest loss last. Equal moves keep their order."""
-    return tuple(sorted(moves, key=merit, reverse=True))
+    """Sort moves from the quickest win to the quickest loss. Equal moves keep their order."""
+    return tuple(sorted(moves, key=preference, reverse=True))
 
 
 @dataclass(frozen=True)
@@ -95,6 +97,7 @@ class Analysis:
     heat: Mapping[str, float] = field(default_factory=dict, repr=False)
     """A number for some of the board's points, from players that think in such terms."""
     _line: tuple[int, ...] = field(default=(), repr=False)
+    """The expected play, in the rules' own numbering."""
 
     @property
     def best(self) -> str:
@@ -127,9 +130,9 @@ class SearchRequest:
     position: Position
     limits: Limits
     cancel: StopFlag
-    """Set when the answer is wanted at once."""
+    """It is set when the answer is wanted at once."""
     stop: StopFlag
-    """Set with `cancel`, and also when the time is up."""
+    """It is set with `cancel`, and also when the time is up."""
     thorough: bool
     """Whether every move's value is wanted, or only a move to play."""
     report: Callable[[Analysis], None] | None
@@ -142,19 +145,20 @@ class SearchRequest:
         return time.perf_counter() - self.began
 
     def has_used(self, share: float) -> bool:
-        """Whether it is under a clock, and this share of the usual time has gone."""
-        usual, most = self.limits.seconds, self.limits.most_seconds
-        return usual is not None and most is not None and self.seconds >= share * usual
+        """Return whether it is under a clock, and this share of the usual time has gone."""
+        if self.limits.seconds is None or self.limits.most_seconds is None:
+            return False
+        return self.seconds >= share * self.limits.seconds
 
 
 class Engine(ABC):
-    """A player at work. It is compiled on creation, and serves one game after another."""
+    """A player's compiled search and its buffers. It serves one game after another."""
 
     manages_time = False
     """Whether it decides for itself when a move under a clock has had enough."""
 
     def time_limit(self, limits: Limits) -> float | None:
-        """The seconds after which it is told to stop."""
+        """Return the seconds after which it is told to stop."""
         return limits.most_seconds if self.manages_time and limits.most_seconds else limits.seconds
 
     def think(
@@ -167,7 +171,7 @@ class Engine(ABC):
         report: Callable[[Analysis], None] | None = None,
         clocks: Clocks | None = None,
     ) -> Analysis:
-        """There is always an answer, however soon `cancel` is set."""
+        """Search a position. There is always an answer, however soon `cancel` is set."""
         cancel = StopFlag() if cancel is None else cancel
         stop = cancel.child()
         request = SearchRequest(position, limits, cancel, stop, thorough, report, clocks)
@@ -188,7 +192,7 @@ class Engine(ABC):
         """Think until a limit of nodes or depth, or until the request's flag is set."""
 
     def fallback(self, request: SearchRequest) -> Analysis:
-        """The answer if the game has outgrown its board."""
+        """Return the answer for a search in which the game has outgrown its board."""
         return choice_of(request, request.position.moves[0])
 
     @abstractmethod
@@ -196,9 +200,10 @@ class Engine(ABC):
         """Forget the last game."""
 
     def game_over(self, position: Position, sides: Sequence[int]) -> None:  # noqa: B027
-        """A chance to learn from a finished game, in which this engine played `sides`."""
+        """Learn from a finished game in which this engine played `sides`, if it can."""
 
     def shares_memory_with(self, other: "Engine") -> bool:
+        """Return whether whatever one of the two learns, the other learns too."""
         return False
 
     def close(self) -> None:  # noqa: B027
@@ -206,7 +211,7 @@ class Engine(ABC):
 
 
 def choice_of(request: SearchRequest, move: str) -> Analysis:
-    """An answer that gives no reasons."""
+    """Return an answer that names a move and gives no values."""
     ordered = sorted(request.position.moves, key=lambda each: each != move)
     moves = tuple(MoveValue(each, None) for each in ordered)
     return Analysis(request.position, moves, 0, 0, request.seconds)
@@ -214,7 +219,7 @@ def choice_of(request: SearchRequest, move: str) -> Analysis:
 
 @dataclass(frozen=True)
 class Player(Strategy, ABC):
-    """A way to choose moves in a two-player game."""
+    """A way to choose moves in a two-player game, with its options. Its `Engine` does the work."""
 
     needs = TWO_SIDES
     node_unit: ClassVar[str | None] = None
@@ -241,16 +246,18 @@ class Player(Strategy, ABC):
         return False
 
     def learning(self) -> Self:
-        """The same player, allowed to change its memory if it has one."""
+        """Return the same player, allowed to change its memory if it has one."""
         return self
 
     @abstractmethod
     def engine(self, game: Game, seed: int, threads: int = 1) -> Engine:
-        """Allocate and compile."""
+        """Allocate the buffers and compile the search for a game."""
 
 
 @dataclass(frozen=True)
 class SearchingPlayer(Player, ABC):
+    """A player whose effort can also be limited by nodes and by depth."""
+
     node_unit: ClassVar[str | None] = "positions"
     nodes: int | None = option(None, COUNT, "stop after this many positions or simulations")
     depth: int | None = option(None, Number(1, DEEPEST), "stop at this many moves ahead")

@@ -11,17 +11,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spielbaum.arena.elo import Pairs, games_in
+from spielbaum.arena.elo import Pairs, games_in, points_in
 from spielbaum.native import Array
 from spielbaum.support.statistics import Z
 
-_ELO = 400 / math.log(10)  # For each unit of log-odds.
-_IMAGINED_GAMES = 0.5  # Drawn, in each pairing, so that a clean sweep has a finite rating.
-_IMAGINED_VARIANCE = 0.5  # Of a win and a loss, so that equal results do not pass for certainty.
+_ELO = 400 / math.log(10)  # A unit of log-odds is so many Elo.
+_IMAGINED_GAMES = 0.5  # Each pairing gets so many draws, so that a sweep has a finite rating.
+_IMAGINED_VARIANCE = 0.5  # A win and a loss add this, so equal results are not certainty.
 
 
 class JointRating(NamedTuple):
-    """Against the mean of all rated players, with a 95% interval."""
+    """A player's lead over the mean of all rated players, with its 95% interval."""
 
     elo: float
     elo_low: float
@@ -29,7 +29,7 @@ class JointRating(NamedTuple):
 
 
 def fit(results: Mapping[tuple[int, int], Pairs]) -> dict[int, JointRating]:
-    """From the first player's points in each pairing. Only the largest linked group is rated."""
+    """Rate the largest linked group of players, from the first one's points in each pairing."""
     players = _largest_group(list(results))
     if not players:
         return {}
@@ -47,20 +47,23 @@ def _largest_group(pairings: list[tuple[int, int]]) -> list[int]:
 
 
 class _Model:
-    """Strengths are in log-odds, and add up to zero."""
+    """The likelihood of the results. Strengths are in log-odds, and add up to zero."""
 
     def __init__(self, results: Mapping[tuple[int, int], Pairs], players: list[int]) -> None:
-        self._results, self._each = list(results.values()), np.eye(len(players))
-        place = {player: index for index, player in enumerate(players)}
-        self._leads = np.array([self._each[place[a]] - self._each[place[b]] for a, b in results])
-        points = [sum(sum(pair) * n for pair, n in pairs.items()) for pairs in self._results]
+        self._results = list(results.values())
+        self._identity = np.eye(len(players))
+        unit = dict(zip(players, self._identity, strict=True))
+        # Times the strengths, this gives the first player's lead in each pairing.
+        self._leads = np.array([unit[a] - unit[b] for a, b in results])
         self._games = np.array(list(map(games_in, self._results))) + _IMAGINED_GAMES
-        self._points = np.array(points) + _IMAGINED_GAMES / 2
+        self._points = np.array(list(map(points_in, self._results))) + _IMAGINED_GAMES / 2
 
     def ratings(self) -> list[JointRating]:
-        best = self._likeliest(np.zeros(len(self._each)))
-        inverse = np.linalg.pinv(self._weighted(self._variances(best)), rtol=1e-10, hermitian=True)
-        sandwich = inverse @ self._weighted(self._observed_variances(best)) @ inverse
+        best = self._likeliest(np.zeros(len(self._identity)))
+        inverse = np.linalg.pinv(
+            self._information(self._variances(best)), rtol=1e-10, hermitian=True
+        )
+        sandwich = inverse @ self._information(self._observed_variances(best)) @ inverse
         ratings = []
         for player, strength in enumerate(best):
             scale = sandwich[player, player] / inverse[player, player]
@@ -70,13 +73,13 @@ class _Model:
         return ratings
 
     def _bound(self, best: Array, player: int, step: Array, scale: float) -> float:
-        """How far one strength can go, as the others follow, before the results rule it out."""
+        """Return how far one strength can go, as the others follow, until it is ruled out."""
         from scipy.optimize import brentq
 
-        limit = self._misfit(best) + scale * Z**2 / 2
+        limit = self._loss(best) + scale * Z**2 / 2
 
         def excess(steps: float) -> float:
-            return self._misfit(self._likeliest(best + steps * step, fixed=player)) - limit
+            return self._loss(self._likeliest(best + steps * step, fixed=player)) - limit
 
         far = 1.0
         while excess(far) < 0:
@@ -84,26 +87,27 @@ class _Model:
         return float(best[player] + brentq(excess, 0, far, xtol=1e-3) * step[player])
 
     def _likeliest(self, start: Array, fixed: int | None = None) -> Array:
+        """Return the likeliest strengths. That of the player `fixed` stays as it is in `start`."""
         from scipy.linalg import null_space
         from scipy.optimize import minimize
 
-        held = [np.ones(len(start))] + ([] if fixed is None else [self._each[fixed]])
+        held = [np.ones(len(start))] + ([] if fixed is None else [self._identity[fixed]])
         free = null_space(held)
         if not free.size:
             return start
         found = minimize(
-            lambda shift: self._misfit(start + free @ shift),
+            lambda shift: self._loss(start + free @ shift),
             np.zeros(free.shape[1]),
             jac=lambda shift: free.T @ self._gradient(start + free @ shift),
             hess=lambda shift: (
-                free.T @ self._weighted(self._variances(start + free @ shift)) @ free
+                free.T @ self._information(self._variances(start + free @ shift)) @ free
             ),
             method="trust-exact",
         )
         return np.asarray(start + free @ found.x)
 
-    def _misfit(self, strengths: Array) -> float:
-        """The negative log-likelihood."""
+    def _loss(self, strengths: Array) -> float:
+        """Return the negative log-likelihood."""
         leads = self._leads @ strengths
         return float(self._games @ np.logaddexp(0, leads) - self._points @ leads)
 
@@ -114,7 +118,7 @@ class _Model:
         return np.asarray((self._games * self._scores(strengths) - self._points) @ self._leads)
 
     def _variances(self, strengths: Array) -> Array:
-        """Of each pairing's points, if its games were coin tosses."""
+        """Return the variance of each pairing's points, if its games were coin tosses."""
         scores = self._scores(strengths)
         return np.asarray(self._games * scores * (1 - scores))
 
@@ -127,5 +131,6 @@ class _Model:
         ratios = (np.array(squares) + _IMAGINED_VARIANCE) / (expected + _IMAGINED_VARIANCE)
         return np.asarray(expected * ratios)
 
-    def _weighted(self, weights: Array) -> Array:
+    def _information(self, weights: Array) -> Array:
+        """Return the information matrix for these variances of the pairings."""
         return np.asarray(self._leads.T @ (weights[:, None] * self._leads))

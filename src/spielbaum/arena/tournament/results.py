@@ -16,9 +16,11 @@ COLUMNS = "player", "elo", "elo_low", "elo_high", "games", "wins", "draws", "los
 
 @dataclass(frozen=True)
 class PlayerStanding:
+    """One player's row of the standings."""
+
     player: str
     elo: float | None
-    """Against the mean of all, with a 95% interval. None if no rated game links it to them."""
+    """Its lead over the mean of all, or None if no rated game links it to them."""
     elo_low: float | None
     elo_high: float | None
     games: int
@@ -29,10 +31,12 @@ class PlayerStanding:
 
 @dataclass(frozen=True)
 class TournamentResult:
+    """A tournament's standings, and the matches that they rest on."""
+
     standings: tuple[PlayerStanding, ...]
-    """The strongest first."""
+    """The strongest player comes first."""
     matches: Mapping[tuple[str, str], MatchResult] = field(repr=False)
-    """By its players A and B. One with a `failure` counts for nothing."""
+    """Each match, by its players A and B. One with a `failure` counts for nothing."""
     seed: int
     folder: Path
 
@@ -42,12 +46,13 @@ class TournamentResult:
         scores = {}
         for (a, b), match in self.matches.items():
             if not match.failure:
-                scores[a, b], scores[b, a] = match.score, 1 - match.score
+                scores[a, b] = match.score
+                scores[b, a] = 1 - match.score
         names = [each.player for each in self.standings]
         return [[scores.get((row, column)) for column in names] for row in names]
 
     def save(self, file: FileName) -> None:
-        """The standings and the cross table, as CSV."""
+        """Write the standings and the cross table as CSV."""
         require_csv(Path(file))
         out = io.StringIO()
         writer = csv.writer(out)
@@ -66,24 +71,24 @@ def require_csv(path: Path) -> None:
 
 
 def _as_text(name: str) -> str:
-    """A spreadsheet would take some names of players' files for formulas."""
+    """Quote the name of a player's file if a spreadsheet would take it for a formula."""
     return f"'{name}" if name.startswith(tuple("=+-@\t\r")) else name
 
 
 def sum_up(
     names: Sequence[str], matches: Mapping[tuple[int, int], Match], seed: int, folder: Path
 ) -> TournamentResult:
+    """Rate the players from their matches, which are keyed by the players' indices."""
     results = {key: match.result() for key, match in matches.items() if match.finished_games}
     rated = {key: result for key, result in results.items() if not result.failure}
     ratings = bradley_terry.fit({key: matches[key].counted_pairs() for key in rated})
     standings = []
     for player, name in enumerate(names):
-        tallies = [
-            (result.wins, result.draws, result.losses)[:: 1 if a == player else -1]
-            for (a, b), result in rated.items()
-            if player in (a, b)
-        ]
-        wins, draws, losses = map(sum, zip((0, 0, 0), *tallies, strict=True))
+        as_a = [result for (a, _), result in rated.items() if a == player]
+        as_b = [result for (_, b), result in rated.items() if b == player]
+        wins = sum(each.wins for each in as_a) + sum(each.losses for each in as_b)
+        draws = sum(each.draws for each in as_a + as_b)
+        losses = sum(each.losses for each in as_a) + sum(each.wins for each in as_b)
         elo, low, high = ratings.get(player, (None, None, None))
         games = wins + draws + losses
         standings.append(PlayerStanding(name, elo, low, high, games, wins, draws, losses))

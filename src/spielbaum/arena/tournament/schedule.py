@@ -24,13 +24,16 @@ def pairings(players: int, gauntlet: bool) -> list[tuple[int, int]]:
 
 
 class Tournament:
-    """`settings` names all the players. Every pairing plays the same openings."""
+    """A match for each pairing of the players in `settings`, all from the same openings."""
 
     def __init__(self, settings: MatchSettings, gauntlet: bool, folder: Path) -> None:
-        self._settings, self._gauntlet, self._folder = settings, gauntlet, folder
+        self._settings = settings
+        self._gauntlet = gauntlet
+        self._folder = folder
         self._matches: dict[tuple[int, int], Match] = {}
 
     def run(self, executor: Executor, report: Callable[[WorkDone], None]) -> TournamentResult:
+        """Play the games that the folder lacks. Ctrl-C raises `Interrupted` with the result."""
         each_game = self._settings.each_game
         for player in each_game.players:
             executor.warm_up(MatchWorker, each_game._replace(players=(player,)))

@@ -12,18 +12,21 @@ from spielbaum.support.errors import InputError, quote, unknown
 from spielbaum.support.options import Number, parse_settings, require
 
 MOST_RANGES = 8
-_DIGITS = 3  # Of the range's own scale. No number of games tells finer values apart.
+_DIGITS = 3  # Values keep so many digits, since no number of games tells finer ones apart.
 
 
 class Range(NamedTuple):
+    """The values that one option may take."""
+
     key: str
     low: float
     high: float
 
     def value_at(self, place: float) -> float:
-        """`place` runs from 0 to 1. Small values lie further apart where the range spans scales."""
+        """Return the value at a place from 0 to 1. A wide range gives small values more room."""
         if self.low > 0 and self.high >= 10 * self.low:
-            value = scale = self.low * math.pow(self.high / self.low, place)
+            value = self.low * math.pow(self.high / self.low, place)
+            scale = value
         else:
             scale = self.high - self.low
             value = self.low + scale * (place**2 if self.low == 0 else place)
@@ -34,8 +37,10 @@ class Range(NamedTuple):
 
 
 class SearchSpace(NamedTuple):
+    """The settings of a player to choose from. Each is a point of the unit cube."""
+
     untuned: Player
-    """With the defaults of the options that have a range."""
+    """The player with the defaults of the options that have a range."""
     ranges: tuple[Range, ...]
 
     def values_at(self, point: Sequence[float]) -> dict[str, float]:
@@ -47,12 +52,14 @@ class SearchSpace(NamedTuple):
 
 
 def read_space(spec: str, game: Game) -> SearchSpace:
+    """Read a player of which some options are written `LOW..HIGH`."""
     if not isinstance(spec, str):
         raise InputError("`tune` needs a player's name with its ranges, as text.")
     name, options = split_file_name(spec) or spec.partition(":")[::2]
     if name.strip().lower().partition("/")[0] in ("ugi", "codingame"):
         raise InputError("An outside engine has no options that `tune` could set.")
-    player, settings = catalog.player(name, game), parse_settings(options)
+    player = catalog.player(name, game)
+    settings = parse_settings(options)
     spans = {key: text for key, text in settings.items() if ".." in text and "/" not in text}
     if not 1 <= len(spans) <= MOST_RANGES:
         raise InputError(

@@ -1,4 +1,4 @@
-"""Duels between settings of one player, and then a match that owes nothing to their luck."""
+"""Duels between settings of one player, and then a fresh match that rates the best of them."""
 
 import dataclasses
 import functools
@@ -20,36 +20,44 @@ from spielbaum.searches.player import Player
 
 
 class TuningProgress(NamedTuple):
+    """The games so far and in all, with those of the confirmation, and the best player so far."""
+
     done: int
     total: int
-    """Games, with those of the confirmation."""
     best: str
 
 
 @dataclass(frozen=True)
 class TuningResult:
+    """The best settings that were found, and their rating."""
+
     best: str
     """The tuned player, as commands take it."""
     values: dict[str, float]
     against: str
     elo: float | None
-    """The lead of `best` in fresh games, with its 95% interval. None if none was rated."""
+    """The lead of `best` in fresh games, or None if none was rated. Its interval is at 95%."""
     elo_low: float | None
     elo_high: float | None
     games: int
-    """Those that were played to choose it."""
+    """How many games were played to choose it."""
     seed: int
     confirmation: MatchResult | None = field(repr=False)
 
 
 class Tuner:
-    """`confirmation` is the last match, with the untuned player in the place of the tuned one."""
+    """It plays the duels, and then the `confirmation`.
+
+    The settings of that match name the untuned player in the place of the tuned one.
+    """
 
     def __init__(self, space: SearchSpace, games: int, confirmation: MatchSettings) -> None:
-        self._space, self._confirmation = space, confirmation
+        self._space = space
+        self._confirmation = confirmation
         self._tuning = dataclasses.replace(confirmation, games=games + games % 2, folder=None)
         self._model = StrengthModel(len(space.ranges), confirmation.each_game.seed)
-        self._lock, self._done = threading.Lock(), 0
+        self._lock = threading.Lock()
+        self._done = 0
 
     def run(self, executor: Executor, report: Callable[[TuningProgress], None]) -> TuningResult:
         def tick(confirmed: int = 0) -> None:
@@ -83,12 +91,12 @@ class Tuner:
         return self._space.player_at(self._model.best().tolist())
 
     def _on_fresh_games(self) -> MatchSettings:
-        """With another seed, and from where the tuning has left the book."""
-        each_game, openings = self._confirmation.each_game, self._confirmation.openings
+        """Return the confirmation, with another seed and with openings that no duel has used."""
+        each_game = self._confirmation.each_game
         fresh = each_game._replace(
             players=(self._best(), each_game.players[1]), seed=each_game.seed + 1
         )
-        later = dataclasses.replace(openings, skipped=self._tuning.pairs)
+        later = dataclasses.replace(self._confirmation.openings, skipped=self._tuning.pairs)
         return dataclasses.replace(self._confirmation, each_game=fresh, openings=later)
 
     def _result(self, match: MatchResult | None) -> TuningResult:

@@ -11,6 +11,8 @@ _REAR = (1 << 24) - 1  # Ranks 1 to 3.
 
 
 class Field(NamedTuple):
+    """The terms of a point's potential."""
+
     unguarded: float = 10.0  # For each hen that a fox could jump from the point.
     line: float = 1.5  # For each open line from it.
     near_stall: float = 2.0  # For each rank nearer the stall,
@@ -23,7 +25,9 @@ class Field(NamedTuple):
 
 @kernel
 def potential(field: Field, hens: int, empty: int, point: int) -> float:
-    here, rank = 1 << point, point >> 3
+    """Return how much a fox would like to stand on a point."""
+    here = 1 << point
+    rank = point >> 3
     around = neighbours(here, 8)
     value = field.unguarded * popcount(landings(here, hens, empty))
     value += field.line * popcount(around & empty)
@@ -35,22 +39,27 @@ def potential(field: Field, hens: int, empty: int, point: int) -> float:
 
 @kernel
 def pull(field: Field, hens: int, empty: int, point: int) -> float:
-    """The strongest potential that a fox on this point can reach, less the way there."""
+    """Return the strongest potential that a fox on this point can reach, less the way there."""
     empty |= 1 << point
-    strongest, distance = potential(field, hens, empty, point), 0
-    reached = ring = 1 << point
+    strongest = potential(field, hens, empty, point)
+    distance = 0
+    ring = 1 << point  # The points at that distance.
+    reached = ring
     while ring:
-        ring, distance = neighbours(ring, 8) & empty & ~reached, distance + 1
+        ring = neighbours(ring, 8) & empty & ~reached
+        distance += 1
         reached |= ring
         points = ring
         while points:
             value = potential(field, hens, empty, lowest_bit(points)) - field.fading * distance
-            strongest, points = max(strongest, value), points & points - 1
+            strongest = max(strongest, value)
+            points &= points - 1
     return strongest
 
 
 @kernel
 def rate_fox_move(field: Field, before: State, after: State, move: int) -> float:
+    """Return what a fox's move gains in pull, in hens eaten and in foxes on the board."""
     hens, _, empty = sets_of(before)
     rating = -pull(field, hens, empty, move >> 6)
     hens, foxes, empty = sets_of(after)

@@ -27,16 +27,18 @@ GAMES_FOR_LEVEL = {1: 0, 2: 25, 3: 50}
 _LEVEL_SEED = 2002
 _TEMPERATURE = 1.5  # A move that is rated this much higher is e times as likely.
 _WINNING = 500.0
-_MOST_SHIFT, _HALF_SHIFT = 6.0, 6  # Experience has a bound, so it never replaces the evaluation.
-_PATTERN_SHIFT, _PATTERN_DOUBT = 6.0, 10
+_MOST_SHIFT = 6.0  # Experience has a bound, so it never replaces the evaluation.
+_HALF_SHIFT = 6  # A position's score of this much gives half of that.
+_PATTERN_DOUBT = 10  # A pattern's mean includes so many imagined uses without a reward.
 
 
 @kernel
 def rate_moves(
     game: FoxAndHens, state: State, after: State, field: Field, slope: Slope, ratings: Array
 ) -> None:
-    """What each move gains, judged by the position that it leaves and by nothing further."""
-    moves, now = scratch(game.max_moves, MOVE), flock_value(game, slope, state)
+    """Write what each move gains, judged by the position that it leaves and by nothing further."""
+    moves = scratch(game.max_moves, MOVE)
+    now = flock_value(game, slope, state)
     for index in range(game.moves(state, moves)):
         copy_record(after, state)
         game.play(after, int(moves[index]))
@@ -78,6 +80,7 @@ class Fh2002(Learner):
 
 @functools.cache
 def _pretrained(game: Game, recall: str, games: int) -> Store:
+    """Return the experience of so many games of self-play, from a fixed seed."""
     trainee = _Fh2002(game, Store(None, Fh2002.name, game), recall, True, _LEVEL_SEED)
     both_sides = dict.fromkeys((0, 1), Agent(trainee))
     for _ in range(games):
@@ -90,14 +93,17 @@ def _pretrained(game: Game, recall: str, games: int) -> Store:
 class _Fh2002(LearningEngine):
     def __init__(self, game: Game, store: Store, recall: str, learns: bool, seed: int) -> None:
         super().__init__(store, learns, seed)
-        self._rules, self._by_pattern = game.rules, recall == "patterns"
-        self._work = game.rules.start(), Field(), Slope(), np.zeros(game.rules.max_moves)
+        self._rules = game.rules
+        self._by_pattern = recall == "patterns"
+        self._ratings = np.zeros(game.rules.max_moves)
+        self._work = game.rules.start(), Field(), Slope(), self._ratings
         self._rate = bind(rate_moves, game.rules).compiled(game.rules.start(), *self._work)
 
     def answer(self, request: SearchRequest) -> Analysis:
-        position, state = request.position, request.position.state()
+        position = request.position
+        state = position.state()
         self._rate(state, *self._work)
-        ratings = self._work[-1][: len(position.moves)].tolist()
+        ratings = self._ratings[: len(position.moves)].tolist()
         entries = self._recall(position, state)
         logits = [
             rating / _TEMPERATURE + self._shift(entry)
@@ -112,7 +118,7 @@ class _Fh2002(LearningEngine):
         return self.draw(request, weights, details, self._heat(state) if request.thorough else {})
 
     def learn(self, position: Position, sides: Sequence[int]) -> None:
-        """Both sides' moves are counted, so it also learns from what an opponent has played."""
+        """Count the moves of both sides, so that it also learns from an opponent."""
         turns = zip(position.turns(), position.numbers, experience.rewards(position), strict=True)
         for (before, move), number, reward in turns:
             state = before.state()
@@ -129,12 +135,13 @@ class _Fh2002(LearningEngine):
         return [self.store.entries(pattern).get("", Entry()) for pattern in patterns]
 
     def _shift(self, entry: Entry) -> float:
+        """Return what experience adds to the logarithm of a move's weight."""
         if self._by_pattern:  # A pattern recurs in good and bad positions, so its mean counts.
-            return _PATTERN_SHIFT * entry.score / (entry.uses + _PATTERN_DOUBT)
+            return _MOST_SHIFT * entry.score / (entry.uses + _PATTERN_DOUBT)
         return _MOST_SHIFT * entry.score / (abs(entry.score) + _HALF_SHIFT)
 
     def _heat(self, state: State) -> dict[str, float]:
-        """The hens' slope, or the foxes' potentials."""
+        """Return the hens' slope, or the foxes' potentials."""
         hens, _, empty = sets_of(state)
         if state.side == HENS:
             return {name: height(self._rules, Slope(), point) for point, name in NAMES.items()}

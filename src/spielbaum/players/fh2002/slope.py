@@ -9,6 +9,8 @@ from spielbaum.native import kernel, lowest_bit, popcount
 
 
 class Slope(NamedTuple):
+    """The terms of the flock's value."""
+
     rank: float = 10.0  # For each rank that a hen has advanced.
     easing: float = -0.7  # Times the rank squared: the rear catches up, so the flock stays closed.
     astray: float = -1.0  # For each file beside the stall's, times the rank.
@@ -26,7 +28,9 @@ class Slope(NamedTuple):
 
 @kernel
 def height(game: FoxAndHens, slope: Slope, point: int) -> float:
-    rank, beside = point >> 3, max(abs((point & 7) - 3) - 1, 0)
+    """Return what a hen on this point is worth."""
+    rank = point >> 3
+    beside = max(abs((point & 7) - 3) - 1, 0)  # The files between her and the stall's.
     value = slope.rank * rank + slope.easing * rank * rank
     if game.stall >> point & 1:
         return value + slope.stall + slope.depth * (rank - 4)
@@ -35,8 +39,11 @@ def height(game: FoxAndHens, slope: Slope, point: int) -> float:
 
 @kernel
 def flock_value(game: FoxAndHens, slope: Slope, state: State) -> float:
+    """Return what a position is worth to the hens."""
     hens, foxes, empty = sets_of(state)
-    steps, value, flock = neighbours(foxes, 8) & empty, 0.0, hens
+    steps = neighbours(foxes, 8) & empty
+    value = 0.0
+    flock = hens
     while flock:
         value += height(game, slope, lowest_bit(flock))
         flock &= flock - 1
@@ -48,9 +55,11 @@ def flock_value(game: FoxAndHens, slope: Slope, state: State) -> float:
 
 @kernel
 def danger(game: FoxAndHens, slope: Slope, hens: int, foxes: int, empty: int) -> float:
-    first = reached = landings(foxes, hens, empty)
+    """Return what the jumps that the foxes have now are worth to the hens."""
+    first = landings(foxes, hens, empty)
     if not first:
         return 0.0
+    reached = first
     while landings(reached, hens, empty) & ~reached:
         reached |= landings(reached, hens, empty)
     spare = popcount(hens) - popcount(game.stall)

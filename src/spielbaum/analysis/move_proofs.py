@@ -1,4 +1,4 @@
-"""Proving the results of a position's moves, and how long each takes, a step at a time."""
+"""Proofs of the results of a position's moves and of their lengths, found a step at a time."""
 
 import time
 from collections.abc import Callable
@@ -12,18 +12,19 @@ from spielbaum.searches.player import DEEPEST, Analysis, Limits
 from spielbaum.searches.solve.solver import can_use_a_network, new_solver
 
 _MEMORY = 32 * 2**20
-_SHALLOW = 4  # So far the mate search is quicker than the solver.
-_LEAST_SECONDS = 0.004  # Of a turn of the solver's.
+_SHALLOW = 4  # Up to this depth the mate search is quicker than the solver.
+_LEAST_SECONDS = 0.004  # The solver's first turn on a move is this long.
 _SOLVERS_REACH = 40  # Random moves until the end. From further away it proves nothing in seconds.
 _OPPOSITE: dict[str, Result] = {"win": "loss", "draw": "draw", "loss": "win"}
 
 
 def is_near_the_end(position: Position) -> bool:
-    """Whether a network's solver may prove what an engine cannot see yet."""
+    """Return whether a network's solver may prove what an engine cannot see yet."""
     game = position.game
     if not (can_use_a_network(game) and shipped(game)):
         return False
-    state, rng = position.state(), new_rng(0)
+    state = position.state()
+    rng = new_rng(0)
     for _ in range(_SOLVERS_REACH):
         move = game.rules.random_move(state, rng)
         if move == NO_MOVE:
@@ -32,24 +33,27 @@ def is_near_the_end(position: Position) -> bool:
     return False
 
 
-class Prover:
-    """A network's solver proves far more than the mate search, but tells no distances.
+class MoveProofs:
+    """The attempts to prove each move of one position.
 
-    So where there is one it finds the results, and the mate search then measures them.
+    A network's solver proves far more than the mate search, but tells no lengths. So where there is
+    one it finds the results, and the mate search then measures them.
     """
 
     def __init__(self, game: Game, seed: int, *, timed: bool) -> None:
-        """The solver stops only by the clock, so it has no part in fixed work."""
+        """The solver stops only by the clock, so it takes part only if the work is `timed`."""
         self._mate_search = MateSearch(game)
         network = shipped(game) if timed and can_use_a_network(game) else None
         self._solver = new_solver(game, network, _MEMORY, seed, 1) if network else None
 
     def begin(self, position: Position, depth: int | None) -> None:
+        """Turn to a new position, and look no further than `depth`."""
         self._mate_search.new_position()
-        self._position, self._deepest = position, depth or DEEPEST
+        self._position = position
+        self._deepest = depth or DEEPEST
         moves = position.numbered_moves()
         self.attempts = {text: Attempt(number) for number, text in moves.items()}
-        self._solving = dict.fromkeys(self.attempts, 0.0)  # Seconds.
+        self._solver_seconds = dict.fromkeys(self.attempts, 0.0)
 
     @property
     def nodes(self) -> int:
@@ -75,7 +79,7 @@ class Prover:
                     self._step(move, stop)
 
     def _unfinished(self) -> list[str]:
-        """The moves that need more work, from the one that has had the least."""
+        """Return the moves that need more work, from the one that has had the least."""
         moves = [
             move
             for move, attempt in self.attempts.items()
@@ -88,10 +92,11 @@ class Prover:
         if not self._solver or attempt.result or attempt.depth < _SHALLOW:
             self._mate_search.step(self._position, attempt, self._deepest, stop)
             return
-        after, began = self._position.play_legal(move), time.perf_counter()
-        limits = Limits(max(self._solving[move], _LEAST_SECONDS))
+        after = self._position.play_legal(move)
+        limits = Limits(max(self._solver_seconds[move], _LEAST_SECONDS))  # Each turn doubles it.
+        began = time.perf_counter()
         attempt.nodes += self._solver.think(after, limits, stop).nodes + 1
-        self._solving[move] += time.perf_counter() - began
+        self._solver_seconds[move] += time.perf_counter() - began
         if result := _OPPOSITE.get(self._solver.verdict):
             moves_again = after.to_move == self._position.to_move
             attempt.result = _OPPOSITE[result] if moves_again else result
