@@ -59,6 +59,13 @@ def test_the_credit_passes_through_a_checkpoint_and_to_the_next_search():
         assert (sorted(authors.split("; ")), moves >= longest) == (["A", "B"], True)
 
 
+def test_the_credit_survives_a_web_pages_no_break_spaces():
+    heading = "# Morpion Solitaire 5D, 1 moves\n# given_author: Zoë\n# given_moves: 1\n"
+    text = f"{heading}(28,28)\n(29,28) - -2\n".replace(" ", "\N{NO-BREAK SPACE}")
+    Path("a.psol").write_text(text, "utf-8")
+    assert (credit_in("a.psol"), sb.load("a.psol").game.variant) == (("Zoë", 1), "5D")
+
+
 @pytest.mark.parametrize("count", ["many", "-1", "1.5", "9" * 5000], ids=lambda text: text[:5])
 def test_a_count_that_is_none_does_not_spoil_a_file(count):
     Path("a.psol").write_text(f"# given_moves: {count}\n(28,28)\n(29,28) - -2\n")

@@ -51,7 +51,7 @@ class SearchResult:
 
     @functools.cached_property
     def games(self) -> tuple[Position, ...]:
-        """The ten best games, no two of them alike up to symmetry. The first is `position`."""
+        """Return the ten best games that differ up to symmetry. The first is `position`."""
         return self._games()
 
     def save(self, file: FileName) -> None:

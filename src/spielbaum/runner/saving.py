@@ -24,7 +24,7 @@ class OutputFiles:
     """The files that the user has named, and one of the search's own in the data folder."""
 
     def __init__(self, game: Game, paths: Sequence[Path], own: Container[Path] = ()) -> None:
-        """Of the `paths`, those that are the search's `own` are replaced without a copy."""
+        """Refuse unfit `paths`. Those that are the search's `own` get no copy when replaced."""
         self.own_file: Path | None = None
         self.written: dict[Path, int] = {}
         self.spared: dict[Path, int] = {}  # Files that hold as good a game from another search.

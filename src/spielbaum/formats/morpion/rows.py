@@ -18,14 +18,14 @@ from spielbaum.support.errors import InputError, quote
 _MOST_ROWS = 2 * MOST_MOVES + 1000  # Each move may have a blank row after it.
 _MOST_TITLES = 100
 _TIDY = str.maketrans(dict.fromkeys("−–—‐‑", "-") | dict.fromkeys("\"'“”‘’\ufeff\x1a\u200b", " "))
-_NOTE = re.compile(rf"({'|'.join(SHARED_NOTES)}): ?(.*)", re.IGNORECASE)
+_NOTE = re.compile(rf"({'|'.join(SHARED_NOTES)}):\s?(.*)", re.IGNORECASE)
 # What a comment cannot hold or would lose: control characters, line ends and space at its end.
 _UNSAFE = re.compile(r"[\0-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]|\s\Z|\\(?=u\{)")
 # `#` starts a comment, but not in a cell that a spreadsheet could not work out.
 _FAILED_CELL = r"#(?:VALUE!|REF!|NUM!|NULL!|DIV/0!|NAME\?|N/A\b)"
 _COMMENT = re.compile(rf"(?!{_FAILED_CELL})#")
 _HEADER_REACH = 3  # Rows above the data. A rule or an empty row may come between.
-_OUR_HEADING = re.compile(r"Morpion Solitaire ([3-6][TD]), \d+ moves")
+_OUR_HEADING = re.compile(r"Morpion\sSolitaire\s([3-6][TD]),\s\d+\smoves")
 
 
 class Row(NamedTuple):
