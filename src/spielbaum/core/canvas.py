@@ -1,6 +1,8 @@
 """What all pictures share: a canvas measured in cells, one palette, and click targets."""
 
 import functools
+import html
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -21,6 +23,7 @@ PALETTE = {
     "first": "#c2402f",
     "second": "#1f62a8",
 }
+_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 class Canvas:
@@ -40,7 +43,7 @@ class Canvas:
         self._add(drawsvg.Rectangle, *self._at(x, y), *size, **style)
 
     def tiles(self, corners: Sequence[Point], **style: Any) -> None:
-        """Rounded cells as one shape, which is much quicker to write and to show than many."""
+        """Draw rounded cells as one shape, which is much quicker to write and show than many."""
         if corners:
             self._add(drawsvg.Path, _tiles(tuple(corners), self._origin, self.cell), **style)
 
@@ -53,9 +56,10 @@ class Canvas:
         self._add(drawsvg.Lines, *flat, close=close, **rounded, **style)
 
     def text(self, text: str, x: float, y: float, size: float, **style: Any) -> None:
-        """Text centred on a point."""
+        """Write a text that is centred on a point."""
         style = {"fill": "ink", "text_anchor": "middle", **style}
-        self._add(drawsvg.Text, text, self._scale(size), *self._at(x, y + 0.36 * size), **style)
+        baseline = self._at(x, y + 0.36 * size)
+        self._add(drawsvg.Text, _as_text(text), self._scale(size), *baseline, **style)
 
     def target(
         self,
@@ -67,17 +71,20 @@ class Canvas:
         preview: Sequence[Point] = (),
         note: str = "",
     ) -> None:
-        """An invisible disc that stands for a legal move.
+        """Add an invisible disc that stands for a legal move.
 
         A page asks for a click on the `source` first, and on hovering shows `preview` and `note`.
         """
-        hints = {"data_source": self._list([source] if source else [])}
-        hints |= {"data_preview": self._list(preview), "data_note": note}
-        given = {name: points for name, points in hints.items() if points}
-        self.circle(x, y, radius, class_="target", data_move=move, **given)
+        hints = {
+            "data_source": self._list([source] if source else []),
+            "data_preview": self._list(preview),
+            "data_note": _as_attribute(note),
+        }
+        given = {name: hint for name, hint in hints.items() if hint}
+        self.circle(x, y, radius, class_="target", data_move=_as_attribute(move), **given)
 
     def end_floor(self) -> None:
-        """What has been drawn so far is the board. The pieces follow."""
+        """Mark what has been drawn so far as the board, on which the pieces follow."""
         self._floor = len(self._drawing.elements)
 
     def tint(self, x: float, y: float, strength: float) -> None:
@@ -113,9 +120,20 @@ class Canvas:
         self._drawing.append(shape(*geometry, class_=" ".join(classes) or None, **style))
 
 
+def _as_text(text: str) -> str:
+    """Replace the characters that XML cannot hold. drawsvg escapes the markup in a text."""
+    return _NOT_XML.sub("\N{REPLACEMENT CHARACTER}", text)
+
+
+def _as_attribute(text: str) -> str:
+    """Escape a text fully, since drawsvg writes an attribute's value as it is."""
+    return html.escape(_as_text(text))
+
+
 @functools.lru_cache(maxsize=2048)  # From one move to the next, most boards stay as they are.
 def _tiles(corners: tuple[Point, ...], origin: Point, cell: int) -> str:
-    bend, side = round(0.1 * cell, 2), round(0.8 * cell, 2)
+    bend = round(0.1 * cell, 2)
+    side = round(0.8 * cell, 2)
     top = f"m{bend} 0h{side}q{bend} 0 {bend} {bend}v{side}q0 {bend} -{bend} {bend}"
     tile = f"{top}h-{side}q-{bend} 0 -{bend} -{bend}v-{side}q0 -{bend} {bend} -{bend}z"
     places = (
@@ -125,7 +143,7 @@ def _tiles(corners: tuple[Point, ...], origin: Point, cell: int) -> str:
 
 
 def text_picture(diagram: str) -> Canvas:
-    """A picture of a terminal diagram, for games that do not draw themselves."""
+    """Return a picture of a terminal diagram, for games that do not draw themselves."""
     rows = diagram.splitlines() or [""]
     canvas = Canvas(-1, -1.2, 0.5 * max(map(len, rows)) + 2, len(rows) + 1.4, cell=28)
     for y, row in enumerate(rows):

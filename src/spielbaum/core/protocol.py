@@ -203,8 +203,8 @@ class Rules(Protocol):
         "No position has more legal moves than this.", ALL, whole(1, 2**14), default=1024
     )
     max_length: int = constant(
-        "No game has more moves than this. For two players there is no default, and if it is "
-        "under 250, `solve` with a network follows each line to its end.",
+        "No game has more moves than this. A two-player game is limited only if it says so, and "
+        "under 250 `solve` with a network follows each line to its end.",
         ALL,
         whole(1, 2**16),
         default=1024,

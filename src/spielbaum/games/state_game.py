@@ -2,9 +2,9 @@
 
 import functools
 from abc import ABC
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -13,10 +13,20 @@ from spielbaum.core.protocol import MOVE, State
 from spielbaum.native import clone
 from spielbaum.support.errors import GameError, IllegalMoveError, InputError
 
+M = TypeVar("M", int, str)
+
+
+class DisagreementError(GameError):
+    """A search has played a move that the plain rules do not allow after the moves in `line`."""
+
+    def __init__(self, message: str, line: Sequence[int] = ()) -> None:
+        super().__init__(message)
+        self.line = line
+
 
 @dataclass(frozen=True)
 class StateGame(Game, ABC):
-    """Only `make_rules` is required of a subclass."""
+    """A game that needs only `make_rules` of its subclass."""
 
     def begin(self, text: str | None = None) -> Position:
         if text is None:
@@ -25,11 +35,11 @@ class StateGame(Game, ABC):
         return StatePosition(self, state, origin=self.position_text(state))
 
     def move_text(self, state: State, move: int) -> str:
-        """A move as files and protocols spell it, with no space in it."""
+        """Return a move as files and protocols spell it, with no space in it."""
         return str(move)
 
     def position_text(self, state: State) -> str | None:
-        """Text that `read_position` reads back. None where a position is just its moves."""
+        """Return text that `read_position` reads back, or None if a position is just its moves."""
         return None
 
     def read_position(self, text: str) -> State:
@@ -37,24 +47,33 @@ class StateGame(Game, ABC):
 
 
 class StatePosition(Position):
+    """A position that holds a state, which it never changes."""
+
     game: StateGame
 
     def __init__(self, game: StateGame, state: State, origin: str | None = None) -> None:
-        self.game, self.origin, self.history, self.numbers = game, origin, (), ()
-        self._state = self._origin_state = state
+        self.game = game
+        self.origin = origin
+        self.history = ()
+        self.numbers = ()
+        self._state = state
+        self._origin_state = state
 
     def ask(self, method: str) -> Any:
-        return self._call(method, self._state)
+        return self._call(self.numbers, method, self._state)
 
-    def _call(self, method: str, state: State, *more: Any) -> Any:
-        """Call one of the rules' methods."""
+    def _call(self, line: Sequence[int], method: str, state: State, *more: Any) -> Any:
+        """Call a method of the rules. `line` has the moves so far, for a subclass's messages."""
         return getattr(self.game.rules, method)(state, *more)
+
+    def _legal_in(self, line: Sequence[int], state: State) -> dict[int, str]:
+        buffer = np.empty(self.game.rules.max_moves, MOVE)
+        numbers = buffer[: self._call(line, "moves", state, buffer)].tolist()
+        return {number: self.game.move_text(state, number) for number in numbers}
 
     @functools.cached_property
     def _numbered(self) -> dict[int, str]:
-        buffer = np.empty(self.game.rules.max_moves, MOVE)
-        numbers = buffer[: self._call("moves", self._state, buffer)].tolist()
-        return {number: self.game.move_text(self._state, number) for number in numbers}
+        return self._legal_in(self.numbers, self._state)
 
     def numbered_moves(self) -> dict[int, str]:
         return dict(self._numbered)
@@ -81,45 +100,61 @@ class StatePosition(Position):
         return clone(self._state)
 
     def follow(self, moves: Iterable[str]) -> tuple[Position, IllegalMoveError | None]:
-        position = self
-        for move in moves:
-            number = position._find(move)
-            if number is None:
-                return position, illegal(len(position.history) + 1, move, position._why_not(move))
-            position = position._child(number)
-        return position, None
+        position, refused = self._replay(moves, _number_by_text)
+        if refused is None:
+            return position, None
+        return position, illegal(len(position.history) + 1, refused, position._why_not())
 
     def after(self, numbers: Iterable[int]) -> Position:
-        position = self
-        for number in numbers:
-            if number not in position._numbered:
-                raise GameError(
-                    f"Compiled and plain rules disagree on move {len(position.history) + 1} of "
-                    f"{self.game}. `spielbaum check` can tell where."
-                )
-            position = position._child(int(number))
+        position, refused = self._replay(numbers, _number_if_legal)
+        if refused is not None:
+            raise DisagreementError(
+                f"Compiled and plain rules disagree on move {len(position.history) + 1} of "
+                f"{self.game}. `spielbaum check` can tell where.",
+                position.numbers,
+            )
         return position
 
-    def _child(self, number: int) -> "StatePosition":
+    def _replay(
+        self, moves: Iterable[M], find: Callable[[dict[int, str], M], int | None]
+    ) -> tuple["StatePosition", M | None]:
+        """Play moves as far as they are legal. Return the position and the first illegal move."""
+        # One state and one history serve the whole line, so that its time grows only linearly.
         state = clone(self._state)
-        self._call("play", state, number)
-        child = type(self)(self.game, state, self.origin)
-        child._origin_state = self._origin_state
-        child.history = (*self.history, self._numbered[number])
-        child.numbers = (*self.numbers, number)
-        return child
+        history = list(self.history)
+        numbers = list(self.numbers)
+        refused = None
+        for index, move in enumerate(moves):
+            legal = self._legal_in(numbers, state) if index else self._numbered
+            number = find(legal, move)
+            if number is None:
+                refused = move
+                break
+            history.append(legal[number])
+            numbers.append(number)
+            self._call(numbers, "play", state, number)
+        position = type(self)(self.game, state, self.origin)
+        position._origin_state = self._origin_state
+        position.history = tuple(history)
+        position.numbers = tuple(numbers)
+        return position, refused
 
-    def _find(self, move: str) -> int | None:
-        for spell in (str, str.casefold):
-            for number, text in self._numbered.items():
-                if spell(text) == spell(move):
-                    return number
-        return None
-
-    def _why_not(self, move: str) -> str:
+    def _why_not(self) -> str:
         if self.over:
             return "the game is over"
         some = " ".join(map(self.game.show_move, self.moves[:12]))
         legal = f"the legal moves are {some}{' …' if len(self.moves) > 12 else ''}"
         why = self.game.prompt(self)
         return f"{why}; {legal}" if why else legal
+
+
+def _number_by_text(legal: dict[int, str], move: str) -> int | None:
+    for spell in (str, str.casefold):
+        for number, text in legal.items():
+            if spell(text) == spell(move):
+                return number
+    return None
+
+
+def _number_if_legal(legal: dict[int, str], move: int) -> int | None:
+    return int(move) if move in legal else None

@@ -1,19 +1,22 @@
-"""A user's rules, dressed as a `Game`."""
+"""A user's class as a `Game`."""
 
 import dataclasses
 import functools
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from spielbaum.core.game import Position
+from spielbaum.core.game import Game, Position
 from spielbaum.core.protocol import State
 from spielbaum.games.state_game import StateGame, StatePosition
+from spielbaum.games.user.audit import Audit
 from spielbaum.games.user.definition import UserDefined
 from spielbaum.games.user.inspection import Inspection
 from spielbaum.games.user.picture import Grid
-from spielbaum.games.user.rules import UnguardedRules, UserRules
+from spielbaum.games.user.repeatability import Recipe, require_repeatable
+from spielbaum.games.user.rules import UnguardedRules, UserRules, Variation
 from spielbaum.native import OWN
 from spielbaum.support.digests import Digests
 from spielbaum.support.errors import GameError, InputError, quote
@@ -21,15 +24,18 @@ from spielbaum.support.errors import GameError, InputError, quote
 if TYPE_CHECKING:
     from spielbaum.core.canvas import Canvas
 
-# Before anything is compiled, this many moves are checked in plain Python, or for this long.
-_FIRST_MOVES, _FIRST_SECONDS = 200, 0.15
+# Before anything is compiled, this many positions are tested in plain Python, or for this long.
+_FIRST_POSITIONS = 200
+_FIRST_SECONDS = 0.15
 
 
 @dataclass(frozen=True)
 class UserGame(UserDefined, StateGame):
+    """A game of a user's. Its rules are tested briefly when they are first used."""
+
     is_built_in = False
     _marks = "moves", "play"
-    _handicap: int | None = field(default=None, kw_only=True)
+    _variation: Variation | None = field(default=None, kw_only=True)
 
     def make_rules(self) -> UnguardedRules:
         return UnguardedRules(self._definition, self._arguments(), self._files)
@@ -37,22 +43,34 @@ class UserGame(UserDefined, StateGame):
     @functools.cached_property
     def rules(self) -> UserRules:
         file = self._program.file if self._program else self.name
-        rules = UserRules(self.make_rules(), file, self._handicap)
-        if self not in _inspected and self._handicap is None:
-            Inspection(rules.unguarded, file).play_games(_FIRST_MOVES, _FIRST_SECONDS)
-            _inspected.add(self)
+        rules = UserRules(self._variation or Variation(self.make_rules()), file)
+        if self._variation is None and self not in _tested:
+            self._test(rules)
+            _tested.add(self)
         return rules
+
+    def _test(self, rules: UserRules) -> None:
+        Inspection(rules.examiner).play_games(_FIRST_POSITIONS, _FIRST_SECONDS)
+        unset = [name for name in self._values() if not self.is_spelt(name)]
+        recipe = Recipe(self._definition, self._arguments(), unset, self._files)
+        require_repeatable(rules.examiner, recipe, self._program)
+        Audit(rules.examiner, _FIRST_POSITIONS, _FIRST_SECONDS / 3).run([rules.start()])
 
     def digests(self, members: tuple[str, ...] | None = None) -> Digests:
         return self._digests_of(members, self.make_rules().original)
 
+    def with_variation(self, **changes: Any) -> Self:
+        """Return this game with some fields of its `Variation` changed."""
+        variation = dataclasses.replace(self.rules.variation, **changes)
+        return dataclasses.replace(self, _variation=variation)
+
     def with_handicap(self, handicap: int) -> Self:
-        """The game that side 0 wins only by a `margin` of more than this."""
-        return dataclasses.replace(self, _handicap=handicap)
+        """Return the game that side 0 wins only by a `margin` of more than this."""
+        return self.with_variation(handicap=handicap)
 
     @property
     def sides(self) -> tuple[str, ...]:  # type: ignore[override]
-        return tuple(self.rules.sides)
+        return tuple(self.rules.sides) if self.traits.side_count > 1 else Game.sides
 
     @property
     def label(self) -> str:
@@ -67,25 +85,25 @@ class UserGame(UserDefined, StateGame):
         return merit * scale if abs(scale) == 1 else merit / scale + 0.0  # Never -0.0.
 
     def move_text(self, state: State, move: int) -> str:
-        return str(self.rules.move_text(state, move) if self.rules.defines("move_text") else move)
+        return self.rules.examiner.move_text(state, move)
 
     def position_text(self, state: State) -> str | None:
         return str(self.rules.position_text(state)) if self.rules.defines("position_text") else None
 
     def begin(self, text: str | None = None) -> Position:
-        """Without a text of its own, a position is its moves."""
+        """In a game with no `read_position`, the text of a position is its moves."""
         if text is None or not self.rules.defines("read_position"):
             return _UserPosition(self, self.rules.start()).play(text or "")
         state = self.read_position(text)
         return _UserPosition(self, state, origin=self.position_text(state))
 
     def read_position(self, text: str) -> State:
-        """Kernels rely on a state's layout, and on the protocol, whatever the text was."""
+        """Read a state and test it, since kernels rely on its layout and on the protocol."""
         try:
             state: State = self.rules.read_position(text)
             if getattr(state, "dtype", None) != self.rules.start().dtype:
                 raise GameError("`read_position` must return the fields and types of `start`.")
-            Inspection(self.rules.unguarded, self.name).replay(state, ())
+            Inspection(self.rules.examiner).replay(state, ())
         except GameError as error:
             raise InputError(f"Cannot read the position {quote(text)}. {error}") from None
         return state
@@ -100,28 +118,28 @@ class UserGame(UserDefined, StateGame):
     def draw(self, position: Position) -> "Canvas":
         if not self.rules.defines("picture"):
             return super().draw(position)
-        state, moves = position.state(), position.numbered_moves()
-        click = self.rules.click if self.rules.defines("click") else lambda *_: None
-        clicks = {text: click(state, number) for number, text in moves.items()}
-        return Grid(self.rules.picture(state)).draw(
-            {} if all(each is None for each in clicks.values()) else clicks
-        )
+        state = position.state()
+        clicks = {}
+        if self.rules.defines("click"):
+            moves = position.numbered_moves().items()
+            clicks = {text: self.rules.click(state, number) for number, text in moves}
+        is_clickable = any(click is not None for click in clicks.values())
+        return Grid(self.rules.picture(state)).draw(clicks if is_clickable else {})
 
 
-_inspected: set[UserGame] = set()
+_tested: set[UserGame] = set()
 
 
 class _UserPosition(StatePosition):
-    """It knows the moves that led to it, and so can say where a mistake lies."""
+    """A position that explains a mistake in the rules by the moves that have led to it."""
 
     game: UserGame
 
-    def _call(self, method: str, state: State, *more: Any) -> Any:
+    def _call(self, line: Sequence[int], method: str, state: State, *more: Any) -> Any:
         try:
             # The guard of `play` only keeps a trail, which is for searches.
-            return super()._call(OWN + method if method == "play" else method, state, *more)
+            return super()._call(line, OWN + method if method == "play" else method, state, *more)
         except GameError as mistake:
-            line = (*self.numbers, *more) if method == "play" else self.numbers
             raise self.game.rules.explain_line(mistake, self._origin_state, line) from None
 
     def state(self) -> State:

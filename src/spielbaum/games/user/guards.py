@@ -1,87 +1,122 @@
 """What searches call in place of a user's methods: each checks what the user's own has returned.
 
-Searches index their buffers with these values unchecked. `play` and `copy` also keep a trail of
-the moves that led to the state in hand, so that a mistake can be replayed and explained.
+Searches index their buffers with these values unchecked. Most guards are made from the protocol's
+table. Those that look at a buffer, convert a score or keep the trail are written out here.
 """
 
+import functools
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from spielbaum.core.protocol import MOVE, NO_MOVE, State
-from spielbaum.native import (
-    Array,
-    Record,
-    address_of,
-    blank,
-    copy_record,
-    kernel,
-    mix,
-    size_of,
-    unsigned,
-    word_at,
+from spielbaum.core.members import Member, Span
+from spielbaum.core.protocol import KEY, MEMBERS, MOVE, NO_MOVE, State
+from spielbaum.games.user.trail import (
+    is_due,
+    key_of_bytes,
+    note_copy,
+    note_move,
+    sample_key,
+    sample_state,
 )
+from spielbaum.native import Array, Record, copy_record, kernel, scratch, unsigned
 from spielbaum.support.errors import GameError
 
 LARGEST_MERIT = 2**62 - 1
-LARGEST_MARGIN = 10**9
-_SLOTS, _DEPTH_BITS = 1024, 16
-_DEEPEST = 2**_DEPTH_BITS - 1
+SHORTCUT_BITS = {
+    name: 1 << index
+    for index, name in enumerate(name for name, each in MEMBERS.items() if each.is_shortcut)
+}
+_BOUND, _IS_OVER, _COPY = (SHORTCUT_BITS[name] for name in ("bound", "is_over", "copy"))
+
+# A kernel cannot look a method up by its name, so the guards are made from text, as the methods of
+# a dataclass are.
+_HEAD = """
+def {name}(game, {arguments}):"""
+_DISTRUST = """
+    if game.guard_trail.distrusted & bit:
+        return kind(default(game, {arguments}))"""
+_SAMPLE = """
+    sample_state(game.guard_trail, state)"""
+_CHECK = """
+    value = game.own_{name}({arguments})
+    if not low <= value <= high or value != kind(value):
+        raise GameError(message)
+    return kind(value)"""
+_SAMPLE_KEY = """
+    value = int(game.own_{name}({arguments}))
+    sample_key(game, state, value)
+    return value"""
 
 
-def new_trail(state: State) -> Record:
-    """Searches go depth first or replay from the root, so one list of moves serves all states."""
-    return blank(
-        length=np.int64,  # Of the line that was last extended.
-        most_moves=np.int64,  # In any position so far.
-        depths=(np.int64, _SLOTS),  # For the states in use: address << 16 | moves from the root.
-        root=state.dtype,
-        line=(MOVE, _DEEPEST + 1),
-    )
+def guard_for(member: Member, rules: Any) -> Callable[..., Any] | None:
+    """Return the guard of a method that a user's game defines, or None if it needs none."""
+    if member.name in _WRITTEN_OUT:
+        return _WRITTEN_OUT[member.name]
+    span = member.span(rules)
+    if member.arguments is None or span is None or (span is KEY and not member.is_shortcut):
+        return None
+    return _made_from_the_table(member.name, span)
 
 
-@kernel
-def _slot(state: State) -> int:
-    return unsigned(address_of(state)) // unsigned(size_of(state)) % unsigned(_SLOTS)
-
-
-@kernel
-def _depth(trail: Record, state: State) -> int:
-    entry = int(trail.depths[_slot(state)])
-    return entry & _DEEPEST if entry >> _DEPTH_BITS == address_of(state) else 0
-
-
-@kernel
-def _set_depth(trail: Record, state: State, depth: int) -> None:
-    trail.depths[_slot(state)] = address_of(state) << _DEPTH_BITS | depth
+@functools.cache
+def _made_from_the_table(name: str, span: Span) -> Callable[..., Any]:
+    member = MEMBERS[name]
+    if span is KEY:  # Any bits will do, but only an audit can tell whether they are right.
+        body = _DISTRUST + _SAMPLE_KEY
+    else:
+        body = _DISTRUST + _SAMPLE + _CHECK if member.is_shortcut else _CHECK
+    scope: dict[str, Any] = {
+        "__name__": __name__,
+        "GameError": GameError,
+        "sample_key": sample_key,
+        "sample_state": sample_state,
+        "bit": SHORTCUT_BITS.get(name),
+        "default": key_of_bytes if name == "key" else member.default,
+        "low": span.low,
+        "high": span.high,
+        "message": f"`{name}` must return {span.words}.",
+    }
+    source = (_HEAD + body).format(name=name, arguments=", ".join(member.arguments or ()))
+    exec(source.replace("kind(", f"{span.kind.__name__}("), scope)
+    guard: Callable[..., Any] = kernel(scope[name])
+    return guard
 
 
 @kernel
 def play(game: Any, state: State, move: int) -> None:
-    trail = game.guard_trail
-    depth = _depth(trail, state)
-    if depth == 0:
-        copy_record(trail.root, state)
-    trail.line[unsigned(depth)], trail.length = move, depth + 1
-    _set_depth(trail, state, min(depth + 1, _DEEPEST))
+    note_move(game.guard_trail, state, move)
     game.own_play(state, int(move))
 
 
 @kernel
 def copy(game: Any, target: State, source: State) -> None:
-    _set_depth(game.guard_trail, target, _depth(game.guard_trail, source))
-    game.own_copy(target, source)
+    note_copy(game.guard_trail, target, source)
+    if game.guard_trail.distrusted & _COPY:
+        copy_record(target, source)
+    else:
+        game.own_copy(target, source)
+
+
+@kernel
+def whole_copy(game: Any, target: State, source: State) -> None:
+    """This is the `copy` of a game that has none of its own."""
+    note_copy(game.guard_trail, target, source)
+    copy_record(target, source)
 
 
 @kernel
 def moves(game: Any, state: State, out: Array) -> int:
-    trail, room = game.guard_trail, min(len(out), game.max_moves)
+    trail = game.guard_trail
+    room = min(len(out), game.max_moves)
     for index in range(min(trail.most_moves + 1, room)):  # So that a gap in the list shows.
         out[unsigned(index)] = NO_MOVE
     count = int(game.own_moves(state, out))
     if not 0 <= count <= room:
         raise GameError("`moves` must return the number of moves that it has written.")
-    trail.most_moves, highest = max(trail.most_moves, count), unsigned(0)
+    trail.most_moves = max(trail.most_moves, count)
+    highest = unsigned(0)
     for index in range(count):
         highest = max(highest, unsigned(int(out[unsigned(index)]) & 2**32 - 1))
     if highest >= unsigned(game.guard_move_range):
@@ -91,65 +126,64 @@ def moves(game: Any, state: State, out: Array) -> int:
 
 @kernel
 def moves_until_over(game: Any, state: State, out: Array) -> int:
+    """This is the guard of `moves` in a game that has an `is_over`."""
     count = moves(game, state, out)
-    if bool(game.is_over(state)) != (count == 0):
+    if bool(game.own_is_over(state)) != (count == 0):
         raise GameError("`is_over` must be true exactly when there are no moves.")
     return count
 
 
 @kernel
-def _move(game: Any, move: int) -> int:
-    if not NO_MOVE <= move < game.guard_move_range:
-        raise GameError("`random_move`, `playout_move` and `dominant` must return a legal move.")
-    return move
+def is_over(game: Any, state: State) -> bool:
+    if game.guard_trail.distrusted & _IS_OVER or is_due(game.guard_trail):
+        return moves_until_over(game, state, scratch(game.max_moves, MOVE)) == 0
+    return bool(game.own_is_over(state))
+
+
+@kernel
+def _seems_legal(game: Any, state: State, move: int) -> bool:
+    """Test every move's range, and a sample of the moves against the list of legal ones."""
+    if not is_due(game.guard_trail):
+        return bool(NO_MOVE <= move < game.guard_move_range)
+    legal = scratch(game.max_moves, MOVE)
+    count = game.moves(state, legal)
+    is_legal = count == 0 and move == NO_MOVE
+    for index in range(count):
+        is_legal |= legal[unsigned(index)] == move
+    return bool(is_legal)
 
 
 @kernel
 def random_move(game: Any, state: State, rng: Record) -> int:
-    return _move(game, int(game.own_random_move(state, rng)))
+    move = int(game.own_random_move(state, rng))
+    if not _seems_legal(game, state, move):
+        raise GameError("`random_move` must return a legal move, or -1 if there is none.")
+    return move
 
 
 @kernel
 def playout_move(game: Any, state: State, rng: Record) -> int:
-    return _move(game, int(game.own_playout_move(state, rng)))
+    move = int(game.own_playout_move(state, rng))
+    if not _seems_legal(game, state, move):
+        raise GameError("`playout_move` must return a legal move, or -1 if there is none.")
+    return move
 
 
 @kernel
 def dominant(game: Any, state: State, move: int) -> int:
-    return _move(game, int(game.own_dominant(state, move)))
-
-
-@kernel
-def weight(game: Any, state: State, move: int) -> float:
-    found = float(game.own_weight(state, move))
-    if not found > 0:
-        raise GameError("`weight` must be above 0.")
-    return found
-
-
-@kernel
-def to_move(game: Any, state: State) -> int:
-    side = int(game.own_to_move(state))
-    if side >> 1:
-        raise GameError("`to_move` must return 0 or 1.")
-    return side
-
-
-@kernel
-def result(game: Any, state: State) -> int:
-    found = game.own_result(state)
-    if not -1 <= found <= 1 or found != int(found):
-        raise GameError("`result` must return 1, 0 or -1.")
-    return int(found)
+    other = int(game.own_dominant(state, move))
+    if not _seems_legal(game, state, other):
+        raise GameError("`dominant` must return a legal move.")
+    return other
 
 
 @kernel
 def result_with_handicap(game: Any, state: State) -> int:
-    """Side 0 wins only by a margin of more than the handicap."""
+    """This is the `result` if side 0 wins only by a margin of more than the handicap."""
     margin = game.margin(state)
-    if not abs(margin) <= LARGEST_MARGIN or margin != int(margin):
-        raise GameError("`margin` must return a whole number, up to a billion either way.")
-    return max(-1, min(1, int(margin) - game.guard_handicap))
+    if max(-1, min(1, margin)) != game.own_result(state):
+        raise GameError("`margin` must have the sign of `result`.")
+    return max(-1, min(1, int(margin - game.guard_handicap)))
 
 
 @kernel
@@ -163,7 +197,7 @@ def whole_merit(game: Any, score: Any) -> int:
 def fraction_merit(game: Any, score: Any) -> int:
     merit = float(score) * game.merit_scale
     if not abs(merit) < LARGEST_MERIT:
-        raise GameError("A `score` with fractions must lie within 4e12 either way.")
+        raise GameError("`score` must lie within 4e12 either way, since it has fractions.")
     return int(round(merit))  # noqa: RUF046 (NumPy's own float rounds to a float)
 
 
@@ -174,16 +208,21 @@ def score(game: Any, state: State) -> int:
 
 @kernel
 def bound(game: Any, state: State) -> int:
-    """Rounding must never make it stricter."""
+    if game.guard_trail.distrusted & _BOUND:
+        return LARGEST_MERIT + 1
+    sample_state(game.guard_trail, state)
     merit = float(game.own_bound(state)) * game.merit_scale
     if merit != merit:
         raise GameError("`bound` must return a number.")
-    return int(np.floor(max(-(2.0**62), min(2.0**62, merit + 0.5))))
+    merit = max(-(2.0**62), min(2.0**62, merit))
+    slack = 0.5 + abs(merit) * 2.0**-52  # Rounding must never make a bound stricter.
+    return int(np.floor(merit + slack))
 
 
 @kernel
 def features(game: Any, state: State, out: Array) -> int:
-    head, bits = int(game.own_features(state, out)), 0
+    head = int(game.own_features(state, out))
+    bits = 0
     for plane in range(game.feature_planes):
         bits |= int(out[plane])
     if bits >> game.feature_bits or not 0 <= head < game.feature_heads:
@@ -191,9 +230,10 @@ def features(game: Any, state: State, out: Array) -> int:
     return head
 
 
-@kernel
-def key_of_bytes(game: Any, state: State) -> int:
-    key = 0
-    for offset in range(0, size_of(state), 8):
-        key = mix(key ^ word_at(state, offset)) ^ 1
-    return key
+_WRITTEN_OUT: dict[str, Callable[..., Any]] = {
+    guard.__name__: guard
+    for guard in (
+        *(moves, play, copy, is_over, random_move, playout_move, dominant),
+        *(score, bound, features),
+    )
+}

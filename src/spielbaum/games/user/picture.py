@@ -23,6 +23,10 @@ class Grid:
         self._rows = [list(map(str, row)) for row in rows]
         self.height, self.width = len(self._rows), max(map(len, self._rows), default=0)
 
+    def has_cell(self, cell: Cell) -> bool:
+        row, column = cell
+        return 0 <= row < self.height and 0 <= column < self.width
+
     def diagram(self) -> str:
         width = max((len(symbol) for row in self._rows for symbol in row), default=1)
         lines = (" ".join(symbol.rjust(width) for symbol in row) for row in self._rows)

@@ -2,34 +2,36 @@
 
 import functools
 import inspect
+import re
 import threading
 from collections import OrderedDict
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from types import FunctionType, MethodType
 from typing import Any
 
 import numpy as np
 
-from spielbaum.core.protocol import MOVE, NO_MOVE, State
+from spielbaum.core.members import Topic
+from spielbaum.core.protocol import MEMBERS, MOVE, NO_MOVE, State
 from spielbaum.games.user import guards
-from spielbaum.games.user.inspection import ARGUMENTS, NEW_METHODS, SIZES, Inspection, minimises
+from spielbaum.games.user.conformance import require_conformance
+from spielbaum.games.user.examiner import Examiner
+from spielbaum.games.user.inspection import Inspection, after_the_moves
 from spielbaum.games.user.loading import explained
+from spielbaum.games.user.trail import key_of_bytes, new_trail
 from spielbaum.games.user.watchdog import watched
-from spielbaum.native import MISSING, OWN, PlainGame, clone, new_rng
+from spielbaum.native import MISSING, OWN, PlainGame, Record, clone, new_rng
 from spielbaum.support.errors import GameError, OutgrownError
 
 FRACTION_SCALE = 10**6  # Scores with fractions are compared to six decimal places.
-_GUARDED = (
-    *("moves", "play", "to_move", "result", "score", "bound", "weight", "features"),
-    *("random_move", "playout_move", "dominant"),
-)
 _MOST_ROOTS = 64
 
 
 @functools.cache
 def _with_lasting_properties(definition: Any) -> Any:
-    """A property may read a file or work out a table, which must not happen at every move."""
+    """Derive a class that caches its properties, since one may read a file or work out a table."""
     properties = inspect.getmembers(definition, lambda each: isinstance(each, property))
     lasting = {name: functools.cached_property(each.fget) for name, each in properties}
     return type(definition.__name__, (definition,), lasting)
@@ -40,14 +42,11 @@ class UnguardedRules(PlainGame):
 
     def __init__(self, definition: Any, options: Sequence[Any], files: Collection[str]) -> None:
         super().__init__(_with_lasting_properties(definition)(*options))
-        self.definition, self._files = definition, files
+        self.definition = definition
+        self._files = files
 
     def defines(self, name: str) -> bool:
-        found = getattr(self.definition, name, MISSING)
-        if name in NEW_METHODS:  # A game that is older than these may mean something else by them.
-            is_method = isinstance(found, FunctionType)
-            return is_method and found.__code__.co_argcount == 1 + len(NEW_METHODS[name].split())
-        return found is not MISSING
+        return hasattr(self.definition, name)
 
     def member(self, name: str) -> Any:
         with explained(self._files):
@@ -65,17 +64,34 @@ class UnguardedRules(PlainGame):
         return getattr(self, name)
 
 
+@dataclass(frozen=True, eq=False)
+class Variation:
+    """A user's rules, and the ways in which `solve` varies them."""
+
+    unguarded: UnguardedRules
+    handicap: int | None = None
+    """If it is set, side 0 wins only by a `margin` of more than this."""
+    distrusted: frozenset[str] = frozenset()
+    """The shortcuts that are replaced by their defaults. This compiles nothing anew."""
+    trails: list[Record] | None = None
+    """If it is a list, searches sample their states, and each thread's trail is added to it."""
+
+
 class UserRules(PlainGame):
-    def __init__(self, own: UnguardedRules, file: str, handicap: int | None = None) -> None:
-        """With a `handicap`, side 0 wins only by a `margin` of more than that."""
-        super().__init__(own.original)
-        self.unguarded, self._file = own, file
+    """A user's rules behind their guards. Kernels reach the user's `moves` as `own_moves`."""
+
+    def __init__(self, variation: Variation, file: str) -> None:
+        unguarded = variation.unguarded
+        super().__init__(unguarded.original)
+        self.unguarded = unguarded
+        self.examiner = Examiner(unguarded, file)
+        require_conformance(self.examiner)
+        self.variation = variation
+        self._start = unguarded.start()
         self._threads = threading.local()
         self._roots: OrderedDict[bytes, tuple[State, Sequence[int]]] = OrderedDict()
-        self._has_data = any(isinstance(each, str | Path | np.ndarray) for each in own.original)
-        Inspection(own, file)  # It checks that the members are there.
-        self._start = own.start()
-        self._members = self._guards(handicap)
+        self._has_data = any(isinstance(each, str | Path | np.ndarray) for each in self.original)
+        self._members = self._guards() | self._constants()
 
     def defines(self, name: str) -> bool:
         return name == "key" or self.unguarded.defines(name)
@@ -83,7 +99,7 @@ class UserRules(PlainGame):
     def member(self, name: str) -> Any:
         if name == "guard_trail":
             if not hasattr(self._threads, "trail"):
-                self._threads.trail = guards.new_trail(self._start)
+                self._threads.trail = self._new_trail()
             return self._threads.trail
         if name not in self._members:
             is_behind = name.startswith(OWN) and name.removeprefix(OWN) in self._members
@@ -95,14 +111,14 @@ class UserRules(PlainGame):
         return name in ("guard_trail", "guard_handicap") or self._is_data(name, self.member(name))
 
     def _is_data(self, name: str, value: object) -> bool:
-        """Texts and arrays among the options are, and so are the properties of such a game."""
+        """Texts and arrays among the options are data, and so are the properties of such a game."""
         if name in self.original._fields:
             return isinstance(value, str | np.ndarray)
-        is_property = isinstance(
-            getattr(type(self.original), name, None), functools.cached_property
-        )
+        declared = getattr(type(self.original), name, None)
+        is_property = isinstance(declared, functools.cached_property)
         can_be = isinstance(value, int | float | str | np.number | np.ndarray)
-        return self._has_data and is_property and can_be and name not in SIZES
+        is_a_size = name in MEMBERS and MEMBERS[name].allowed is not None
+        return self._has_data and is_property and can_be and not is_a_size
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
@@ -117,50 +133,70 @@ class UserRules(PlainGame):
         setattr(self, name, value)
         return value
 
-    def _guards(self, handicap: int | None) -> dict[str, Any]:
-        own = self.unguarded
-        found = {name: vars(guards)[name] for name in _GUARDED if own.defines(name)}
-        found |= {"copy": guards.copy, "is_users": True}
-        if own.defines("is_over"):
+    def _guards(self) -> dict[str, Any]:
+        defined = self.examiner.defined
+        found: dict[str, Any] = {"copy": guards.whole_copy, "key": key_of_bytes}
+        for name in defined:
+            if guard := guards.guard_for(MEMBERS[name], self.unguarded):
+                found[name] = guard
+        if "is_over" in defined:
             found["moves"] = guards.moves_until_over
-        if not own.defines("key"):
-            found["key"] = guards.key_of_bytes
-        if handicap is not None:
-            found |= {"result": guards.result_with_handicap, "guard_handicap": handicap}
-        if own.defines("to_move"):
-            return found | {"guard_move_range": 2**31}
+        if self.variation.handicap is not None:
+            found["result"] = guards.result_with_handicap
+        return found
+
+    def _constants(self) -> dict[str, Any]:
+        """Return the members that the guards and the searches read, and that no user writes."""
+        if self.examiner.has_two_players:
+            handicap = self.variation.handicap or 0
+            return {"is_users": True, "guard_move_range": 2**31, "guard_handicap": handicap}
         has_fractions = self._has_fractions()
-        return found | {
-            "guard_move_range": own.move_range,
+        scale = FRACTION_SCALE if has_fractions else 1
+        return {
+            "is_users": True,
+            "guard_move_range": self.unguarded.move_range,
             "guard_merit": guards.fraction_merit if has_fractions else guards.whole_merit,
-            "merit_scale": (FRACTION_SCALE if has_fractions else 1) * (-1 if minimises(own) else 1),
+            "merit_scale": -scale if self.unguarded.minimise else scale,
         }
 
+    def _new_trail(self) -> Record:
+        variation = self.variation
+        trail = new_trail(self._start)
+        trail.distrusted = sum(guards.SHORTCUT_BITS[name] for name in variation.distrusted)
+        if variation.handicap is not None:  # A side with no hope to win may yet beat a handicap.
+            trail.distrusted |= guards.SHORTCUT_BITS["hope"]
+        if variation.trails is not None:
+            trail.is_sampling = True
+            variation.trails.append(trail)
+        return trail
+
     def _has_fractions(self) -> bool:
-        """Whether `score` says so, or gives a float at either end of a random game."""
-        own, state, rng = self.unguarded, clone(self._start), new_rng(0)
-        if own.original.score.__annotations__.get("return") in (float, "float"):
+        """Return whether `score` says so, or gives a float at either end of a random game."""
+        rules = self.unguarded
+        if rules.original.score.__annotations__.get("return") in (float, "float"):
             return True
+        state = clone(self._start)
+        rng = new_rng(0)
         try:
-            for _ in range(own.max_length):
-                if (move := own.random_move(state, rng)) == NO_MOVE:
+            for _ in range(rules.max_length):
+                if (move := rules.random_move(state, rng)) == NO_MOVE:
                     break
-                own.play(state, move)
-            return any(
-                isinstance(own.score(each), float | np.floating) for each in (self._start, state)
-            )
+                rules.play(state, move)
+            scores = rules.score(self._start), rules.score(state)
         except (GameError, OutgrownError, IndexError, TypeError):
             return False  # An inspection will say what is wrong.
+        return any(isinstance(score, float | np.floating) for score in scores)
 
     def example_arguments(self, name: str) -> tuple[Any, ...] | None:
-        if name not in ARGUMENTS:
+        member = MEMBERS.get(name)
+        if member is None or member.arguments is None or not member.is_compiled:
             return None
-        out = np.zeros(1, np.int64 if name in ("features", "local_patterns") else MOVE)
+        out = np.zeros(1, np.int64 if member.topic is Topic.NETWORKS else MOVE)
         known = {"out": out, "move": 0, "side": 0, "rng": new_rng(0)}
-        return tuple(known.get(each, self._start) for each in ARGUMENTS[name].split(", "))
+        return tuple(known.get(each, self._start) for each in member.arguments)
 
     def note_root(self, state: State, origin: State, line: Sequence[int]) -> None:
-        """A search may be about to begin at this state, to which `line` leads from `origin`."""
+        """Note that a search may begin at this state, to which `line` leads from `origin`."""
         self._roots[state.tobytes()] = origin, line
         while len(self._roots) > _MOST_ROOTS:
             self._roots.popitem(last=False)
@@ -174,11 +210,12 @@ class UserRules(PlainGame):
     def explain_line(self, mistake: GameError, origin: State, line: Sequence[int]) -> GameError:
         """Replay the moves in plain Python, which shows the line at fault and the values there."""
         try:
-            Inspection(self.unguarded, self._file).replay(origin, line)
+            replayed = Inspection(self.examiner).replay(origin, line)
         except GameError as found:
             return found
-        is_from_a_guard = str(mistake).startswith(("`", "A `"))
-        return GameError(f"{self._file}: {mistake}") if is_from_a_guard else mistake
+        if from_a_guard := re.fullmatch(r"`(\w+)` (.*)\.", str(mistake)):
+            return after_the_moves(self.examiner.mistake(*from_a_guard.groups()), replayed)
+        return mistake
 
 
 def _as_data(value: Any) -> Any:
