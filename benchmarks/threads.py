@@ -10,7 +10,8 @@ from collections import Counter
 
 from spielbaum import catalog
 from spielbaum.arena.elo import rate
-from spielbaum.players.game_runner import Contestant, GameRunner, start_game
+from spielbaum.play.agents import Agent, seed_agents
+from spielbaum.play.referee import Referee
 from spielbaum.searches.player import Limits
 from spielbaum.support.seeds import choose_seed
 
@@ -27,8 +28,8 @@ def main() -> None:
     game = catalog.game(given.game)
     rng = random.Random(given.seed)
     player = catalog.player(given.player, game)
-    two = Contestant(player.engine(game, 0, 2), Limits(given.seconds))
-    one = Contestant(player.engine(game, 0, 1), Limits(given.seconds * 2**given.share))
+    two = Agent(player.engine(game, 0, 2), Limits(given.seconds))
+    one = Agent(player.engine(game, 0, 1), Limits(given.seconds * 2**given.share))
     pairs = Counter()
     for index in range(given.games // 2):
         opening = game.begin()
@@ -36,10 +37,9 @@ def main() -> None:
             opening = opening.play(rng.choice(opening.moves))
         points = []
         for side in (0, 1):
-            start_game((two, one), given.seed, index)
-            runner = GameRunner(opening, {side: two, 1 - side: one})
-            runner.play()
-            points.append(runner.position.points(side))
+            seed_agents((two, one), given.seed, index)
+            outcome = Referee(opening, {side: two, 1 - side: one}).play()
+            points.append(outcome.points(side))
         pairs[tuple(points)] += 1
     rating = rate(pairs)
     print("Two threads: {:+.0f} Elo ({:+.0f} to {:+.0f})".format(*rating[1:]))

@@ -10,6 +10,7 @@ from types import ModuleType
 
 import pytest
 
+import spielbaum as sb
 from spielbaum import catalog
 from spielbaum.games.user.digests import digests_of
 
@@ -33,7 +34,8 @@ WORDS = {frozenset("ab"), frozenset("cd"), "word"}
 TABLE = np.arange(4)
 STEPS = [lambda x: x + 1, lambda x: x - 1 if x else 2]
 OTHERS = re.compile("a+"), Fraction(1, 3), deque([7]), defaultdict(int), functools.partial(max, 8)
-CHANCE = random.Random()
+CHANCE = random.Random(5)
+LEVEL = HERE / "level.txt"
 MEMO = {0: 1}
 FILLED = []
 FILLED.append(11)
@@ -84,7 +86,7 @@ class Player(Options):
 
     @property
     def level(self):
-        return (HERE / "level.txt").read_text()
+        return LEVEL.read_text()
 
     def choose(self, game, state, run):
         """Another."""
@@ -124,6 +126,7 @@ def digests(monkeypatch):
         ("[7]", "[6]", "OTHERS"),
         ("defaultdict(int)", "defaultdict(float)", "OTHERS"),
         ("max, 8", "min, 8", "OTHERS"),
+        ("Random(5)", "Random(6)", "CHANCE"),
         ("{0: 1}", "{0: 2}", "MEMO"),
         ("append(11)", "append(10)", "FILLED"),
         ("BLUE = 2", "BLUE = 3", "Colour"),
@@ -195,6 +198,18 @@ def test_a_class_without_a_source_counts_by_its_bytecode():
         return digests_of(names["Player"](), {}, ["choose"])
 
     assert of("return 1") == of("'Why.'\n\n    return 1  # So.") != of("return 2")
+
+
+def test_a_class_from_the_library_is_tied_to_the_globals_that_it_has_now():
+    shutil.copytree(Path(__file__).with_name("samples"), ".", dirs_exist_ok=True)
+    Path("walk.py").write_text(Path("walk.py").read_text().replace("< 6", "< STEPS"))
+    walk = runpy.run_path("walk.py", {"STEPS": 6})["Walk"]
+    start = sb.start(walk)
+    for _ in range(2):
+        sb.search(start, "random:nodes=1", checkpoint="saved", threads=1)
+    walk.moves.__globals__["STEPS"] = 7
+    with pytest.raises(sb.InputError, match=r"Walk has changed .* in `STEPS`"):
+        sb.search(start, "random:nodes=1", checkpoint="saved", threads=1)
 
 
 def test_digests_travel_to_a_machine_that_lacks_the_files():

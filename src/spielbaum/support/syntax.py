@@ -1,6 +1,7 @@
 """What Python code says, whatever its comments, docstrings, layout and version of Python."""
 
 import ast
+import contextlib
 import dis
 import functools
 import linecache
@@ -14,6 +15,8 @@ from spielbaum.support.digests import digest_of, file_digest
 from spielbaum.support.files import read_bytes
 
 _FUNCTIONS = ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda
+_MUTATORS = {"add", "append", "clear", "extend", "insert", "pop", "remove", "setdefault", "update"}
+_ON_GLOBALS = "LOAD_GLOBAL", "LOAD_NAME", "STORE_GLOBAL"
 _FIELDS_WITHOUT_EFFECT = "ctx", "kind", "type_comment", "type_ignores"
 
 
@@ -22,6 +25,29 @@ class Definition(NamedTuple):
 
     function: ast.AST
     module: ast.Module
+
+    def changed_names(self) -> set[str]:
+        """Return the names that the function declares global or fills, as it would a cache."""
+        names = set()
+        for node in ast.walk(self.function):
+            match node:
+                case ast.Global(names=declared):
+                    names.update(declared)
+                case ast.Subscript(value=ast.Name(name)) | ast.Attribute(value=ast.Name(name)):
+                    is_written = not isinstance(node.ctx, ast.Load)
+                    if is_written or getattr(node, "attr", "") in _MUTATORS:
+                        names.add(name)
+        return names
+
+    def assignments_of(self, name: str) -> object:
+        """Return the outline of the module's own assignments that mention a name."""
+        statements = [
+            statement
+            for statement in self.module.body
+            if isinstance(statement, ast.Assign | ast.AnnAssign)
+            and any(getattr(node, "id", "") == name for node in ast.walk(statement))
+        ]
+        return outline(statements)
 
 
 def outline(node: Any) -> object:
@@ -54,12 +80,50 @@ def source_digest(path: Path) -> str:
         return file_digest(path)
 
 
-def codes_in(code: CodeType) -> Iterator[CodeType]:
+def _codes_in(code: CodeType) -> Iterator[CodeType]:
     """Yield a code object and all those within it."""
     yield code
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from codes_in(constant)
+            yield from _codes_in(constant)
+
+
+def _instructions(function: FunctionType) -> list[dis.Instruction]:
+    steps = (step for code in _codes_in(function.__code__) for step in dis.get_instructions(code))
+    return [step for step in steps if step.opname != "EXTENDED_ARG"]
+
+
+def globals_of(function: FunctionType) -> set[str]:
+    """Return the names of its module that a function uses, except those such as `__file__`."""
+    names = {step.argval for step in _instructions(function) if step.opname in _ON_GLOBALS}
+    return {name for name in names if name in function.__globals__ and not name.startswith("__")}
+
+
+def attributes_of(function: FunctionType) -> set[str]:
+    """Return the names of the attributes that a function mentions, of whatever object."""
+    named = (step for step in _instructions(function) if step.opcode in dis.hasname)
+    return {step.argval for step in named if step.opname not in (*_ON_GLOBALS, "IMPORT_NAME")}
+
+
+def uses_getattr(function: FunctionType) -> bool:
+    return any("getattr" in code.co_names for code in _codes_in(function.__code__))
+
+
+def imports_of(function: Any) -> list[object]:
+    """Import the modules that a function imports as it runs, and return them."""
+    modules = {}
+    steps = _instructions(function)
+    run_import = function.__builtins__["__import__"]
+    for at, step in enumerate(steps):
+        if step.opname == "IMPORT_NAME":
+            level, names = (each.argval for each in steps[at - 2 : at])
+            with contextlib.suppress(
+                Exception
+            ):  # A mistake is reported where the function is used.
+                modules[step.argval] = run_import(
+                    step.argval, function.__globals__, {}, names, level
+                )
+    return [modules[name] for name in sorted(modules)]
 
 
 def bytecode_of(code: CodeType) -> list[object]:
@@ -101,7 +165,7 @@ def _parsed(source: str | bytes) -> tuple[ast.Module, list[CodeType], list[ast.A
         module = ast.parse(source)
         code = compile(module, "", "exec", dont_inherit=True)
     functions: list[ast.AST] = [each for each in ast.walk(module) if isinstance(each, _FUNCTIONS)]
-    return module, list(codes_in(code)), functions
+    return module, list(_codes_in(code)), functions
 
 
 def _defines(node: Any, code: CodeType) -> bool:

@@ -32,6 +32,7 @@ class UserDefined(Configurable):
     _definition: ClassVar[Any]
     _program: ClassVar[Program | None]
     """None for a class that a library's caller has given."""
+    _has_travelled = False
 
     @classmethod
     def from_file(cls, file: str) -> Self:
@@ -61,7 +62,8 @@ class UserDefined(Configurable):
         values = {each.name: getattr(self, each.name) for each in dataclasses.fields(self)}
         source = self._program or self._definition
         # Another machine may lack the source and the files from which to work digests out.
-        return _rebuilt, (type(self).__base__, source, values), {"_digests": self._digests}
+        sent = {"_digests": self._digests, "_has_travelled": True}
+        return _rebuilt, (type(self).__base__, source, values), sent
 
     def __str__(self) -> str:
         text = super().__str__()
@@ -81,7 +83,9 @@ class UserDefined(Configurable):
         return {}
 
     def _digests_of(self, members: tuple[str, ...] | None, instance: object = None) -> Digests:
-        if members not in self._digests:
+        # The globals of a class that was given in the library may change between two calls.
+        is_settled = self._program or self._has_travelled
+        if not (is_settled and members in self._digests):
             options = dict(zip(self._values(), self._arguments(), strict=True))
             instance = self._definition(**options) if instance is None else instance
             self._digests[members] = digests_of(instance, options, members)

@@ -5,10 +5,8 @@ one from a file, and see into whatever has been imported or read. A function cou
 and anything else by its value. Libraries count by name.
 """
 
-import ast
 import contextlib
 import dataclasses
-import dis
 import enum
 import functools
 import hashlib
@@ -19,30 +17,20 @@ import random
 import re
 import sys
 from collections import defaultdict, deque
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
-from types import FunctionType, MethodType, ModuleType
+from types import EllipsisType, FunctionType, MethodType, ModuleType, NoneType
 from typing import Any
 
 import numpy as np
 
+from spielbaum.support import syntax
 from spielbaum.support.digests import Digests, digest_of, file_digest
-from spielbaum.support.syntax import bytecode_of, codes_in, definition_of, outline
 
-_FOR_THE_EYE = {"diagram", "picture", "click"}
-_MUTATORS = {"add", "append", "clear", "extend", "insert", "pop", "remove", "setdefault", "update"}
-_ON_GLOBALS = "LOAD_GLOBAL", "LOAD_NAME", "STORE_GLOBAL"
+_DISPLAY_MEMBERS = {"diagram", "picture", "click"}
 _GENERATORS = random.Random, np.random.Generator, np.random.RandomState
-_PLAIN: tuple[type, ...] = (
-    str,
-    bytes,
-    numbers.Number,
-    range,
-    re.Pattern,
-    np.dtype,
-    type(None),
-    type(...),
-)
+_PLAIN: tuple[type, ...] = str, bytes, numbers.Number, range, re.Pattern, np.dtype
+_PLAIN += NoneType, EllipsisType
 _Variables = dict[tuple[int, str], object]
 """The globals that change as the code runs. Each counts by its assignments in its module."""
 
@@ -52,7 +40,7 @@ def digests_of(
 ) -> Digests:
     """Return the digests of these members of an object, or of all that have a bearing on play."""
     if members is None:
-        members = {name for name in dir(instance) if name[0] != "_"} - _FOR_THE_EYE
+        members = {name for name in dir(instance) if name[0] != "_"} - _DISPLAY_MEMBERS
     walk = _Walk(instance, members, {})
     if walk.variables:  # It may have met one before the function that changes it.
         walk = _Walk(instance, members, walk.variables)
@@ -62,6 +50,7 @@ def digests_of(
 
 
 def _content_named_by(option: object) -> object:
+    """Return the digest of the file that an option names, or those of a folder's files."""
     if isinstance(option, Path) and option.is_dir():
         files = (each for each in sorted(option.iterdir()) if each.is_file())
         return [(each.name, file_digest(each)) for each in files]
@@ -84,13 +73,14 @@ class _Walk:
         self._namespaces: list[Any] = []
         self._attributes = set(members)
         self._uses_getattr = False
-        self._globals: deque[tuple[FunctionType, str]] = deque()
+        self._globals: list[tuple[FunctionType, str]] = []
         self._done: set[tuple[int, str]] = set()
         self._open(type(instance))
         while self._add_attributes() or self._add_globals():
             pass
 
     def add(self, name: str, value: object) -> None:
+        """Hash a value with all that it holds, and file the result under a name."""
         checksum = hashlib.sha256()
         waiting = [value]  # Not by recursion, since objects may be linked in long chains.
         seen: dict[int, tuple[int, object]] = {}
@@ -117,7 +107,8 @@ class _Walk:
 
     def _add_globals(self) -> bool:
         """Add the globals that have been mentioned, and return whether there were any."""
-        waiting, self._globals = self._globals, deque()
+        waiting = self._globals
+        self._globals = []
         for function, name in waiting:
             if self._is_new(function.__globals__, name):
                 key = id(function.__globals__), name
@@ -160,7 +151,8 @@ class _Walk:
         if isinstance(value, np.ndarray):
             return _split_array(value)
         if isinstance(value, Path) or (isinstance(value, str) and _is_a_full_path(value)):
-            return "path", []  # What is read from it counts, and not where it lies.
+            # It must not matter where the user's folder lies.
+            return "path", [] if Path(value).is_dir() else [Path(value).name]
         if isinstance(value, _PLAIN):
             text = hex(value) if type(value) is int else str(value)
             return (type(value).__name__, text), []
@@ -205,33 +197,25 @@ class _Walk:
         return type(value).__name__, [arguments, *state[:1]]
 
     def _split_function(self, function: FunctionType) -> tuple[object, list[Any]]:
-        parts = [function.__defaults__, function.__kwdefaults__, *self._note_names(function)]
+        """Split a function, and note the globals and attributes that it mentions."""
+        names = syntax.globals_of(function)
+        self._globals.extend((function, name) for name in sorted(names))
+        self._attributes |= syntax.attributes_of(function)
+        self._uses_getattr |= syntax.uses_getattr(function)
+        parts = [function.__defaults__, function.__kwdefaults__, *syntax.imports_of(function)]
         for cell in function.__closure__ or ():
             with contextlib.suppress(ValueError):  # It is empty.
                 parts.append(cell.cell_contents)
-        definition = definition_of(function)
+        definition = syntax.definition_of(function)
         if definition is None:
-            return "bytecode", [bytecode_of(function.__code__), *parts]
-        for name in _globals_of(function).intersection(_changed_by(definition.function)):
-            if not isinstance(function.__globals__[name], ModuleType | type):
-                first = [each for each in definition.module.body if _assigns(each, name)]
-                self.variables[id(function.__globals__), name] = outline(first)
-        return outline(definition.function), parts
-
-    def _note_names(self, function: FunctionType) -> list[object]:
-        """Note the globals and attributes that a function mentions. Return what it imports."""
-        imported = {}
-        for code in codes_in(function.__code__):
-            steps = [each for each in dis.get_instructions(code) if each.opname != "EXTENDED_ARG"]
-            for at, step in enumerate(steps):
-                if step.opname == "IMPORT_NAME":
-                    level, names = (each.argval for each in steps[at - 2 : at])
-                    imported[step.argval] = _imported(function, step.argval, names, level)
-                elif step.opcode in dis.hasname and step.opname not in _ON_GLOBALS:
-                    self._attributes.add(step.argval)
-            self._uses_getattr |= "getattr" in code.co_names
-        self._globals.extend((function, name) for name in sorted(_globals_of(function)))
-        return [imported[name] for name in sorted(imported)]
+            return "bytecode", [syntax.bytecode_of(function.__code__), *parts]
+        changed = definition.changed_names()
+        for name in names:
+            value = function.__globals__[name]
+            varies = name in changed or isinstance(value, _GENERATORS)
+            if varies and not isinstance(value, ModuleType | type):
+                self.variables[id(function.__globals__), name] = definition.assignments_of(name)
+        return syntax.outline(definition.function), parts
 
     def _open(self, owner: type | ModuleType) -> bool:
         """Take a module, or a class with its bases, among the namespaces if it is the user's."""
@@ -241,6 +225,7 @@ class _Walk:
         return bool(own)
 
     def _is_users(self, module: Mapping[str, Any]) -> bool:
+        """Return whether these are the globals of the user's own module, and not a library's."""
         package = str(module.get("__name__")).partition(".")[0]
         if package in ("spielbaum", *sys.stdlib_module_names):
             return False
@@ -256,24 +241,11 @@ def _module_names(owner: type | ModuleType) -> Mapping[str, Any]:
     return getattr(sys.modules.get(owner.__module__), "__dict__", {"__name__": owner.__module__})
 
 
-def _globals_of(function: FunctionType) -> set[str]:
-    steps = (step for code in codes_in(function.__code__) for step in dis.get_instructions(code))
-    names = {step.argval for step in steps if step.opname in _ON_GLOBALS}
-    return {name for name in names if name in function.__globals__ and not name.startswith("__")}
-
-
 def _is_written_in(owner: object, method: object) -> bool:
     """Return whether a method stands in a class's source, unlike those that are generated."""
     if not (isinstance(owner, type) and isinstance(method, FunctionType)):
         return False
     return method.__code__.co_qualname.startswith(f"{owner.__qualname__}.")
-
-
-def _imported(function: Any, module: str, names: object, level: int) -> object:
-    try:
-        return function.__builtins__["__import__"](module, function.__globals__, None, names, level)
-    except Exception:  # A mistake is reported where the function is used.
-        return None
 
 
 def _split_array(array: Any) -> tuple[object, list[Any]]:
@@ -302,19 +274,3 @@ def _rank(item: object) -> str:
     if isinstance(item, frozenset):
         return repr(sorted(map(_rank, item)))
     return repr(list(map(_rank, item)) if isinstance(item, tuple) else item)
-
-
-def _changed_by(function: ast.AST) -> Iterator[str]:
-    """Yield the names that a function assigns to as globals or fills, as it does a cache."""
-    for node in ast.walk(function):
-        if isinstance(node, ast.Global):
-            yield from node.names
-        elif isinstance(node, ast.Subscript | ast.Attribute) and isinstance(node.value, ast.Name):
-            is_written = not isinstance(node.ctx, ast.Load)
-            if is_written or getattr(node, "attr", "") in _MUTATORS:
-                yield node.value.id
-
-
-def _assigns(statement: ast.stmt, name: str) -> bool:
-    is_an_assignment = isinstance(statement, ast.Assign | ast.AnnAssign)
-    return is_an_assignment and any(getattr(each, "id", "") == name for each in ast.walk(statement))
