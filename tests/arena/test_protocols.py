@@ -67,7 +67,7 @@ def test_clocks_may_have_ucis_names(monkeypatch):
     ("position", "notation", "board"),
     [
         ("startpos moves e5 d4", None, ("a", "b", "c")),
-        ("startpos moves 4 4 5 3", None, ("6 ", "7 ", "8 ")),
+        ("startpos moves 4 4 5 3", None, "A1"),  # A move in UGI cannot have two words.
         ("startpos moves B2b2 B2c2", "bttt", "C2"),
         ("startpos moves B2b2 B2c2", None, "C2"),
         ("fen 9/9/9/9/4x4/9/9/9/9 o 1 e5 moves d4", None, ("a", "b", "c")),

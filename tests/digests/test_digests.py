@@ -172,7 +172,7 @@ def test_what_has_no_bearing_passes(digests, old, new):
 
 def test_the_digests_are_the_same_in_every_python_and_release(digests):
     assert " ".join(digest[:3] for digest in digests().values()) == (
-        "690 f9e f9a 0b3 0a7 573 c88 2c6 16b 123 bae 1e8 c5b 54c 54c a63 568 8e9 792 a2b d9a"
+        "628 f9e f9a 0b3 0a7 315 c88 2c6 16b 123 bae 1e8 c5b 54c 54c a63 568 8e9 792 447 d9a"
     )
 
 
