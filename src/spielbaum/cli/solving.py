@@ -11,8 +11,8 @@ from spielbaum.cli.output import UNUSABLE, even_if_interrupted, print_json, stat
 from spielbaum.support.units import counted
 
 if TYPE_CHECKING:
-    from spielbaum.api.solving import Solution
     from spielbaum.searches.player import Analysis
+    from spielbaum.tools.solving import Solution
 
 
 def solve(

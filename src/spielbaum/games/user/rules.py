@@ -23,6 +23,7 @@ from spielbaum.games.user.loading import explained
 from spielbaum.games.user.trail import key_of_bytes, new_trail
 from spielbaum.games.user.watchdog import watched
 from spielbaum.native import MISSING, OWN, PlainGame, Record, clone, new_rng
+from spielbaum.native.mistakes import Obstacle
 from spielbaum.support.errors import GameError, OutgrownError
 
 FRACTION_SCALE = 10**6  # Scores with fractions are compared to six decimal places.
@@ -75,6 +76,8 @@ class Variation:
     """The shortcuts that are replaced by their defaults. This compiles nothing anew."""
     trails: list[Record] | None = None
     """If it is a list, searches sample their states, and each thread's trail is added to it."""
+    obstacle: Obstacle | None = None
+    """If it is set, the rules run as plain Python for this reason."""
 
 
 class UserRules(PlainGame):
@@ -92,6 +95,8 @@ class UserRules(PlainGame):
         self._roots: OrderedDict[bytes, tuple[State, Sequence[int]]] = OrderedDict()
         self._has_data = any(isinstance(each, str | Path | np.ndarray) for each in self.original)
         self._members = self._guards() | self._constants()
+        if variation.obstacle:
+            self.fall_back(variation.obstacle)
 
     def defines(self, name: str) -> bool:
         return name == "key" or self.unguarded.defines(name)

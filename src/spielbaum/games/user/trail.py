@@ -38,7 +38,7 @@ def new_trail(state: State) -> Record:
     return blank(
         distrusted=np.int64,  # A bit for each shortcut that the guards replace by its default.
         is_sampling=np.bool_,
-        calls=np.int64,  # Of `is_due`.
+        calls=np.int64,  # Of the guards that take samples.
         offered=np.int64,  # Pairs of states, of which `samples` holds a random few.
         length=np.int64,  # Of the line that was last extended.
         most_moves=np.int64,  # In any position so far.
@@ -93,8 +93,10 @@ def is_due(trail: Record) -> bool:
 @kernel
 def sample_state(trail: Record, state: State) -> None:
     """Offer some of the states that a search has asked a shortcut about."""
-    if trail.is_sampling and is_due(trail):
-        _offer(trail, state, state)
+    if trail.is_sampling:
+        trail.calls += 1
+        if trail.calls % _PERIOD == 0:
+            _offer(trail, state, state)
 
 
 @kernel
