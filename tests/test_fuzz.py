@@ -210,9 +210,13 @@ REQUESTS = {
     "PUT /games/{}/seats": {"revision": 1, "seats": ["level1", "human"]},
     "POST /games/{}/reply": {"revision": 1},
     "POST /games/{}/analysis": {"revision": 1, "player": "random:depth=1"},
-    "POST /searches": {"start": {"game": "morpion"}, "method": "random:nodes=1", "time": "1s"},
+    "POST /searches/background": {
+        "start": {"game": "morpion"},
+        "method": "random:nodes=1",
+        "time": "1s",
+    },
     "GET /games/{}/file.spiel": None,
-    "GET /games?skip=1": None,
+    "GET /games?before=1_a": None,
     "GET /rules/tictactoe": None,
 }
 

@@ -6,19 +6,21 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.helpers import ROOT, client_for, serving, wait_until
+from tests.web.tabs import DESKTOP, PATIENCE, ChromiumTab, firefox_tab
 
-PATIENCE = 90_000  # Milliseconds: a first move may have to be compiled.
-DESKTOP = {"width": 1280, "height": 800}
 OWN_GAMES = [
     *(ROOT / "examples" / f"{name}.py" for name in ("connect4", "pegs", "mastermind")),
     Path(__file__).with_name("counter.py"),
 ]
-LEAVE_THE_SCREEN = """async () => {
-    location.hash = `#/saved/${Math.random()}`;
-    await new Promise(done => addEventListener("hashchange", done, { once: true }));
-    for (const part of document.querySelectorAll("main, #notices")) part.replaceChildren();
-    localStorage.clear();
-}"""
+
+
+def _installed(*names):
+    """Return the path of a browser. Without it a test is skipped, but in CI it fails."""
+    program = next(filter(None, map(shutil.which, names)), None)
+    if not program:
+        required = os.environ.get("SPIELBAUM_REQUIRE_BROWSER")
+        (pytest.fail if required else pytest.skip)(f"this needs {names[0]} on the PATH")
+    return program
 
 
 @pytest.fixture(scope="session")
@@ -48,19 +50,13 @@ def api(_shared_server):
 
 
 @pytest.fixture(scope="package")
-def _shared_tab(_shared_server):
-    """Loading the page costs more than most tests do, so they only change its address."""
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not program:
-        required = os.environ.get("SPIELBAUM_REQUIRE_BROWSER")
-        (pytest.fail if required else pytest.skip)("the browser tests need Chromium on the PATH")
+def _chromium(_shared_server):
+    program = _installed("chromium", "chromium-browser")
     expect.set_options(timeout=PATIENCE)
     with sync_playwright() as playwright:
         plain = ["--disable-gpu", "--disable-software-rasterizer"]
-        browser, url = (
-            playwright.chromium.launch(executable_path=program, args=plain),
-            _shared_server.url,
-        )
+        browser = playwright.chromium.launch(executable_path=program, args=plain)
+        url = _shared_server.url
         page = browser.new_page(
             base_url=url, locale="en", viewport=DESKTOP, reduced_motion="reduce"
         )
@@ -68,24 +64,20 @@ def _shared_tab(_shared_server):
         page.errors = []
         page.on("pageerror", page.errors.append)
         page.on("console", lambda entry: entry.type == "error" and page.errors.append(entry.text))
-        page.on("request", lambda sent: sent.url.startswith(url) or page.errors.append(sent.url))
         page.on("dialog", lambda dialog: dialog.accept())
         yield page
         browser.close()
 
 
 @pytest.fixture
-def page(_shared_tab, api):
-    """The test fails if the page's console shows an error."""
-    page = _shared_tab
+def page(_chromium, api):
+    """Chromium, with all that Playwright can do. An error in its console fails the test."""
+    page = _chromium
     page.errors.clear()
     yield page
     errors = list(page.errors)
-    if page.url.startswith(api.url):
-        page.wait_for_selector("header nav")
-        page.evaluate(LEAVE_THE_SCREEN)
+    ChromiumTab(api, page).leave()
     page.unroute_all()
-    page.set_viewport_size(DESKTOP)
     page.emulate_media(reduced_motion="reduce")
     assert errors == []
 
@@ -96,3 +88,25 @@ def spent_page(page):
     yield page
     page.evaluate("localStorage.clear()")
     page.goto("about:blank")
+
+
+@pytest.fixture(scope="package")
+def _firefox(_shared_server, tmp_path_factory):
+    program = _installed("firefox", "firefox-esr")
+    with firefox_tab(program, tmp_path_factory.mktemp("profile"), _shared_server) as tab:
+        yield tab
+
+
+@pytest.fixture(params=["chromium", "firefox"])
+def tab(request, api):
+    """Each browser in turn. An error in its console fails the test, unless it is a refusal."""
+    if request.param == "firefox":
+        tab = request.getfixturevalue("_firefox")
+    else:
+        tab = ChromiumTab(api, request.getfixturevalue("_chromium"))
+    tab.errors.clear()
+    yield tab
+    errors = [each for each in tab.errors if "a status of 4" not in str(each)]
+    tab.release()
+    tab.leave()
+    assert errors == []

@@ -13,6 +13,7 @@ from spielbaum.web import rulebook
 from tests.helpers import ROOT, client_for, run, serving, wait_until
 from tests.web.helpers import change, new_game
 
+SEARCH = "/searches/background"
 STATIC = ROOT / "src" / "spielbaum" / "web" / "static"
 
 
@@ -37,10 +38,11 @@ def test_twenty_games_at_once_finish(api):
 
 
 def test_fh2002_learns_once_from_a_game_against_a_person(api):
-    view = new_game(api, "foxhens", "human", "fh2002", position="HHH/HHH/2HH3/4H2/7/3/FF1 h")
+    view = new_game(api, "foxhens", "human", "fh2002", position="HHH/HHH/2HH3/4H2/7/3/FF1 f")
+    view = change(api, view, "reply").json()
     for move in ("e4-e5", "e4-e5"):
         view = change(api, view, "moves", move=move).json()
-        back = {"revision": view["revision"], "node": 0}
+        back = {"revision": view["revision"], "node": 1}
         view = api.put(f"/games/{view['id']}/cursor", json=back).json()
     found = json.loads(change(api, view, "analysis", player="fh2002").text.splitlines()[-1])
     assert (found["best"], found["moves"][0]["details"]["learned"]) == ("e4-e5", 2)
@@ -71,9 +73,10 @@ def test_each_limit_is_named_when_it_refuses(api):
     assert "at most 32MB" in api.post("/uploads", content=b" " * (2**25 + 1)).json()["error"]
     assert "body.game" in api.post("/games", json={}).json()["error"]
     search = {"start": {"game": "morpion"}, "time": "10m"}
-    assert "at most 1h" in api.post("/searches", json=search | {"time": 1e5}).json()["error"]
-    with api.stream("POST", "/searches", json=search):
-        second = api.post("/searches", json=search)
+    assert "at most 1h" in api.post(SEARCH, json=search | {"time": 1e5}).json()["error"]
+    api.post(SEARCH, json=search).raise_for_status()
+    second = api.post(SEARCH, json=search)
+    api.delete(SEARCH)
     assert (second.status_code, "searches at once is 1" in second.text) == (429, True)
     wait_until(lambda: api.get("/status").json()["searches"] == 0)
 
@@ -127,7 +130,9 @@ def test_everything_that_the_page_says_has_a_german_text():
     german = json.loads((STATIC / "de.json").read_text())
     scripts = "".join(path.read_text() for path in STATIC.rglob("*.js"))
     texts = set(re.findall(r'\bt\(\s*"([^"]*)"', scripts))
-    variants = "foxhens:diagonals=yes,capture=penalty meta:tiebreak=boards nested:dims=3"
+    variants = (
+        "foxhens:diagonals=yes,capture=penalty meta:tiebreak=boards nested:dims=3 nested:levels=4"
+    )
     for spec in (*catalog.GAMES, *variants.split(), "morpion:variant=4D,players=2"):
         steps = [step.text for step in rulebook.steps_of(catalog.game(spec))]
         texts |= {text if text in german else re.sub(r"\d", "{}", text) for text in steps}
@@ -144,7 +149,7 @@ def test_the_rules_follow_the_options(api):
     for query, said, unsaid in [
         ("morpion?variant=4D&start=XXX", "line of 4 dots", "may touch"),
         ("nested?levels=1", "three in a row wins", "reply"),
-        ("nested?levels=3", "There are 3 levels", "cube"),
+        ("nested?levels=3", "top left large board", "cube"),
         ("nested?dims=3", "cube", "levels"),
         ("explode?size=7", "7 cells along", "5 cells"),
     ]:

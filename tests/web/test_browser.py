@@ -216,13 +216,9 @@ def test_the_view_of_a_large_board_shows_the_last_move(page):
             assert frame[at] <= last[at] <= frame[at] + frame[size] - last[size]
 
 
-def test_a_learner_says_that_it_learns_and_a_rematch_changes_sides(page):
+def test_a_rematch_changes_sides(page):
     set_up(page, "tictactoe", "XX1/OO1/3 x", seats=("human", "matchbox"))
-    expect(page.locator(".remark")).to_contain_text("will learn from this game")
     click_move(page, "C3")
-    expect(page.locator(".remark")).to_have_text(
-        "X has three in a row. The matchbox player has learnt from this game."
-    )
     press(page, "Rematch")
     expect(page.locator(".seats")).to_contain_text("O: Person")
     at_move(page, 1)

@@ -70,7 +70,7 @@ def test_an_annotated_game_survives_export_import_and_a_restart(api):
         assert restarted.get(f"/games/{view['id']}").json() == view
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_a_stored_collection_opens_whole_and_despite_damaged_rows(version):
     Path("data").mkdir()
     shutil.copy(SAMPLES / f"games-v{version}.sqlite", "data/games.sqlite")
@@ -95,11 +95,29 @@ def test_a_stored_collection_opens_whole_and_despite_damaged_rows(version):
         assert [step["shown"] for step in view["line"]] == ["β2;B2", "β2;C3"]
         assert view["line"][1]["others"][0]["move"] == "B2A1"
         assert (view["seats"], view["options"]) == (["human", "level2"], {"tiebreak": "boards"})
-        assert view["tree"][1]["comment"] == {1: "", 2: "The centre"}[version]
+        assert view["tree"][1]["comment"] == ("The centre" if version > 1 else "")
         assert main_line(api, view) == "B2B2 B2C3"
         changed = comment(api, view, 0, "New").json()
         assert shape(api.get(f"/games/{listed['id']}").json())[3] == shape(view)[3]
         assert changed["tree"][0]["comment"] == "New"
+
+
+def test_games_of_version_2_that_stood_beside_their_main_lines_open_whole():
+    """The release made them: by Undo and another ending, and from a picture of a variation."""
+    Path("data").mkdir()
+    shutil.copy(SAMPLES / "games-v2-variations.sqlite", "data/games.sqlite")
+    with new_api() as api:
+        found = {}
+        for row in api.get("/games").json():
+            view = api.get(f"/games/{row['id']}").json()
+            found[row["name"]] = len(view["tree"]) - 1, row["length"], row["over"], view["paused"]
+            assert len(main_line(api, view).split()) == row["length"] == len(view["line"])
+    assert found == {
+        "two people": (6, 2, False, False),
+        "against the computer": (6, 5, True, True),
+        "puzzle": (4, 2, False, False),
+        "picture": (5, 5, True, False),
+    }
 
 
 def test_a_file_of_version_2_opens_and_its_faults_are_named(api):
@@ -120,13 +138,13 @@ def test_a_file_of_version_2_opens_and_its_faults_are_named(api):
 
 
 def test_the_main_line_stays_until_it_is_promoted_deleted_or_taken_back(api):
-    view = change(api, new_game(api, "tictactoe", moves="B2 A1 A2"), "cursor", node=1).json()
-    view = change(api, view, "moves", move="C3 C2").json()
+    view = new_game(api, "tictactoe", moves="B2 A1 A2")
+    view = change(api, view, "moves", move="C3 C2", node=1).json()
     assert (main_line(api, view), api.get("/games").json()[0]["length"]) == ("B2 A1 A2", 3)
     view = change(api, view, "nodes/5/promotion").json()
     assert main_line(api, view) == "B2 C3 C2"
     view = change(api, view, "nodes/4/deletion").json()
-    assert (main_line(api, view), view["cursor"], len(view["tree"])) == ("B2 A1 A2", 1, 4)
+    assert (main_line(api, view), view["cursor"], len(view["tree"])) == ("B2 A1 A2", 3, 4)
     assert change(api, view, "moves", move="C3", node=4).status_code == 404
     assert change(api, view, "nodes/0/deletion").status_code == 422
     assert (

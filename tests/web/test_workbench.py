@@ -79,7 +79,7 @@ def test_a_search_starts_from_the_position_that_was_shown(page):
     press(page, "One move back")
     at_move(page, 11)
     page.get_by_role("link", name="Search from here").click()
-    expect(status(page)).to_contain_text("It starts after move 11")
+    expect(status(page)).to_contain_text("This search starts after move 11")
     page.request.put(f"api/v1/games/{game_id}/cursor", data={"revision": 1, "node": 2})
     press(page, "Search")
     expect(status(page)).to_contain_text("Best score")

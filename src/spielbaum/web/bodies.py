@@ -48,6 +48,12 @@ class Change(Body):
 class NewMove(Change):
     move: Moves
     node: AtNode = None
+    notation: Short | None = None
+    variation: bool = Field(False, description="Leave the game as it is, even at the cursor")
+
+
+class Attempt(Body):
+    move: Short
 
 
 class NewCursor(Change):
@@ -85,3 +91,4 @@ class NewSearch(Body):
     node: AtNode = None
     method: Short = "best"
     time: Short = Field("30s", description="Such as `5m`, or a number of seconds")
+    threads: int | None = Field(None, description="By default one for each core but one")

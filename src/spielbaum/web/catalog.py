@@ -1,7 +1,7 @@
 """The games and players that a request may name. None of them reads a file or runs a command."""
 
 import contextlib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from typing import Any
 
 from spielbaum import catalog
@@ -11,7 +11,7 @@ from spielbaum.games.morpion.game import MorpionGame
 from spielbaum.nnue.files import shipped
 from spielbaum.searches.player import Player
 from spielbaum.searches.puzzle.method import Method
-from spielbaum.support.errors import InputError, unknown
+from spielbaum.support.errors import InputError, quote, unknown
 from spielbaum.support.options import parse_settings
 from spielbaum.support.units import show_duration, show_size
 from spielbaum.web import limits
@@ -22,7 +22,7 @@ _ONE_BOARD = "mcts:nodes=10", "mcts:nodes=25", "mcts:nodes=80"
 
 
 def levels(game: Game) -> list[str]:
-    """Five players, each stronger than the one before."""
+    """Return five players, each stronger than the one before."""
     if game.name == "tictactoe":
         return ["random", *_ONE_BOARD, "best"]
     # Depth 1 does not follow a forced capture, and loses to random foxes.
@@ -46,6 +46,7 @@ class WebCatalog:
     def game(self, spec: str, options: Mapping[str, str]) -> Game:
         name, _, settings = spec.partition(":")
         options = {**parse_settings(settings), **options}
+        _require_served(name, self._games)
         if name not in self._games:
             raise unknown("game", name, self._games)
         return self.fitting(self._games[name].configured(options, typed=False))
@@ -59,11 +60,13 @@ class WebCatalog:
         return game
 
     def own_game(self, name: object) -> Game | None:
+        _require_served(str(name), self._games)
         game = self._games.get(str(name))
         return None if game is None or game.is_built_in else type(game)()
 
     def player(self, spec: str, game: Game) -> Player:
-        """`level1` to `level5`, a built-in player, or one that the server was started with."""
+        """Return `level1` to `level5`, a built-in player, or one that the server was given."""
+        _require_served(spec, [each.name for each in self._own_players])
         by_level = {f"level{number}": each for number, each in enumerate(levels(game), start=1)}
         player = catalog.player(by_level.get(spec, spec), game, typed=False, own=self._own_players)
         if (player.time or 0) > limits.MOVE_SECONDS:
@@ -91,6 +94,16 @@ class WebCatalog:
         if game.is_built_in and game.name != "tictactoe":
             names.remove("matchbox")
         return _fitting(names, lambda name: self.player(name, game))
+
+
+def _require_served(spec: str, served: Container[str]) -> None:
+    """Refuse a user's file that the server was not started with, and say how to do that."""
+    name = spec.partition(":")[0].strip()
+    if name.endswith(".py") and name not in served:
+        raise InputError(
+            f"This needs the file {quote(name)}. Start the server again with that file's path "
+            "after `spielbaum serve`."
+        )
 
 
 def _fitting(names: Iterable[str], choose: Callable[[str], object]) -> list[str]:

@@ -23,6 +23,8 @@ _MOST_IDLE = 4
 
 
 class _Kind(NamedTuple):
+    """What an idle engine must have been made for, to be lent again."""
+
     game: Game
     player: Player
     analyses: bool
@@ -32,7 +34,9 @@ class Slots:
     """A limit on how much of one kind of work goes on at once."""
 
     def __init__(self, count: int, what: str) -> None:
-        self._count, self._what, self._lock = count, what, threading.Lock()
+        self._count = count
+        self._what = what
+        self._lock = threading.Lock()
         self.taken = 0
 
     def take(self) -> None:
@@ -68,11 +72,11 @@ class EnginePool:
             self._waiting.release()
 
     def engine(self, game: Game, player: Player) -> AbstractContextManager[Engine]:
-        """To play with."""
+        """Lend an engine to play with."""
         return self._lent(_Kind(game, player, False), partial(player.engine, game))
 
     def analyst(self, game: Game, player: Player) -> AbstractContextManager[Engine]:
-        """For thorough searches, which here always have a clock."""
+        """Lend an engine for thorough searches, which here always have a clock."""
         make = partial(new_analyst, player, game, Limits(limits.ANALYSIS_SECONDS))
         return self._lent(_Kind(game, player, True), make)
 
@@ -101,6 +105,6 @@ class EnginePool:
         engine.close()
 
     def wait(self) -> None:
-        """After `closing` is set, until all work has ended and been saved."""
+        """Wait until all work has ended and been saved, which it does once `closing` is set."""
         while self.analyses.taken or self.searches.taken:
             time.sleep(0.02)

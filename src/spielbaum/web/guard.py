@@ -20,7 +20,8 @@ _HEADERS = {
 
 class Guard:
     def __init__(self, app: ASGIApp, host: str) -> None:
-        self._app, self._is_open = app, not _is_loopback(host)
+        self._app = app
+        self._is_open = not _is_loopback(host)
         self._names = {"localhost", host.lower()}
         if self._is_open:
             self._names |= {socket.gethostname().lower(), f"{socket.gethostname().lower()}.local"}
@@ -54,7 +55,7 @@ class Guard:
         return None
 
     def _is_ours(self, host: str) -> bool:
-        """Another site can point its own name at us, but not a bare address."""
+        """Return whether a host is ours. Another site can point a name at us, but no address."""
         try:
             name = urlsplit(f"//{host}").hostname or ""
             return name in self._names or ipaddress.ip_address(name).is_loopback or self._is_open

@@ -1,19 +1,26 @@
 """A puzzle's search, whose best game is saved as it is found."""
 
+import contextlib
 import functools
+import json
 import time
-from typing import Any
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field, ValidationError
 
 from spielbaum.core.game import Position
 from spielbaum.formats.notations import read_setup
 from spielbaum.formats.record import HUMAN, Notes
 from spielbaum.native import COMPILING, StopFlag
 from spielbaum.parallel.executor import ThreadExecutor
-from spielbaum.runner.batch import Progress
 from spielbaum.runner.given import Given
 from spielbaum.runner.job import SearchJob
 from spielbaum.runner.settings import SearchSettings
+from spielbaum.support.clock import Every
 from spielbaum.support.errors import InputError
+from spielbaum.support.files import write_atomically
 from spielbaum.support.machine import thread_count
 from spielbaum.support.options import Duration, require
 from spielbaum.support.seeds import choose_seed
@@ -51,16 +58,19 @@ def _root(service: GameService, new: NewSearch) -> tuple[Position, Notes]:
     return root, saved.notes if is_owed else {}
 
 
-def search(service: GameService, settings: SearchSettings, emit: Emit, cancel: StopFlag) -> None:
-    """Each better game replaces the last in one saved game, unless a person has changed that."""
-    seed, executor = choose_seed(None), ThreadExecutor(max(thread_count(None) - 1, 1))
-    job, shown_at = SearchJob(settings, range(seed, seed + 1), executor, stop=cancel), 0.0
+def search(
+    service: GameService, settings: SearchSettings, threads: int, emit: Emit, cancel: StopFlag
+) -> None:
+    """Search, and keep the best game as one saved game, unless a person has changed that."""
+    seed = choose_seed(None)
+    job = SearchJob(settings, range(seed, seed + 1), ThreadExecutor(threads), stop=cancel)
     (run,) = job.runs.values()
+    reports = Every(INTERVAL)
     saved: SavedGame | None = None
 
-    def report(_: Progress | None) -> None:
-        nonlocal saved, shown_at
-        shown_at, (best, notes) = time.monotonic(), job.best() or (None, None)
+    def report() -> None:
+        nonlocal saved
+        best, notes = job.best() or (None, None)
         event: dict[str, Any] = {"seconds": run.seconds, "playouts": run.playouts}
         if best and (saved is None or best.score != saved.standing.score):
             saved = _store(service, service.new_game(best, [HUMAN, HUMAN], notes), saved)
@@ -68,8 +78,8 @@ def search(service: GameService, settings: SearchSettings, emit: Emit, cancel: S
             event["gains"] = run.result().gains
         emit(event)
 
-    result = job.run(lambda now: report(now) if time.monotonic() > shown_at + INTERVAL else None)
-    report(None)
+    result = job.run(lambda _: report() if reports.is_due() else None)
+    report()
     if result.outgrown:
         raise RefusalError(422, f"The search stopped early. {result.outgrown}")
 
@@ -84,36 +94,91 @@ def _store(service: GameService, better: SavedGame, last: SavedGame | None) -> S
     return better
 
 
-class BackgroundSearch:
-    """The one search that belongs to no request, so that pages may come and go."""
+class SearchState(BaseModel):
+    """What a page is told of the running or last search, and what is stored of it."""
 
-    def __init__(self, service: GameService) -> None:
-        self._service, self._cancel = service, StopFlag()
-        self._state: dict[str, Any] = {"running": False, "request": None, "finds": 0}
+    version: Literal[1] = 1
+    request: dict[str, Any] | None = None
+    began: float = 0.0
+    """The time of its start, which tells one search from another."""
+    running: bool = False
+    cut_off: bool = False
+    """Whether the server has ended before the search did."""
+    error: str | None = None
+    setup: dict[str, Any] = {}
+    """The `game` and its `options`."""
+    threads: int = 0
+    allowed: float | None = None
+    records: dict[str, int] = {}
+    seconds: float = 0.0
+    playouts: int = 0
+    finds: int = 0
+    """Counts the better games of all searches. The remaining fields are about the latest."""
+    id: str | None = None
+    best: int | float | None = None
+    gains: Sequence[tuple[float, int | float]] = ()
+    svg: str | None = Field(default=None, exclude=True)
+
+
+class BackgroundSearch:
+    """The server's one search. It belongs to no request, so that pages may come and go."""
+
+    def __init__(self, service: GameService, path: Path) -> None:
+        self._service = service
+        self._path = path
+        self._cancel = StopFlag()
+        self._state = SearchState()
+        with contextlib.suppress(OSError, ValidationError):  # Its game is saved in any case.
+            self._state = SearchState.model_validate_json(path.read_bytes())
+        self._state.cut_off |= self._state.running
+        self._state.running = False
 
     def start(self, new: NewSearch) -> None:
-        settings, engines = settings_for(self._service, new), self._service.engines
-        state: dict[str, Any] = {
-            "running": True,
-            "request": new.model_dump(exclude_none=True),
-            "finds": self._state["finds"],
-            "allowed": settings.seconds,
-            "records": settings.root.game.published_scores(),
-        }
+        settings = settings_for(self._service, new)
+        game = settings.root.game
+        engines = self._service.engines
+        state = SearchState(
+            request=new.model_dump(exclude_none=True),
+            began=time.time(),
+            running=True,
+            setup={"game": game.name, "options": game.settings()},
+            threads=thread_count(_usual_threads() if new.threads is None else new.threads),
+            allowed=settings.seconds,
+            records=game.published_scores(),
+            finds=self._state.finds,
+        )
 
-        def take(event: dict[str, Any] | None) -> None:
-            if event is None:
-                state["running"] = False
-            else:
-                state.update(event, finds=state["finds"] + ("svg" in event))
+        def work(emit: Emit, cancel: StopFlag) -> None:
+            self._store(state)
+            search(self._service, settings, state.threads, emit, cancel)
 
-        cancel, work = engines.closing.child(), functools.partial(search, self._service, settings)
-        start_work(work, take, engines.searches, cancel)
-        self._state, self._cancel = state, cancel
+        cancel = engines.closing.child()
+        start_work(work, functools.partial(self._take, state), engines.searches, cancel)
+        self._state = state
+        self._cancel = cancel
 
     def state(self) -> dict[str, Any]:
-        """The request, and the latest of each key that its events have had."""
-        return self._state | {"compiling": COMPILING.is_set()}
+        return dict(self._state) | {"compiling": COMPILING.is_set()}
 
     def stop(self) -> None:
         self._cancel.set()
+
+    def _take(self, state: SearchState, event: dict[str, Any] | None) -> None:
+        """Note an event of a search. None is its last."""
+        if event is None:
+            state.cut_off = bool(self._service.engines.closing)
+            self._store(state.model_copy(update={"running": False}))
+            state.running = False
+            return
+        vars(state).update(event, finds=state.finds + ("id" in event))
+        if "id" in event:
+            self._store(state)
+
+    def _store(self, state: SearchState) -> None:
+        with contextlib.suppress(InputError, OSError):  # That is no reason to end the search.
+            write_atomically(self._path, json.dumps(state.model_dump()))
+
+
+def _usual_threads() -> int:
+    """Return a thread for each core but one, which is left to the page."""
+    return max(thread_count(None) - 1, 1)

@@ -42,7 +42,7 @@ def create_app(host: str, game_files: Iterable[str] = ()) -> FastAPI:
     )
     store = GameStore(make_folder(data_folder()) / "games.sqlite")
     app.state.service = GameService(WebCatalog(game_files), store, EnginePool())
-    app.state.search = BackgroundSearch(app.state.service)
+    app.state.search = BackgroundSearch(app.state.service, data_folder() / "last-search.json")
     app.include_router(router)
     mimetypes.add_type("text/javascript", ".js")  # Windows may call it plain text.
     app.router.default = _Pages(directory=Path(__file__).parent / "static", html=True)
@@ -53,7 +53,7 @@ def create_app(host: str, game_files: Iterable[str] = ()) -> FastAPI:
 
 
 class _Pages(StaticFiles):
-    """Answers whatever is no route of the API."""
+    """The page's files, which answer whatever is no route of the API."""
 
     async def get_response(self, path: str, scope: Scope) -> Response:
         if scope["path"].startswith("/api/"):
@@ -62,9 +62,11 @@ class _Pages(StaticFiles):
 
 
 async def _refuse(_: Request, error: Exception) -> JSONResponse:
-    message, status = str(error), getattr(error, "status", 422)
+    message = str(error)
+    status = getattr(error, "status", 422)
     if isinstance(error, HTTPException):
-        message, status = f"{error.detail}.", error.status_code
+        message = f"{error.detail}."
+        status = error.status_code
     elif isinstance(error, RequestValidationError):
         first = error.errors()[0]
         message = f"{'.'.join(map(str, first['loc']))}: {first['msg']}."
@@ -73,7 +75,7 @@ async def _refuse(_: Request, error: Exception) -> JSONResponse:
 
 
 class Server(uvicorn.Server):
-    """It ends cleanly on Ctrl-C or with its terminal. `announce` gets its address once it is up."""
+    """A server that ends cleanly on Ctrl-C or with its terminal. `announce` gets its address."""
 
     def __init__(
         self,
@@ -82,12 +84,13 @@ class Server(uvicorn.Server):
         game_files: Iterable[str],
         announce: Callable[[str], None],
     ) -> None:
-        self._app, self._announce = create_app(host, game_files), announce
+        self._app = create_app(host, game_files)
+        self._announce = announce
         self._socket = _listen(host, USUAL_PORTS if port is None else [port])
         shown = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-        self._url = (
-            f"http://{f'[{shown}]' if ':' in shown else shown}:{self._socket.getsockname()[1]}/"
-        )
+        if ":" in shown:
+            shown = f"[{shown}]"
+        self._url = f"http://{shown}:{self._socket.getsockname()[1]}/"
         options = {"log_level": "warning", "lifespan": "off", "timeout_graceful_shutdown": 3}
         super().__init__(uvicorn.Config(self._app, **options))  # type: ignore[arg-type]
 

@@ -23,7 +23,7 @@ _POLL = 0.05
 def start_work(
     work: Work, emit: Callable[[dict[str, Any] | None], None], slots: Slots, cancel: StopFlag
 ) -> None:
-    """On a thread of its own. A failure becomes an event, and the last event is None."""
+    """Start work on a thread. A failure becomes an event, and the last event is None."""
 
     def run() -> None:
         try:
@@ -42,7 +42,7 @@ def start_work(
 
 
 class WorkStream(StreamingResponse):
-    """Its work stops when its page goes away."""
+    """A response that streams the events of some work, and stops that when its page goes away."""
 
     def __init__(self, work: Work, slots: Slots, closing: StopFlag) -> None:
         self._events: queue.SimpleQueue[dict[str, Any] | None] = queue.SimpleQueue()

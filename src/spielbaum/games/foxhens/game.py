@@ -11,6 +11,7 @@ from spielbaum.games import fen
 from spielbaum.games.foxhens import picture
 from spielbaum.games.foxhens.board import NAMES, POINTS, landings, members
 from spielbaum.games.foxhens.rules import FOXES, HENS, QUIET_MOVES, FoxAndHens, is_jump, sets_of
+from spielbaum.games.foxhens.turn import last_turn
 from spielbaum.games.state_game import StateGame
 from spielbaum.support.errors import InputError, quote
 from spielbaum.support.options import Choice, Number, Switch, option, require
@@ -128,5 +129,5 @@ class FoxHensGame(StateGame):
         return picture.diagram(position.state())
 
     def draw(self, position: Position) -> "Canvas":
-        last = position.numbers[-1] if position.numbers else None
+        last = last_turn(position)
         return picture.picture(position.state(), self.rules.stall, position.numbered_moves(), last)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from spielbaum.core.protocol import State
 from spielbaum.games.foxhens.board import LINKED, NAMES, OFFSETS, members
+from spielbaum.games.foxhens.turn import Turn
 
 if TYPE_CHECKING:
     from spielbaum.core.canvas import Canvas
@@ -40,7 +41,7 @@ def diagram(state: State) -> str:
     return "\n".join([*lines, "   " + "   ".join("abcdefg")])
 
 
-def picture(state: State, stall: int, moves: Mapping[int, str], last: int | None) -> "Canvas":
+def picture(state: State, stall: int, moves: Mapping[int, str], last: Turn) -> "Canvas":
     from spielbaum.core.canvas import Canvas
 
     canvas = Canvas(-0.95, -0.65, 7.6, 7.6, cell=72)
@@ -53,10 +54,7 @@ def picture(state: State, stall: int, moves: Mapping[int, str], last: int | None
         canvas.text(str(7 - index), -0.7, index, 0.22, fill="muted")
     for point, offset in _lines():
         canvas.path(place(point), place(point + offset), stroke="muted", stroke_width=0.022)
-    if last is not None:
-        ends = place(last >> 6), place(last & 63)
-        canvas.path(*ends, stroke="mark", stroke_width=0.16, stroke_opacity=0.7)
-        canvas.circle(*ends[1], 0.43, fill="mark", fill_opacity=0.7)
+    _draw_turn(canvas, last)
     reachable = {move & 63 for move in moves}
     for point in NAMES:
         x, y = place(point)
@@ -75,6 +73,28 @@ def picture(state: State, stall: int, moves: Mapping[int, str], last: int | None
         else:
             canvas.target(text, *target, 0.45, source, [source, target])
     return canvas
+
+
+def _draw_turn(canvas: "Canvas", turn: Turn) -> None:
+    """Draw the whole route of the last turn, and cross out the pieces that it has removed."""
+    if not turn.route:
+        return
+    route = list(map(place, turn.route))
+    canvas.path(*route, stroke="mark", stroke_width=0.16, stroke_opacity=0.7, class_="route")
+    canvas.circle(*route[-1], 0.43, fill="mark", fill_opacity=0.7)
+    for point in turn.eaten:
+        _draw_hen(canvas, *place(point))
+        _cross_out(canvas, *place(point), "eaten")
+    if turn.penalised is not None:
+        _draw_fox(canvas, *place(turn.penalised))
+        _cross_out(canvas, *place(turn.penalised), "penalised")
+
+
+def _cross_out(canvas: "Canvas", x: float, y: float, kind: str) -> None:
+    canvas.circle(x, y, 0.46, fill="paper", fill_opacity=0.68, class_=kind)
+    for slope in (0.26, -0.26):
+        ends = (x - 0.26, y - slope), (x + 0.26, y + slope)
+        canvas.path(*ends, stroke="first", stroke_width=0.05)
 
 
 def _draw_hen(canvas: "Canvas", x: float, y: float) -> None:

@@ -44,8 +44,9 @@ class Picture:
         notation = self._notation
         layout = self._layout
         flat = rules.dims == 2
-        around = layout.box(leaf // 9, rules.levels - 2) if flat else layout.box(leaf, 1).grown(1)
-        shown = [around]
+        # Every move in this leaf sends the reply into one larger board, which must be in view.
+        reply = leaf % rules.parts ** (rules.levels - 2)
+        shown = [layout.box(path, rules.levels - 2) for path in (leaf // rules.parts, reply)]
         if self._last is not None:  # It is usually in another board, and must not be hidden.
             shown.append(layout.box(self._last // rules.parts, rules.levels - 1))
         xs, ys = zip(*(corner for box in shown for corner in box.grown(0.6).outline()), strict=True)

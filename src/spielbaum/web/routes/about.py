@@ -6,6 +6,7 @@ from fastapi import APIRouter, Request
 
 from spielbaum.formats.notations import read_setup
 from spielbaum.native import COMPILING
+from spielbaum.support.machine import thread_count
 from spielbaum.support.version import VERSION
 from spielbaum.web.bodies import Setup
 from spielbaum.web.dependencies import Service
@@ -25,18 +26,22 @@ async def status(service: Service) -> dict[str, Any]:
 
 @router.get("/catalog")
 def list_catalog(service: Service) -> dict[str, Any]:
-    """The games with their options, and the puzzle methods."""
-    return {"games": service.catalog.listing(), "methods": service.catalog.method_listing()}
+    """List the games with their options, the puzzle methods, and the machine's cores."""
+    return {
+        "games": service.catalog.listing(),
+        "methods": service.catalog.method_listing(),
+        "cores": thread_count(None),
+    }
 
 
 @router.post("/preview")
 def preview(service: Service, setup: Setup) -> dict[str, Any]:
-    """A game's first position, and who can play or search it. Nothing is saved."""
+    """Show a game's first position, and who can play or search it. Nothing is saved."""
     game = service.catalog.game(setup.game, setup.options)
     reading = None if game.start_is_free else read_setup(game, *setup.texts)
     return {
         "sides": game.sides,
-        "puzzle": game.is_puzzle,
+        "puzzle": game.traits.side_count == 1,
         "players": service.catalog.players_for(game),
         "methods": service.catalog.methods_for(game),
         "records": game.published_scores(),
@@ -47,5 +52,5 @@ def preview(service: Service, setup: Setup) -> dict[str, Any]:
 
 @router.get("/rules/{game}")
 def rules(service: Service, game: str, request: Request) -> list[dict[str, Any]]:
-    """In a few steps, with pictures. The query may hold the game's options."""
+    """Explain a game in a few steps, with pictures. The query may hold the game's options."""
     return lessons_for(service.catalog.game(game, request.query_params))

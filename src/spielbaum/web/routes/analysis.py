@@ -7,7 +7,7 @@ from fastapi import APIRouter, Response
 
 from spielbaum import catalog
 from spielbaum.web import analysis, limits
-from spielbaum.web.bodies import Inquiry, Look
+from spielbaum.web.bodies import Attempt, Inquiry, Look
 from spielbaum.web.dependencies import Service
 from spielbaum.web.saved.game import SavedGame
 from spielbaum.web.saved.service import GameService
@@ -28,9 +28,19 @@ async def hint(service: Service, game_id: str, look: Look) -> dict[str, Any]:
     )
 
 
+@router.post("/nodes/{node}/attempt")
+async def attempt(service: Service, game_id: str, node: int, new: Attempt) -> dict[str, bool]:
+    """Say whether a move is `good` in the place of this node's, which has been reviewed."""
+    saved = service.store.get(game_id)
+    is_good = await service.engines.in_turn(
+        lambda: analysis.is_good(service, saved, node, new.move)
+    )
+    return {"good": is_good}
+
+
 @router.post("/analysis")
 def analyse(service: Service, game_id: str, inquiry: Inquiry) -> Response:
-    """Ever deeper analyses of a position, as lines of JSON."""
+    """Analyse a position ever deeper, and answer in lines of JSON."""
     position = service.position(*_looked_at(service, game_id, inquiry))
     position.require_running()
     player = service.catalog.player(inquiry.player, position.game)
@@ -43,7 +53,7 @@ def review(service: Service, game_id: str, look: Look) -> Response:
     """Review the line through a position, from its end, as lines of JSON. The game keeps it."""
     saved, node = _looked_at(service, game_id, look)
     catalog.require_two_players(service.position(saved, node).game)
-    end = saved.end_of_line(node)
+    end = saved.moves.end_of(node)
     limits.require_moves(len(saved.moves.path_to(end)), limits.REVIEW_MOVES)
     work = functools.partial(analysis.review, service, saved, end)
     return WorkStream(work, service.engines.analyses, service.engines.closing)

@@ -1,15 +1,16 @@
 """Games as files and as text."""
 
-from pathlib import Path
 from typing import Any, Literal
+from urllib.parse import quote
 
 from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
-from spielbaum.formats import game_files, notations
-from spielbaum.support.files import as_bytes
+from spielbaum.core.game import Position
+from spielbaum.formats import notations
+from spielbaum.support.errors import InputError
 from spielbaum.web.dependencies import Service
-from spielbaum.web.saved.files import export_record, import_game
+from spielbaum.web.saved.files import export_game, import_game
 from spielbaum.web.saved.views import View, view
 
 router = APIRouter()
@@ -27,40 +28,45 @@ async def upload(service: Service, request: Request, game: str | None = None) ->
 
 
 @router.get("/games/{game_id}/file.{ending}")
-def export_game(
+def download(
     service: Service,
     game_id: str,
     ending: Literal["spiel", "psol", "msr", "json", "lines", "svg", "png"],
     node: int | None = None,
 ) -> Response:
-    """`.spiel` and pictures hold the whole game. A picture shows a node, or the cursor.
+    """Return the game as a file.
 
-    The other formats hold only the line through it.
+    `.spiel` and pictures hold all of it, and a picture shows the node. The other formats hold only
+    the line through the node, which by default is the end of the main line.
     """
     saved = service.store.get(game_id)
-    record = export_record(service, saved, saved.cursor if node is None else node, f".{ending}")
-    label = "".join(
-        each if each.isascii() and each.isalnum() else "-" for each in record.game.label
-    )
-    name = Path(f"{label}-{len(record.moves)}.{ending}")
-    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
-    return Response(
-        as_bytes(game_files.encode(name, record)), 200, headers, "application/octet-stream"
-    )
+    node = saved.moves.main_end if node is None else node
+    name, content = export_game(service, saved, node, f".{ending}")
+    headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name)}"}
+    return Response(content, 200, headers, "application/octet-stream")
 
 
 @router.get("/games/{game_id}/text")
 def read_as_text(
     service: Service, game_id: str, node: int | None = None, notation: str | None = None
 ) -> dict[str, Any]:
-    """The `position` at a node if the game can spell one, and the `moves` to it from `start`."""
+    """Return the `position` at a node, if the notation can spell it, and the `moves` to it."""
     position = service.position(service.store.get(game_id), node)
-    game, start = position.game, position.rewound(0)
+    game = position.game
+    start = position.rewound(0)
     notation = notations.require_notation(game, notation)
-    is_only_its_moves = position.text == " ".join(position.history)
     return {
-        "position": None if is_only_its_moves else notations.write_position(position, notation),
+        "position": _text_of(position, notation),
         "start": position.origin,
         "moves": " ".join(notations.write_moves(start, position.history, notation)),
         "notations": notations.NAMES if notations.has_other_notations(game) else [],
     }
+
+
+def _text_of(position: Position, notation: str | None) -> str | None:
+    if position.text == " ".join(position.history):
+        return None
+    try:
+        return notations.write_position(position, notation)
+    except InputError:  # The notation spells only moves, or cannot spell this position.
+        return None

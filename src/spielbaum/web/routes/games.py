@@ -18,7 +18,8 @@ from spielbaum.web.bodies import (
 )
 from spielbaum.web.dependencies import Service
 from spielbaum.web.saved import listing
-from spielbaum.web.saved.views import View, summary, view, view_after
+from spielbaum.web.saved.move_tree import START
+from spielbaum.web.saved.views import View, frames_of, summary, view, view_after
 
 router = APIRouter(prefix="/games")
 
@@ -26,14 +27,13 @@ router = APIRouter(prefix="/games")
 @router.get("")
 def list_saved_games(
     service: Service,
-    skip: Annotated[int, Query(ge=0, le=10**9)] = 0,
     before: Annotated[str | None, Query(description="The `place` of the last game seen")] = None,
     search: Annotated[str, Query(max_length=200, description="Words that must all occur")] = "",
     game: str | None = None,
     status: listing.Status | None = None,
 ) -> list[View]:
-    """Fifty saved games, the newest first."""
-    return listing.page(service.store, listing.Filter(search, game, status), skip, before)
+    """List fifty saved games, the newest first."""
+    return listing.page(service, listing.Filter(search, game, status), before)
 
 
 @router.post("", status_code=201)
@@ -49,13 +49,13 @@ def create_game(service: Service, new: NewGame) -> View:
 
 @router.get("/{game_id}")
 def read_game(service: Service, game_id: str, node: int | None = None) -> View:
-    """At a node, or at the cursor. Looking changes nothing."""
+    """Show the game at a node, or at the cursor. Looking changes nothing."""
     return view(service, service.store.get(game_id), node)
 
 
 @router.get("/{game_id}/edits")
 def count_edits(service: Service, game_id: str) -> dict[str, int]:
-    """A number that grows with every change, by which a page can tell that it is stale."""
+    """Return a number that grows with every change, so that a page can tell it is stale."""
     return {"edits": service.store.get(game_id).edits}
 
 
@@ -63,8 +63,10 @@ def count_edits(service: Service, game_id: str) -> dict[str, int]:
 def describe_game(service: Service, game_id: str, new: Details) -> View:
     """Name a game, or tell its pages not to ask for the computer's moves."""
     with service.store.editing(game_id, dated=False) as saved:
-        saved.name = saved.name if new.name is None else new.name.strip()
-        saved.paused = saved.paused if new.paused is None else new.paused
+        if new.name is not None:
+            saved.name = new.name.strip()
+        if new.paused is not None:
+            saved.paused = new.paused
     return summary(saved) | {"paused": saved.paused}
 
 
@@ -75,9 +77,10 @@ def delete_game(service: Service, game_id: str) -> None:
 
 @router.post("/{game_id}/moves")
 def make_move(service: Service, game_id: str, new: NewMove) -> View:
-    """Play at a node, or at the cursor. Beside an earlier move, this begins a variation."""
+    """Play the game on at the cursor or past its end, or else play a variation."""
     saved = service.store.get(game_id, new.revision)
-    return view_after(service, service.move(saved, new.move, new.node))
+    played = service.move(saved, new.move, new.node, new.notation, variation=new.variation)
+    return view_after(service, played)
 
 
 @router.post("/{game_id}/reply")
@@ -90,7 +93,7 @@ async def reply(service: Service, game_id: str, change: Change) -> View:
 
 @router.put("/{game_id}/cursor")
 def move_cursor(service: Service, game_id: str, new: NewCursor) -> View:
-    """Undo, redo, or play on from another node. Node 0 is the start."""
+    """Undo, redo, or play on from another node, whose line becomes the main line."""
     return view(service, service.go_to(game_id, new.revision, new.node))
 
 
@@ -99,9 +102,17 @@ def change_seats(service: Service, game_id: str, new: NewSeats) -> View:
     return view(service, service.seat(game_id, new.revision, new.seats))
 
 
+@router.get("/{game_id}/nodes/{node}/frames")
+def list_frames(service: Service, game_id: str, node: int) -> list[str]:
+    """Return the picture before a move, and those between that and the one after it."""
+    saved = service.store.get(game_id)
+    before = service.position(saved, saved.moves[node].parent)
+    return [before.svg(), *frames_of(before, saved.moves[node].move)] if node != START else []
+
+
 @router.put("/{game_id}/nodes/{node}/comment")
 def comment(service: Service, game_id: str, node: int, new: Comment) -> View:
-    """An empty text removes the comment."""
+    """Set a move's comment. An empty text removes it."""
     with service.store.editing(game_id) as saved:
         saved.moves.set_comment(node, new.text.strip())
     return view(service, saved, node)

@@ -2,19 +2,29 @@
 
 import contextlib
 import dataclasses
+import re
+from collections.abc import Callable
+from pathlib import Path
 
 from spielbaum.api.plain import plain_verdict
-from spielbaum.core.game import Game
+from spielbaum.core.game import Game, Position
 from spielbaum.formats import game_files, pictures
 from spielbaum.formats.annotations import Annotations, Variation, replay
 from spielbaum.formats.record import HUMAN, GameRecord
 from spielbaum.formats.verdict import Verdict, verify_record
 from spielbaum.support.errors import InputError
+from spielbaum.support.files import as_bytes
 from spielbaum.web import limits
 from spielbaum.web.saved.game import SavedGame
 from spielbaum.web.saved.move_tree import START, MoveTree
 from spielbaum.web.saved.positions import turns_between
 from spielbaum.web.saved.service import GameService
+
+_PICTURES: dict[str, Callable[[GameRecord, Position], str | bytes]] = {
+    ".svg": pictures.write_svg,
+    ".png": pictures.write_png,
+}
+_LONGEST_STEM = 60  # Characters of up to four bytes, since a file's name has at most 255.
 
 
 def import_game(service: GameService, content: bytes, game: Game | None) -> SavedGame:
@@ -28,21 +38,23 @@ def import_game(service: GameService, content: bytes, game: Game | None) -> Save
     limits.require_moves(sum(len(line.moves) for line in lines) + len((record.start or "").split()))
     verdict = _likeliest_verdict(record)
     saved = service.new_game(verdict.position, _seats_in(service, record), record.notes)
-    saved.verdict, saved.name = plain_verdict(verdict), saved.notes.pop("name", "")[: limits.NAME]
-    saved.paused = saved.has_a_computer and not verdict.position.over  # Opening plays no move.
+    saved.verdict = plain_verdict(verdict)
+    saved.name = saved.notes.pop("name", "")[: limits.NAME]
     if saved.notes.get("players") == saved.seats:
         del saved.notes["players"]
     if record.annotations:
         with contextlib.suppress(InputError):  # The verdict names the fault.
             _annotate(saved.moves, record)
         saved.moves.require_few_comments()
-        saved.go_to(saved.cursor)
+        saved.cursor = saved.moves.main_end  # A variation may carry the file's main line on.
+        service.update_standing(saved)
+    saved.paused = saved.has_a_computer and not saved.standing.over  # Opening plays no move.
     service.store.add(saved)
     return service.store.get(saved.id)
 
 
 def _likeliest_verdict(record: GameRecord) -> Verdict:
-    """A Morpion file that names no variant is a disjoint game if it is a finished one."""
+    """Verify a record. A Morpion file that names no variant is disjoint if it is finished so."""
     verdict = verify_record(record)
     if record.has_our_heading or not verdict.legal_as_disjoint:
         return verdict
@@ -53,7 +65,7 @@ def _likeliest_verdict(record: GameRecord) -> Verdict:
 
 
 def _seats_in(service: GameService, record: GameRecord) -> list[str]:
-    """A player that this server does not have, such as a person's name, leaves a person's seat."""
+    """Return the file's players, with a person for each name that is none of this server's."""
 
     def seat(name: str) -> str:
         try:
@@ -67,36 +79,57 @@ def _seats_in(service: GameService, record: GameRecord) -> list[str]:
 
 
 def _annotate(moves: MoveTree, record: GameRecord) -> None:
-    start, lines = record.game.begin(record.start), record.annotations.lines(record.moves)
+    start = record.game.begin(record.start)
+    lines = record.annotations.lines(record.moves)
     # Some games spell their start as moves, which are in the tree but not in the file's count.
-    first = [START, *moves.path_to(moves.end_of(START))][len(start.history)]
+    first = moves.line_from(START)[len(start.history)]
     nodes_by_line: list[dict[int, int]] = []
     for line, (before, after) in zip(lines, replay(start, lines), strict=True):
         fork = nodes_by_line[line.parent][line.after] if nodes_by_line else first
         path = [fork, *moves.add(fork, turns_between(before, after))]
-        nodes_by_line.append(nodes := dict(enumerate(path, start=line.after)))
+        nodes = dict(enumerate(path, start=line.after))
+        nodes_by_line.append(nodes)
         for number, comment in line.comments.items():
             moves[nodes.get(number, first)].comment = comment
         for number, judgement in line.review.items():
             moves[nodes[number]].review = judgement
 
 
-def export_record(service: GameService, saved: SavedGame, node: int, ending: str) -> GameRecord:
-    """What a file with this ending is to hold, for someone who is looking at `node`."""
-    if ending == ".spiel":
-        end = saved.moves.end_of(START)
+def export_game(
+    service: GameService, saved: SavedGame, node: int, ending: str
+) -> tuple[str, bytes]:
+    """Return the name and the content of a file, for someone who is looking at `node`."""
+    holds_variations = ending in (".spiel", *_PICTURES)
+    record = _record(service, saved, saved.moves.end_of(START if holds_variations else node))
+    name = _fit_for_a_file(saved.name) or _fit_for_a_file(
+        f"{record.game.label}-{len(record.moves)}"
+    )
+    if ending in _PICTURES:
+        content = _PICTURES[ending](record, service.position(saved, node))
     else:
-        end = node if ending in pictures.ENDINGS else saved.end_of_line(node)
+        content = game_files.encode(Path(name + ending), record)
+    return name + ending, as_bytes(content)
+
+
+def _fit_for_a_file(name: str) -> str:
+    """Return a name without the characters that some file system refuses."""
+    return re.sub(r"[^\w ,.()'+-]+", "-", name[:_LONGEST_STEM]).strip(" .-")
+
+
+def _record(service: GameService, saved: SavedGame, end: int) -> GameRecord:
     position = service.position(saved, end)
-    notes: dict[str, object] = {} if position.game.is_puzzle else {"players": saved.seats}
+    notes: dict[str, object] = (
+        {} if position.game.traits.side_count == 1 else {"players": saved.seats}
+    )
     notes |= saved.notes_for(end) | ({"name": saved.name} if saved.name else {})
     record = GameRecord.of(position, notes)
     return dataclasses.replace(record, annotations=_annotations(saved.moves, end))
 
 
 def _annotations(moves: MoveTree, end: int) -> Annotations:
-    """With the line to `end` as the main line."""
-    paths, lines = [(0, 0, [START, *moves.path_to(end)])], []
+    """Return the tree as a file holds it, with the line to `end` as its main line."""
+    paths = [(0, 0, [START, *moves.path_to(end)])]
+    lines = []
     for number, (parent, after, path) in enumerate(paths):  # It grows on the way.
         own = dict(enumerate(path, start=after))
         if number:

@@ -11,12 +11,14 @@ from spielbaum.formats.record import HUMAN, clean_notes
 from spielbaum.support.files import as_bytes
 from spielbaum.web.saved.move_tree import START, MoveTree, Node
 
-VERSION = 2
+VERSION = 3
 _ABOUT_THE_PLAYERS = ("players",)  # The other notes are about one line of moves.
 
 
 @dataclass
 class Standing:
+    """How a game stands in one position."""
+
     over: bool = False
     winner: int | None = None
     length: int = 0
@@ -25,6 +27,8 @@ class Standing:
 
 @dataclass
 class SavedGame:
+    """The game is the main line of its `moves`. All other lines are analysis."""
+
     game: str
     options: dict[str, str]
     start: str | None
@@ -32,19 +36,18 @@ class SavedGame:
     name: str = ""
     moves: MoveTree = field(default_factory=MoveTree)
     cursor: int = START
-    """Where the game stands. A computer moves only here, whatever a page is looking at."""
-    tip: int = START
-    """The end of the line through the cursor, which is where Redo leads."""
+    """Where on the main line the game goes on. It is short of the end after a takeback."""
     paused: bool = False
-    learnt: bool = False
-    """Whether it is too late for a learner to learn from it."""
+    """Whether the computer waits, so that a person may move for both sides."""
     taught: str | None = None
-    """The learner that has done so."""
+    """The learner that has learnt from this game."""
+    taught_at: int | None = None
+    """The ending that it has learnt from."""
     standing: Standing = field(default_factory=Standing)
-    """At the end of the main line, or in a puzzle at the tip."""
+    """How the main line ends."""
     notes: dict[str, Any] = field(default_factory=dict)
     verdict: dict[str, Any] | None = None
-    """On the file that it came from."""
+    """The verdict on the file that it came from."""
     source: int | None = None
     """The end of the line that `notes` and `verdict` are about."""
     id: str = field(default_factory=lambda: secrets.token_hex(6))
@@ -56,30 +59,32 @@ class SavedGame:
     """Changes when the game is replaced, and its nodes stand for other positions."""
 
     def __post_init__(self) -> None:
-        if not {self.cursor, self.tip} <= self.moves.nodes.keys():
+        if self.cursor not in self.moves.nodes:
             raise ValueError("the cursor is on no move")
 
     @property
     def has_a_computer(self) -> bool:
         return self.seats != [HUMAN, HUMAN]
 
-    def go_to(self, node: int) -> None:
-        if self.tip in self.moves.nodes and node in (START, *self.moves.path_to(self.tip)):
-            self.cursor, self.tip = node, self.moves.end_of(self.tip)
-        else:
-            self.cursor, self.tip = node, self.moves.end_of(node)
+    def play_on_from(self, node: int) -> None:
+        """Make the line through a node the game, and put the cursor on that node."""
+        self.moves.promote(node, to_main=True)
+        self.cursor = node
 
-    def end_of_line(self, node: int) -> int:
-        return self.tip if node == self.cursor else self.moves.end_of(node)
+    def follow_the_main_line(self) -> None:
+        """Bring back a cursor that an edit has taken off the main line. No computer moves there."""
+        if self.cursor not in self.moves.nodes or not self.moves.is_main(self.cursor):
+            self.cursor = self.moves.main_end
+            self.paused = self.has_a_computer
 
     def is_original(self, end: int) -> bool:
-        """Whether a line has only moves of the file or search that the game came from."""
+        """Return whether all of a line is from the file or search that the game came from."""
         if self.source is None or self.source not in self.moves.nodes:
             return False
         return end in (START, *self.moves.path_to(self.source))
 
     def notes_for(self, end: int) -> dict[str, Any]:
-        """Nobody is named as the author of moves that they did not make."""
+        """Return a line's notes, which credit nobody with moves that they did not make."""
         if self.is_original(end):
             return dict(self.notes)
         return {key: self.notes[key] for key in _ABOUT_THE_PLAYERS if key in self.notes}
@@ -94,27 +99,44 @@ def encode(saved: SavedGame) -> str:
 
 
 def decode(text: bytes) -> SavedGame | None:
-    """None if the document is damaged."""
+    """Return the game in a document of any version, or None if that is damaged."""
     try:
         document = json.loads(text)
         if "version" not in document:
-            text = as_bytes(json.dumps(_from_version_1(document), ensure_ascii=False))
+            document = _from_version_1(document)
+            text = as_bytes(json.dumps(document, ensure_ascii=False))
         saved = _DOCUMENT.validate_json(text)
+        if document["version"] == 2:
+            _upgrade_version_2(saved, document.get("tip", START))
     except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
         return None
     saved.notes = clean_notes(saved.notes)
     return saved
 
 
+def _upgrade_version_2(saved: SavedGame, tip: int) -> None:
+    """Put the cursor on the main line, which in version 2 it could leave.
+
+    There a puzzle was listed by the line that ends at its `tip`, so that becomes the main line.
+    """
+    if tip not in saved.moves.nodes:
+        raise ValueError("the tip is on no move")
+    if saved.standing.score is not None:
+        saved.moves.promote(tip, to_main=True)
+    saved.follow_the_main_line()
+    if saved.taught:
+        saved.taught_at = saved.moves.main_end
+
+
 def _from_version_1(old: dict[str, Any]) -> dict[str, Any]:
-    """It has three lists for a tree, and no main line. The line that was shown last becomes it."""
+    """Return the document in version 2. The line that was shown last becomes the main line."""
     nodes = MoveTree().nodes
     rows = zip(old["parents"], old["moves"], old["sides"], strict=True)
     for number, (parent, move, side) in enumerate(rows, start=1):
         nodes[parent].children.append(number)
         nodes[number] = Node(parent, move, side)
     moves = MoveTree(nodes, len(nodes) - 1)
-    source = moves.end_of(START)
+    source = moves.main_end
     if (verdict := old.get("verdict")) and verdict["moves_left"]:  # Someone may have played on.
         source = [START, *moves.path_to(source)][: max(verdict["score"], 0) + 1][-1]
     if old["tip"] not in nodes:
@@ -122,4 +144,5 @@ def _from_version_1(old: dict[str, Any]) -> dict[str, Any]:
     moves.promote(old["tip"], to_main=True)
     tree = {"nodes": {key: vars(node) for key, node in nodes.items()}, "newest": moves.newest}
     paused = old["cursor"] != old["tip"] and old["seats"] != [HUMAN, HUMAN]
-    return old | {"moves": tree, "source": source, "edits": old["revision"], "paused": paused}
+    added = {"version": 2, "source": source, "edits": old["revision"], "paused": paused}
+    return old | added | {"moves": tree}

@@ -1,5 +1,6 @@
 """The list of saved games: its filters, its search and its pages."""
 
+import contextlib
 import itertools
 from dataclasses import dataclass
 from typing import Literal
@@ -7,7 +8,8 @@ from typing import Literal
 from spielbaum import catalog
 from spielbaum.support.errors import InputError, quote
 from spielbaum.web.saved.game import SavedGame
-from spielbaum.web.saved.store import GameStore, Place
+from spielbaum.web.saved.service import GameService
+from spielbaum.web.saved.store import Place
 from spielbaum.web.saved.views import View, summary
 
 PAGE = 50
@@ -27,19 +29,32 @@ class Filter:
         if self.game not in (None, saved.game) or self.status not in (None, status):
             return False
         words = self.search.casefold().split()
-        text = _searchable(saved).casefold() if words else ""
+        text = f"{saved.name} {_searchable(saved)}".casefold() if words else ""
         return all(word in text for word in words)
 
 
-def page(store: GameStore, wanted: Filter, skip: int, before: str | None) -> list[View]:
-    rows = (row for row in store.newest(_read_place(before)) if wanted.admits(row[1]))
-    return [_entry(place, saved) for place, saved in itertools.islice(rows, skip, skip + PAGE)]
+def page(service: GameService, wanted: Filter, before: str | None) -> list[View]:
+    rows = (
+        (place, _mended(service, saved))
+        for place, saved in service.store.newest(_read_place(before))
+    )
+    admitted = (_entry(place, saved) for place, saved in rows if wanted.admits(saved))
+    return list(itertools.islice(admitted, PAGE))
+
+
+def _mended(service: GameService, saved: SavedGame | None) -> SavedGame | None:
+    """Correct a standing of version 2 that was taken short of the end of the main line."""
+    if saved and saved.standing.length != len(saved.moves.path_to(saved.moves.main_end)):
+        with contextlib.suppress(InputError):  # A user's game may not be served just now.
+            service.update_standing(saved)
+    return saved
 
 
 def _entry(place: Place, saved: SavedGame | None) -> View:
-    """A damaged game is listed too, so that it can be seen and deleted."""
-    about = summary(saved or SavedGame("", {}, None, [])) | {"damaged": saved is None}
-    return about | {
+    """Return a row of the list. A damaged game has one too, so that it can be deleted."""
+    return summary(saved or SavedGame("", {}, None, [])) | {
+        "damaged": saved is None,
+        "searchable": _searchable(saved) if saved else "",
         "id": place.id,
         "changed": place.changed,
         "place": f"{place.changed}_{place.id}",
@@ -57,11 +72,12 @@ def _read_place(text: str | None) -> Place | None:
 
 
 def _searchable(saved: SavedGame) -> str:
+    """Return the words, beside its name, by which a game is found."""
     built_in = catalog.GAMES.get(saved.game)
     title = (built_in.__doc__ or "").partition(":")[0] if built_in else ""
-    notes = saved.notes_for(saved.tip)
+    notes = saved.notes_for(saved.moves.main_end)
     authors = [notes.get("author", ""), notes.get("given_author", "")]
     people = [*saved.seats, *notes.get("players", ()), *authors]
     comments = [node.comment for node in saved.moves.nodes.values()]
-    about = [saved.name, saved.game, title, *saved.options.values(), notes.get("description", "")]
-    return " ".join([*about, *people, *comments])
+    about = [saved.game, title, *saved.options.values(), notes.get("description", "")]
+    return " ".join(filter(None, [*about, *people, *comments]))

@@ -21,6 +21,8 @@ class Node:
     """The first carries the line on, and the others begin variations."""
     comment: str = ""
     review: Judgement | None = None
+    player: str = ""
+    """The computer player that has made the move here, if one has."""
 
 
 @dataclass
@@ -44,7 +46,7 @@ class MoveTree:
         return self.nodes[node]
 
     def path_to(self, node: int) -> list[int]:
-        """The nodes after the start, up to this one."""
+        """Return the nodes after the start, up to this one."""
         path = []
         while node != START:
             path.append(node)
@@ -52,7 +54,7 @@ class MoveTree:
         return path[::-1]
 
     def line_from(self, node: int) -> list[int]:
-        """A node, and those that carry its line on. From the start, that is the main line."""
+        """Return a node and those that carry its line on."""
         line = [node]
         while children := self[line[-1]].children:
             line.append(children[0])
@@ -61,8 +63,13 @@ class MoveTree:
     def end_of(self, node: int) -> int:
         return self.line_from(node)[-1]
 
+    @property
+    def main_end(self) -> int:
+        """The last node of the main line."""
+        return self.end_of(START)
+
     def is_main(self, node: int) -> bool:
-        return self.end_of(node) == self.end_of(START)
+        return self.end_of(node) == self.main_end
 
     def add(self, node: int, turns: Iterable[Turn]) -> list[int]:
         """Follow or grow the tree from a node, and return the nodes on the way."""
@@ -72,10 +79,12 @@ class MoveTree:
             child = next((each for each in children if self[each].move == move), None)
             if child is None:
                 limits.require_moves(len(self.nodes))
-                child = self.newest = self.newest + 1
+                self.newest += 1
+                child = self.newest
                 self.nodes[child] = Node(node, move, side)
                 children.append(child)
-            path.append(node := child)
+            path.append(child)
+            node = child
         return path
 
     def promote(self, node: int, *, to_main: bool) -> None:
@@ -89,7 +98,7 @@ class MoveTree:
                     return
 
     def delete(self, node: int) -> None:
-        """A move, and all that follows it."""
+        """Delete a move and all that follows it."""
         if node == START:
             raise RefusalError(422, "The start of a game cannot be deleted.")
         self[self[node].parent].children.remove(node)

@@ -10,14 +10,16 @@ from spielbaum.web.saved.game import SavedGame
 from spielbaum.web.saved.move_tree import START, Turn
 
 _KEPT = 400
-_LEAST_STRIDE, _MOST_STRIDES = 12, 25
+_LEAST_STRIDE = 12
+_MOST_STRIDES = 25
 
 
 class Positions:
-    """Each is replayed from the nearest one that is at hand."""
+    """A cache of positions. A missing one is replayed from the nearest that is at hand."""
 
     def __init__(self, catalog: WebCatalog) -> None:
-        self._catalog, self._lock = catalog, threading.Lock()
+        self._catalog = catalog
+        self._lock = threading.Lock()
         self._kept: LRUCache[tuple[str, int], Position] = LRUCache(_KEPT)
 
     def at(self, saved: SavedGame, node: int) -> Position:
@@ -34,7 +36,7 @@ class Positions:
         return position
 
     def keep(self, saved: SavedGame, node: int, position: Position) -> None:
-        """Only for a node that is stored, since another move may yet get its number."""
+        """Keep the position of a stored node. Any other node's number may yet be given away."""
         with self._lock:
             self._kept[saved.tree, node] = position
 
@@ -49,9 +51,10 @@ class Positions:
 
 
 def turns_between(position: Position, later: Position) -> list[Turn]:
-    moves, turns = later.history[len(position.history) :], []
+    moves = later.history[len(position.history) :]
+    turns = []
     for index, move in enumerate(moves):
-        if index and not position.game.is_puzzle:
+        if index and position.game.traits.side_count > 1:
             position = position.follow(moves[index - 1 : index])[0]
         turns.append((move, position.to_move))
     return turns

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from spielbaum.core.game import Game, Position
 from spielbaum.formats.annotations import Judgement
-from spielbaum.formats.notations import read_moves
+from spielbaum.formats.notations import Reading, read_moves
 from spielbaum.formats.record import HUMAN, Notes
 from spielbaum.players.game_runner import Contestant, GameRunner
 from spielbaum.searches.player import DEFAULT_SECONDS, Limits, Player
@@ -21,6 +21,8 @@ from spielbaum.web.saved.store import STALE, GameStore
 
 
 class Played(NamedTuple):
+    """Moves that have just been stored, and the node that they lead to."""
+
     saved: SavedGame
     node: int
     before: Position
@@ -30,16 +32,19 @@ class Played(NamedTuple):
 
 class GameService:
     def __init__(self, catalog: WebCatalog, store: GameStore, engines: EnginePool) -> None:
-        self.catalog, self.store, self.engines = catalog, store, engines
+        self.catalog = catalog
+        self.store = store
+        self.engines = engines
         self.positions = Positions(catalog)
 
     def new_game(self, end: Position, seats: list[str], notes: Notes | None = None) -> SavedGame:
-        """The game that has led to a position. It is not stored yet."""
+        """Return the game that has led to a position. It is not stored yet."""
         game = end.game
         saved = SavedGame(game.name, game.settings(), end.origin, self._seated(game, seats))
-        nodes = saved.moves.add(START, turns_between(end.rewound(0), end))
-        saved.source = saved.cursor = saved.tip = [START, *nodes][-1]
-        saved.notes, saved.learnt, saved.standing = dict(notes or {}), end.over, standing_of(end)
+        saved.moves.add(START, turns_between(end.rewound(0), end))
+        saved.source = saved.cursor = saved.moves.main_end
+        saved.notes = dict(notes or {})
+        saved.standing = standing_of(end)
         self.positions.keep(saved, saved.cursor, end)
         return saved
 
@@ -52,19 +57,26 @@ class GameService:
         return saved
 
     def position(self, saved: SavedGame, node: int | None = None) -> Position:
-        """At a node, or at the cursor."""
+        """Return the position at a node, or at the cursor."""
         return self.positions.at(saved, saved.cursor if node is None else node)
 
-    def move(self, saved: SavedGame, typed: str, node: int | None = None) -> Played:
-        """A person's move, or several. Anyone may move for either side."""
+    def move(
+        self,
+        saved: SavedGame,
+        typed: str,
+        node: int | None,
+        notation: str | None,
+        *,
+        variation: bool = False,
+    ) -> Played:
+        """Play a person's move, or several. Anyone may move for either side."""
         node = saved.cursor if node is None else node
-        before = self.position(saved, node)
-        reading = read_moves(before, before.game.complete_move(before, typed.strip()))
-        if reading.position.history == before.history:
-            raise InputError("Name a move.")
-        return self._advance(saved, node, reading.position)._replace(notice=reading.notice)
+        reading = read_typed(self.position(saved, node), typed, notation)
+        played = self._advance(saved, node, reading.position, variation=variation)
+        return played._replace(notice=reading.notice)
 
     def reply(self, saved: SavedGame) -> Played:
+        """Play the move of the computer whose turn it is at the cursor."""
         before = self.position(saved)
         before.require_running()
         seat = saved.seats[before.to_move]
@@ -80,52 +92,48 @@ class GameService:
             runner.move(self.engines.closing)
         if self.engines.closing:
             raise RefusalError(503, "The server is closing.")
-        return self._advance(saved, saved.cursor, runner.position)
+        return self._advance(saved, saved.cursor, runner.position, player=player.name)
 
     def go_to(self, game_id: str, revision: int, node: int) -> SavedGame:
         with self.store.editing(game_id, revision, dated=False) as saved:
-            saved.go_to(node)
-            self._update_standing(saved)
+            saved.play_on_from(node)
+            self.update_standing(saved)
         return saved
 
     def seat(self, game_id: str, revision: int, seats: list[str]) -> SavedGame:
         with self.store.editing(game_id, revision) as saved:
             saved.seats = self._seated(self.position(saved).game, seats)
             saved.notes.pop("players", None)
-            saved.paused = False
         return saved
 
     def promote(self, game_id: str, revision: int, node: int, *, to_main: bool) -> SavedGame:
-        """A game that stood on the main line goes on from the end of the new one."""
         with self.store.editing(game_id, revision) as saved:
-            was_main = saved.moves.is_main(saved.cursor)
             saved.moves.promote(node, to_main=to_main)
-            if was_main and not saved.moves.is_main(saved.cursor):
-                saved.cursor, saved.paused = saved.moves.end_of(START), saved.has_a_computer
-            saved.tip = saved.moves.end_of(saved.cursor)
-            self._update_standing(saved)
+            saved.follow_the_main_line()
+            self.update_standing(saved)
         return saved
 
     def delete_from(self, game_id: str, revision: int, node: int) -> tuple[SavedGame, int]:
-        """Returns the node before it too."""
+        """Delete a move and all that follows it. Return the game, and the node before the move."""
         with self.store.editing(game_id, revision) as saved:
             parent = saved.moves[node].parent
             saved.moves.delete(node)
-            if saved.cursor not in saved.moves.nodes:
-                saved.cursor, saved.paused = parent, saved.has_a_computer
-            saved.go_to(saved.cursor)
-            self._update_standing(saved)
+            saved.follow_the_main_line()
+            self.update_standing(saved)
         return saved, parent
 
     def keep_review(self, reviewed: SavedGame, review: Mapping[int, Judgement]) -> None:
-        """By node. The game may have changed while it was reviewed."""
+        """Store the judgements of those nodes that have not been deleted during the review."""
         with self.store.editing(reviewed.id, dated=False) as saved:
             for node in review.keys() & saved.moves.nodes.keys():
                 saved.moves[node].review = review[node]
 
+    def update_standing(self, saved: SavedGame) -> None:
+        saved.standing = standing_of(self.position(saved, saved.moves.main_end))
+
     def learner_in(self, saved: SavedGame, game: Game) -> tuple[int, Player] | None:
-        """The side and player that will learn from this game when it ends."""
-        if saved.learnt or saved.seats.count(HUMAN) != 1:
+        """Return the side and player that may yet learn from this game."""
+        if saved.taught or saved.paused or saved.seats.count(HUMAN) != 1:
             return None
         side = 1 - saved.seats.index(HUMAN)
         try:
@@ -134,55 +142,72 @@ class GameService:
             return None
         return (side, player) if player.learning() != player else None
 
-    def _advance(self, seen: SavedGame, node: int, after: Position) -> Played:
+    def _advance(
+        self,
+        seen: SavedGame,
+        node: int,
+        after: Position,
+        *,
+        player: str = "",
+        variation: bool = False,
+    ) -> Played:
+        """Store the moves from a node to a position.
+
+        Moves at the cursor or past the end of the main line are the game. Others are analysis.
+        """
         before = self.position(seen, node)
+        learner = None
         with self.store.editing(seen.id, seen.revision) as saved:
-            # Against a computer, a move anywhere else is analysis, and leaves the game as it is.
-            is_play = node == saved.cursor or not saved.has_a_computer
-            replaces = node == saved.cursor and _follows_a_takeback(saved, after.game)
-            end = saved.moves.add(node, turns_between(before, after))[-1]
-            if replaces:
-                saved.moves.promote(end, to_main=True)
-            saved.go_to(end if is_play else saved.cursor)
-            if is_play and saved.seats[before.to_move] == HUMAN:
-                saved.paused = False
-            self._update_standing(saved, {end: after})
-            learner = self.learner_in(saved, after.game) if is_play and after.over else None
+            old_end = saved.moves.main_end
+            *passed, end = node, *saved.moves.add(node, turns_between(before, after))
+            if player:
+                saved.moves[end].player = player
+            if old_end in passed or (node == saved.cursor and not variation):
+                saved.play_on_from(end)
+                learner = self._learner_that_moved(saved, after.game) if after.over else None
             if learner:
-                saved.learnt, saved.taught = True, learner[1].name
+                saved.taught = learner[1].name
+                saved.taught_at = end
+            if saved.moves.main_end == end:
+                saved.standing = standing_of(after)
+            else:
+                self.update_standing(saved)
         self.positions.keep(saved, end, after)
         if learner:
             self._let_learn(after, *learner)
         return Played(saved, end, before, after)
+
+    def _learner_that_moved(self, saved: SavedGame, game: Game) -> tuple[int, Player] | None:
+        """Return the game's learner, if it has made a move of its own on the way to the cursor."""
+        learner = self.learner_in(saved, game)
+        if learner is None:
+            return None
+        side, player = learner
+        nodes = (saved.moves[each] for each in saved.moves.path_to(saved.cursor))
+        has_moved = any(each.side == side and each.player == player.name for each in nodes)
+        return learner if has_moved else None
 
     def _let_learn(self, end: Position, side: int, player: Player) -> None:
         with self.engines.engine(end.game, player.learning()) as trainee:
             trainee.game_over(end, (side,))
         self.engines.forget(end.game, player.name)  # Its idle engines may have opened no file yet.
 
-    def _update_standing(self, saved: SavedGame, new: Mapping[int, Position] | None = None) -> None:
-        """`new` has the positions that are not stored yet."""
-        is_puzzle = saved.standing.score is not None
-        end = saved.tip if is_puzzle else saved.moves.end_of(START)
-        saved.standing = standing_of(new[end] if new and end in new else self.position(saved, end))
-
     def _seated(self, game: Game, seats: list[str]) -> list[str]:
-        if game.is_puzzle:
+        if game.traits.side_count == 1:
             return [HUMAN, HUMAN]
         for seat in set(seats) - {HUMAN}:
             self.catalog.player(seat, game)
         return seats
 
 
-def _follows_a_takeback(saved: SavedGame, game: Game) -> bool:
-    """Whether a move at the cursor is the game itself, even where another was played before.
-
-    On an analysis board, and in a game that is over, the main line stays as it is.
-    """
-    is_played_alone = saved.has_a_computer or game.is_puzzle
-    return is_played_alone and not saved.standing.over and saved.moves.is_main(saved.cursor)
+def read_typed(position: Position, typed: str, notation: str | None = None) -> Reading:
+    """Read at least one move, as a person may type it."""
+    reading = read_moves(position, position.game.complete_move(position, typed.strip()), notation)
+    if reading.position.history == position.history:
+        raise InputError("Name a move.")
+    return reading
 
 
 def standing_of(position: Position) -> Standing:
-    score = position.score if position.game.is_puzzle else None
+    score = position.score if position.game.traits.side_count == 1 else None
     return Standing(position.over, position.winner, len(position.history), score)

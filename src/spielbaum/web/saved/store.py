@@ -22,9 +22,11 @@ class Place(NamedTuple):
 
 
 class GameStore(Database):
-    """A file of version 1 stays so until a game in it changes, and may then hold both kinds."""
+    """The saved games. An older file keeps its version until one of its games is changed."""
 
-    kind, application, version = "collection of games", int.from_bytes(b"SpGm"), VERSION
+    kind = "collection of games"
+    application = int.from_bytes(b"SpGm")
+    version = VERSION
     schema = (
         "CREATE TABLE games (id TEXT PRIMARY KEY, revision INTEGER, changed REAL, document TEXT)",
     )
@@ -34,7 +36,7 @@ class GameStore(Database):
         self._lock = threading.RLock()
 
     def get(self, game_id: str, revision: int | None = None) -> SavedGame:
-        """With a `revision`, only if the game still has it."""
+        """Return a game. With a `revision`, refuse unless the game still has it."""
         document = self._document(game_id)
         if document is None:
             raise RefusalError(404, "There is no such game. It may have been deleted.")
@@ -47,7 +49,7 @@ class GameStore(Database):
         return saved
 
     def newest(self, before: Place | None) -> Iterator[tuple[Place, SavedGame | None]]:
-        """A game that is damaged comes as None."""
+        """Yield the games that are older than a place, the newest first. A damaged one is None."""
         with self._lock:
             rows = self.query("SELECT CAST(changed AS REAL), CAST(id AS TEXT) FROM games")
         places = (Place(changed or 0.0, game_id) for changed, game_id in rows if game_id)
@@ -67,7 +69,7 @@ class GameStore(Database):
     def editing(
         self, game_id: str, revision: int | None = None, *, dated: bool = True
     ) -> Iterator[SavedGame]:
-        """A game to change, which is stored unless that fails.
+        """Yield a game to change, and store it unless that fails.
 
         A change that names a `revision` makes the next one. One that is `dated` sets the date.
         """

@@ -4,10 +4,11 @@ import dataclasses
 import functools
 from typing import Any
 
-from spielbaum.analysis.review import accuracy
-from spielbaum.core.game import Game
+from spielbaum.analysis.review import accuracy, is_the_only_good_move
+from spielbaum.core.game import Game, Position
 from spielbaum.formats.annotations import Judgement
 from spielbaum.support.plain import fields
+from spielbaum.web.reasons import reason_for
 from spielbaum.web.saved.game import SavedGame
 from spielbaum.web.saved.move_tree import START, MoveTree
 from spielbaum.web.saved.service import GameService, Played, standing_of
@@ -16,9 +17,9 @@ View = dict[str, Any]
 _MOST_FRAMES = 40
 
 
-def summary(saved: SavedGame, node: int | None = None) -> View:
-    """What the list shows. The credit is for the line through a node, or through the cursor."""
-    notes = saved.notes_for(saved.end_of_line(saved.cursor if node is None else node))
+def summary(saved: SavedGame, node: int = START) -> View:
+    """Return what the list shows. The credit is for the line through a node."""
+    notes = saved.notes_for(saved.moves.end_of(node))
     credit = {key: notes.get(key) for key in ("author", "given_author", "given_moves")}
     credit["method"] = notes.get("solver", {}).get("method")
     own = fields(saved, "id", "revision", "game", "options", "seats", "name")
@@ -26,24 +27,30 @@ def summary(saved: SavedGame, node: int | None = None) -> View:
 
 
 def view(service: GameService, saved: SavedGame, node: int | None = None) -> View:
-    """The position at a node, or at the cursor, with all else that there is to show."""
+    """Return the position at a node, or at the cursor, with all else that there is to show."""
     node = saved.cursor if node is None else node
-    position, standing = service.position(saved, node), service.position(saved)
-    game, moves, end = position.game, saved.moves, saved.end_of_line(node)
-    line, learner = moves.path_to(end), service.learner_in(saved, game)
+    position = service.position(saved, node)
+    at_cursor = service.position(saved)
+    game = position.game
+    moves = saved.moves
+    end = moves.end_of(node)
+    line = moves.path_to(end)
+    learner = service.learner_in(saved, game)
     return {
         **summary(saved, node),
         **vars(standing_of(position)),
-        **fields(saved, "cursor", "edits", "paused", "taught", "verdict"),
+        **fields(saved, "cursor", "edits", "paused", "taught", "taught_at", "verdict"),
         "node": node,
-        "at_cursor": {"over": standing.over, "to_move": standing.to_move},
+        "at_cursor": {"over": at_cursor.over, "to_move": at_cursor.to_move},
+        "opened_finished": at_cursor.over and saved.cursor == saved.source,
         "original": saved.is_original(end),
         "learner": learner and learner[1].name,
         "sides": game.sides,
-        "puzzle": game.is_puzzle,
+        "puzzle": game.traits.side_count == 1,
         "players": service.catalog.players_for(game),
         "to_move": position.to_move,
         "prompt": game.prompt(position),
+        "reason": reason_for(position),
         "remark": game.remark(position),
         "legal": {move: _shown(game, move) for move in position.moves},
         "svg": position.svg(),
@@ -54,17 +61,25 @@ def view(service: GameService, saved: SavedGame, node: int | None = None) -> Vie
 
 
 def view_after(service: GameService, played: Played) -> View:
-    """With the pictures that lead up to it."""
-    before, after = played.before, played.after
-    is_one_move = len(after.history) == len(before.history) + 1
-    frames = before.game.animate(before, after.history[-1])[:_MOST_FRAMES] if is_one_move else []
+    """Return the view after a move, with the pictures that lead up to it."""
     shown = view(service, played.saved, played.node)
-    shown["frames"] = [frame.as_svg() for frame in frames]
+    *earlier, move = played.after.history
+    is_one_move = len(earlier) == len(played.before.history)
+    shown["frames"] = frames_of(played.before, move) if is_one_move else []
     return shown | ({"notice": played.notice} if played.notice else {})
 
 
+def frames_of(position: Position, move: str) -> list[str]:
+    """Return the pictures between a position and the one that a move leads to."""
+    return [frame.as_svg() for frame in position.game.animate(position, move)[:_MOST_FRAMES]]
+
+
 def judgement_view(game: Game, judgement: Judgement) -> View:
-    return dataclasses.asdict(judgement) | {"best_shown": _shown(game, judgement.best)}
+    return dataclasses.asdict(judgement) | {
+        "best_shown": _shown(game, judgement.best),
+        "loss": judgement.loss,
+        "mark": "!" if is_the_only_good_move(judgement) else judgement.mark,
+    }
 
 
 def _step(game: Game, moves: MoveTree, node: int) -> View:
@@ -86,7 +101,7 @@ def _branching(game: Game, moves: MoveTree, node: int) -> View:
 
 
 def _accuracy(moves: MoveTree, line: list[int]) -> list[float | None] | None:
-    """Of each side, once every move of the line has been reviewed."""
+    """Return each side's accuracy, once every move of the line has been reviewed."""
     nodes = [moves[each] for each in line]
     if not nodes or not all(node.review for node in nodes):
         return None

@@ -77,6 +77,11 @@ export function report(error) {
   notice(error.message);
 }
 
+/** Say so if the server has read a text in one of several possible notations. */
+export function reportDoubt({ notice: doubt }) {
+  if (doubt) notice(fromServer(doubt), { lasting: true });
+}
+
 export const COMPILING = t("Compiling for this game. This happens once…");
 
 let listing;

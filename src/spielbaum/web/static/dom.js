@@ -65,14 +65,19 @@ export const field = (label, control) =>
 export function dialog(title, ...content) {
   const close = iconButton("×", t("Close"), () => box.close(), { class: "quiet" });
   let isOutside = false;
+  let isEdited = false;
   const box = html(
     "dialog",
     {
       "aria-label": title,
-      onclose: () => box.remove(),
-      // A click outside closes it, but not a selection of text that ends there.
+      onclose: () => {
+        document.querySelector("#notices").append(...box.querySelectorAll(".notice"));
+        box.remove();
+      },
+      oninput: ({ target }) => (isEdited ||= !target.matches("select")),
+      // A click outside closes it, unless that ends a selection or would discard typed text.
       onpointerdown: (event) => (isOutside = event.target === box),
-      onclick: (event) => isOutside && event.target === box && box.close(),
+      onclick: (event) => isOutside && !isEdited && event.target === box && box.close(),
     },
     html("div", {}, html("div", { class: "heading" }, html("h2", {}, title), close), content),
   );
@@ -97,19 +102,27 @@ export function formDialog(title, content, label, submit, ...otherButtons) {
     go.ariaDisabled = false;
   };
   const buttons = html("div", { class: "row end" }, otherButtons, go);
-  const form = html("form", { class: "form", onsubmit }, content, problem, buttons);
+  const form = html(
+    "form",
+    { class: "form", onsubmit, oninput: () => put(problem) },
+    content,
+    problem,
+    buttons,
+  );
   const box = dialog(title, form);
   (form.querySelector("[autofocus]") ?? go).focus();
 }
 
-export function notice(text) {
-  const note = html("p", { class: "notice", onclick: () => note.remove() }, text);
-  clearNotice();
+/** A `lasting` notice stays until it is clicked or another takes its place. */
+export function notice(text, { lasting = false } = {}) {
+  const attributes = { class: "notice", "data-lasting": lasting, onclick: () => note.remove() };
+  const note = html("p", attributes, text);
+  document.querySelector(".notice")?.remove();
   // An open dialog lies on top of all else.
   (document.querySelector("dialog[open] > div") ?? document.querySelector("#notices")).append(note);
-  setTimeout(() => note.remove(), 9000);
+  if (!lasting) setTimeout(() => note.remove(), 9000);
 }
 
-export const clearNotice = () => document.querySelector(".notice")?.remove();
+export const clearNotice = () => document.querySelector(".notice:not([data-lasting])")?.remove();
 
 export const pause = (milliseconds) => new Promise((done) => setTimeout(done, milliseconds));

@@ -21,13 +21,16 @@ export async function showLibrary(place, leaving) {
 
 class Library {
   #loading = new AbortController();
-  #last; // The place of the oldest game that is shown.
+  #rows = []; // All that have come for the chosen game and state, whatever the search.
+  #last; // The place of the oldest of them.
+  #isComplete = false;
+  #wanted = PAGE;
 
   constructor(games, leaving) {
     Object.assign(this, { games, leaving });
     this.list = html("ul", { class: "library" });
     this.empty = html("p", { class: "muted", role: "status" });
-    this.more = button(t("Older games"), () => this.load(this.#last).catch(report));
+    this.more = button(t("Older games"), () => this.load(this.#wanted + PAGE).catch(report));
     const title = html("h1", {}, t("Saved games"));
     const parts = [title, this.#filters(), this.empty, this.list, this.more, dropZone()];
     this.node = html("div", { class: "narrow" }, parts);
@@ -36,6 +39,7 @@ class Library {
   #filters() {
     const setter = (name) => (value) => {
       filter[name] = value;
+      if (name !== "search") this.#forget();
       this.load().catch(report);
     };
     const label = t("Search names, players and comments");
@@ -57,39 +61,67 @@ class Library {
     );
   }
 
-  /** The first page, or the one after a place. */
-  async load(before) {
+  /** Show so many games. The search is made here, since only the page knows a row's words. */
+  async load(wanted = PAGE) {
     this.#loading.abort();
     this.#loading = new AbortController();
-    const fields = Object.entries({ ...filter, before }).filter(([, value]) => value);
+    this.#wanted = wanted;
     const signal = AbortSignal.any([this.#loading.signal, this.leaving]);
-    const games = await call("GET", `/games?${new URLSearchParams(fields)}`, undefined, signal);
-    if (!before) put(this.list);
-    this.list.append(...games.map((game) => this.#row(game)));
-    this.#last = games.at(-1)?.place;
-    this.more.hidden = games.length < PAGE;
-    this.empty.hidden = this.list.children.length > 0;
+    while (!this.#isComplete && this.#matches().length < wanted) await this.#fetchPage(signal);
+    const matches = this.#matches();
+    put(
+      this.list,
+      matches.slice(0, wanted).map(({ node }) => node),
+    );
+    this.more.hidden = this.#isComplete && matches.length <= wanted;
+    this.empty.hidden = matches.length > 0;
     const nothing = t("No games yet. Every game is saved here as you play it.");
-    put(this.empty, fields.length ? t("No game matches.") : nothing);
+    put(this.empty, Object.values(filter).some(Boolean) ? t("No game matches.") : nothing);
   }
 
+  #forget() {
+    this.#rows = [];
+    this.#last = undefined;
+    this.#isComplete = false;
+  }
+
+  async #fetchPage(signal) {
+    const fields = { game: filter.game, status: filter.status, before: this.#last };
+    const query = new URLSearchParams(Object.entries(fields).filter(([, value]) => value));
+    const games = await call("GET", `/games?${query}`, undefined, signal);
+    this.#rows.push(...games.map((game) => this.#row(game)));
+    this.#last = games.at(-1)?.place;
+    this.#isComplete = games.length < PAGE;
+  }
+
+  #matches() {
+    const words = folded(filter.search).split(/\s+/);
+    return this.#rows.filter(({ text }) => words.every((word) => text.includes(word)));
+  }
+
+  /** A row has a `node`, and the `text` that the search looks at. */
   #row(game) {
+    const replaceBy = (...rows) => {
+      this.#rows = this.#rows.flatMap((each) => (each === row ? rows : each));
+      return this.load(this.#wanted);
+    };
     const remove = async () => {
       if (!confirm(t("Delete this game for good?"))) return;
       await call("DELETE", `/games/${encodeURIComponent(game.id)}`);
-      item.remove();
-      if (!this.list.children.length) await this.load();
+      await replaceBy();
     };
-    const rename = () =>
-      renameDialog(game, (name) => item.replaceWith(this.#row({ ...game, name })));
+    const rename = () => renameDialog(game, (name) => replaceBy(this.#row({ ...game, name })));
     const tools = html(
       "div",
       { class: "tools" },
       !game.damaged && [downloads(game), button(t("Rename"), rename, { class: "quiet" })],
       button(t("Delete"), () => remove().catch(report), { class: "quiet" }),
     );
-    const item = html("li", {}, game.damaged ? damagedEntry(game) : this.#entry(game), tools);
-    return item;
+    const entry = game.damaged ? damagedEntry(game) : this.#entry(game);
+    const texts = [...entry.children].map((part) => part.textContent);
+    const text = folded([...texts, game.searchable].join(" "));
+    const row = { node: html("li", {}, entry, tools), text };
+    return row;
   }
 
   #entry(game) {
@@ -105,6 +137,9 @@ class Library {
     );
   }
 }
+
+// Upper case, since that also makes "ß" and "ss" alike.
+const folded = (text) => text.normalize().toUpperCase();
 
 function damagedEntry(game) {
   const text = t("This saved game is damaged, and cannot be opened.");

@@ -1,6 +1,6 @@
 // Setting up a game: in a dialog, or from a link.
-import { call } from "./api.js";
-import { field, formDialog, html, notice, put, select } from "./dom.js";
+import { call, reportDoubt } from "./api.js";
+import { field, formDialog, html, put, select } from "./dom.js";
 import { isLearner, optionLabel, optionValue, seatChoices, titleOf } from "./labels.js";
 import { rulesButton } from "./rules.js";
 import { fromServer, t } from "./words.js";
@@ -34,7 +34,9 @@ export async function showSetup(game) {
   const setup = { game: game.name, options: {} };
   const seats = ["human", localStorage.getItem("level") ?? "level2"];
   const seatFields = html("div");
-  const [learning, remark] = [html("p", { class: "muted" }), html("p", { role: "status" })];
+  const learning = html("p", { class: "muted" });
+  const remark = html("p", { role: "status" });
+  let previewing = new AbortController();
 
   function seatField(side, index, players) {
     const change = (seat) => {
@@ -50,22 +52,34 @@ export async function showSetup(game) {
   }
 
   async function refresh() {
-    const { sides, puzzle, players, notice: doubt } = await call("POST", "/preview", setup);
+    const preview = await call("POST", "/preview", setup, previewing.signal);
+    const { sides, puzzle, players, notice: doubt } = preview;
     put(seatFields, puzzle ? [] : sides.map((side, index) => seatField(side, index, players)));
     put(remark, doubt && fromServer(doubt));
   }
 
+  /** What the server says of a set-up no longer holds once that is changed. */
+  function forgetRemark() {
+    previewing.abort();
+    previewing = new AbortController();
+    put(remark);
+  }
+
   const setter = (target, name) => (value) => {
     target[name] = value;
-    refresh().catch((error) => put(remark, html("span", { class: "problem" }, error.message)));
+    forgetRemark();
+    refresh().catch((error) => {
+      if (error.name !== "AbortError")
+        put(remark, html("span", { class: "problem" }, error.message));
+    });
   };
 
   async function start() {
-    put(remark);
+    forgetRemark();
     const created = await call("POST", "/games", { ...setup, seats });
     const level = seats.find((seat) => seat.startsWith("level"));
     if (level) localStorage.setItem("level", level);
-    if (created.notice) notice(fromServer(created.notice));
+    reportDoubt(created);
     location.hash = `#/game/${created.id}`;
   }
 
@@ -80,13 +94,25 @@ export async function showSetup(game) {
     textField("moves", t("Moves"), setter(setup, "moves")),
   );
   await refresh();
-  const content = [seatFields, learning, options, later, remark];
+  const content = html(
+    "div",
+    { oninput: forgetRemark },
+    seatFields,
+    learning,
+    options,
+    later,
+    remark,
+  );
   formDialog(titleOf(game.name), content, t("Start"), start, rulesButton(game.name, setup.options));
 }
 
 /** The whole numbers of a short range such as "4 to 9". */
 function numbersIn(range) {
-  const [low, high] = range.match(/^(\d+) to (\d+)$/)?.slice(1).map(Number) ?? [];
+  const [low, high] =
+    range
+      .match(/^(\d+) to (\d+)$/)
+      ?.slice(1)
+      .map(Number) ?? [];
   const count = high - low + 1;
   return count <= MOST_LISTED && Array.from({ length: count }, (_, index) => `${low + index}`);
 }

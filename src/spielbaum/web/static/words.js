@@ -8,7 +8,7 @@ const templates = Object.keys(dictionary)
   .sort((one, other) => other.length - one.length)
   .map((key) => {
     const pattern = key.replace(/[.*+?^$()|[\]\\]/g, "\\$&").replaceAll("{}", "(.+?)");
-    return [new RegExp(`^${pattern}$`), key];
+    return [new RegExp(`^${pattern}$`, "s"), key];
   });
 
 export function t(text, ...values) {

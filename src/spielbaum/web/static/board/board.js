@@ -1,40 +1,22 @@
 // The server's picture, made playable. All that it knows of a game is in the picture's targets.
-import { button, html, iconButton, pause, picture, put, svg } from "../dom.js";
-import { Viewport } from "./viewport.js";
+import { button, clearNotice, html, iconButton, notice, pause, picture, put, svg } from "../dom.js";
 import { t } from "../words.js";
+import { isAnArrow, spotBeside } from "./arrows.js";
+import { allowDragging } from "./dragging.js";
+import {
+  badge,
+  keyOf,
+  placeOfBadge,
+  pointsIn,
+  polyline,
+  readTarget,
+  sketchOf,
+  squareAround,
+} from "./targets.js";
+import { Viewport } from "./viewport.js";
 
 const FRAME_MILLISECONDS = 260;
 const FINGERTIP = 9; // The radius, in pixels, below which a touch zooms in instead of moving.
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
-
-const pointsIn = (text) =>
-  (text?.split(" ") ?? []).map((pair) => pair.split(",").map(Number)).map(([x, y]) => ({ x, y }));
-const keyOf = ({ x, y }) => `${x},${y}`;
-const polyline = (points, attributes) =>
-  svg("polyline", { points: points.map(keyOf).join(" "), ...attributes });
-
-function readTarget(node) {
-  const [x, y, radius] = ["cx", "cy", "r"].map((name) => Number(node.getAttribute(name)));
-  const { move, source, preview, note } = node.dataset;
-  node.remove();
-  return { move, note, x, y, radius, source: pointsIn(source)[0], preview: pointsIn(preview) };
-}
-
-/** A small picture of a move's line, with its dot. */
-function sketchOf(target) {
-  const reach = Math.max(
-    ...target.preview.flatMap(({ x, y }) => [Math.abs(x - target.x), Math.abs(y - target.y)]),
-  );
-  const [from, to] = target.preview;
-  const half = 0.7 * Math.max(reach, Math.abs(from.x - to.x), Math.abs(from.y - to.y));
-  const corner = [(from.x + to.x) / 2 - half, (from.y + to.y) / 2 - half];
-  return svg(
-    "svg",
-    { viewBox: [...corner, 2 * half, 2 * half].join(" ") },
-    polyline(target.preview),
-    svg("circle", { cx: target.x, cy: target.y, r: half / 5 }),
-  );
-}
 
 export class Board {
   #targets = [];
@@ -42,6 +24,12 @@ export class Board {
   #source = null;
   #lastPlace = { x: 0, y: 0 };
   #skip = () => {};
+  #hasDropped = false; // The click that follows a drop is no miss.
+
+  /** Whether the last move was made with keys. The focus then stays on the board. */
+  byKeyboard = false;
+  /** Whether the game goes on from the position that is shown. */
+  expectsMoves = false;
 
   constructor(onMove = () => {}) {
     this.onMove = onMove;
@@ -49,6 +37,11 @@ export class Board {
       class: "board",
       tabindex: -1,
       onkeydown: (event) => this.#key(event),
+      onclick: () => this.#miss(),
+      onpointerdown: () => {
+        this.byKeyboard = false;
+        this.#hasDropped = false;
+      },
     });
     this.viewport = new Viewport(this.frame);
     this.choices = html("div", { class: "choices" });
@@ -68,7 +61,16 @@ export class Board {
       this.frame,
       html("div", { class: "under" }, this.caption, this.choices, this.tools),
     );
-    this.frame.addEventListener("click", () => this.#skip());
+    allowDragging(this.frame, {
+      pieceAt: ({ target }) => this.places.find((spot) => spot.isSource && spot.node === target),
+      onPick: (spot) => this.#pick(spot),
+      onDrag: (spot, event) => {
+        const { x, y } = this.viewport.pointAt(event);
+        const piece = svg("circle", { cx: x, cy: y, r: 0.7 * spot.radius });
+        put(this.previews, polyline([spot, { x, y }]), piece);
+      },
+      onDrop: (event) => this.#drop(event),
+    });
   }
 
   /** `legal` maps the moves that may be made to their names. */
@@ -94,7 +96,7 @@ export class Board {
     const hadFocus = this.spots?.contains(document.activeElement) && document.activeElement;
     this.picture = picture(text);
     this.allTargets = [...this.picture.querySelectorAll(".target")].map(readTarget);
-    for (const layer of ["marks", "hints", "previews", "spots"]) {
+    for (const layer of ["marks", "hints", "previews", "focusMark", "spots"]) {
       this.picture.append((this[layer] ??= svg("g", { class: layer })));
     }
     put(this.frame, this.picture);
@@ -109,7 +111,6 @@ export class Board {
 
   /** Show the pictures one after another. A click or a key skips the rest. */
   async animate(frames) {
-    if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
     let skipped = false;
     const skip = new Promise((done) => (this.#skip = done)).then(() => (skipped = true));
     this.show(frames[0]);
@@ -131,44 +132,29 @@ export class Board {
   /** Put a small label on each of these moves. The first is the best. */
   label(labels) {
     const taken = new Set();
-    const badge = ({ move, text }, index) => {
-      const target = this.allTargets.find((each) => each.move === move);
-      if (!target || !text) return null;
-      const from = target.source ?? target;
-      const place = {
-        x: (from.x + target.x) / 2,
-        y: (from.y + target.y) / 2 + (target.source ? 0 : 0.7 * target.radius),
-      };
-      if (taken.has(keyOf(place))) return null;
-      taken.add(keyOf(place));
-      const letters = 0.6 * text.length + 0.7;
-      const size = Math.min(0.44 * target.radius, (1.9 * target.radius) / letters, 13.5);
-      const width = size * letters;
-      return svg(
-        "g",
-        { class: index ? "badge" : "badge top", transform: `translate(${keyOf(place)})` },
-        svg("rect", { x: -width / 2, y: -0.68 * size, width, height: 1.36 * size, rx: 0.4 * size }),
-        svg("text", { y: 0.36 * size, "font-size": size }, text),
-      );
+    const draw = ({ move, text }, index) => {
+      const target = this.#targetOf(move);
+      if (!target || !text || taken.has(keyOf(placeOfBadge(target)))) return null;
+      taken.add(keyOf(placeOfBadge(target)));
+      return badge(target, text, index === 0);
     };
-    put(this.marks, labels.map(badge).reverse());
+    put(this.marks, labels.map(draw).reverse());
   }
 
   hint(move) {
-    const target = this.allTargets.find((each) => each.move === move);
+    const target = this.#targetOf(move);
     if (!target) return;
-    const ring = ({ x, y }) => svg("circle", { cx: x, cy: y, r: 0.9 * target.radius });
-    put(this.hints, ring(target), target.preview.length === 2 && polyline(target.preview));
+    put(this.hints, squareAround(target), target.preview.length === 2 && polyline(target.preview));
     this.viewport.reveal(target);
   }
 
   preview(move) {
-    const target = this.allTargets.find((each) => each.move === move);
-    put(
-      this.previews,
-      target && polyline(target.preview),
-      target && svg("circle", { cx: target.x, cy: target.y, r: 0.8 * target.radius }),
-    );
+    const target = this.#targetOf(move);
+    put(this.previews, target && [polyline(target.preview), squareAround(target)]);
+  }
+
+  #targetOf(move) {
+    return this.allTargets.find((each) => each.move === move);
   }
 
   /** A spot is a place to click: a piece to pick up, or the end of one move or several. */
@@ -190,6 +176,7 @@ export class Board {
       this.places.map((spot) => (spot.node = this.#drawSpot(spot))),
     );
     put(this.choices);
+    put(this.focusMark);
     this.#point(null);
     const distance = ({ x, y }) => Math.hypot(x - this.#lastPlace.x, y - this.#lastPlace.y);
     const [nearest] = this.places.toSorted((one, other) => distance(one) - distance(other));
@@ -198,15 +185,13 @@ export class Board {
   }
 
   #drawSpot(spot) {
-    const kind = spot.isSource
-      ? keyOf(spot) === this.#source
-        ? "source chosen"
-        : "source"
-      : this.#source
-        ? "end"
-        : "";
+    const kinds = [
+      spot.isSource && "source",
+      keyOf(spot) === this.#source && "chosen",
+      !spot.isSource && this.#source && "end",
+    ];
     return svg("circle", {
-      class: `spot ${kind}`,
+      class: ["spot", ...kinds].filter(Boolean).join(" "),
       cx: spot.x,
       cy: spot.y,
       r: spot.radius,
@@ -217,7 +202,12 @@ export class Board {
       onclick: (event) => this.#choose(spot, event),
       onpointerenter: () => this.#point(spot),
       onpointerleave: () => this.#point(null),
-      onfocus: ({ target }) => target.matches(":focus-visible") && this.#point(spot),
+      onfocus: ({ target }) => {
+        if (!this.byKeyboard && !target.matches(":focus-visible")) return;
+        this.#point(spot);
+        put(this.focusMark, squareAround(spot));
+      },
+      onblur: () => put(this.focusMark),
     });
   }
 
@@ -247,8 +237,7 @@ export class Board {
     ) {
       this.viewport.zoom(3, spot);
     } else if (spot.isSource) {
-      this.#source = keyOf(spot);
-      this.#layOut(this.byKeyboard);
+      this.#pick(spot);
     } else if (spot.targets.length === 1) {
       this.onMove(spot.targets[0].move);
     } else {
@@ -269,23 +258,48 @@ export class Board {
     return iconButton(label, name, () => this.onMove(target.move), attributes);
   }
 
+  #pick(spot) {
+    clearNotice();
+    this.#source = keyOf(spot);
+    this.#layOut(this.byKeyboard);
+  }
+
+  #drop(event) {
+    const { x, y } = this.viewport.pointAt(event);
+    const spot = this.places.find((each) => Math.hypot(each.x - x, each.y - y) <= each.radius);
+    put(this.previews);
+    if (spot && !spot.isSource) this.#choose(spot, event);
+    this.#hasDropped = Boolean(spot);
+  }
+
+  /** A click that hits no spot skips an animation, or is told what is wanted. */
+  #miss() {
+    this.#skip();
+    if (this.#hasDropped || !this.#targets.some(({ source }) => source)) return;
+    if (this.#source) notice(t("That piece can move only to the green points."));
+    else notice(t("Pick a piece first. Those that can move have a dotted ring."));
+  }
+
   #key(event) {
     const spot = this.places.find(({ node }) => node === event.target);
-    if (!spot || !(event.key in ARROWS || [" ", "Enter"].includes(event.key))) return this.#skip();
+    const isArrow = isAnArrow(event.key);
+    // While the computer thinks there is no spot, and the arrows must not step back instead.
+    const isWaiting = isArrow && this.byKeyboard && this.expectsMoves;
+    const isOurs = spot ? isArrow || [" ", "Enter"].includes(event.key) : isWaiting;
+    if (!spot) this.#skip();
+    if (!isOurs) return;
     event.preventDefault();
     event.stopPropagation();
-    if (!(event.key in ARROWS)) return this.#choose(spot, event);
-    const [across, down] = ARROWS[event.key];
-    const ahead = ({ x, y }) => (x - spot.x) * across + (y - spot.y) * down;
-    const cost = (other) =>
-      ahead(other) + 2.5 * Math.abs((other.x - spot.x) * down + (other.y - spot.y) * across);
-    const [next] = this.places
-      .filter((other) => ahead(other) > 1)
-      .sort((one, other) => cost(one) - cost(other));
-    if (!next) return;
-    spot.node.setAttribute("tabindex", -1);
-    next.node.setAttribute("tabindex", 0);
-    next.node.focus({ preventScroll: true });
-    this.viewport.reveal(next);
+    this.byKeyboard = true;
+    if (spot && isArrow) this.#moveFocus(spot, spotBeside(this.places, spot, event.key));
+    else if (spot) this.#choose(spot, event);
+  }
+
+  #moveFocus(from, to) {
+    if (!to) return;
+    from.node.setAttribute("tabindex", -1);
+    to.node.setAttribute("tabindex", 0);
+    to.node.focus({ preventScroll: true });
+    this.viewport.reveal(to);
   }
 }

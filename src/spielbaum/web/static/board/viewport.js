@@ -1,6 +1,6 @@
 // Panning and zooming a picture, by its viewBox.
 
-const DRAG = 6; // Pixels that a pointer must travel before it drags instead of clicking.
+export const DRAG = 6; // Pixels that a pointer must travel before it drags instead of clicking.
 
 export class Viewport {
   #picture;
@@ -89,14 +89,14 @@ export class Viewport {
     return this.#picture.getScreenCTM().a;
   }
 
-  #pointAt({ clientX, clientY }) {
+  pointAt({ clientX, clientY }) {
     return new DOMPoint(clientX, clientY).matrixTransform(this.#picture.getScreenCTM().inverse());
   }
 
   #wheel(event) {
     if (!this.enabled) return;
     event.preventDefault();
-    this.zoom(event.deltaY < 0 ? 1.15 : 1 / 1.15, this.#pointAt(event));
+    this.zoom(event.deltaY < 0 ? 1.15 : 1 / 1.15, this.pointAt(event));
   }
 
   #drag(event) {
@@ -109,7 +109,7 @@ export class Viewport {
     if (other) {
       const gap = (one) =>
         Math.hypot(one.clientX - other.clientX, one.clientY - other.clientY) || 1;
-      this.zoom(gap(event) / gap(last), this.#pointAt(other));
+      this.zoom(gap(event) / gap(last), this.pointAt(other));
     } else if (this.#box && this.#travelled > DRAG) {
       this.show({
         ...this.#box,

@@ -12,24 +12,34 @@ const LEARNERS_FIGURES = {
   chance: t("chance"),
 };
 
+// The tab remembers for each game which player analyses it, if any does.
+const keyFor = (id) => `analysis of ${id}`;
+
+export function carryOverAnalysis(fromId, toId) {
+  sessionStorage.setItem(keyFor(toId), sessionStorage.getItem(keyFor(fromId)) ?? "");
+}
+
 export class Analysis {
-  #player = "best";
   #running = new AbortController();
 
   constructor(session, board, onMove) {
     Object.assign(this, { session, board, onMove });
+    const key = keyFor(session.view.id);
+    const remembered = sessionStorage.getItem(key);
     const onchange = () => {
+      sessionStorage.setItem(key, this.toggle.checked ? this.chooser.value : "");
       board.repaint(session.view.svg);
       this.restart();
     };
-    const choose = (player) => {
-      this.#player = player;
-      onchange();
-    };
     const players = ["best", ...session.view.players.filter((name) => name !== "random")];
     const choices = players.map((name) => [name, seatName(name)]);
-    this.toggle = html("input", { type: "checkbox", role: "switch", onchange });
-    this.chooser = select(choices, this.#player, choose, { "aria-label": t("Analyse with") });
+    this.toggle = html("input", {
+      type: "checkbox",
+      role: "switch",
+      checked: Boolean(remembered),
+      onchange,
+    });
+    this.chooser = select(choices, remembered, onchange, { "aria-label": t("Analyse with") });
     this.summary = html("div");
     this.ranking = html("div", { class: "ranking" });
     this.body = html("div", { class: "findings" }, this.summary, this.ranking);
@@ -38,18 +48,20 @@ export class Analysis {
     this.node = html("section", { class: "analysis" }, heading, this.body);
   }
 
+  /** Its findings go too, since they are about to be those of another position. */
   stop() {
     this.#running.abort();
+    this.board.label([]);
+    this.#clear();
   }
 
   restart() {
     const { view, leaving } = this.session;
     this.stop();
     this.#running = new AbortController();
-    this.board.label([]);
     this.body.hidden = this.chooser.hidden = !this.toggle.checked;
-    this.body.inert = true; // Its moves are those of another position.
-    if (!this.toggle.checked || view.over) return this.#clear();
+    if (!this.toggle.checked || view.over) return;
+    this.#clear(t("Analysing…"));
     this.#run(view, AbortSignal.any([this.#running.signal, leaving])).catch((error) => {
       if (error.name !== "AbortError") this.#clear();
       report(error);
@@ -63,9 +75,8 @@ export class Analysis {
 
   async #run(view, signal) {
     await pause(120); // Someone who is stepping through the game starts nothing.
-    const request = { node: view.node, player: this.#player };
+    const request = { node: view.node, player: this.chooser.value };
     for await (const event of events(`${this.session.path}/analysis`, request, signal)) {
-      this.body.inert = false;
       if (event.compiling) this.#clear(COMPILING);
       if (event.moves) this.#show(view, event);
     }

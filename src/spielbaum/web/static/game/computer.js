@@ -44,7 +44,8 @@ export class Computer {
       await pause(RETRY_MILLISECONDS[failures] ?? RETRY_MILLISECONDS.at(-1));
       if (signal.aborted) return;
       if (this.isToMove) return this.#ask(signal, failures + 1);
-      [this.#revision, session.isReplyUnheard] = [null, false];
+      this.#revision = null;
+      session.isReplyUnheard = false;
     }
   }
 }

@@ -42,8 +42,7 @@ export class MoveList {
     this.list.querySelector("[aria-current]")?.removeAttribute("aria-current");
     this.list.querySelector(`[data-key="${view.node}"]`)?.setAttribute("aria-current", "step");
     this.#reveal();
-    const isMain = this.#isOnTheMainLine(nodes.get(view.node));
-    this.tools.promote.ariaDisabled = this.tools.main.ariaDisabled = isMain;
+    this.tools.promote.ariaDisabled = this.tools.main.ariaDisabled = !this.session.isInAVariation;
     this.tools.delete.ariaDisabled = view.node === 0;
   }
 
@@ -81,14 +80,6 @@ export class MoveList {
     const label = [html("small", {}, `${number}.`), move.shown, mark && html("b", {}, mark)];
     const attributes = { "data-key": move.node, "data-mark": mark || null, tabindex: -1 };
     return [button(label, () => this.session.look(() => move.node), attributes), commentOn(move)];
-  }
-
-  #isOnTheMainLine(move) {
-    const { nodes } = this.session;
-    for (; move.node; move = nodes.get(move.parent)) {
-      if (nodes.get(move.parent).children[0] !== move.node) return false;
-    }
-    return true;
   }
 
   #comment() {

@@ -1,11 +1,24 @@
-// The review of a line: a graph of its values, each side's accuracy, its mistakes.
+// The review of a line: a graph of its values, each side's accuracy, its costliest moves.
 import { COMPILING, events, report } from "../api.js";
 import { valueChart } from "../chart.js";
 import { button, html, put } from "../dom.js";
 import { valueText } from "../labels.js";
 import { number, t } from "../words.js";
+import { Practice } from "./practice.js";
 
-const MARKS = { "?": t("Mistake."), "??": t("Blunder.") };
+const MARKS = { "!": t("The only good move."), "?": t("Mistake."), "??": t("Blunder.") };
+const COSTLIEST = 3; // So many of each side's moves are listed, even if they are no mistakes.
+const LEAST_LOSS = 0.005; // Anything less would show as 0.00.
+
+const isAMistake = ({ review }) => review.mark.includes("?");
+
+/** Return all mistakes and each side's costliest moves, in the order of the game. */
+function costliest(moves) {
+  const costly = moves.filter(({ review }) => review.loss >= LEAST_LOSS);
+  const byLoss = costly.toSorted((one, other) => other.review.loss - one.review.loss);
+  const rank = (move) => byLoss.filter(({ side }) => side === move.side).indexOf(move);
+  return costly.filter((move) => isAMistake(move) || rank(move) < COSTLIEST);
+}
 
 export class Review {
   #fresh = new Map(); // By node, what a running review has found and the server not yet stored.
@@ -16,7 +29,10 @@ export class Review {
     this.overview = html("div");
     this.current = html("p", { class: "judgement" });
     this.faults = html("ul");
-    this.node = html("section", { class: "review" }, this.overview, this.current, this.faults);
+    this.offer = html("div", { class: "actions" });
+    this.practice = new Practice(session, () => this.draw());
+    this.findings = html("div", {}, this.current, this.overview, this.faults, this.offer);
+    this.node = html("section", { class: "review" }, this.practice.node, this.findings);
   }
 
   async start() {
@@ -59,11 +75,24 @@ export class Review {
         ? this.#judgement(moves.find(({ node }) => node === view.node))
         : html("span", { class: "muted" }, t("This is the review of the main line.")),
     );
-    const faults = moves.filter(({ review }) => review.mark);
+    const faults = costliest(moves);
     put(
       this.faults,
       faults.map((move) => this.#fault(move)),
     );
+    put(this.offer, this.#practiceButton(faults));
+    this.practice.draw();
+    this.findings.hidden = this.practice.isOn; // They would give the answers away.
+  }
+
+  /** A person's mistakes are offered, or if there are none, the costliest moves. */
+  #practiceButton(faults) {
+    const { view, isLive } = this.session;
+    const own = faults.filter(({ side }) => view.seats[side] === "human");
+    if (!own.length || isLive || this.#progress) return null;
+    const moves = own.some(isAMistake) ? own.filter(isAMistake) : own;
+    const start = () => this.practice.start(moves);
+    return button(t("Try your mistakes again"), start, { "data-key": "practise" });
   }
 
   /** The game's review stays in sight while someone tries a variation that has none. */
@@ -115,32 +144,30 @@ export class Review {
     return html("table", {}, head, sides.map(row));
   }
 
-  /** Of the move that has just been made. A click on the better one plays it as a variation. */
+  /** Judge the move that has just been made. A click on the best one plays it as a variation. */
   #judgement(move) {
     if (!move) return [];
-    const { session } = this;
     const { mark, best, best_shown: shown, ...review } = move.review;
     const played = `${move.shown}${mark} (${valueText(review)})`;
-    if (!mark) return played;
+    if (best === move.move) return `${played} ${MARKS[mark] ?? t("The best move.")}`;
     const better = {
       value: review.best_value,
       result: review.best_result,
       plies: review.best_plies,
     };
-    const tryIt = () => session.move(best, session.nodes.get(move.node).parent);
+    const tryIt = () => this.session.tryInstead(move.node, best);
     const label = t("Better was {}.", `${shown} (${valueText(better)})`);
     return [
-      `${played} ${MARKS[mark]} `,
+      `${played} ${MARKS[mark] ?? ""} `,
       button(label, tryIt, { class: "link", "data-key": "better" }),
     ];
   }
 
   #fault({ ply, node, side, shown, review }) {
     const { session } = this;
-    const played = `${ply}. ${t(session.view.sides[side])}: ${shown} `;
     const label = [
-      played,
-      html("b", {}, review.mark),
+      `${ply}. ${t(session.view.sides[side])}: ${shown} `,
+      html("b", {}, review.mark || valueText({ value: -review.loss })),
       ` ${t("Better was {}.", review.best_shown)}`,
     ];
     const attributes = { class: "quiet", "data-key": node, "data-mark": review.mark };

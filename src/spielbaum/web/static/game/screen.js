@@ -28,7 +28,9 @@ class GameScreen {
   #addressTimer;
 
   constructor(view, leaving) {
-    const session = (this.session = new Session(view, leaving, (next) => this.#show(next)));
+    const show = (next) => this.#show(next);
+    const session = new Session(view, leaving, show, (isBusy) => (this.node.ariaBusy = isBusy));
+    this.session = session;
     const move = (text) => this.#move(text);
     this.board = new Board(move);
     this.board.zoomable = ZOOMABLE.includes(view.game);
@@ -67,7 +69,8 @@ class GameScreen {
   }
 
   async #show(view) {
-    if (view.frames?.length) {
+    const isCalm = matchMedia("(prefers-reduced-motion: reduce)").matches && !view.isAReplay;
+    if (view.frames?.length && !isCalm) {
       this.analysis.stop();
       this.#picture = null;
       await this.board.animate(view.frames);
@@ -96,6 +99,7 @@ class GameScreen {
     this.#picture = picture;
     const legal = mayMove ? view.legal : {};
     this.board.show(view.svg, legal);
+    this.board.expectsMoves = !view.over;
     // A picture with no targets, as a user's game may have, gets a button for each move.
     const moves = this.board.allTargets.length ? [] : Object.entries(legal);
     const moveButton = ([move, name]) => button(name, () => this.#move(move), { "data-key": move });
@@ -120,6 +124,7 @@ class GameScreen {
   async #move(text) {
     this.board.skip();
     if (!this.session.mayMove) return false;
+    if (this.review.practice.isAsking) return this.review.practice.attempt(text);
     this.analysis.stop(); // On a small machine it would slow the move down.
     const isMade = await this.session.move(text);
     if (!isMade && !this.session.view.puzzle) this.analysis.restart();

@@ -1,8 +1,8 @@
 // One open game. The server holds it, and every request comes back as a new view of it.
-// A view shows one `node`. Looking at another changes nothing: the game stands at its `cursor`.
-import { call, report } from "../api.js";
-import { clearNotice, notice, pause } from "../dom.js";
-import { fromServer } from "../words.js";
+// A view shows one `node`. Looking at another changes nothing: the game stands at its `cursor`,
+// which is always on the main line.
+import { call, report, reportDoubt } from "../api.js";
+import { clearNotice, pause } from "../dom.js";
 
 const POLL_MILLISECONDS = 1000;
 
@@ -13,9 +13,12 @@ export class Session {
   /** Set while the server may have stored a move of the computer's that the view lacks. */
   isReplyUnheard = false;
 
-  /** `show` gets each new view, and may return a promise for which the next request waits. */
-  constructor(view, leaving, show) {
-    Object.assign(this, { leaving, show });
+  /**
+   * `show` gets each new view, and may return a promise for which the next request waits.
+   * `onBusy` is told whether any request is under way.
+   */
+  constructor(view, leaving, show, onBusy) {
+    Object.assign(this, { leaving, show, onBusy });
     this.#take(view);
     this.#watch();
   }
@@ -30,6 +33,20 @@ export class Session {
 
   get hasAComputer() {
     return this.view.seats.some((seat) => seat !== "human");
+  }
+
+  get isPaused() {
+    return this.hasAComputer && this.view.paused;
+  }
+
+  get isInAVariation() {
+    return !this.mainLine.includes(this.view.node);
+  }
+
+  /** Whether Undo and Redo change the game. In analysis they only step through it. */
+  get takesBack() {
+    const { seats, opened_finished: isARecord } = this.view;
+    return this.isAtTheCursor && seats.includes("human") && !this.isPaused && !isARecord;
   }
 
   /** Whether a game with a computer in it is going on. Its past can then only be looked at. */
@@ -71,25 +88,42 @@ export class Session {
     });
   }
 
-  move(move, node = this.view.node) {
-    const seen = this.view.node; // A second click on the same board is dropped.
+  /** Play at the node that is shown, unless the request's further `fields` name another. */
+  move(move, fields = {}) {
+    const { node } = this.view; // A second click on the same board is dropped.
     return this.#enqueue(
-      () => this.view.node === seen && this.#send("POST", "/moves", { move, node }),
+      () => this.view.node === node && this.#send("POST", "/moves", { move, node, ...fields }),
     );
+  }
+
+  /** Play a move in the place of a node's, and leave the game as it is. */
+  tryInstead(node, move) {
+    return this.move(move, { node: this.nodes.get(node).parent, variation: true });
+  }
+
+  /** Take a move back or restore it, or in analysis only look. `choose` picks the node. */
+  turn(choose) {
+    return this.#enqueue(() => {
+      const node = choose();
+      if (node == null) return null;
+      if (!this.takesBack) return this.request("GET", `?node=${node}`);
+      return this.#insist("PUT", "/cursor", { node });
+    });
+  }
+
+  /** Show again how the last move came about. */
+  replay() {
+    return this.#enqueue(async () => {
+      const frames = await this.request("GET", `/nodes/${this.view.node}/frames`);
+      return { ...this.view, frames, notice: null, isAReplay: true };
+    });
   }
 
   /** `fields` may return nothing, if there is nothing left to do when its turn comes. */
   change(method, path, fields = () => ({})) {
-    return this.#enqueue(async () => {
+    return this.#enqueue(() => {
       const body = fields();
-      if (!body) return null;
-      try {
-        return await this.#send(method, path, body);
-      } catch (error) {
-        if (error.status !== 409 || !this.isReplyUnheard) throw error;
-        this.#take(await this.#current());
-        return this.#send(method, path, body);
-      }
+      return body && this.#insist(method, path, body);
     });
   }
 
@@ -112,6 +146,17 @@ export class Session {
 
   #send(method, path, fields) {
     return this.request(method, path, { ...fields, revision: this.view.revision });
+  }
+
+  /** Send a change, and again if only the computer's move has overtaken it. */
+  async #insist(method, path, fields) {
+    try {
+      return await this.#send(method, path, fields);
+    } catch (error) {
+      if (error.status !== 409 || !this.isReplyUnheard) throw error;
+      this.#take(await this.#current());
+      return this.#send(method, path, fields);
+    }
   }
 
   /** The game as it is now. The node that is shown may have been deleted in another tab. */
@@ -140,17 +185,17 @@ export class Session {
         return false;
       }
     };
-    this.#waiting++;
+    this.onBusy(++this.#waiting > 0);
     this.#queue = this.#queue
       .then(run)
       .catch(report)
-      .finally(() => this.#waiting--);
+      .finally(() => this.onBusy(--this.#waiting > 0));
     return this.#queue;
   }
 
   async #adopt(view, isGranted = true) {
-    if (view.notice) notice(fromServer(view.notice));
-    else if (isGranted) clearNotice();
+    if (isGranted) clearNotice();
+    reportDoubt(view);
     this.#take(view);
     if (!this.leaving.aborted) await this.show(view);
   }

@@ -1,8 +1,8 @@
 // Copying and pasting the position or the moves, and a link to them.
-import { call, report } from "../api.js";
-import { button, dialog, field, html, notice, put, select } from "../dom.js";
+import { call, report, reportDoubt } from "../api.js";
+import { button, dialog, field, html, put, select } from "../dom.js";
 import { linkTo } from "../setup.js";
-import { fromServer, t } from "../words.js";
+import { t } from "../words.js";
 
 export const sharingButton = (session) =>
   button(t("Copy, paste or link"), () => showSharing(session).catch(report));
@@ -11,41 +11,34 @@ async function showSharing(session) {
   const { game, options, node } = session.view;
   const ours = await session.request("GET", `/text?node=${node}`);
   const problem = html("p", { class: "problem", role: "alert" });
-  let notation = null;
+  let notation = null; // Until one is chosen, the server tells it from the text.
 
-  const attempt = (load) => (text) =>
-    load(text).then(
-      (isDone) => isDone && box.close(),
-      (error) => put(problem, error.message),
-    );
-
-  async function loadPosition(position) {
-    const created = await call("POST", "/games", { game, options, position, notation });
-    if (created.notice) notice(fromServer(created.notice));
-    location.hash = `#/game/${created.id}`;
-    return true;
+  async function loadPosition(text) {
+    try {
+      const created = await call("POST", "/games", { game, options, position: text, notation });
+      reportDoubt(created);
+      location.hash = `#/game/${created.id}`;
+    } catch (error) {
+      put(problem, error.message);
+    }
   }
 
   /** They count from the start of this game, and join it as a line. */
-  async function loadMoves(moves) {
-    const spelt = notation ? `${notation}:${moves}` : moves;
-    await call("POST", "/preview", { game, options, position: ours.start, moves: spelt });
-    return session.move(spelt, 0);
+  async function loadMoves(text) {
+    if (await session.move(text, { node: 0, notation })) box.close();
   }
 
   async function changeNotation(name) {
+    notation = name;
     const theirs = await session.request("GET", `/text?node=${node}&notation=${name}`);
-    notation = name === ours.notations[0] ? null : name;
-    [position.text.value, moves.text.value] = [theirs.position, theirs.moves];
+    if (notation !== name) return;
+    // A field shows its new default value only if nothing has been typed or pasted into it.
+    position.text.defaultValue = theirs.position ?? ours.position;
+    moves.text.defaultValue = theirs.moves;
   }
 
-  const position = textRow(
-    t("Position"),
-    ours.position,
-    t("Open as a new game"),
-    attempt(loadPosition),
-  );
-  const moves = textRow(t("Moves"), ours.moves, t("Add to this game"), attempt(loadMoves));
+  const position = textRow(t("Position"), ours.position, t("Open as a new game"), loadPosition);
+  const moves = textRow(t("Moves"), ours.moves, t("Add to this game"), loadMoves);
   const link = textRow(
     t("Link"),
     linkTo({ game, options, position: ours.start, moves: ours.moves }),
@@ -56,7 +49,7 @@ async function showSharing(session) {
     t("Copy, paste or link"),
     html(
       "div",
-      { class: "form" },
+      { class: "form", oninput: () => put(problem) },
       names.length > 0 && field(t("Notation"), chooser),
       ours.position && position.node,
       moves.node,

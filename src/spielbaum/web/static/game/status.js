@@ -3,6 +3,9 @@ import { call, COMPILING, report } from "../api.js";
 import { button, html, pause, put, update } from "../dom.js";
 import { learnerName } from "../labels.js";
 import { capital, fromServer, t } from "../words.js";
+import { carryOverAnalysis } from "./analysis.js";
+
+const ANIMATED = ["explode"];
 
 export class Status {
   #activity = null;
@@ -10,16 +13,18 @@ export class Status {
   constructor(session, onReview) {
     Object.assign(this, { session, onReview });
     this.standing = html("div", { class: "status", role: "status" });
+    this.reason = html("p", { class: "reason" });
     this.remark = html("p", { class: "remark muted" });
     this.activity = html("p", { class: "activity muted", role: "status" });
     this.actions = html("div", { class: "actions" });
-    this.parts = [this.standing, this.remark, this.activity, this.actions];
+    this.parts = [this.standing, this.reason, this.activity, this.remark, this.actions];
   }
 
   draw() {
     const { view } = this.session;
-    put(this.standing, html("strong", {}, standing(view)));
-    put(this.remark, remarks(view).join(" "));
+    put(this.standing, html("strong", {}, standing(view)), yourSide(this.session));
+    put(this.reason, view.reason && fromServer(view.reason));
+    put(this.remark, remarks(this.session).join(" "));
     this.#drawActivity();
     update(this.actions, this.#actions());
   }
@@ -62,7 +67,9 @@ export class Status {
     const setPause = (paused) => () => session.note("PATCH", "", { paused });
     const back = () => session.look(() => session.view.cursor);
     const isWatching = !view.seats.includes("human");
-    const mayResume = isAtTheCursor ? !isLive && session.isComputersTurn : session.hasAComputer;
+    const mayResume = isAtTheCursor
+      ? session.isPaused
+      : session.hasAComputer || session.isInAVariation;
     const isFinished = !view.puzzle && (view.over || view.at_cursor.over);
     return [
       isLive && !isAtTheCursor && action("back", t("Back to the game"), back, { class: "primary" }),
@@ -70,6 +77,9 @@ export class Status {
       mayResume &&
         !view.over &&
         action("go", isAtTheCursor ? t("Play on") : t("Play on from here"), () => this.#resume()),
+      ANIMATED.includes(view.game) &&
+        view.node > 0 &&
+        action("again", t("Show the move again"), () => session.replay()),
       !view.puzzle &&
         view.line.length > 1 &&
         !(isLive && isWatching) &&
@@ -104,18 +114,40 @@ function standing({ puzzle, over, score, winner, sides, to_move: side }) {
   return winner == null ? t("Drawn") : fromServer(`Won by ${sides[winner]}`);
 }
 
-function remarks({ remark, over, learner, taught }) {
+function yourSide({ view, isLive, isAtTheCursor, hasAComputer }) {
+  if (!hasAComputer) return null;
+  const isAnalysis = !isLive && !(isAtTheCursor && view.over);
+  const side = view.sides[view.seats.indexOf("human")];
+  const text = isAnalysis ? t("You move for both sides") : side && fromServer(`You play ${side}`);
+  return text && html("span", { class: "you muted" }, text);
+}
+
+function remarks(session) {
+  const { remark, over } = session.view;
   return [
     remark ? fromServer(remark) : over && t("By the game's rules, no move is left."),
-    learner && t("{} will learn from this game when it ends.", learnerName(learner)),
-    taught && over && t("{} has learnt from this game.", learnerName(taught)),
+    session.isInAVariation && t("This is a variation, and not the game itself."),
+    session.isPaused && !session.view.at_cursor.over && t("The game is paused."),
+    learning(session),
   ].filter(Boolean);
 }
 
-/** The same game from the same start, with the sides changed. */
+function learning({ view, isLive, isAtTheCursor }) {
+  const { node, over, learner, taught, taught_at: taughtAt, opened_finished: isARecord } = view;
+  const name = learnerName(taught ?? learner);
+  if (taught && node === taughtAt) return t("{} has learnt from this game.", name);
+  if (taught) return over && t("{} has learnt only from this game's first ending.", name);
+  if (learner && isLive) return t("{} will learn from this game when it ends.", name);
+  const hasEnded = learner && over && isAtTheCursor && !isARecord;
+  return hasEnded && t("{} has made no move, and so has learnt nothing.", name);
+}
+
+/** Open the same game from the same start, with the sides changed. */
 async function rematch(session) {
   const { game, options, seats } = session.view;
   const { start } = await session.request("GET", "/text?node=0");
   const again = { game, options, position: start, seats: seats.toReversed() };
-  location.hash = `#/game/${(await call("POST", "/games", again)).id}`;
+  const { id } = await call("POST", "/games", again);
+  carryOverAnalysis(session.view.id, id);
+  location.hash = `#/game/${id}`;
 }

@@ -25,11 +25,11 @@ function endOf(session) {
   return session.isLive ? session.view.cursor : session.line.nodes.at(-1);
 }
 
-/** The nearest node, in one direction, at which a person is to move. */
-function personsTurn(session, direction) {
+/** Where Undo or Redo leads: to a person's nearest turn, or in analysis to the next position. */
+function nextTurn(session, direction) {
+  if (!session.takesBack) return along(session, direction);
   const { line, seats } = session.view;
   const { nodes, at } = session.line;
-  if (!seats.includes("human")) return session.isLive ? undefined : nodes[at + direction];
   let index = at + direction;
   while (line[index] && seats[line[index].side] !== "human") index += direction;
   return nodes[index];
@@ -57,8 +57,8 @@ export class Toolbar {
 
   draw() {
     const { session } = this;
-    this.undo.ariaDisabled = personsTurn(session, -1) === undefined;
-    this.redo.ariaDisabled = personsTurn(session, 1) === undefined;
+    this.undo.ariaDisabled = nextTurn(session, -1) === undefined;
+    this.redo.ariaDisabled = nextTurn(session, 1) === undefined;
     this.hint.ariaDisabled = session.view.over || !session.mayMove;
   }
 
@@ -69,10 +69,7 @@ export class Toolbar {
 
   #turn(direction) {
     this.onStep();
-    this.session.change("PUT", "/cursor", () => {
-      const node = personsTurn(this.session, direction);
-      return node !== undefined && { node };
-    });
+    this.session.turn(() => nextTurn(this.session, direction));
   }
 
   #key(event) {

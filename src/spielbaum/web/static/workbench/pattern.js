@@ -5,17 +5,19 @@ const SIDE = 14;
 const ARROWS = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -SIDE, ArrowDown: SIDE };
 
 export class PatternEditor {
+  /** The pattern that Clear has taken away, until another is drawn. */
+  cleared = null;
+
   /** `text` is an earlier one of its own, and `onChange` gets each new one. */
   constructor(text, onChange) {
-    const marks = text.replaceAll("/", "");
     const flip = ({ target }) => {
       target.ariaPressed = target.ariaPressed !== "true";
+      this.cleared = null;
       onChange(this.text);
     };
     this.onChange = onChange;
     this.points = Array.from({ length: SIDE * SIDE }, (_, index) =>
       iconButton("", `${index % SIDE},${Math.floor(index / SIDE)}`, flip, {
-        "aria-pressed": String(marks[index] === "X"),
         tabindex: index ? -1 : 0,
       }),
     );
@@ -24,6 +26,7 @@ export class PatternEditor {
       { class: "pattern", onkeydown: (event) => this.#key(event) },
       this.points,
     );
+    this.text = text;
   }
 
   /** The pattern as the option `start` spells it. */
@@ -32,8 +35,21 @@ export class PatternEditor {
     return marks.match(new RegExp(`.{${SIDE}}`, "g")).join("/");
   }
 
+  set text(text) {
+    const marks = text.replaceAll("/", "");
+    this.points.forEach((point, index) => (point.ariaPressed = marks[index] === "X"));
+    this.cleared = null;
+  }
+
   clear() {
-    for (const point of this.points) point.setAttribute("aria-pressed", "false");
+    const { text } = this;
+    this.text = "";
+    this.cleared = text;
+    this.onChange(this.text);
+  }
+
+  restore() {
+    this.text = this.cleared;
     this.onChange(this.text);
   }
 
@@ -41,7 +57,8 @@ export class PatternEditor {
     const next = this.points[this.points.indexOf(event.target) + ARROWS[event.key]];
     if (!next) return;
     event.preventDefault();
-    [event.target.tabIndex, next.tabIndex] = [-1, 0];
+    event.target.tabIndex = -1;
+    next.tabIndex = 0;
     next.focus();
   }
 }

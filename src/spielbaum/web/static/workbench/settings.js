@@ -17,17 +17,42 @@ const TIMES = [
   ["3600", "1 h"],
 ];
 const named = (values) => values.map((value) => [value, value]);
+const stored = () => JSON.parse(localStorage.getItem(STORED));
+
+/** The settings that a search was started with. */
+function valuesOf({ request, setup, allowed, threads }) {
+  const values = { method: request.method, seconds: String(allowed), threads: String(threads) };
+  if (setup.game !== "morpion") return values;
+  const { variant, start = "cross" } = setup.options;
+  return { ...values, variant, start: ["cross", "any"].includes(start) ? start : "pattern" };
+}
 
 export class Settings {
-  #values = { ...USUAL, ...JSON.parse(localStorage.getItem(STORED)) };
+  #values;
 
-  /** `given` is the view of a saved game to go on from. `onStart` hears of another start. */
-  constructor(games, given, onStart) {
+  /**
+   * `given` is the view of a saved game to go on from, and `search` the state of the search that
+   * is shown. `onStart` hears of another start, and `onPattern` of another pattern.
+   */
+  constructor({ games, cores }, { given, search, leaving, onStart, onPattern }) {
     Object.assign(this, { given, onStart });
-    this.editor = new PatternEditor(this.#values.pattern, (text) => this.#set("pattern", text));
+    const threads = String(Math.max(cores - 1, 1));
+    this.#values = { ...USUAL, threads, ...stored(), ...(search && valuesOf(search)) };
+    this.editor = new PatternEditor(this.#values.pattern, (text) => {
+      this.#set("pattern", text);
+      onPattern();
+    });
+    const followOtherTabs = () => {
+      const pattern = stored()?.pattern;
+      if (!pattern || pattern === this.editor.text) return;
+      this.editor.text = pattern;
+      onPattern();
+    };
+    addEventListener("storage", followOtherTabs, { signal: leaving });
     const morpion = games.find(({ name }) => name === "morpion");
     const variants = morpion.options.find(({ name }) => name === "variant").choices;
-    this.methods = html("div", {}, this.#methodField([this.#values.method]));
+    const counts = Array.from({ length: Math.max(cores, 2) }, (_, index) => String(index + 1));
+    this.methods = html("div", {}, this.#methodField([]));
     this.node = html(
       "fieldset",
       {},
@@ -35,6 +60,7 @@ export class Settings {
       !given && this.#field("start", t("Start from"), STARTS),
       this.methods,
       this.#field("seconds", t("Time"), TIMES),
+      this.#field("threads", t("Threads"), named(counts)),
     );
   }
 
@@ -58,12 +84,14 @@ export class Settings {
   get request() {
     const { given } = this;
     const start = given ? { start: given.id, node: given.node } : { start: this.setup };
-    return { ...start, method: this.#values.method, time: this.#values.seconds };
+    const { method, seconds, threads } = this.#values;
+    return { ...start, method, time: seconds, threads };
   }
 
-  /** The methods that can search this start. */
+  /** List the methods that can search this start. */
   offer(methods) {
-    if (!methods.includes(this.#values.method)) this.#set("method", "best");
+    const [name] = this.#values.method.split(":");
+    if (!methods.includes(name)) this.#values.method = "best";
     put(this.methods, this.#methodField(methods));
   }
 
@@ -76,11 +104,15 @@ export class Settings {
       this.#set(name, value);
       if (name === "start" || name === "variant") this.onStart();
     };
-    return field(label, select(choices, this.#values[name], change, { name, "data-key": name }));
+    // A search that a program has started may have a value that the page does not offer.
+    const chosen = this.#values[name];
+    const extra = choices.some(([value]) => value === chosen) ? [] : named([chosen]);
+    return field(label, select([...choices, ...extra], chosen, change, { name, "data-key": name }));
   }
 
+  /** Store this one value, since another tab may have changed the others. */
   #set(name, value) {
     this.#values[name] = value;
-    localStorage.setItem(STORED, JSON.stringify(this.#values));
+    localStorage.setItem(STORED, JSON.stringify({ ...stored(), [name]: value }));
   }
 }

@@ -11,25 +11,57 @@ import { Settings } from "./settings.js";
 
 const SEARCH = "/searches/background";
 const POLL_MILLISECONDS = 250;
+const DISMISSED = "dismissed search";
+
+/** Return the view of a saved game, at a node or at its cursor. */
+const readGame = (id, node, leaving) =>
+  call("GET", `/games/${id}${node == null ? "" : `?node=${node}`}`, undefined, leaving);
+
+/** Return the view at the end of a saved game, or null if that has been deleted. */
+async function readEnd(id, leaving) {
+  const view = await readGame(id, null, leaving).catch(() => null);
+  const end = view?.line.at(-1)?.node ?? 0;
+  return view && view.node !== end ? readGame(id, end, leaving) : view;
+}
+
+/** Return whether a search is running, or has left something that the user has not put aside. */
+async function isNews(state, leaving) {
+  if (state.running) return true;
+  if (String(state.began) === localStorage.getItem(DISMISSED)) return false;
+  return state.id ? Boolean(await readEnd(state.id, leaving)) : state.cut_off;
+}
 
 /** With an id, the search goes on from that saved game, at a node or at its cursor. */
 export async function showWorkbench(place, leaving, id, node) {
-  const query = node ? `?node=${node}` : "";
-  const given = id && (await call("GET", `/games/${id}${query}`, undefined, leaving));
+  const given = id && (await readGame(id, node, leaving));
   const state = await call("GET", SEARCH, undefined, leaving);
-  const workbench = new Workbench(leaving, await catalog(), given);
+  const { start, node: from } = state.request ?? {};
+  const isFromHere = !given || (start === given.id && (from ?? given.node) === given.node);
+  const search = isFromHere && (await isNews(state, leaving)) && state;
+  if (search && !given && typeof start === "string") {
+    const source = await readGame(start, from, leaving).catch(() => null);
+    if (source) return location.replace(`#/workbench/${start}/${source.node}`);
+  }
+  const workbench = new Workbench(leaving, await catalog(), given, search);
   put(place, workbench.node);
-  const isNews = !given && state.id && state.id !== localStorage.getItem("dismissed search");
-  await (state.running || isNews ? workbench.watch(state) : workbench.preview());
+  if (search) await Promise.all([workbench.offerMethods(), workbench.watch(search)]);
+  else if (state.running) await workbench.waitFor(state);
+  else await workbench.preview();
 }
 
 class Workbench {
   #state = { running: false }; // Of the search that is shown.
+  #isAnotherRunning = false;
   #previews = 0;
 
-  constructor(leaving, { games }, given) {
+  constructor(leaving, listing, given, search) {
     Object.assign(this, { leaving, given });
-    this.settings = new Settings(games, given, () => this.preview().catch(report));
+    const onStart = () => this.preview().catch(report);
+    const onPattern = () => {
+      if (!this.#state.began) this.#drawTitle(this.settings.setup);
+      this.#drawActions();
+    };
+    this.settings = new Settings(listing, { given, search, leaving, onStart, onPattern });
     this.board = new Board();
     this.board.zoomable = true;
     this.stage = html("div", { class: "stage" });
@@ -46,8 +78,7 @@ class Workbench {
   async preview() {
     const mine = ++this.#previews; // A late answer must not replace what was chosen since.
     const { settings, given } = this;
-    if (this.#state.id) localStorage.setItem("dismissed search", this.#state.id);
-    this.#state = { running: false };
+    this.#dismiss();
     this.#drawTitle(settings.setup);
     this.#drawActions();
     put(this.results);
@@ -55,11 +86,14 @@ class Workbench {
       this.#say(t("Draw a start pattern"), t("Click a point to set or clear its dot."));
       put(this.stage, settings.editor.node);
     } else if (given) {
-      this.#say(t("Search for a record"), t("It starts after move {}.", given.length));
+      const headline = this.#isAnotherRunning
+        ? t("Another search is running")
+        : t("Search for a record");
+      this.#say(headline, t("This search starts after move {}.", given.length));
     } else {
       this.#say(t("Search for a record"), t("Each better game is verified and saved at once."));
     }
-    const { svg, methods } = await call("POST", "/preview", settings.example, this.leaving);
+    const { svg, methods } = await this.#askAboutTheStart();
     if (this.#previews !== mine) return;
     settings.offer(methods);
     if (settings.isAPattern) return;
@@ -67,23 +101,47 @@ class Workbench {
     else put(this.stage, html("p", { class: "board blank" }, t("The search chooses the dots.")));
   }
 
+  async offerMethods() {
+    this.settings.offer((await this.#askAboutTheStart()).methods);
+  }
+
   async watch(state) {
     this.#previews++;
-    for (;;) {
+    const { began, setup } = state;
+    this.#drawTitle(setup);
+    while (state.began === began) {
       this.#state = state;
       if (state.svg) this.#show(state.svg);
-      if (typeof state.request.start !== "string") this.#drawTitle(state.request.start);
       this.#drawActions();
       if (!state.running) return this.#drawEnd(state);
       this.#drawProgress(state);
-      await pause(POLL_MILLISECONDS);
       state = await this.#poll(state);
-      if (!state.request) return this.preview(); // The server has been restarted.
     }
+    await this.preview(); // Another search has taken its place.
+  }
+
+  /** Show the given position while a search from elsewhere runs. The server has room for one. */
+  async waitFor(state) {
+    this.#isAnotherRunning = true;
+    await this.preview();
+    while (state.running) state = await this.#poll(state);
+    this.#isAnotherRunning = false;
+    await this.preview();
+  }
+
+  #askAboutTheStart() {
+    return call("POST", "/preview", this.settings.example, this.leaving);
+  }
+
+  /** Put the search that is shown aside, so that the workbench no longer opens with it. */
+  #dismiss() {
+    if (this.#state.began) localStorage.setItem(DISMISSED, this.#state.began);
+    this.#state = { running: false };
   }
 
   /** One request that fails does not end the watch. */
   async #poll(last) {
+    await pause(POLL_MILLISECONDS);
     try {
       return await call("GET", `${SEARCH}?seen=${last.finds}`, undefined, this.leaving);
     } catch (error) {
@@ -125,19 +183,24 @@ class Workbench {
     const { isAPattern, editor } = this.settings;
     const action = (label, job, attributes) =>
       button(label, () => job()?.catch(report), attributes);
+    const link = (label, href, onclick) => html("a", { class: "button", href, onclick }, label);
     const main = { class: "primary", "data-key": "go" };
+    const stop = () => call("DELETE", SEARCH);
     this.settings.node.disabled = running;
-    if (running)
-      return update(
-        this.actions,
-        action(t("Stop"), () => call("DELETE", SEARCH), main),
-      );
+    if (running) return update(this.actions, action(t("Stop"), stop, main));
+    if (this.#isAnotherRunning) {
+      const watch = link(t("Watch the other search"), "#/workbench");
+      return update(this.actions, watch, action(t("Stop the other search"), stop));
+    }
+    const erase = editor.cleared
+      ? action(t("Undo"), () => editor.restore(), { "data-key": "erase" })
+      : action(t("Clear"), () => editor.clear(), { "data-key": "erase" });
     update(
       this.actions,
       action(t("Search"), () => this.#search(), main),
-      id && html("a", { class: "button", href: `#/game/${id}` }, t("Replay")),
-      isAPattern && !id && action(t("Clear"), () => editor.clear()),
-      isAPattern && id && action(t("Edit the pattern"), () => this.preview()),
+      id && link(t("Replay"), `#/game/${id}`),
+      id && this.given && link(t("New search"), "#/workbench", () => this.#dismiss()),
+      isAPattern && (id ? action(t("Edit the pattern"), () => this.preview()) : erase),
       isAPattern && action(t("Play it yourself"), () => this.#play()),
     );
   }
@@ -146,22 +209,38 @@ class Workbench {
     if (!id) return this.#say(t("Searching…"), compiling ? COMPILING : "");
     const pace = t("{} playouts a second", number(playouts / Math.max(seconds, 0.001)));
     const left = t("{} s left", number(Math.max(allowed - seconds, 0)));
-    this.#say(t("Best score {}", best), `${pace} · ${left}`, { "aria-hidden": "true" });
-    const goesOn = html("p", { class: "muted" }, t("It goes on if you leave this page."));
-    put(this.results, scoreChart(gains, seconds), recordLine(records), goesOn);
+    const progress = compiling ? COMPILING : `${pace} · ${left}`;
+    this.#say(t("Best score {}", best), progress, { "aria-hidden": "true" });
+    const goesOn = t("It goes on if you leave this page.");
+    put(this.results, scoreChart(gains, seconds), this.#notes(recordText(records), goesOn));
   }
 
-  async #drawEnd({ id, best, seconds, gains, records, error }) {
+  async #drawEnd({ id, best, seconds, gains, records, error, cut_off: isCutOff }) {
+    const mine = this.#previews;
     if (error) notice(fromServer(error));
-    const game =
-      id && (await call("GET", `/games/${id}`, undefined, this.leaving).catch(() => null));
-    if (!game) return this.preview(); // It has found nothing, or its game has been deleted.
+    const game = id && (await readEnd(id, this.leaving));
+    if (this.#previews !== mine) return;
+    const cutOff = isCutOff && t("The search was cut off when the server ended.");
+    if (!game) {
+      await this.preview(); // It has found nothing, or its game has been deleted.
+      return put(this.results, this.#notes(cutOff));
+    }
+    const changed = !game.original && t("The saved game has been changed since.");
+    this.#show(game.svg);
     this.#say(t("Best score {}", best), t("Verified and saved, after {} s.", number(seconds)));
-    put(this.results, scoreChart(gains, seconds), recordLine(records), downloads(game));
+    const notes = this.#notes(cutOff, changed, recordText(records));
+    put(this.results, scoreChart(gains, seconds), notes, downloads(game));
+  }
+
+  #notes(...texts) {
+    const { given } = this;
+    const origin =
+      given && this.#state.began && t("This search starts after move {}.", given.length);
+    return [origin, ...texts].map((text) => text && html("p", { class: "muted" }, text));
   }
 }
 
-function recordLine(records) {
+function recordText(records) {
   const record = Object.values(records).at(-1);
-  return record != null && html("p", { class: "muted" }, t("Published record: {}", record));
+  return record != null && t("Published record: {}", record);
 }
