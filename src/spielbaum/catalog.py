@@ -1,6 +1,7 @@
 """From `name:key=value` to games, methods and players."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar, cast
 
@@ -121,20 +122,20 @@ def method(spec: Spec, game: Game, *, typed: bool = True, own: Iterable[Method] 
     return chosen
 
 
-def _best_player(game: Game, spec: Spec) -> Player:
-    """The one with a network, unless the spec has options that only the one without it knows."""
-    plain = _configured("player", game.best_player, PLAYERS)
-    if not shipped(game):
-        return plain
-    guided = _configured("player", game.network_player, PLAYERS)
-    name, _, settings = str(spec).partition(":")
-    given = set(parse_settings(settings)) if name.strip().lower() == "best" else set()
-    return plain if given <= set(plain.declared()) and given - set(guided.declared()) else guided
+def stored_player(spec: str) -> str:
+    """Return a player that an earlier release has stored, as it is spelt today."""
+    is_ours = spec.partition(":")[0].strip().lower() in (*PLAYERS, "best")
+    return re.sub(r"(?i)\beval=(boards|cells)\b", "eval=material", spec) if is_ours else spec
 
 
 def player(spec: Spec, game: Game, *, typed: bool = True, own: Iterable[Player] = ()) -> Player:
     require_two_players(game)
-    known = {**PLAYERS, **_by_name(*own), "best": _best_player(game, spec)}
+    if isinstance(spec, str) and not typed:
+        spec = stored_player(spec)
+    best = _configured(
+        "player", game.network_player if shipped(game) else game.best_player, PLAYERS
+    )
+    known = {**PLAYERS, **_by_name(*own), "best": best}
     chosen = _configured("player", spec, known, typed)
     require_fit(chosen, game)
     return chosen

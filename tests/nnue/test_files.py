@@ -29,10 +29,11 @@ def test_small_networks_are_shipped_and_five_play_as_best():
     assert catalog.player("best", catalog.game("foxhens:stall=13")).net is None
 
 
-def test_best_still_takes_the_options_of_the_search_that_it_was_without_a_network():
+def test_best_keeps_its_network_whatever_options_it_is_given():
     game = catalog.game("titan")
-    assert catalog.player("best:memory=8MB", game).name == "mcts"
-    assert catalog.player("best:prune=no,memory=8MB", game).name == "alphabeta"
+    assert catalog.player("best:memory=8MB", game).net == "shipped"
+    with pytest.raises(sb.InputError, match="Unknown mcts option 'prune'"):
+        catalog.player("best:prune=no,memory=8MB", game)
 
 
 @pytest.mark.parametrize(

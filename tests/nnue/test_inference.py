@@ -7,9 +7,10 @@ import pytest
 
 import spielbaum as sb
 from spielbaum import catalog
+from spielbaum.evaluate.evaluator import sign_of
+from spielbaum.evaluate.networks import network_batch_evaluator, network_evaluator
 from spielbaum.native import bind
 from spielbaum.nnue import files
-from spielbaum.nnue.accumulator import add_to_batch, finish_batch, network_lead, new_accumulator
 from spielbaum.nnue.feature_weights import LARGEST_HEAD, FeatureWeights
 from spielbaum.nnue.network import Network
 from spielbaum.nnue.pattern_weights import PatternWeights
@@ -66,11 +67,23 @@ def float_pattern_lead(weights, position):
     return through(weights.last[head], clipped(through(weights.third[head], second)))[0]
 
 
+def network_lead(game, evaluator, state):
+    return sign_of(game, state) * evaluator.evaluate(game, state) / evaluator.decisive_lead
+
+
+def submit(game, evaluator, index, state, side):
+    evaluator.submit(game, index, state, side)
+
+
+def finish(game, evaluator, count):
+    evaluator.finish(game, count)
+
+
 def compiled_leads(network, positions):
-    """One accumulator for all, so that each lead rests on the updates before it."""
+    """One evaluator for all, so that each lead rests on the updates before it."""
     rules = positions[0].game.rules
-    accumulator, lead = new_accumulator(rules, network), bind(network_lead, rules)
-    return [lead(accumulator, position.state()) for position in positions]
+    evaluator, lead = network_evaluator(rules, network), bind(network_lead, rules)
+    return [lead(evaluator, position.state()) for position in positions]
 
 
 @pytest.mark.parametrize("game", ["explode", "foxhens"])
@@ -125,8 +138,8 @@ def test_plain_python_and_a_generic_processor_give_the_very_same_leads():
     positions = positions_of("meta", 1)
     rules, expected = positions[0].game.rules, [compiled_leads(n, positions) for n in samples()]
     for network, leads in zip(samples(), expected, strict=True):
-        accumulator = new_accumulator(rules, network)
-        assert [network_lead(rules, accumulator, each.state()) for each in positions] == leads
+        evaluator = network_evaluator(rules, network)
+        assert [network_lead(rules, evaluator, each.state()) for each in positions] == leads
     code = (
         "from tests.nnue.test_inference import *\n"
         "print([compiled_leads(network, positions_of('meta', 1)) for network in samples()])"
@@ -141,8 +154,8 @@ def test_plain_python_and_a_generic_processor_give_the_very_same_leads():
 def test_plain_python_gives_the_very_same_leads_with_regions():
     positions, network = positions_of("titan", 1)[::20], files.read(SAMPLES / "titan-v3.net")
     rules = positions[0].game.rules
-    accumulator = new_accumulator(rules, network)
-    plain = [network_lead(rules, accumulator, each.state()) for each in positions]
+    evaluator = network_evaluator(rules, network)
+    plain = [network_lead(rules, evaluator, each.state()) for each in positions]
     assert plain == compiled_leads(network, positions)
 
 
@@ -150,14 +163,14 @@ def test_plain_python_gives_the_very_same_leads_with_regions():
 def test_a_batch_gives_one_side_the_very_leads_of_its_positions(game):
     positions, network = positions_of(game, 1)[:40], files.shipped(catalog.game(game))
     rules, alone = positions[0].game.rules, compiled_leads(network, positions)
-    accumulator, add = new_accumulator(rules, network), bind(add_to_batch, rules)
+    evaluator, add = network_batch_evaluator(rules, network), bind(submit, rules)
     for side, count in ((0, min(len(positions), rules.max_moves)), (1, 3)):
         states = [position.state() for position in positions[:count]]
         for index, state in enumerate(states):
-            add(accumulator, index, state, side)
-        bind(finish_batch, rules)(accumulator, count)
+            add(evaluator, index, state, side)
+        bind(finish, rules)(evaluator, count)
         signs = [1 if rules.to_move(state) == side else -1 for state in states]
-        assert accumulator.leads[:count].tolist() == (np.array(signs) * alone[:count]).tolist()
+        assert evaluator.leads[:count].tolist() == (np.array(signs) * alone[:count]).tolist()
 
 
 def images_of(position):

@@ -39,7 +39,12 @@ def four(right="", wrong=""):
 
 def test_a_users_game_gets_a_network_on_its_patterns():
     sb.train(four(), "net:nodes=8,gate=20", games=2000, store="four.net", seed=1)
-    assert files.read(Path("four.net")).weights.sizes == {"places": 7, "traits": 6, "heads": 1}
+    assert files.read(Path("four.net")).weights.sizes == {
+        "places": 7,
+        "traits": 6,
+        "heads": 1,
+        "regions": 1,
+    }
     assert (
         sb.match("four.py", "mcts:net=four.net,nodes=1", "random", games=200, seed=1).score > 0.85
     )

@@ -6,14 +6,13 @@ import pytest
 
 import spielbaum as sb
 from spielbaum import catalog
-from spielbaum.native import bind
 from spielbaum.nnue import files
-from spielbaum.nnue.accumulator import network_lead, new_accumulator
 from spielbaum.searches.player import Limits
 from spielbaum.searches.solve import solver
-from spielbaum.searches.solve.proof import BITS_A_LEAD
+from spielbaum.searches.solve.proof import BITS_PER_LEAD
 from spielbaum.training import proof_costs
 from tests.helpers import random_game
+from tests.nnue.test_inference import compiled_leads
 
 META = catalog.game("meta")
 
@@ -30,8 +29,7 @@ def games():
 
 
 def foreseen_bits(network, positions):
-    accumulator, lead = new_accumulator(META.rules, network), bind(network_lead, META.rules)
-    return np.array([BITS_A_LEAD * (lead(accumulator, each.state()) + 1) for each in positions])
+    return BITS_PER_LEAD * (np.array(compiled_leads(network, positions)) + 1)
 
 
 def test_proof_costs_make_proofs_smaller_and_change_no_result(games, monkeypatch):

@@ -1,15 +1,21 @@
 import functools
 import subprocess
 import sys
+from pathlib import Path
 
+import numpy as np
 import pytest
 
 import spielbaum as sb
 from spielbaum import catalog
-from spielbaum.native import StopFlag, bind, blanks
+from spielbaum.evaluate.game_evaluation import FULL, game_evaluation
+from spielbaum.native import StopFlag, atomic_add, bind, blank, blanks, fence, new_rng
+from spielbaum.parallel.threads import side_by_side
 from spielbaum.searches.mcts import puct
-from spielbaum.searches.mcts.tree import adopt, new_children, new_tree
+from spielbaum.searches.mcts.player import Mcts
+from spielbaum.searches.mcts.tree import LOSS, attach_children, new_children, new_tree
 from spielbaum.searches.minimax.alphabeta_player import AlphaBetaEngine
+from spielbaum.searches.minimax.transposition_table import new_table
 from spielbaum.searches.player import Limits
 from spielbaum.support.errors import GameError
 from tests.games.test_two_player_rules import MIDDLE_GAME
@@ -30,11 +36,11 @@ def late_positions(game, seeds, before_the_end):
 
 
 @functools.cache
-def ending_of_meta(seed):
-    """The first position of a random game with so few open cells that `perfect` can search it."""
+def ending_of_meta(seed, open_cells=6):
+    """The first position of a random game with so few open cells. `perfect` can search six."""
     for position, _ in list(random_game("meta", seed).turns())[50:]:
         with_a_free_choice = sb.start("meta", position.text.rpartition(" ")[0] + " -")
-        if len(with_a_free_choice.moves) <= 6:
+        if len(with_a_free_choice.moves) <= open_cells:
             return position
     return None
 
@@ -134,6 +140,49 @@ def test_a_guided_search_that_is_cut_short_takes_no_bound_for_a_result():
     assert claims == {None, "win", "draw", "loss"}
 
 
+HIDDEN_LOSS = """
+from typing import NamedTuple
+import spielbaum as sb
+
+class HiddenLoss(NamedTuple):
+    # After move 0, reply 0 looks best and draws, but reply 1 wins. Move 1 leads to a long game.
+    def start(self):
+        return sb.record(length=0, first=0, reply=0)
+
+    def moves(self, state, out):
+        out[0], out[1] = 0, 1
+        return 2 if state.length < 2 else int(state.length < (9 if state.first else 3))
+
+    def play(self, state, move):
+        if state.length == 0:
+            state.first = move
+        if state.length == 1:
+            state.reply = move
+        state.length += 1
+
+    def to_move(self, state):
+        return state.length % 2
+
+    def result(self, state):
+        return -state.reply
+
+    def evaluate(self, state):
+        return 450 if state.first else 500 + state.reply
+"""
+
+
+def test_a_draw_below_the_aspiration_window_is_not_taken_for_the_moves_result():
+    Path("hidden.py").write_text(HIDDEN_LOSS)
+    root = sb.start("hidden.py")
+    evaluators = [game_evaluation(root.game.rules, FULL)]
+    engine = AlphaBetaEngine(root.game, evaluators, new_table(2**20), 1, prune=True, is_guided=True)
+    assert engine.think(root, Limits(depth=2)).best == "0"
+    engine.new_game(1)
+    best, refuted = engine.think(root, Limits(depth=3)).moves
+    assert perfect_result(root.play("0"), 0) == "loss"
+    assert (best.move, refuted.value, refuted.result) == ("1", 0, None)
+
+
 def reached(position, move):
     """The result for the side that plays it."""
     after = position.play(move)
@@ -185,8 +234,15 @@ def test_games_vary_unless_seeded(game, player):
 
 def test_material_on_meta_counts_won_boards():
     position = sb.start("meta", "XX7/9/9/9/9/9/9/9/OO7 x C1")
-    found = sb.analyse(position, "minimax:depth=1,eval=boards")
+    found = sb.analyse(position, "minimax:depth=1,eval=material")
     assert (found.best, {each.value for each in found.moves[1:]}) == ("C1C3", {0})
+
+
+def test_an_earlier_name_for_material_is_read_only_from_a_store():
+    game = catalog.game("meta")
+    assert catalog.player("minimax:depth=2,eval=boards", game, typed=False).eval == "material"
+    with pytest.raises(sb.InputError, match="'cells' is not one of full, material"):
+        catalog.player("minimax:eval=cells", game)
 
 
 def test_merging_lets_breadth_see_deeper_in_the_same_memory():
@@ -241,11 +297,15 @@ def test_threads_that_share_a_tree_lose_no_visit_and_agree_with_the_solver():
     found = sb.analyse("meta", "mcts:nodes=30000,net=shipped", threads=3, seed=1)
     # Each move is visited once as it is evaluated. A batch that ends in a proof counts in full.
     assert sum(each.details["visits"] for each in found.moves) == pytest.approx(30_081, abs=30)
-    for position in late_positions("meta", 12, 8):
-        solved = sb.solve(position, memory="1MB").result
-        for memory in ("1MB", "16MB"):
-            found = sb.analyse(position, f"mcts:net=shipped,nodes=50000,{memory=!s}", threads=3)
-            assert found.result in (solved, None)
+    results = set()
+    for position in filter(None, (ending_of_meta(seed, open_cells=13) for seed in range(16))):
+        truths = {move: reached(position, move) for move in position.moves}
+        results.update(truths.values())
+        for memory in (2**20, 2**24):
+            engine = Mcts(net="shipped", memory=memory).engine(position.game, 1, threads=3)
+            found = engine.think(position, Limits(nodes=1_000_000), thorough=True)
+            assert {each.move: each.result for each in found.moves} == truths
+    assert results == {"win", "draw", "loss"}
 
 
 @pytest.mark.parametrize(("expansion", "visits"), [(9, 1), (4, 3), (1, 9)])
@@ -260,18 +320,42 @@ def test_a_leaf_with_nine_moves_is_expanded_once_it_has_enough_visits(expansion,
     assert depths == [1, 2]
 
 
-def expand_the_root(game, tree):
-    adopt(tree, tree.nodes[0], new_children(game, tree))
+def expand_in_step(game, tree, leaves, arrivals):
+    for leaf in range(leaves):
+        count = new_children(game, tree)
+        atomic_add(arrivals, "count", 1)
+        for _ in range(2000):  # Wait a moment for the other thread, which may have no core.
+            fence()
+            if arrivals.count >= 2 * (leaf + 1):
+                break
+        attach_children(tree, tree.nodes[leaf], count)
 
 
-def test_of_two_threads_that_expand_one_leaf_the_first_keeps_its_children():
-    rules, nodes = catalog.game("tictactoe").rules, blanks(puct.NODE, 40)
-    first, second = new_tree(rules, nodes), new_tree(rules, nodes)
-    first.head.used, second.head.used = 1, 20
+def test_of_two_threads_that_expand_a_leaf_at_once_only_one_keeps_its_children():
+    rules, leaves, arrivals = catalog.game("tictactoe").rules, 50_000, blank(count=np.int64)
+    nodes, starts = blanks(puct.NODE, 19 * leaves + 9), (leaves, 10 * leaves)
+    trees = [new_tree(rules, nodes, new_rng(0)) for _ in starts]
+    trees[0].info.first_free, trees[1].info.first_free = starts
+    expand = bind(expand_in_step, rules).compiled(trees[0], leaves, arrivals)
+    side_by_side([functools.partial(expand, tree, leaves, arrivals) for tree in trees])
+    taken = [
+        first
+        for tree, start in zip(trees, starts, strict=True)
+        for first in range(start, tree.info.first_free, 9)
+    ]
+    assert np.array_equal(np.sort(nodes["first_child"][:leaves]), taken)
+    assert (nodes["child_count"][:leaves] == 9).all()
 
-    for tree in (first, second):
-        bind(expand_the_root, rules)(tree)
-    assert (nodes[0].first, nodes[0].count, first.head.used, second.head.used) == (1, 9, 10, 20)
+
+def test_an_estimate_that_a_slow_thread_has_left_in_a_proven_node_is_not_backed_up():
+    nodes = blanks(puct.NODE, 3)
+    tree = new_tree(catalog.game("tictactoe").rules, nodes, new_rng(0))
+    tree.info.is_shared = True
+    root, lost, other = nodes
+    root.first_child, root.child_count = 1, 2
+    lost.proof, lost.minimax_reward, other.minimax_reward = LOSS, 0.875, 0.25
+    puct.back_up(tree, np.array([0, 1]), bottom=0, top=0, from_below=0.0, visits=1)
+    assert root.minimax_reward == root.total_reward == 0.25
 
 
 @pytest.mark.parametrize("depth", [1, 2, 3])

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from spielbaum.core.protocol import State, TwoPlayerRules
+from spielbaum.core.protocol import Rules, State
 from spielbaum.native import (
     Array,
     Record,
@@ -20,13 +20,14 @@ from spielbaum.support.errors import GameError
 BAD_FEATURES = "`features` has set a bit beyond feature_bits, or returned a head that is not there."
 
 
-def new_feature_sums(game: TwoPlayerRules, weights: FeatureWeights) -> Record:
+def new_feature_accumulator(game: Rules, weights: FeatureWeights) -> Record:
+    """Return the weights, with the first layer's sums for each side's last position."""
     first, heads, offsets = weights
     accumulator = blank(
         first=(np.int16, first.shape),
         heads=(np.int16, heads.shape),
         sums=(np.int16, (2, weights.width)),
-        planes=(np.int64, (2, game.feature_planes)),
+        planes=(np.int64, (2, game.feature_planes)),  # The features that are in those sums.
         changes=(np.int64, len(first)),
         offsets=(np.int64, len(offsets)),
     )
@@ -36,20 +37,25 @@ def new_feature_sums(game: TwoPlayerRules, weights: FeatureWeights) -> Record:
 
 
 @kernel
-def read_features(game: TwoPlayerRules, state: State, planes: Array) -> int:
-    """As the game's `features`, but checked."""
-    head, every = int(game.features(state, planes)), 0
+def read_features(game: Rules, state: State, planes: Array) -> int:
+    """Call the game's `features`, and check what it gives."""
+    head = int(game.features(state, planes))
+    all_bits = 0
     for index in range(game.feature_planes):
-        every |= planes[index]
-    if (every >> game.feature_bits != 0) | (head < 0) | (head >= game.feature_heads):
+        all_bits |= planes[index]
+    if (all_bits >> game.feature_bits != 0) | (head < 0) | (head >= game.feature_heads):
         raise GameError(BAD_FEATURES)
     return head
 
 
 @kernel
-def feature_lead(game: TwoPlayerRules, accumulator: Record, state: State) -> float:
-    planes, side = scratch(game.feature_planes, np.int64), int(game.to_move(state)) & 1
-    head, known, stale = read_features(game, state, planes), accumulator.planes[side], 0
+def feature_lead(game: Rules, accumulator: Record, state: State) -> float:
+    """Return the lead of the side to move, after updating the sums by the features that differ."""
+    planes = scratch(game.feature_planes, np.int64)
+    head = read_features(game, state, planes)
+    side = int(game.to_move(state)) & 1
+    known = accumulator.planes[side]
+    stale = 0  # It has a bit for each plane that differs.
     for index in range(game.feature_planes):
         stale |= int(planes[index] != known[index]) << index
     count = 0
@@ -62,7 +68,8 @@ def feature_lead(game: TwoPlayerRules, accumulator: Record, state: State) -> flo
             bit = lowest_bit(changed)
             row = index * game.feature_bits + bit
             accumulator.changes[unsigned(count)] = 2 * row + (before >> bit & 1)
-            changed, count = changed & changed - 1, count + 1
+            count += 1
+            changed &= changed - 1
         stale &= stale - 1
     add_rows(accumulator.sums[side], accumulator.first, accumulator.changes, count)
     total = squared_dot(accumulator.sums[side], accumulator.heads[unsigned(head)])

@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spielbaum.core.protocol import TwoPlayerRules
+from spielbaum.core.protocol import Rules
 from spielbaum.native import ONE, Array
 
-HEAD_ONE = 128
-UNIT = ONE * ONE * HEAD_ONE  # A lead of 1 in integers.
-LARGEST_FIRST, LARGEST_HEAD = 2.0, 127 / HEAD_ONE
+HEAD_ONE = 128  # This stands for a weight of 1 in a head.
+UNIT = ONE * ONE * HEAD_ONE  # This stands for a lead of 1.
+LARGEST_FIRST = 2.0
+LARGEST_HEAD = 127 / HEAD_ONE
 _SCALES = ONE, HEAD_ONE, UNIT
 _TYPES = "<i2", "<i2", "<i4"
 
@@ -25,17 +26,17 @@ class FeatureWeights(NamedTuple):
     offsets: Array
 
     @staticmethod
-    def sizes_for(game: TwoPlayerRules) -> dict[str, int]:
+    def sizes_for(game: Rules) -> dict[str, int]:
         return {"inputs": game.feature_planes * game.feature_bits, "heads": game.feature_heads}
 
     @staticmethod
     def layout(inputs: int, heads: int, width: int) -> list[tuple[tuple[int, ...], str]]:
-        """Each part's shape, and the type of its integers."""
+        """Return each part's shape, and the type of its integers."""
         return list(zip(((inputs + 1, width), (heads, width), (heads,)), _TYPES, strict=True))
 
     @classmethod
-    def fresh(cls, game: TwoPlayerRules, width: int, seed: int) -> "FeatureWeights":
-        """With heads of zero, it calls every position level."""
+    def fresh(cls, game: Rules, width: int, seed: int) -> "FeatureWeights":
+        """Return random floats, which call every position level, since their heads are zero."""
         layout = cls.layout(**cls.sizes_for(game), width=width)
         weights = cls(*(np.zeros(shape, np.float32) for shape, _ in layout))
         weights.first[:] = np.random.default_rng(seed).normal(0, 0.06, weights.first.shape)
@@ -44,10 +45,12 @@ class FeatureWeights(NamedTuple):
 
     @property
     def sizes(self) -> dict[str, int]:
+        """The sizes that the game decides."""
         return {"inputs": len(self.first) - 1, "heads": len(self.heads)}
 
     @property
     def stored_sizes(self) -> dict[str, int]:
+        """All that `layout` needs."""
         return self.sizes | {"width": self.width}
 
     @property
@@ -56,7 +59,7 @@ class FeatureWeights(NamedTuple):
 
     @property
     def limits(self) -> tuple[float, ...]:
-        """Of each part's floats, either way."""
+        """The largest magnitude that each part's floats may have."""
         return LARGEST_FIRST, LARGEST_HEAD, LARGEST_FIRST
 
     def can_overflow(self) -> bool:

@@ -17,7 +17,7 @@ from spielbaum.support.binary_files import pack, unpacked
 from spielbaum.support.files import read_bytes, write_atomically
 
 VERSION = 5
-_KIND = "network"
+_FORMAT = "network"
 # The kind of weights and the sizes that each early version holds. Version 5 is as 1 or as 4.
 _KINDS: dict[int, tuple[type[Weights], tuple[str, ...]]] = {
     1: (FeatureWeights, ("inputs", "heads", "width")),
@@ -29,9 +29,10 @@ _LARGEST_FILE = 32 * 2**20
 
 
 def write(path: Path, network: Network) -> None:
-    sizes, parts = network.weights.stored_sizes, (part.tobytes() for part in network.weights)
+    sizes = network.weights.stored_sizes
+    parts = (part.tobytes() for part in network.weights)
     header = {"game": network.game, **sizes, "notes": network.notes, "digests": network.digests}
-    write_atomically(path, pack(_KIND, VERSION, header, parts))
+    write_atomically(path, pack(_FORMAT, VERSION, header, parts))
 
 
 def read(path: Path) -> Network:
@@ -39,7 +40,7 @@ def read(path: Path) -> Network:
 
 
 def shipped(game: Game) -> Network | None:
-    """The network that comes with Spielbaum for this game and its options."""
+    """Return the network that comes with Spielbaum for this game and its options."""
     return _all_shipped().get(game.identity) if game.is_built_in else None
 
 
@@ -48,7 +49,7 @@ def shipped_proof_costs(game: Game) -> Network | None:
 
 
 def proofs_of(game: Game) -> str:
-    """What a proof cost network names as its game, so that no player takes it for a value."""
+    """Return what a proof cost network names as its game, so that no player accepts it."""
     return f"proofs of {game.identity}"
 
 
@@ -62,7 +63,7 @@ def _all_shipped() -> dict[str, Network]:
 
 
 def _parse(name: str, content: bytes) -> Network:
-    with unpacked(_KIND, VERSION, name, content) as (header, numbers):
+    with unpacked(_FORMAT, VERSION, name, content) as (header, numbers):
         weights = _weights(header, numbers)
         return Network(
             name, str(header["game"]), weights, {**header["notes"]}, header.get("digests")
@@ -70,6 +71,7 @@ def _parse(name: str, content: bytes) -> Network:
 
 
 def _weights(header: dict[str, Any], numbers: bytes) -> Weights:
+    """Return the weights that the header describes. Any exception means that it is damaged."""
     version = header["version"]
     if version == VERSION:
         version = 1 if "inputs" in header else 4
@@ -79,11 +81,13 @@ def _weights(header: dict[str, Any], numbers: bytes) -> Weights:
         raise ValueError
     if sizes.get("encoder", ENCODERS[0]) not in ENCODERS:
         raise ValueError
-    parts, at = [], 0
+    parts = []
+    offset = 0
     for shape, integers in kind.layout(**sizes):
-        parts.append(np.frombuffer(numbers, integers, math.prod(shape), at).reshape(shape))
-        at += parts[-1].nbytes
-    weights, width = kind(*parts), sizes["width"]
-    if at != len(numbers) or width % LANES or width > WIDEST or weights.can_overflow():
+        parts.append(np.frombuffer(numbers, integers, math.prod(shape), offset).reshape(shape))
+        offset += parts[-1].nbytes
+    weights = kind(*parts)
+    width = sizes["width"]
+    if offset != len(numbers) or width % LANES or width > WIDEST or weights.can_overflow():
         raise ValueError
     return weights

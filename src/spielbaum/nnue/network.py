@@ -16,10 +16,10 @@ INPUT_MEMBERS = *RULE_MEMBERS, "features", "local_patterns", "pattern_traits"
 
 
 def kinds_for(game: Game) -> list[type[Weights]]:
-    """The kinds of network that a game can have, the stronger first."""
+    """Return the kinds of network that a game can have, the stronger first."""
     needs = {PatternWeights: "local_patterns", FeatureWeights: "features"}
     kinds = [kind for kind, member in needs.items() if game.rules.defines(member)]
-    if game.is_puzzle or not kinds:
+    if game.traits.side_count == 1 or not kinds:
         raise InputError(f"{game} lists no features or patterns, so it can have no network.")
     return kinds
 

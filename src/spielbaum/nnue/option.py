@@ -38,6 +38,7 @@ class NetworkKind(Kind):
 
 
 def network_named(game: Game, name: Network | str) -> Network:
+    """Return the network that the option holds, or the shipped one that it names."""
     network = name if isinstance(name, Network) else files.shipped(game)
     if network is None:
         raise InputError(f"No network is shipped for {game}. `spielbaum train` makes one.")
@@ -45,7 +46,7 @@ def network_named(game: Game, name: Network | str) -> Network:
 
 
 def network_for(game: Game, name: NetworkName) -> Network | None:
-    """The one that is named, if any. It must be for this very game."""
+    """Return the network that is named, if any, after checking that it is for this very game."""
     network = None if name is None else network_named(game, name)
     if network:
         network.require_fit(game)

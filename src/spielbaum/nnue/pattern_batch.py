@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spielbaum.core.protocol import State, TwoPlayerRules
+from spielbaum.core.protocol import Rules, State
 from spielbaum.native import (
     DENSE_UNITS,
     Array,
@@ -21,21 +21,30 @@ from spielbaum.native import (
     multiply_halves,
     scratch,
 )
-from spielbaum.nnue.pattern_inference import PatternSums, lead_from_levels, read_patterns_in_play
+from spielbaum.nnue.network import Network
+from spielbaum.nnue.pattern_inference import (
+    PatternAccumulator,
+    lead_from_levels,
+    new_pattern_accumulator,
+    read_patterns_in_play,
+)
 
 _MOST_PLACES = 16
 
 
 class PatternBatch(NamedTuple):
-    network: PatternSums
+    accumulator: PatternAccumulator
     positions: Record
 
 
-def new_batch(game: TwoPlayerRules, network: PatternSums) -> PatternBatch | None:
-    """With room for a position after each move. None if the game has too many patterns."""
-    if game.pattern_regions > 1 or game.pattern_places > _MOST_PLACES:
-        return None
-    width = network.rows.shape[1]
+def suits(game: Rules) -> bool:
+    """Return whether the game has few enough patterns for a batch to pay."""
+    return game.pattern_regions == 1 and game.pattern_places <= _MOST_PLACES
+
+
+def new_batch(game: Rules, network: Network) -> PatternBatch:
+    """Return a batch with room for the position after each move."""
+    width = network.weights.width
     positions = blank(
         sums=(np.int16, width),
         products=(np.int16, (game.max_moves, width // 2)),
@@ -43,24 +52,27 @@ def new_batch(game: TwoPlayerRules, network: PatternSums) -> PatternBatch | None
         patterns=(np.int64, (game.max_moves, game.pattern_places)),
         heads=(np.uint64, game.max_moves),
     )
-    return PatternBatch(network, positions)
+    return PatternBatch(new_pattern_accumulator(game, network), positions)
 
 
 @kernel
-def note_position(game: TwoPlayerRules, batch: PatternBatch, index: int, state: State) -> None:
-    network, positions = batch
-    positions.heads[index] = read_patterns_in_play(game, network, state, positions.patterns[index])
+def note_position(game: Rules, batch: PatternBatch, index: int, state: State) -> None:
+    accumulator, positions = batch
+    patterns = positions.patterns[index]
+    positions.heads[index] = read_patterns_in_play(game, accumulator, state, patterns)
 
 
 @kernel
-def multiply_by_leads(game: TwoPlayerRules, batch: PatternBatch, signs: Array) -> None:
-    """There is a sign for each of the batch's positions."""
+def multiply_by_leads(game: Rules, batch: PatternBatch, signs: Array) -> None:
+    """Multiply each position's sign by the lead of its side to move."""
     (rows, own), positions = batch
-    products, levels = positions.products, positions.levels
-    changes, each_place = scratch(game.pattern_places, np.int64), len(rows) // game.pattern_places
+    products = positions.products
+    levels = positions.levels
+    changes = scratch(game.pattern_places, np.int64)
+    rows_per_place = len(rows) // game.pattern_places
     for index in range(len(signs)):
         for place in range(game.pattern_places):
-            changes[place] = 2 * (place * each_place + positions.patterns[index, place])
+            changes[place] = 2 * (place * rows_per_place + positions.patterns[index, place])
         positions.sums[:] = 0
         add_rows(positions.sums, rows, changes, game.pattern_places)
         multiply_halves(positions.sums, products[index])

@@ -6,7 +6,7 @@ from typing import NamedTuple, cast
 import cachetools
 import numpy as np
 
-from spielbaum.core.protocol import State, TwoPlayerRules
+from spielbaum.core.protocol import Rules, State
 from spielbaum.native import (
     DENSE_UNITS,
     LEVEL_ONE,
@@ -33,14 +33,19 @@ from spielbaum.support.machine import require_memory
 BAD_PATTERNS = "`local_patterns` has named a pattern or a head that is not there."
 
 
-class PatternSums(NamedTuple):
-    rows: Array  # Each pattern's in the first place, then in the second. All threads share them.
+class PatternAccumulator(NamedTuple):
+    rows: Array
+    """A row of sums for each pattern in the first place, and so on. All threads share them."""
     own: Record
+    """One thread's copy of the heads, and what it knows of each side's last position."""
 
 
-def new_pattern_sums(game: TwoPlayerRules, network: Network) -> PatternSums:
-    weights, rows = cast(PatternWeights, network.weights), _rows(game, network)
-    heads, regions, places = len(weights.last), game.pattern_regions, game.pattern_places
+def new_pattern_accumulator(game: Rules, network: Network) -> PatternAccumulator:
+    weights = cast(PatternWeights, network.weights)
+    rows = _rows(game, network)
+    heads = len(weights.last)
+    regions = game.pattern_regions
+    places = game.pattern_places
     own = blank(
         sums=(np.int16, (2, regions, weights.width)),
         products=(np.int16, weights.width // 2),
@@ -49,31 +54,34 @@ def new_pattern_sums(game: TwoPlayerRules, network: Network) -> PatternSums:
         biases=(np.int32, (heads, 2, DENSE_UNITS)),
         last=(np.int16, (heads, DENSE_UNITS)),
         offsets=(np.int64, heads),
-        patterns=(np.int64, (2, regions, places)),
+        patterns=(np.int64, (2, regions, places)),  # Those that are in `sums`.
         # What `second` has made of each region, and whether that still holds.
         levels=(np.int16, (2, heads, regions * DENSE_UNITS)),
         is_current=(np.bool_, (2, regions, heads)),
-        listed=(np.int64, regions * places),
+        new_patterns=(np.int64, regions * places),
         changes=(np.int64, 2 * places),
     )
-    own.sums = rows[:: len(rows) // places].sum(axis=0, dtype=np.int16)
-    own.second, own.third = in_pairs(weights.second[:, :-1]), in_pairs(weights.third[:, :-1])
+    own.sums = rows[:: len(rows) // places].sum(axis=0, dtype=np.int16)  # Pattern 0 everywhere.
+    own.second = in_pairs(weights.second[:, :-1])
+    own.third = in_pairs(weights.third[:, :-1])
     biases = np.stack([weights.second[:, -1], weights.third[:, -1]], axis=1).astype(np.int32)
     own.biases = biases * LEVEL_ONE + WEIGHT_ONE // 2  # The half makes the sums round.
-    own.last, own.offsets = weights.last[:, :-1, 0], weights.last[:, -1, 0]
-    return PatternSums(rows, own)
+    own.last = weights.last[:, :-1, 0]
+    own.offsets = weights.last[:, -1, 0]
+    return PatternAccumulator(rows, own)
 
 
 @cachetools.cached(weakref.WeakKeyDictionary(), key=lambda _, network: network)
-def _rows(game: TwoPlayerRules, network: Network) -> Array:
-    """The floats hold whole numbers, so that the rows are the same on every machine."""
+def _rows(game: Rules, network: Network) -> Array:
+    """Work out the rows. Its floats hold whole numbers, so every machine gets the same."""
     encoder, embedding, first = (layer.astype(float) for layer in network.weights[:3])
     traits = np.rint(np.asarray(game.pattern_traits, float) * WEIGHT_ONE)
     encoded = np.rint(np.maximum(traits @ encoder[:-1] / WEIGHT_ONE + encoder[-1], 0))
     embedded = np.rint(encoded @ embedding[:-1] / WEIGHT_ONE + embedding[-1])
     shape = game.pattern_places, len(traits), network.weights.width
     require_memory(2 * int(np.prod(shape)))
-    rows, first = large_table(shape, np.int16), first * (LEVEL_ONE / WEIGHT_ONE)
+    rows = large_table(shape, np.int16)
+    first *= LEVEL_ONE / WEIGHT_ONE
     for of_place, layer in zip(rows, np.split(first[:-1], len(rows)), strict=True):
         sums = embedded @ (layer / WEIGHT_ONE)
         of_place[:] = np.rint(sums, out=sums).astype(np.int32)
@@ -82,32 +90,36 @@ def _rows(game: TwoPlayerRules, network: Network) -> Array:
 
 
 @kernel
-def read_patterns(game: TwoPlayerRules, state: State, patterns: Array) -> int:
-    """As the game's `local_patterns`, but checked."""
+def read_patterns(game: Rules, state: State, patterns: Array) -> int:
+    """Call the game's `local_patterns`, and check what it gives."""
     return _patterns_below(game, state, patterns, len(game.pattern_traits))
 
 
 @kernel
 def read_patterns_in_play(
-    game: TwoPlayerRules, accumulator: PatternSums, state: State, patterns: Array
+    game: Rules, accumulator: PatternAccumulator, state: State, patterns: Array
 ) -> int:
-    """As `read_patterns`, but the game's large table of traits stays out of the machine code."""
+    """Do as `read_patterns`, but keep the game's large table of traits out of the machine code."""
     return _patterns_below(game, state, patterns, len(accumulator.rows) // game.pattern_places)
 
 
 @kernel
-def _patterns_below(game: TwoPlayerRules, state: State, patterns: Array, end: int) -> int:
-    head, fine = int(game.local_patterns(state, patterns)), True
+def _patterns_below(game: Rules, state: State, patterns: Array, end: int) -> int:
+    head = int(game.local_patterns(state, patterns))
+    are_known = True
     for place in range(game.pattern_regions * game.pattern_places):
-        fine &= (patterns[place] >= 0) & (patterns[place] < end)
-    if not fine or not 0 <= head < game.feature_heads:
+        are_known &= (patterns[place] >= 0) & (patterns[place] < end)
+    if not are_known or not 0 <= head < game.feature_heads:
         raise GameError(BAD_PATTERNS)
     return head
 
 
 @kernel
-def pattern_lead(game: TwoPlayerRules, accumulator: PatternSums, state: State) -> float:
-    own, side, patterns = accumulator.own, int(game.to_move(state)) & 1, accumulator.own.listed
+def pattern_lead(game: Rules, accumulator: PatternAccumulator, state: State) -> float:
+    """Return the lead of the side to move, working out only the regions that have changed."""
+    own = accumulator.own
+    side = int(game.to_move(state)) & 1
+    patterns = own.new_patterns
     head = unsigned(read_patterns_in_play(game, accumulator, state, patterns))
     for region in range(game.pattern_regions):
         if _update_sums(game, accumulator, side, region, patterns[region * game.pattern_places :]):
@@ -122,7 +134,7 @@ def pattern_lead(game: TwoPlayerRules, accumulator: PatternSums, state: State) -
 
 @kernel
 def lead_from_levels(own: Record, head: int, levels: Array) -> float:
-    """The layers after `second`."""
+    """Return the lead that the last two layers make of the outputs of `second`."""
     third = scratch(DENSE_UNITS, np.int16)
     dense_layer(levels, own.third[head], own.biases[head, 1], third)
     total = dense_output(third, own.last[head]) + own.offsets[head] * LEVEL_ONE
@@ -131,20 +143,25 @@ def lead_from_levels(own: Record, head: int, levels: Array) -> float:
 
 @kernel
 def _update_sums(
-    game: TwoPlayerRules, accumulator: PatternSums, side: int, region: int, patterns: Array
+    game: Rules, accumulator: PatternAccumulator, side: int, region: int, patterns: Array
 ) -> bool:
-    """False if the region's patterns are those that it had."""
-    own, each_place = accumulator.own, len(accumulator.rows) // game.pattern_places
-    known, stale, count = own.patterns[side, region], 0, 0
+    """Bring a region's sums up to date, and return whether any of its patterns had changed."""
+    own = accumulator.own
+    rows_per_place = len(accumulator.rows) // game.pattern_places
+    known = own.patterns[side, region]
+    stale = 0  # It has a bit for each place that differs.
     for place in range(game.pattern_places):
         stale |= int(patterns[place] != known[place]) << place
     if not stale:
         return False
+    count = 0
     while stale:
         place = unsigned(lowest_bit(stale))
-        row = int(place) * each_place
+        row = int(place) * rows_per_place
         own.changes[unsigned(count)] = 2 * (row + patterns[place])
         own.changes[unsigned(count + 1)] = 2 * (row + known[place]) + 1
-        known[place], count, stale = patterns[place], count + 2, stale & stale - 1
+        known[place] = patterns[place]
+        count += 2
+        stale &= stale - 1
     add_rows(own.sums[side, region], accumulator.rows, own.changes, count)
     return True

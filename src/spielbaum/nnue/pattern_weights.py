@@ -16,13 +16,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spielbaum.core.protocol import TwoPlayerRules
+from spielbaum.core.protocol import Rules
 from spielbaum.native import DENSE_UNITS, WEIGHT_ONE, Array
 
 ENCODERS = 64, 128, 192, 256  # Units. An embedding has three numbers for every eight of them.
 _LARGEST = 8.0
-_GAINS = 2.0, 1.0, 0.5, 1.0, 1.0, 0.0  # Of each layer's random weights.
-_BIASES = 0.0, 0.0, 0.3, 0.3, 0.3, 0.0
+_GAINS = 2.0, 1.0, 0.5, 1.0, 1.0, 0.0  # Each layer begins with random weights of this size,
+_BIASES = 0.0, 0.0, 0.3, 0.3, 0.3, 0.0  # and with this bias.
 
 
 class PatternWeights(NamedTuple):
@@ -34,9 +34,14 @@ class PatternWeights(NamedTuple):
     last: Array
 
     @staticmethod
-    def sizes_for(game: TwoPlayerRules) -> dict[str, int]:
+    def sizes_for(game: Rules) -> dict[str, int]:
         traits = np.shape(game.pattern_traits)[1]
-        return _sizes(game.pattern_places, traits, game.feature_heads, game.pattern_regions)
+        return {
+            "places": game.pattern_places,
+            "traits": traits,
+            "heads": game.feature_heads,
+            "regions": game.pattern_regions,
+        }
 
     @staticmethod
     def layout(
@@ -47,7 +52,7 @@ class PatternWeights(NamedTuple):
         regions: int = 1,
         encoder: int = ENCODERS[0],
     ) -> list[tuple[tuple[int, ...], str]]:
-        """Each part's shape, and the type of its integers."""
+        """Return each part's shape, and the type of its integers."""
         embedded = encoder * 3 // 8
         shared = (traits, encoder), (encoder, embedded), (places * embedded, width)
         head = (width // 2, DENSE_UNITS), (regions * DENSE_UNITS, DENSE_UNITS), (DENSE_UNITS, 1)
@@ -57,8 +62,8 @@ class PatternWeights(NamedTuple):
         ]
 
     @classmethod
-    def fresh(cls, game: TwoPlayerRules, width: int, seed: int) -> "PatternWeights":
-        """Its heads are alike, and call every position level."""
+    def fresh(cls, game: Rules, width: int, seed: int) -> "PatternWeights":
+        """Return random floats, whose heads are alike and call every position level."""
         return cls._random(cls.layout(**cls.sizes_for(game), width=width), seed)
 
     @classmethod
@@ -71,13 +76,16 @@ class PatternWeights(NamedTuple):
         return weights
 
     def with_encoder(self, units: int, seed: int) -> "PatternWeights":
-        """Floats with at least as many units. The leads stay, as nothing reads the new ones yet."""
+        """Return floats with a wider encoder. Leads stay, as nothing reads the new units yet."""
         layout = self.layout(**self.sizes, width=self.width, encoder=units)
         encoder, embedding, first, *_ = self._random(layout, seed)
-        encoded, embedded, places = self.encoder_units, self.embedded, self.sizes["places"]
+        encoded = self.encoder_units
+        embedded = self.embedded
+        places = self.sizes["places"]
         encoder[:, :encoded] = self.encoder
-        embedding[:, :embedded], first[:] = 0, 0
+        embedding[:, :embedded] = 0
         embedding[[*range(encoded), -1], :embedded] = self.embedding
+        first[:] = 0
         by_place = first[:-1].reshape(places, -1, self.width)
         by_place[:, :embedded] = self.first[:-1].reshape(places, -1, self.width)
         first[-1] = self.first[-1]
@@ -94,13 +102,16 @@ class PatternWeights(NamedTuple):
 
     @property
     def sizes(self) -> dict[str, int]:
-        places, traits = (len(self.first) - 1) // self.embedded, len(self.encoder) - 1
-        return _sizes(places, traits, len(self.last), self.third.shape[1] // DENSE_UNITS)
+        """The sizes that the game decides."""
+        places = (len(self.first) - 1) // self.embedded
+        traits = len(self.encoder) - 1
+        regions = self.third.shape[1] // DENSE_UNITS
+        return {"places": places, "traits": traits, "heads": len(self.last), "regions": regions}
 
     @property
     def stored_sizes(self) -> dict[str, int]:
         """All that `layout` needs."""
-        return {"regions": 1} | self.sizes | {"encoder": self.encoder_units, "width": self.width}
+        return self.sizes | {"encoder": self.encoder_units, "width": self.width}
 
     @property
     def width(self) -> int:
@@ -108,7 +119,7 @@ class PatternWeights(NamedTuple):
 
     @property
     def limits(self) -> tuple[float, ...]:
-        """Of each part's floats, either way."""
+        """The largest magnitude that each part's floats may have."""
         return (_LARGEST,) * len(self)
 
     def can_overflow(self) -> bool:
@@ -119,8 +130,3 @@ class PatternWeights(NamedTuple):
 
     def as_floats(self) -> "PatternWeights":
         return PatternWeights(*((layer / WEIGHT_ONE).astype(np.float32) for layer in self))
-
-
-def _sizes(places: int, traits: int, heads: int, regions: int) -> dict[str, int]:
-    sizes = {"places": places, "traits": traits, "heads": heads}
-    return sizes | {"regions": regions} if regions > 1 else sizes

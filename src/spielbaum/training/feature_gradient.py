@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from spielbaum.core.protocol import TwoPlayerRules
+from spielbaum.core.protocol import Rules
 from spielbaum.native import Array, bind, kernel, lowest_bit, scratch, unsigned
 from spielbaum.nnue.feature_inference import read_features
 from spielbaum.nnue.feature_weights import FeatureWeights
@@ -17,7 +17,7 @@ _ZERO, _ONE = np.float32(0), np.float32(1)
 
 
 class FeatureGradient:
-    def __init__(self, game: TwoPlayerRules) -> None:
+    def __init__(self, game: Rules) -> None:
         sizes = FeatureWeights.sizes_for(game).values()
         symmetries = symmetries_of(game, "feature_symmetries", *sizes)
         self.inputs = Inputs(read_features, game.feature_planes, symmetries)
@@ -26,15 +26,16 @@ class FeatureGradient:
     def __call__(
         self, weights: FeatureWeights, samples: Samples, picks: Array
     ) -> tuple[float, FeatureWeights]:
-        """The summed error, and its gradient."""
+        """Return the summed error, and its gradient."""
         gradients = FeatureWeights(*map(np.zeros_like, weights))
-        images, work = self.inputs.symmetries, np.zeros((2, weights.width), np.float32)
-        return self._add_gradient(weights, gradients, samples, picks, images, work), gradients
+        work = np.zeros((2, weights.width), np.float32)
+        error = self._add_gradient(weights, gradients, samples, picks, self.inputs.symmetries, work)
+        return error, gradients
 
 
 @kernel
 def add_gradient(
-    game: TwoPlayerRules,
+    game: Rules,
     weights: FeatureWeights,
     gradients: FeatureWeights,
     samples: Samples,
@@ -42,34 +43,39 @@ def add_gradient(
     images: Array,
     work: Array,
 ) -> float:
-    """Of the summed error, which is returned."""
-    inputs, error = len(weights.first) - 1, 0.0
-    rows, hidden = scratch(64 * 64 + 1, np.uint32), work[0]
+    """Add the gradient of the summed error to `gradients`, and return that error."""
+    inputs = len(weights.first) - 1
+    rows = scratch(64 * 64 + 1, np.uint32)  # Those of `first` that a position adds up.
+    hidden = work[0]
+    error = 0.0
     for pick in picks:
-        sample, image = pick // len(images), images[pick % len(images)]
-        head, count = unsigned(image[inputs + samples.heads[sample]]), 1
-        rows[0] = inputs
+        sample = pick // len(images)
+        image = images[pick % len(images)]
+        head = unsigned(image[inputs + samples.heads[sample]])
+        rows[0] = inputs  # The last row is the bias.
+        count = 1
         for plane in range(game.feature_planes):
             bits = int(samples.inputs[sample, plane])
             while bits:
                 rows[count] = image[plane * game.feature_bits + lowest_bit(bits)]
-                bits, count = bits & bits - 1, count + 1
+                count += 1
+                bits &= bits - 1
         value = math.tanh(_forward(weights, rows[:count], head, hidden, work[1]))
         miss = 0.5 + 0.5 * value - samples.targets[sample]
-        _backward(
-            weights, gradients, rows[:count], head, hidden, np.float32(miss * (1 - value * value))
-        )
+        slope = np.float32(miss * (1 - value * value))
+        _backward(weights, gradients, rows[:count], head, hidden, slope)
         error += miss * miss
     return error
 
 
 @kernel
 def _forward(weights: FeatureWeights, rows: Array, head: int, hidden: Array, terms: Array) -> float:
-    """The lead. `hidden` is left with the clipped sums."""
+    """Return the lead, and leave the clipped sums in `hidden`."""
     hidden[:] = 0
     for row in rows:
         _add(hidden, weights.first[row])
-    outgoing, width = weights.heads[head], len(hidden)
+    outgoing = weights.heads[head]
+    width = len(hidden)
     for unit in range(width):
         hidden[unit] = min(max(hidden[unit], _ZERO), _ONE)
         terms[unit] = hidden[unit] * hidden[unit] * outgoing[unit]
@@ -90,11 +96,13 @@ def _backward(
     hidden: Array,
     slope: np.float32,
 ) -> None:
-    outgoing, of_head = weights.heads[head], gradients.heads[head]
+    """Add one position's gradient, given the slope of its error by the lead."""
+    outgoing = weights.heads[head]
+    head_gradient = gradients.heads[head]
     gradients.offsets[head] += slope
     for unit in range(len(hidden)):
         level = hidden[unit]
-        of_head[unit] += slope * level * level
+        head_gradient[unit] += slope * level * level
         hidden[unit] = (level + level) * slope * outgoing[unit] * np.float32(level < _ONE)
     for row in rows:
         _add(gradients.first[row], hidden)

@@ -18,14 +18,16 @@ from spielbaum.training.samples import Sampler, Samples
 from spielbaum.training.selfplay import Games
 from spielbaum.training.soap import Soap
 
-_FEWEST_STEPS, _LARGEST_BATCH = 400, 8192
-_TESTED = 100_000  # Positions.
+_FEWEST_STEPS = 400
+_LARGEST_BATCH = 8192
+_TESTED_POSITIONS = 100_000
 
 
 class Fitter:
     def __init__(self, game: Game, weights: Weights, threads: int, seed: int) -> None:
         kind = PatternGradient if isinstance(weights, PatternWeights) else FeatureGradient
-        self.weights, self._threads = weights, threads
+        self.weights = weights
+        self._threads = threads
         self._gradient: Any = kind(game.rules)
         self._sampler = Sampler(game.rules, self._gradient.inputs, seed)
         self._optimisers = [Soap(part) for part in weights]
@@ -34,7 +36,8 @@ class Fitter:
         self, games: Games, count: int, rate: float, stop: StopFlag, report: Callable[[float], None]
     ) -> None:
         """Learn from `count` positions drawn from these games, at a rate that falls to zero."""
-        size, done = max(32, min(count // _FEWEST_STEPS, _LARGEST_BATCH)), 0
+        size = max(32, min(count // _FEWEST_STEPS, _LARGEST_BATCH))
+        done = 0
         with threadpool_limits(1):  # We share the work out ourselves.
             for samples, picks in self._sampler.batches(games, size):
                 if done >= count or stop:
@@ -44,8 +47,8 @@ class Fitter:
                 report(done / count)
 
     def error_on(self, games: Games) -> float:
-        """The mean squared error of the reward."""
-        samples, picks = next(self._sampler.batches(games, _TESTED))
+        """Return the mean squared error of the reward."""
+        samples, picks = next(self._sampler.batches(games, _TESTED_POSITIONS))
         with threadpool_limits(1):
             return float(self._gradient(self.weights, samples, picks)[0]) / len(picks)
 

@@ -30,11 +30,11 @@ from spielbaum.training.rounds import NetworkTraining, Round, rounds_of
 from spielbaum.training.selfplay import EXPLORATION, Games, SelfPlaySettings, SelfPlayWorker
 
 T = TypeVar("T")
-_FIRST_ROUND = 500  # Games. A young network learns quickly, so rounds start small.
-_SLICE = 40_000  # Simulations for each move of all the games in one call: a few seconds.
-_MOVES = 50  # About those of a game whose end can be solved.
-_IMITATION = 2  # So many rounds learn the game's own evaluation, if it has one.
-_REACH = 8  # A target looks ahead for about one such part of a game.
+_FIRST_ROUND_GAMES = 500  # A young network learns quickly, so rounds start small.
+_SLICE_NODES = 40_000  # A slice's games times their nodes a move. That takes a few seconds.
+_SOLVABLE_LENGTH = 50  # A game whose end can be solved has about so many moves.
+_IMITATION_ROUNDS = 2  # So many rounds learn the game's own evaluation, if it has one.
+_PARTS_OF_A_GAME = 8  # A target looks ahead for about one such part.
 log = logging.getLogger("spielbaum")
 
 
@@ -72,7 +72,10 @@ class NetworkTrainer:
     def __init__(
         self, game: Game, recipe: NetRecipe, store: Path, executor: Executor, seed: int
     ) -> None:
-        self._game, self._recipe, self._store, self._executor = game, recipe, store, executor
+        self._game = game
+        self._recipe = recipe
+        self._store = store
+        self._executor = executor
         if recipe.solve and not can_use_a_network(game):
             raise InputError(
                 f"Training cannot solve endgames of {game}: it has no short max_length."
@@ -87,7 +90,9 @@ class NetworkTrainer:
             files.write(store, self._champion)
         threads = executor.size() if executor.is_local else thread_count(None)
         self._fitter = Fitter(game, self._champion.weights.as_floats(), threads, self._seed())
-        self._games, self._cpu_seconds, self._doing = 0, 0.0, ""
+        self._games = 0
+        self._cpu_seconds = 0.0
+        self._doing = ""
 
     def standing(self) -> NetworkTraining:
         return NetworkTraining(self._games, self._store, tuple(self._rounds), self._doing)
@@ -95,7 +100,7 @@ class NetworkTrainer:
     def run(self, games: int | None, stop: StopFlag) -> NetworkTraining:
         deadline = time.monotonic() + (self._recipe.time or float("inf"))
         while not stop and (games is None or self._games < games):
-            size = max(_FIRST_ROUND, sum(each.games for each in self._rounds) // 4)
+            size = max(_FIRST_ROUND_GAMES, sum(each.games for each in self._rounds) // 4)
             self._round(min(size, self._recipe.round, (games or 2**62) - self._games), stop)
             if time.monotonic() > deadline:
                 break
@@ -117,7 +122,8 @@ class NetworkTrainer:
         rating = self._gate(candidate, stop)
         if rating is None:
             return
-        kept, sizes = rating.score >= 0.5, (len(fresh.lengths), len(fresh.moves))
+        kept = rating.score >= 0.5
+        sizes = len(fresh.lengths), len(fresh.moves)
         elo, low, high = (round(each, 1) for each in rating[1:])
         figures = round(self._cpu_seconds, 1), round(error, 6), elo, low, high
         self._rounds.append(Round(*sizes, *figures, kept))
@@ -126,7 +132,7 @@ class NetworkTrainer:
         self._save()
 
     def _save(self) -> None:
-        """A store that can no longer be written gives way to a file in the data folder."""
+        """Write the champion to the store, or if that fails to a new file in the data folder."""
         try:
             files.write(self._store, self._champion)
         except InputError as error:
@@ -136,23 +142,29 @@ class NetworkTrainer:
             self._store = spare
 
     def _fit(self, fresh: Games, stop: StopFlag) -> tuple[float, Network]:
-        """The floats carry on from round to round, even if the match goes against them."""
+        """Return the error on the fresh games before the fit, and the network after it.
+
+        The floats carry on from round to round, even if the match goes against them.
+        """
 
         def report(share: float) -> None:
             self._doing = f"fitting, {share:.0%}"
 
-        began, recipe, fitter = time.process_time(), self._recipe, self._fitter
+        began = time.process_time()
+        fitter = self._fitter
         error = fitter.error_on(fresh)
-        count = int(recipe.passes * len(fresh.moves)) + 1
+        count = int(self._recipe.passes * len(fresh.moves)) + 1
         try:
-            fitter.fit(self._buffer.games(), count, recipe.rate, stop, report)
+            fitter.fit(self._buffer.games(), count, self._recipe.rate, stop, report)
         except InputError as problem:
             raise InputError(f"{problem} If so, delete the folder {self._buffer.folder}.") from None
         self._cpu_seconds += time.process_time() - began
         return error, dataclasses.replace(self._champion, weights=fitter.weights.quantised())
 
     def _gate(self, candidate: Network, stop: StopFlag) -> Rating | None:
-        networks, pairs = (candidate, self._champion), self._recipe.gate // 2
+        """Return the candidate's rating in a match with the champion, unless it is stopped."""
+        networks = candidate, self._champion
+        pairs = self._recipe.gate // 2
         batches = self._share_out("match", SelfPlayWorker.gating, networks, pairs, stop)
         return None if stop else rate(Counter(pair for batch in batches for pair in batch))
 
@@ -164,13 +176,15 @@ class NetworkTrainer:
         count: int,
         stop: StopFlag,
     ) -> list[T]:
-        """Each slice has its seed, so that the result depends on no thread's speed."""
-        imitate = len(self._rounds) < _IMITATION and self._game.rules.defines("evaluate")
-        recipe, hindsight = self._recipe, self._hindsight()
+        """Let the workers play in slices. Each has its seed, so no thread's speed matters."""
+        imitate = len(self._rounds) < _IMITATION_ROUNDS and self._game.rules.defines("evaluate")
+        recipe = self._recipe
+        hindsight = self._hindsight()
         settings = SelfPlaySettings(
             self._game, networks, recipe.nodes, hindsight, imitate, recipe.exploration, recipe.solve
         )
-        size = max(1, min(_SLICE // (recipe.nodes + recipe.solve // _MOVES), count // 16))
+        nodes_per_move = recipe.nodes + recipe.solve // _SOLVABLE_LENGTH
+        size = max(1, min(_SLICE_NODES // nodes_per_move, count // 16))
         slices = [(self._seed(), min(size, count - at)) for at in range(0, count, size)]
 
         done: dict[int, tuple[T, float]] = {}
@@ -190,8 +204,10 @@ class NetworkTrainer:
         """A target must reach further ahead in a long game, or news of its end never gets back."""
         if self._recipe.hindsight is not None:
             return self._recipe.hindsight
-        length = self._rounds[-1].positions / self._rounds[-1].games if self._rounds else _REACH
-        return max(1 - _REACH / length, 0.5)
+        if not self._rounds:
+            return 0.5
+        length = self._rounds[-1].positions / self._rounds[-1].games
+        return max(1 - _PARTS_OF_A_GAME / length, 0.5)
 
     def _seed(self) -> int:
         return self._chance.getrandbits(62)
@@ -212,7 +228,8 @@ def _first_champion(game: Game, recipe: NetRecipe, store: Path, seed: int) -> Ne
         weights = kind.fresh(game.rules, width, seed).quantised()
         network = Network(str(store), game.identity, weights)
     network = dataclasses.replace(network, digests=game.digests(INPUT_MEMBERS))
-    if recipe.width not in (None, width := network.weights.width):
+    width = network.weights.width
+    if recipe.width not in (None, width):
         raise InputError(f"{network.name} has a width of {width}, which cannot change.")
     return _with_encoder(network, recipe.encoder, seed) if recipe.encoder else network
 

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from spielbaum.core.protocol import TwoPlayerRules
+from spielbaum.core.protocol import Rules
 from spielbaum.native import LEVEL_ONE, ONE, Array
 from spielbaum.nnue.pattern_inference import read_patterns
 from spielbaum.nnue.pattern_weights import PatternWeights
@@ -13,7 +13,7 @@ _HIGHEST = np.float32(ONE / LEVEL_ONE)
 
 
 class PatternGradient:
-    def __init__(self, game: TwoPlayerRules) -> None:
+    def __init__(self, game: Rules) -> None:
         self._traits = np.asarray(game.pattern_traits, np.float32)
         sizes = game.pattern_regions * game.pattern_places, len(self._traits), game.feature_heads
         symmetries = symmetries_of(game, "pattern_symmetries", *sizes)
@@ -24,14 +24,17 @@ class PatternGradient:
     def __call__(
         self, weights: PatternWeights, samples: Samples, picks: Array
     ) -> tuple[float, PatternWeights]:
-        """The summed error, and its gradient."""
+        """Return the summed error, and its gradient."""
         patterns, heads, targets = self._images(samples, picks)
+        # Only the patterns that occur are encoded, so they are numbered anew.
         is_used = np.bincount(patterns.ravel(), minlength=len(self._traits)) > 0
-        patterns, traits = (np.cumsum(is_used) - 1)[patterns], self._traits[is_used]
+        patterns = (np.cumsum(is_used) - 1)[patterns]
+        traits = self._traits[is_used]
         encoded = np.maximum(_forward(weights.encoder, traits), 0)
         embedded = _forward(weights.embedding, encoded)
 
-        gradients, error = PatternWeights(*map(np.zeros_like, weights)), 0.0
+        gradients = PatternWeights(*map(np.zeros_like, weights))
+        error = 0.0
         slopes = np.empty((len(picks), patterns.shape[1] * weights.embedded), np.float32)
         for head in np.unique(heads):
             part = slice(*np.searchsorted(heads, (head, head + 1)))
@@ -39,6 +42,7 @@ class PatternGradient:
             missed, slopes[part] = _through_head(weights, gradients, head, inputs, targets[part])
             error += missed
 
+        # A sparse product adds up each pattern's slopes over the places where it occurs.
         uses = np.ones(patterns.size, np.float32), patterns.ravel(), np.arange(patterns.size + 1)
         slope = sparse.csc_array(uses) @ slopes.reshape(-1, weights.embedded)
         slope = _backward(weights.embedding, gradients.embedding, encoded, slope) * (encoded > 0)
@@ -46,19 +50,19 @@ class PatternGradient:
         return error, gradients
 
     def _images(self, samples: Samples, picks: Array) -> tuple[Array, Array, Array]:
-        """Patterns, heads and targets under each pick's symmetry, in the order of the heads."""
-        sample, turn = np.divmod(picks, len(self._heads))
-        heads = self._heads[turn, samples.heads[sample]]
+        """Return patterns, heads and targets under each pick's symmetry, ordered by head."""
+        sample, symmetry = np.divmod(picks, len(self._heads))
+        heads = self._heads[symmetry, samples.heads[sample]]
         order = np.argsort(heads, kind="stable")
-        sample, turn = sample[order], turn[order]
-        patterns = samples.inputs[sample[:, None], self._origins[turn]]
-        return self._patterns[turn[:, None], patterns], heads[order], samples.targets[sample]
+        sample, symmetry = sample[order], symmetry[order]
+        patterns = samples.inputs[sample[:, None], self._origins[symmetry]]
+        return self._patterns[symmetry[:, None], patterns], heads[order], samples.targets[sample]
 
 
 def _through_head(
     weights: PatternWeights, gradients: PatternWeights, head: int, inputs: Array, targets: Array
 ) -> tuple[float, Array]:
-    """From the places' embeddings to the error and back. Returns it, and its slope by them."""
+    """Add the gradients from `first` on, and return the error and its slope by the `inputs`."""
     regions = inputs.reshape(-1, len(weights.first) - 1)
     sums = _clipped(_forward(weights.first, regions))
     left, right = np.split(sums, 2, axis=1)
@@ -85,7 +89,7 @@ def _forward(layer: Array, inputs: Array) -> Array:
 
 
 def _backward(layer: Array, gradient: Array, inputs: Array, slope: Array) -> Array:
-    """From the slope by a layer's outputs to that by its inputs."""
+    """Add a layer's gradient, and turn the slope by its outputs into that by its inputs."""
     _add_gradient(gradient, inputs, slope)
     return np.asarray(slope @ layer[:-1].T)
 

@@ -17,7 +17,9 @@ from threadpoolctl import threadpool_limits
 
 from spielbaum import catalog
 from spielbaum.core.game import Game
-from spielbaum.core.protocol import NO_MOVE, State, TwoPlayerRules
+from spielbaum.core.protocol import NO_MOVE, Rules, State
+from spielbaum.evaluate.evaluator import BatchEvaluator
+from spielbaum.evaluate.networks import network_batch_evaluator
 from spielbaum.native import (
     Array,
     Record,
@@ -29,134 +31,158 @@ from spielbaum.native import (
     random_fraction,
 )
 from spielbaum.nnue import files
-from spielbaum.nnue.accumulator import Accumulator, new_accumulator
 from spielbaum.nnue.network import Network
 from spielbaum.nnue.option import SHIPPED, network_named
 from spielbaum.nnue.pattern_inference import read_patterns
-from spielbaum.searches.minimax.stack import step
+from spielbaum.searches.minimax.stack import make_move
 from spielbaum.searches.minimax.transposition_table import new_table
 from spielbaum.searches.solve.proof import (
-    BITS_A_LEAD,
+    BITS_PER_LEAD,
+    NO,
+    YES,
     Prover,
     list_candidates,
     new_provers,
     rate_defences,
 )
 from spielbaum.training.fitting import Fitter
-from spielbaum.training.samples import Samples
+from spielbaum.training.samples import Samples, new_samples
 from spielbaum.training.selfplay import Games, SelfPlaySettings, SelfPlayWorker
 
-_ROUND, _PASSES, _STEPS, _RATE = 100_000, 4, 100, 0.002
-_POSITIONS_A_GAME, _SIMULATIONS = 200, 30  # Of the games of self-play that the proofs start from.
-_WINS = -1.0  # In place of a cost, if the attacker does win.
+_POSITIONS_PER_ROUND = 100_000
+_PASSES = 4
+_STEPS_PER_ROUND = 100
+_LEARNING_RATE = 0.002
+_POSITIONS_PER_GAME = 200  # The proofs start from games of self-play,
+_SIMULATIONS = 30  # which have so many simulations a move.
+_ATTACKER_WINS = -1.0  # This stands in place of a cost.
 _WINNING_LEAD = 1.2
-# Noise, in doublings. The network must also judge the defences that it would not choose.
-_SLIGHT, _STRAY, _STRAYING, _OF_ATTACKS = 0.5, 3.0, 0.25, 3.6
-_TOP = 1  # The ply at which a target's position stands, since ply 0 has its moves listed for it.
+# Moves are chosen with noise, in bits, since the network must also judge those that it dislikes.
+_ATTACK_NOISE = 3.6
+_DEFENCE_NOISE = 0.5
+_RARE_DEFENCE_NOISE = 3.0
+_RARE_CHANCE = 0.25
+_FIRST_PLY = 1  # A target's position stands here, since `list_moves` does not list those of ply 0.
 
 
-class _Sampler(NamedTuple):
+class _Labeller(NamedTuple):
     prover: Prover
-    costs: Accumulator  # Of the last round's network.
+    costs: BatchEvaluator  # The last round's network.
     rng: Record
 
 
-def train(game: Game, rounds: int, size: int = _ROUND, seed: int = 0) -> Iterator[Network]:
-    """The network after each round of `size` positions. It begins as the value network's layers."""
-    rules, values, chance = game.rules, network_named(game, SHIPPED), np.random.default_rng(seed)
+def train(
+    game: Game, rounds: int, size: int = _POSITIONS_PER_ROUND, seed: int = 0
+) -> Iterator[Network]:
+    """Yield the network after each round of `size` positions. It begins as the value network."""
+    rules = game.rules
+    values = network_named(game, SHIPPED)
+    chance = np.random.default_rng(seed)
+    rng = new_rng(seed)
     player = SelfPlayWorker(SelfPlaySettings(game, (values,), _SIMULATIONS, 0, False), StopFlag())
-    fitter, rng = Fitter(game, values.weights.as_floats(), 1, seed), new_rng(seed)
+    fitter = Fitter(game, values.weights.as_floats(), 1, seed)
     fitter.weights[-1][:] = 0
-    [prover], fill = new_provers(rules, values, None, new_table(1024), 1), bind(_fill, rules)
+    [prover] = new_provers(rules, values, None, new_table(1024), 1)
+    fill = bind(_fill, rules)
 
     def network() -> Network:
         return Network("proof costs", files.proofs_of(game), fitter.weights.quantised())
 
     for done in range(rounds):
-        games, _ = player.self_play(int(chance.integers(2**62)), size // _POSITIONS_A_GAME)
-        inputs = np.empty((size, rules.pattern_places), np.int64)
-        samples = Samples(inputs, np.empty(size, np.int64), np.empty(size, np.float32))
-        sampler = _Sampler(prover, new_accumulator(rules, network()), rng)
-        fill(sampler, games, np.cumsum(games.lengths), rules.start(), samples)
+        games, _ = player.self_play(int(chance.integers(2**62)), size // _POSITIONS_PER_GAME)
+        samples = new_samples(size, rules.pattern_places)
+        labeller = _Labeller(prover, network_batch_evaluator(rules, network()), rng)
+        fill(labeller, games, np.cumsum(games.lengths), rules.start(), samples)
         picks = chance.permutation(size * len(rules.pattern_symmetries))[: size * _PASSES]
         with threadpool_limits(1):
-            for batch in np.array_split(picks, _STEPS):
-                fitter.step(samples, batch, _RATE * (1 - done / rounds))
+            for batch in np.array_split(picks, _STEPS_PER_ROUND):
+                fitter.step(samples, batch, _LEARNING_RATE * (1 - done / rounds))
         yield network()
 
 
 @kernel
 def _fill(
-    game: TwoPlayerRules, sampler: _Sampler, games: Games, ends: Array, start: State, out: Samples
+    game: Rules, labeller: _Labeller, games: Games, ends: Array, start: State, out: Samples
 ) -> None:
-    """With the positions on random ways down through proofs, from the middle third of a game."""
-    state, rng, filled = sampler.prover.stack.states[_TOP], sampler.rng, 0
+    """Fill `out` from random ways down through proofs, which begin in a game's middle third."""
+    state = labeller.prover.stack.states[_FIRST_PLY]
+    rng = labeller.rng
+    filled = 0
     while filled < len(out.heads):
         which = random_below(rng, len(ends))
-        first, third = ends[which] - games.lengths[which], games.lengths[which] // 3
+        first = ends[which] - games.lengths[which]
+        third = games.lengths[which] // 3
         game.copy(state, start)
         for move in games.moves[first : first + third + random_below(rng, third)]:
             game.play(state, int(move))
         while filled < len(out.heads):
-            cost, attack = _proof_cost(game, sampler, _TOP, 1)
-            if cost == _WINS:
+            cost, attack = _proof_cost(game, labeller, _FIRST_PLY, 1)
+            if cost == _ATTACKER_WINS:
                 break
             out.heads[filled] = read_patterns(game, state, out.inputs[filled])
-            out.targets[filled] = 0.5 + 0.5 * np.tanh(np.log2(cost) / BITS_A_LEAD - 1)
+            out.targets[filled] = 0.5 + 0.5 * np.tanh(np.log2(cost) / BITS_PER_LEAD - 1)
             filled += 1
             if attack == NO_MOVE:
                 break
             game.play(state, attack)
-            noise = _STRAY if random_fraction(rng) < _STRAYING else _SLIGHT
-            game.play(state, _defence(game, sampler, _TOP, noise)[0])
+            noise = _RARE_DEFENCE_NOISE if random_fraction(rng) < _RARE_CHANCE else _DEFENCE_NOISE
+            game.play(state, _defence(game, labeller, _FIRST_PLY, noise)[0])
 
 
 @kernel
-def _proof_cost(game: TwoPlayerRules, sampler: _Sampler, ply: int, depth: int) -> tuple[float, int]:
-    """Also a random attack that is not answered at once. Those with larger proofs are likelier."""
-    prover, _, rng = sampler
+def _proof_cost(game: Rules, labeller: _Labeller, ply: int, depth: int) -> tuple[float, int]:
+    """Return the cost of the proof, looking `depth` more pairs of moves ahead.
+
+    Also return a random attack that is not answered at once. Those with larger proofs are likelier.
+    """
+    prover = labeller.prover
     attacker = game.to_move(prover.stack.states[ply])
-    count, decisive = list_candidates(game, prover, ply, attacker, 1)
+    count, decisive = list_candidates(game, prover, ply, attacker, YES)
     if decisive != NO_MOVE:
-        return _WINS, NO_MOVE
-    total, attack, highest = 1.0 + count, NO_MOVE, -np.inf
+        return _ATTACKER_WINS, NO_MOVE
+    total = 1.0 + count
+    attack = NO_MOVE
+    highest = -np.inf
     for candidate in prover.candidates[ply, :count]:
-        step(game, prover.stack, ply, int(candidate.move))
-        move, cost, lead = _defence(game, sampler, ply + 1, 0.0)
-        if cost == _WINS or (ply == _TOP and lead > _WINNING_LEAD):
-            return _WINS, NO_MOVE
+        make_move(game, prover.stack, ply, int(candidate.move))
+        defence, cost, lead = _defence(game, labeller, ply + 1, 0.0)
+        if cost == _ATTACKER_WINS or (ply == _FIRST_PLY and lead > _WINNING_LEAD):
+            return _ATTACKER_WINS, NO_MOVE
         if cost and depth:
-            step(game, prover.stack, ply + 1, move)
-            deeper = _proof_cost(game, sampler, ply + 2, depth - 1)[0]
-            cost = cost if deeper == _WINS else deeper
-            merit = np.log2(cost) + _OF_ATTACKS * _gumbel(rng)
-            attack, highest = (int(candidate.move), merit) if merit > highest else (attack, highest)
+            make_move(game, prover.stack, ply + 1, defence)
+            deeper = _proof_cost(game, labeller, ply + 2, depth - 1)[0]
+            cost = cost if deeper == _ATTACKER_WINS else deeper
+            rank = np.log2(cost) + _ATTACK_NOISE * _gumbel(labeller.rng)
+            if rank > highest:
+                attack = int(candidate.move)
+                highest = rank
         total += cost
     return total, attack
 
 
 @kernel
-def _defence(
-    game: TwoPlayerRules, sampler: _Sampler, ply: int, noise: float
-) -> tuple[int, float, float]:
-    """The solver's first choice, the cost of the proof after it, and the attacker's lead there."""
-    prover, costs, rng = sampler
+def _defence(game: Rules, labeller: _Labeller, ply: int, noise: float) -> tuple[int, float, float]:
+    """Return the solver's first choice, the cost of the proof after it, and the attacker's lead."""
+    prover, costs, rng = labeller
     attacker = 1 - game.to_move(prover.stack.states[ply])
-    count, decisive = list_candidates(game, prover, ply, attacker, 0)
+    count, decisive = list_candidates(game, prover, ply, attacker, NO)
     if not count:
-        return decisive, _WINS if decisive == NO_MOVE else 0.0, 0.0
+        return decisive, _ATTACKER_WINS if decisive == NO_MOVE else 0.0, 0.0
     rate_defences(game, prover, costs, ply, count)
-    best, highest = 0, -np.inf
+    best = 0
+    highest = -np.inf
     for index, candidate in enumerate(prover.candidates[ply, :count]):
-        merit = candidate.priority + (noise * _gumbel(rng) if noise else 0.0)
-        best, highest = (index, merit) if merit > highest else (best, highest)
-    cost = 2.0 ** (BITS_A_LEAD * (costs.leads[best] + 1))
-    return int(prover.candidates[ply, best].move), cost, prover.accumulator.leads[best]
+        rank = candidate.priority + (noise * _gumbel(rng) if noise else 0.0)
+        if rank > highest:
+            best = index
+            highest = rank
+    cost = 2.0 ** (BITS_PER_LEAD * (costs.leads[best] + 1))
+    return int(prover.candidates[ply, best].move), cost, prover.values.leads[best]
 
 
 @kernel
 def _gumbel(rng: Record) -> float:
-    """The highest of several numbers with this noise added is a draw by their softmax."""
+    """Return Gumbel noise. The highest of some numbers with it added is a draw by their softmax."""
     return -float(np.log(-np.log(max(random_fraction(rng), 1e-12))))
 
 

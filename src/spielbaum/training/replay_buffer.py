@@ -15,14 +15,17 @@ from spielbaum.support.folders import make_folder
 from spielbaum.training.selfplay import LONGEST_GAME, Games
 
 VERSION = 2
-_KIND, _TYPES = "self-play", ("<i4", "<i4", "<f4")
+_KIND = "self-play"
+_TYPES = "<i4", "<i4", "<f4"  # They are those of the lengths, the moves and the targets.
 _LARGEST_FILE = 2**30
 log = logging.getLogger("spielbaum")
 
 
 class ReplayBuffer:
     def __init__(self, folder: Path, game: Game, rounds: int) -> None:
-        self.folder, self._game, self._size = make_folder(folder), game, rounds
+        self.folder = make_folder(folder)
+        self._game = game
+        self._size = rounds
         self._digests = game.digests(RULE_MEMBERS)
         self._rounds: dict[Path, Games] = {}
         files = self._files()

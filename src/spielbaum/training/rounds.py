@@ -41,7 +41,7 @@ def rounds_of(network: Network) -> list[Round]:
 @dataclass(frozen=True)
 class NetworkTraining:
     games: int
-    """Of self-play in this call."""
+    """The games of self-play in this call."""
     store: Path
     rounds: Sequence[Round] = field(repr=False)
     """All that the network has been through, in earlier calls too."""
@@ -56,7 +56,7 @@ class NetworkTraining:
         return totals | {"rounds": len(self.rounds)}
 
     def _curve(self) -> tuple[list[int], list[float]]:
-        """After each round: the games so far, and the sum of the gains in Elo that were kept."""
+        """Return the games so far after each round, and the sum of the kept gains in Elo."""
         games = itertools.accumulate(each.games for each in self.rounds)
         gains = itertools.accumulate(each.elo * each.kept for each in self.rounds)
         return list(games), list(gains)

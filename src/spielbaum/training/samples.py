@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spielbaum.core.protocol import MOVE, State, TwoPlayerRules
+from spielbaum.core.protocol import MOVE, Rules, State
 from spielbaum.native import Array, bind, kernel, scratch
 from spielbaum.support.errors import InputError
 from spielbaum.training.selfplay import Games
 
-_CHUNK = 400_000  # Positions that are replayed and shuffled together.
+_CHUNK = 400_000  # So many positions are replayed and shuffled together.
 _INPUTS_EACH = 16  # Of positions with more inputs only some are kept, to bound the memory.
 NOT_LEGAL = "A stored game of self-play breaks the rules. Has the game been changed since?"
 
@@ -21,22 +21,28 @@ class Samples(NamedTuple):
     targets: Array
 
 
+def new_samples(count: int, inputs_each: int) -> Samples:
+    inputs = np.empty((count, inputs_each), np.int64)
+    return Samples(inputs, np.empty(count, np.int64), np.empty(count, np.float32))
+
+
 class Inputs(NamedTuple):
     """What one kind of network is told of a position."""
 
-    read: Callable[[TwoPlayerRules, State, Array], int]
+    read: Callable[[Rules, State, Array], int]
     """A kernel that writes the inputs, and returns the head."""
     size: int
     symmetries: Array
 
 
-def _replay_with(read: Callable[[TwoPlayerRules, State, Array], int]) -> Callable[..., None]:
+def _replay_with(read: Callable[[Rules, State, Array], int]) -> Callable[..., None]:
     @kernel
     def replay(
-        game: TwoPlayerRules, games: Games, spans: Array, start: State, state: State, out: Samples
+        game: Rules, games: Games, spans: Array, start: State, state: State, out: Samples
     ) -> None:
-        """Evenly spaced positions of the games that begin and end at these moves."""
-        legal, kept, seen, total = scratch(game.max_moves, MOVE), 0, 0, 0
+        """Fill `out` with evenly spaced positions of the games whose moves lie in `spans`."""
+        legal = scratch(game.max_moves, MOVE)
+        kept = seen = total = 0
         for span in spans:
             total += span[1] - span[0]
         for span in spans:
@@ -44,7 +50,8 @@ def _replay_with(read: Callable[[TwoPlayerRules, State, Array], int]) -> Callabl
             for at in range(span[0], span[1]):
                 if kept * total < (seen + 1) * len(out.heads):
                     out.heads[kept] = read(game, state, out.inputs[kept])
-                    out.targets[kept], kept = games.targets[at], kept + 1
+                    out.targets[kept] = games.targets[at]
+                    kept += 1
                 is_legal = False
                 for index in range(game.moves(state, legal)):
                     is_legal |= legal[index] == games.moves[at]
@@ -57,27 +64,30 @@ def _replay_with(read: Callable[[TwoPlayerRules, State, Array], int]) -> Callabl
 
 
 class Sampler:
-    def __init__(self, game: TwoPlayerRules, inputs: Inputs, seed: int) -> None:
-        self._game, self._inputs, self._chance = game, inputs, np.random.default_rng(seed)
+    def __init__(self, game: Rules, inputs: Inputs, seed: int) -> None:
+        self._game = game
+        self._inputs = inputs
+        self._chance = np.random.default_rng(seed)
         self._replay = bind(_replay_with(inputs.read), game)
 
     def batches(self, games: Games, size: int) -> Iterator[tuple[Samples, Array]]:
-        """Without end. Each pick of a batch is `symmetries * sample + symmetry`."""
-        ends, turns = np.cumsum(games.lengths, dtype=np.int64), len(self._inputs.symmetries)
-        spans, chunks = np.stack([ends - games.lengths, ends], axis=1), int(ends[-1]) // _CHUNK + 1
+        """Yield samples and picks without end. A pick is `symmetries * sample + symmetry`."""
+        symmetries = len(self._inputs.symmetries)
+        ends = np.cumsum(games.lengths, dtype=np.int64)
+        spans = np.stack([ends - games.lengths, ends], axis=1)
+        chunks = int(ends[-1]) // _CHUNK + 1
         while True:
             for chunk in np.array_split(self._chance.permutation(spans), chunks):
                 count = int((chunk[:, 1] - chunk[:, 0]).sum())
                 count = min(count, count * _INPUTS_EACH // self._inputs.size + 1)
-                inputs = np.empty((count, self._inputs.size), np.int64)
-                samples = Samples(inputs, np.empty(count, np.int64), np.empty(count, np.float32))
+                samples = new_samples(count, self._inputs.size)
                 self._replay(games, chunk, self._game.start(), self._game.start(), samples)
-                picks = turns * self._chance.permutation(count)
-                picks += self._chance.integers(turns, size=count)
+                picks = symmetries * self._chance.permutation(count)
+                picks += self._chance.integers(symmetries, size=count)
                 yield from ((samples, each) for each in np.array_split(picks, -(-count // size)))
 
 
-def symmetries_of(game: TwoPlayerRules, member: str, *sizes: int) -> Array:
-    """A game's table of symmetries, or else only the identity."""
+def symmetries_of(game: Rules, member: str, *sizes: int) -> Array:
+    """Return a game's table of symmetries, or else only the identity."""
     identity = [[image for size in sizes for image in range(size)]]
     return np.array(getattr(game, member, identity), np.int64)

@@ -7,7 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from spielbaum.core.game import Game
-from spielbaum.core.protocol import MOVE, State, TwoPlayerRules
+from spielbaum.core.protocol import MOVE, Rules, State
+from spielbaum.evaluate.evaluator import BatchEvaluator
+from spielbaum.evaluate.networks import network_batch_evaluator
 from spielbaum.native import (
     Array,
     Record,
@@ -21,18 +23,17 @@ from spielbaum.native import (
     random_fraction,
     unsigned,
 )
-from spielbaum.nnue.accumulator import Accumulator, new_accumulator
 from spielbaum.nnue.network import Network
 from spielbaum.searches.mcts.player import Mcts
-from spielbaum.searches.mcts.puct import DOUBT, NODE, estimate, mcts
-from spielbaum.searches.mcts.tree import LOSS, OPEN, Tree, new_tree
+from spielbaum.searches.mcts.puct import NODE, UNCERTAINTY, expected_reward, mcts
+from spielbaum.searches.mcts.tree import DRAW, OPEN, Tree, new_tree, reset_node
 from spielbaum.training.endgames import Endgames
 
 LONGEST_GAME = 1024  # A longer one is cut off, and counts as its last search has judged it.
 _LONGEST_UNBOUNDED = 400  # So is this one, if the rules would let it go on for ever.
 _OPENING = 4  # Up to this many random moves open a game.
 EXPLORATION = 0.18  # A small search does best if it is narrow.
-# These two and `DOUBT` grow in proportion to the exploration.
+# These two and `UNCERTAINTY` grow in proportion to the exploration.
 _RANDOM_MOVE = 0.04  # The chance of one later on, since a search must judge such moves too.
 _NOISE = 0.04  # It is added to each move's reward, so that games differ.
 
@@ -49,144 +50,186 @@ class Games(NamedTuple):
         return cls(*map(np.concatenate, zip(*many, strict=True)))
 
 
+class SelfPlaySettings(NamedTuple):
+    game: Game
+    networks: tuple[Network, ...]
+    """There is one for self-play. In a match they are the candidate and the champion."""
+    nodes: int
+    hindsight: float
+    """How far a position's target follows what the game showed later."""
+    imitate: bool
+    """Whether the targets are the game's own evaluation, for a network that knows nothing yet."""
+    exploration: float = EXPLORATION
+    solve: int = 0
+    """The nodes that the solver may spend on a game's last positions."""
+
+
+def _new_log(settings: SelfPlaySettings) -> Record:
+    """Return the record of a game, with the settings by which it is played."""
+    log = blank(
+        hindsight=np.float64,
+        length=np.int64,
+        longest=np.int64,
+        imitate=np.bool_,
+        is_self_play=np.bool_,
+        targets=(np.float32, LONGEST_GAME),  # Side 0's reward for the best move,
+        expected=(np.float32, LONGEST_GAME),  # and for the move that was played.
+        moves=(MOVE, LONGEST_GAME),
+        sides=(MOVE, LONGEST_GAME),
+    )
+    log.hindsight = 0 if settings.imitate else settings.hindsight
+    log.longest = LONGEST_GAME if settings.game.rules.defines("max_length") else _LONGEST_UNBOUNDED
+    log.imitate = settings.imitate
+    log.is_self_play = len(settings.networks) == 1
+    return log
+
+
 @kernel
-def play_game(
-    game: TwoPlayerRules,
+def _play_game(
+    game: Rules,
     tree: Tree,
-    accumulators: tuple[Accumulator, Accumulator],
+    evaluators: tuple[BatchEvaluator, BatchEvaluator],
     start: State,
     log: Record,
     stop: Array,
     nodes: int,
 ) -> float:
-    """The reward for side 0. Of two networks each plays a side, and one alone explores."""
-    head, state, explores = tree.head, tree.root_state, log.explores
-    opening = random_below(tree.rng, _OPENING + 1) if explores else _OPENING
+    """Play a game with an evaluator for each side, and return side 0's reward."""
+    info = tree.info
+    state = tree.root_state
+    is_self_play = log.is_self_play
+    opening = random_below(tree.rng, _OPENING + 1) if is_self_play else _OPENING
     game.copy(state, start)
-    log.length, head.used, reward = 0, len(tree.nodes), 0.5
+    log.length = 0
+    reward = 0.5
     while not game.is_over(state) and log.length < log.longest:
-        ply, side = int(log.length), int(game.to_move(state))
-        if not explores or head.used + nodes * game.max_moves > len(tree.nodes):
-            head.root, head.used = 0, 1
-            root = tree.nodes[0]
-            root.total = root.visits = root.first = root.count = root.mover = root.proof = 0
-        head.simulations = head.deepest = 0
-        mcts(game, tree, accumulators[side & 1], stop, nodes, LONGEST_GAME)
-        best = choose(tree, 0.0)
-        chosen = choose(tree, _NOISE) if explores else best
-        if ply < opening or (explores and random_fraction(tree.rng) < _RANDOM_MOVE * _scale(tree)):
-            root = tree.nodes[unsigned(head.root)]
-            chosen = int(root.first) + random_below(tree.rng, root.count)
-        log.moves[ply], log.sides[ply] = tree.nodes[chosen].move, side
-        log.targets[ply] = abs(side - worth(tree, tree.nodes[best]))
-        log.expected[ply] = reward = abs(side - worth(tree, tree.nodes[chosen]))
+        ply = int(log.length)
+        side = int(game.to_move(state))
+
+        # Search. In self-play the tree is kept from move to move, for as long as it has room.
+        has_room = info.first_free + nodes * game.max_moves <= len(tree.nodes)
+        if ply == 0 or not (is_self_play and has_room):
+            reset_node(tree.nodes[0], move=0, mover=0)
+            info.root = 0
+            info.first_free = 1
+        info.simulations = info.deepest = 0
+        mcts(game, tree, evaluators[side & 1], stop, nodes, LONGEST_GAME)
+
+        # Choose a move. Self-play strays from the best one, so that it meets many positions.
+        best = _best_child(tree, 0.0)
+        chosen = _best_child(tree, _NOISE) if is_self_play else best
+        chance = _RANDOM_MOVE * _relative_exploration(tree)
+        if ply < opening or (is_self_play and random_fraction(tree.rng) < chance):
+            root = tree.nodes[unsigned(info.root)]
+            chosen = int(root.first_child) + random_below(tree.rng, root.child_count)
+
+        # Note it, with the rewards turned into those of side 0.
+        reward = abs(side - _reward_of(tree, tree.nodes[chosen]))
+        log.moves[ply] = tree.nodes[chosen].move
+        log.sides[ply] = side
+        log.expected[ply] = reward
         if log.imitate:
             log.targets[ply] = 0.5 + 0.5 * np.tanh(game.evaluate(state) / game.decisive_lead)
+        else:
+            log.targets[ply] = abs(side - _reward_of(tree, tree.nodes[best]))
+        log.length += 1
         game.play(state, int(log.moves[ply]))
-        head.root, log.length = chosen, ply + 1
+        info.root = chosen
     return reward
 
 
 @kernel
-def _scale(tree: Tree) -> float:
-    return float(tree.head.exploration) / EXPLORATION
+def _relative_exploration(tree: Tree) -> float:
+    return float(tree.info.exploration) / EXPLORATION
 
 
 @kernel
-def worth(tree: Tree, node: Record) -> float:
-    return float(estimate(tree, node) if node.proof == OPEN else node.minimax)
+def _reward_of(tree: Tree, node: Record) -> float:
+    return float(expected_reward(tree, node) if node.proof == OPEN else node.minimax_reward)
 
 
 @kernel
-def choose(tree: Tree, noise: float) -> int:
-    """The root's best child."""
-    root, best, highest = tree.nodes[unsigned(tree.head.root)], 0, -np.inf
-    for index in range(root.first, root.first + root.count):
+def _best_child(tree: Tree, noise: float) -> int:
+    """Return the root's best child, after adding up to `noise` to the reward of each."""
+    root = tree.nodes[unsigned(tree.info.root)]
+    best = 0
+    highest = -np.inf
+    for index in range(root.first_child, root.first_child + root.child_count):
         child = tree.nodes[index]
         bonus = noise * random_fraction(tree.rng) if noise else 0.0
-        bonus -= DOUBT / np.sqrt(child.visits) if child.proof == OPEN else 0.0
-        merit = worth(tree, child) + _scale(tree) * bonus
-        merit += 0 if child.proof == OPEN else child.proof - LOSS - 1
-        best, highest = (index, merit) if merit > highest else (best, highest)
+        bonus -= UNCERTAINTY / np.sqrt(child.visits) if child.proof == OPEN else 0.0
+        rank = _reward_of(tree, child) + _relative_exploration(tree) * bonus
+        if child.proof != OPEN:  # A win ranks above every reward, and a loss below.
+            rank += child.proof - DRAW
+        if rank > highest:
+            best = index
+            highest = rank
     return int(best)
 
 
 @kernel
-def look_back(game: TwoPlayerRules, log: Record, later: float, solved: int) -> None:
-    """A target learns from the surprise after its move, so a bad move costs it nothing.
+def _apply_hindsight(game: Rules, log: Record, final_reward: float, solved: int) -> None:
+    """Correct the targets from the end back, and turn each into the reward of its mover.
 
-    The last `solved` targets are exact, and stay as they are.
+    A target learns only from the surprise after its move, so a bad move costs it nothing. The last
+    `solved` targets are exact, and learn nothing.
     """
+    later = final_reward
     for ply in range(log.length - 1, -1, -1):
         surprise = later - log.expected[ply] if ply < log.length - solved else 0.0
         later = max(0.0, min(1.0, log.targets[ply] + log.hindsight * surprise))
         log.targets[ply] = abs(log.sides[ply] - later)
 
 
-class SelfPlaySettings(NamedTuple):
-    game: Game
-    networks: tuple[Network, ...]
-    """One for self-play, or the candidate and the champion."""
-    nodes: int
-    hindsight: float
-    """How far a position's target follows what the game showed later."""
-    imitate: bool
-    """The targets are the game's own evaluation, for a network that knows nothing yet."""
-    exploration: float = EXPLORATION
-    solve: int = 0
-    """Nodes that the solver may spend on a game's last positions."""
-
-
 class SelfPlayWorker:
-    """One thread's games, here or on a cluster. Each call also returns its seconds of CPU."""
+    """Plays one thread's games, here or on a cluster. Each call also returns its seconds of CPU."""
 
     def __init__(self, settings: SelfPlaySettings, stop: StopFlag) -> None:
-        rules, self._nodes, self._stop = settings.game.rules, settings.nodes, stop
-        accumulators = [new_accumulator(rules, network) for network in settings.networks]
-        self._accumulators = accumulators[0], accumulators[-1]
+        rules = settings.game.rules
+        self._nodes = settings.nodes
+        self._stop = stop
+        evaluators = [network_batch_evaluator(rules, network) for network in settings.networks]
+        self._evaluators = evaluators[0], evaluators[-1]
         nodes = blanks(NODE, 4 * (settings.nodes + 1) * rules.max_moves)
-        self._tree = new_tree(rules, nodes)
-        Mcts(exploration=settings.exploration).tune_for_a_network(self._tree.head)
-        rows = dict.fromkeys(("targets", "expected"), (np.float32, LONGEST_GAME))
-        moves = dict.fromkeys(("moves", "sides"), (MOVE, LONGEST_GAME))
-        flags = dict.fromkeys(("imitate", "explores"), np.bool_)
-        lengths = dict.fromkeys(("length", "longest"), np.int64)
-        self._log = blank(hindsight=np.float64, **lengths, **flags, **rows, **moves)
-        self._log.longest = LONGEST_GAME if rules.defines("max_length") else _LONGEST_UNBOUNDED
-        self._log.hindsight = 0 if settings.imitate else settings.hindsight
-        self._log.imitate, self._log.explores = settings.imitate, len(accumulators) == 1
-        self._start, self._never = rules.start(), StopFlag().cell
-        self._kernel = bind(play_game, rules).compiled(*self._arguments(0))
-        self._look_back = bind(look_back, rules).compiled(self._log, 0.0, 0)
-        solves = settings.solve and self._log.explores and not settings.imitate
+        self._tree = new_tree(rules, nodes, new_rng(0))
+        Mcts(exploration=settings.exploration).set_puct_options(self._tree.info)
+        self._log = _new_log(settings)
+        self._start = rules.start()
+        self._never = StopFlag().cell
+        self._play_game = bind(_play_game, rules).compiled(*self._arguments(0))
+        self._apply_hindsight = bind(_apply_hindsight, rules).compiled(self._log, 0.0, 0)
+        solves = settings.solve and self._log.is_self_play and not settings.imitate
         self._endgames = Endgames(rules, settings.networks[0], settings.solve) if solves else None
 
     def self_play(self, seed: int, count: int) -> tuple[Games, float]:
-        began, log, games = time.thread_time(), self._log, list[Games]()
+        began = time.thread_time()
+        log = self._log
         self._tree.rng.counter = new_rng(seed).counter
         if self._endgames:
             self._endgames.forget()
+        games: list[Games] = []
         while len(games) < count and not (games and self._stop):
-            reward = self._kernel(*self._arguments(0))
-            self._look_back(log, reward, self._endgames.label(log) if self._endgames else 0)
-            length = np.array([log.length], np.int32)
-            games.append(
-                Games(length, log.moves[: log.length].copy(), log.targets[: log.length].copy())
-            )
+            reward = self._play_game(*self._arguments(0))
+            solved = self._endgames.label(log) if self._endgames else 0
+            self._apply_hindsight(log, reward, solved)
+            moves, targets = log.moves[: log.length].copy(), log.targets[: log.length].copy()
+            games.append(Games(np.array([log.length], np.int32), moves, targets))
         return Games.joined(games), time.thread_time() - began
 
     def gating(self, seed: int, count: int) -> tuple[list[tuple[float, ...]], float]:
-        """The first network's points in pairs of games, each pair from one opening."""
-        began, pairs = time.thread_time(), list[tuple[float, ...]]()
+        """Return the first network's points in pairs of games, each pair from one opening."""
+        began = time.thread_time()
+        pairs: list[tuple[float, ...]] = []
         while len(pairs) < count and not (pairs and self._stop):
             pairs.append(tuple(self._points(new_rng(seed, len(pairs)), side) for side in (0, 1)))
         return pairs, time.thread_time() - began
 
     def _points(self, rng: Record, side: int) -> float:
         self._tree.rng.counter = rng.counter
-        return round(2 * abs(side - self._kernel(*self._arguments(side)))) / 2
+        reward = abs(side - self._play_game(*self._arguments(side)))
+        return round(2 * reward) / 2
 
     def _arguments(self, side: int) -> tuple[Any, ...]:
-        """The first network plays this side."""
-        seated = self._accumulators[side], self._accumulators[1 - side]
-        return self._tree, seated, self._start, self._log, self._never, self._nodes
+        """Return the arguments for a game in which the first network plays this side."""
+        by_side = self._evaluators[side], self._evaluators[1 - side]
+        return self._tree, by_side, self._start, self._log, self._never, self._nodes

@@ -10,24 +10,27 @@ import numpy as np
 from spielbaum.native import Array
 
 _MOMENTUM, _SQUARES, _COVARIANCE = 0.95, 0.99, 0.98  # What each running mean keeps in a step.
-_WARM_UP, _REFRESH = 30, 40  # Steps.
+_WARM_UP_STEPS = 30
+_REFRESH_STEPS = 40  # The axes are found anew this often, and at each power of two.
 _LONGEST = 600  # The axes of a longer side would take too long to find.
 _TINY = np.float32(1e-12)  # Keeps the means of an unused weight from becoming slow denormals.
 _EPSILON = np.float32(1e-8)  # And this keeps such a weight where it is.
 
 
 class Soap:
-    """For a vector, a matrix or a stack of matrices."""
+    """Optimises one vector, matrix or stack of matrices."""
 
     def __init__(self, weights: Array) -> None:
         self._mean, self._square = np.zeros((2, *np.atleast_2d(weights).shape), np.float32)
-        self._sides, self._steps = (_Axes(self._mean), _Axes(self._mean.mT)), 0
+        self._rows, self._columns = _Axes(self._mean), _Axes(self._mean.mT)
+        self._steps = 0
 
     def direction(self, gradient: Array) -> Array:
-        """What to subtract from the weights, at a learning rate of 1."""
-        slope, (rows, columns) = np.atleast_2d(gradient) + _TINY, self._sides
+        """Return what to subtract from the weights, at a learning rate of 1."""
+        slope = np.atleast_2d(gradient) + _TINY
+        rows, columns = self._rows, self._columns
         self._steps += 1
-        is_due = self._steps & self._steps - 1 == 0 or self._steps % _REFRESH == 0
+        is_due = self._steps.bit_count() == 1 or self._steps % _REFRESH_STEPS == 0
         rows.observe(slope, is_due)
         columns.observe(slope.mT, is_due)
         self._mean += np.float32(1 - _MOMENTUM) * (slope - self._mean)
@@ -35,7 +38,7 @@ class Soap:
         self._square += np.float32(1 - _SQUARES) * (slope * slope + _TINY**2 - self._square)
         unbiased = math.sqrt(1 - _SQUARES**self._steps) / (1 - _MOMENTUM**self._steps)
         step = mean / (np.sqrt(self._square) + _EPSILON)
-        step *= np.float32(unbiased * min(self._steps / _WARM_UP, 1))
+        step *= np.float32(unbiased * min(self._steps / _WARM_UP_STEPS, 1))
         return rows.back(columns.back(step.mT).mT).reshape(gradient.shape)
 
 

@@ -1,92 +1,104 @@
-"""What all MCTS has in common: the walk from the root to a leaf, and the loop of simulations.
+"""The loop of Monte Carlo tree search, and its walk down the tree.
 
-`uct` and `puct` each say how to select a child, expand a leaf, and back its reward up. Both back
+Each simulation has four steps:
+
+1. Select: walk from the root to a leaf, by the most promising child of each node.
+2. Expand: give the leaf a child for each of its moves.
+3. Evaluate: ask the evaluator for a reward.
+4. Back up: add the reward to each node of the path.
+
+`uct` and `puct` each have their own `simulate`, and their own rule for selecting a child. Both back
 proofs up too (MCTS-Solver), and never select a proven node. A node's visit is counted on the way
 down and its reward on the way up, so that it looks worse to other threads meanwhile (virtual loss).
 """
 
 from collections.abc import Callable
+from typing import TypeVar
 
 import numpy as np
 
-from spielbaum.core.protocol import TwoPlayerRules
+from spielbaum.core.protocol import Rules
 from spielbaum.native import Array, fence, kernel, scratch, stopped, unsigned
-from spielbaum.nnue.accumulator import Accumulator
 from spielbaum.searches.mcts.tree import (
     NO_NODE,
     Tree,
     add_visits,
     is_full,
-    is_settled,
+    is_solved,
     least_visited,
 )
 
-LONGEST_PATH = 1024
+E = TypeVar("E")  # The kind of evaluator that a variant takes.
+_LONGEST_PATH = 1024
 
 Select = Callable[[Tree, int], tuple[int, bool]]
-"""A node's child to visit, and whether a proven draw beside it looks better."""
-Descend = Callable[..., tuple[int, int]]
-Simulate = Callable[..., int]
-"""From `tree.state` at the root: one simulation or more, up to a limit. Returns their number."""
-Loop = Callable[[TwoPlayerRules, Tree, Accumulator | None, Array, int, int], None]
+"""Returns which child of a node to visit, and whether a proven draw beside it looks better."""
+Simulate = Callable[[Rules, Tree, E, Array, int], int]
+"""Makes one simulation or more from the root, up to a limit, and returns their number."""
 
 
-def descent_with(select: Select) -> Descend:
-    @kernel
-    def descend(
-        game: TwoPlayerRules, tree: Tree, path: Array, length: int, least_visits: int, visits: int
-    ) -> tuple[int, int]:
-        """Extend the path to a leaf or a seldom visited node, adding `visits` to those above it.
-
-        Return the path's length, and how many of its nodes are to count a draw. Where a proven draw
-        is the best choice, there is nothing to learn from it. So the walk goes on through an open
-        move, which may yet be proven, and the nodes above see only the draw.
-        """
-        at, drawn = int(path[length]), 0
-        # An analysis spreads every third simulation evenly, so that each move gets searched.
-        is_spread = tree.head.thorough and tree.head.simulations % 3 == 1
-        while True:
-            node, path[length] = tree.nodes[unsigned(at)], at
-            if node.count == 0 or node.visits < least_visits or length == LONGEST_PATH - 2:
-                break
-            fence()
-            if is_spread and length == 0:
-                at, draw_is_better = least_visited(tree, at), False
-            else:
-                at, draw_is_better = select(tree, at)
-            if at == NO_NODE:  # Other threads have just proven all the children.
-                break
-            add_visits(tree, node, visits)
-            length += 1
-            drawn = length if draw_is_better else drawn
-            game.play(tree.state, int(tree.nodes[unsigned(at)].move))
-        return length, drawn
-
-    return descend
-
-
-def mcts_with(simulate: Simulate) -> Loop:
+def mcts_with(simulate: Simulate[E]) -> Callable[[Rules, Tree, E, Array, int, int], None]:
     @kernel
     def mcts(
-        game: TwoPlayerRules,
+        game: Rules,
         tree: Tree,
-        accumulator: Accumulator | None,
+        evaluator: E,
         stop: Array,
-        simulations: int,
-        depth: int,
+        most_simulations: int,
+        most_depth: int,
     ) -> None:
-        """Simulate until one of these limits, a proof, or a full tree."""
-        head, path = tree.head, scratch(LONGEST_PATH, np.uint32)
-        path[0] = head.root
-        while head.simulations < simulations and head.deepest < depth:
-            if is_settled(tree) or is_full(game, tree):
+        """Simulate until a limit is reached, the root is solved, or the tree is full."""
+        info = tree.info
+        path = scratch(_LONGEST_PATH, np.uint32)  # The node at each depth of a simulation.
+        path[0] = info.root
+        while info.simulations < most_simulations and info.deepest < most_depth:
+            if is_solved(tree) or is_full(game, tree):
                 return
             game.copy(tree.state, tree.root_state)
-            # A simulation makes the tree one deeper at most.
-            most = min(simulations - head.simulations, depth - head.deepest)
-            done = simulate(game, tree, accumulator, path, most)
-            head.simulations += done
+            # A simulation makes the tree one deeper at most, so this many keep to both limits.
+            allowed = min(most_simulations - info.simulations, most_depth - info.deepest)
+            done = simulate(game, tree, evaluator, path, allowed)
+            info.simulations += done
             if stopped(stop):
                 return
 
     return mcts
+
+
+def descent_with(select: Select) -> Callable[..., tuple[int, int]]:
+    @kernel
+    def descend(
+        game: Rules, tree: Tree, path: Array, depth: int, least_visits: int, visits: int
+    ) -> tuple[int, int]:
+        """Walk down from `path[depth]` to a leaf, or to a node with fewer than `least_visits`.
+
+        The moves are played on `tree.state`, and each node that is passed gets `visits` more.
+        Return the depth that was reached, and the depth above which the walk counts as a draw.
+        """
+        index = int(path[depth])
+        draw_depth = 0
+        # An analysis spreads every third simulation evenly, so that each move gets searched.
+        spreads_evenly = tree.info.thorough and tree.info.simulations % 3 == 1
+        while True:
+            path[depth] = index
+            node = tree.nodes[unsigned(index)]
+            if node.child_count == 0 or node.visits < least_visits or depth == _LONGEST_PATH - 2:
+                break
+            fence()  # Another thread may have added the children just now.
+            if spreads_evenly and depth == 0:
+                index = least_visited(tree, index)
+                draw_is_better = False
+            else:
+                index, draw_is_better = select(tree, index)
+            if index == NO_NODE:  # Other threads have just proven all the children.
+                break
+            add_visits(tree, node, visits)
+            depth += 1
+            if draw_is_better:
+                # There is nothing to learn from a proven draw. So the walk goes on through an open
+                # move, which may yet be proven, while the nodes above it see only the draw.
+                draw_depth = depth
+            game.play(tree.state, int(tree.nodes[unsigned(index)].move))
+        return depth, draw_depth
+
+    return descend

@@ -1,24 +1,23 @@
-"""`mcts`. With a network its threads share one tree (tree parallelisation).
+"""The player `mcts`.
 
-With playouts each has its own, and their root statistics are added up (root parallelisation).
+With a network its threads share one tree (tree parallelisation). With playouts each has its own,
+and their statistics at the root are added up (root parallelisation).
 """
 
 from dataclasses import dataclass
 from functools import partial
 
 from spielbaum.core.game import Game
-from spielbaum.core.protocol import TwoPlayerRules
+from spielbaum.core.protocol import Rules
+from spielbaum.evaluate.networks import network_batch_evaluator
+from spielbaum.evaluate.playouts import Playouts
 from spielbaum.native import Record
+from spielbaum.nnue.network import Network
 from spielbaum.nnue.option import NetworkKind, NetworkName, network_for
 from spielbaum.parallel.threads import side_by_side
 from spielbaum.searches.budget import UNLIMITED, share_of
-from spielbaum.searches.mcts.root_statistics import (
-    MoveStatistics,
-    by_reward,
-    by_visits,
-    searched_only,
-)
-from spielbaum.searches.mcts.search_tree import MOST_SIMULATIONS, SearchTree
+from spielbaum.searches.mcts.root_statistics import MoveStatistics, searched_only
+from spielbaum.searches.mcts.tree_owner import PUCT, UCT, TreeOwner
 from spielbaum.searches.player import (
     Analysis,
     Engine,
@@ -32,10 +31,12 @@ from spielbaum.support.errors import InputError
 from spielbaum.support.machine import default_memory, require_memory
 from spielbaum.support.options import Choice, Number, Size, option
 
-_FOR_A_DEPTH = 5_000_000  # Simulations, since a tree may never get that deep.
+_SIMULATIONS_FOR_A_DEPTH = 5_000_000  # A tree may never get as deep as it is asked to.
 _MOST_MOVES = 2**16  # No node has as many.
 _REPORT_INTERVAL = 0.1
-_LEAST_TIME, _TIME_FOR_RIVALS = 0.5, 2.0  # As shares of a move's usual time.
+# Under a clock, a move takes this share of the usual time,
+_LEAST_TIME = 0.5
+_TIME_FOR_RIVALS = 2.0  # and this times the share of the visits that other moves have had.
 
 
 @dataclass(frozen=True)
@@ -66,43 +67,53 @@ class Mcts(SearchingPlayer):
     def is_selective(self) -> bool:
         return True
 
-    def tune_for_a_network(self, head: Record) -> None:
-        head.exploration = 0.35 if self.exploration is None else self.exploration
-        head.minimax, head.sharpness = self.minimax, self.sharpness
-        head.expansion = self.expansion or _MOST_MOVES
-
-    def tune_for_playouts(self, head: Record, rules: TwoPlayerRules) -> None:
-        head.tuned = self.policy == "tuned"
-        head.cutoff = rules.playout_length if self.cutoff is None else self.cutoff
-        # An evaluation is less noisy than the result of a playout.
-        usual = 0.6 if head.cutoff >= min(rules.max_moves, 20) else 0.2
-        head.exploration = usual if self.exploration is None else self.exploration
-
     def limits(self, seconds: float | None) -> Limits:
         limits = super().limits(seconds)
-        return limits if limits.seconds or limits.nodes else limits._replace(nodes=_FOR_A_DEPTH)
+        if limits.seconds or limits.nodes:
+            return limits
+        return limits._replace(nodes=_SIMULATIONS_FOR_A_DEPTH)
 
     def engine(self, game: Game, seed: int, threads: int = 1) -> Engine:
         require_memory(self.memory)
         network = network_for(game, self.net)
-        capacity = SearchTree.capacity(self.memory // threads, network)
+        capacity = (PUCT if network else UCT).capacity(self.memory // threads)
         if capacity < 3 * game.rules.max_moves:
             raise InputError(f"{self} needs more memory for {game} on {threads} threads.")
         if network:
-            trees = [SearchTree(game.rules, network, capacity * threads, threads)]
-            for head in trees[0].heads:
-                self.tune_for_a_network(head)
-        else:
-            trees = [SearchTree(game.rules, None, capacity, 1) for _ in range(threads)]
-            for tree in trees:
-                self.tune_for_playouts(tree.heads[0], game.rules)
-        return MctsEngine(trees, seed)
+            return MctsEngine([self._puct(game.rules, network, capacity * threads, threads)], seed)
+        return MctsEngine([self._uct(game.rules, capacity) for _ in range(threads)], seed)
+
+    def _uct(self, rules: Rules, capacity: int) -> TreeOwner:
+        cutoff = rules.playout_length if self.cutoff is None else self.cutoff
+
+        def playouts(rng: Record) -> Playouts:
+            return Playouts(rng, cutoff, self.policy == "tuned", rules.decisive_lead)
+
+        tree = TreeOwner(rules, UCT, playouts, capacity, threads=1)
+        # An evaluation is less noisy than the result of a playout.
+        usual = 0.6 if cutoff >= min(rules.max_moves, 20) else 0.2
+        tree.infos[0].exploration = usual if self.exploration is None else self.exploration
+        return tree
+
+    def _puct(self, rules: Rules, network: Network, capacity: int, threads: int) -> TreeOwner:
+        tree = TreeOwner(
+            rules, PUCT, lambda _: network_batch_evaluator(rules, network), capacity, threads
+        )
+        for info in tree.infos:
+            self.set_puct_options(info)
+        return tree
+
+    def set_puct_options(self, info: Record) -> None:
+        info.exploration = 0.35 if self.exploration is None else self.exploration
+        info.minimax_weight = self.minimax
+        info.sharpness = self.sharpness
+        info.moves_per_visit = self.expansion or _MOST_MOVES
 
 
 class MctsEngine(Engine):
     manages_time = True
 
-    def __init__(self, trees: list[SearchTree], seed: int) -> None:
+    def __init__(self, trees: list[TreeOwner], seed: int) -> None:
         self._trees = trees
         self.new_game(seed)
 
@@ -111,7 +122,8 @@ class MctsEngine(Engine):
             tree.forget(seed, stream)
 
     def answer(self, request: SearchRequest) -> Analysis:
-        trees, reports = self._trees, Every(_REPORT_INTERVAL)
+        trees = self._trees
+        reports = Every(_REPORT_INTERVAL)
 
         def look() -> None:
             if request.report and reports.is_due():
@@ -119,38 +131,38 @@ class MctsEngine(Engine):
             if request.limits.most_seconds and request.has_used(_time_needed(trees[0])):
                 request.stop.set()
 
-        for tree in trees:
-            tree.move_to(request.position)
-        forced = len(request.position.moves) == 1 and not request.thorough
-        total = 1 if forced else request.limits.nodes or UNLIMITED
-        is_watched, jobs = request.report or request.limits.most_seconds, []
+        is_forced = len(request.position.moves) == 1 and not request.thorough
+        budget = 1 if is_forced else request.limits.nodes or UNLIMITED
+        is_watched = request.report or request.limits.most_seconds
+        jobs = []
         for index, tree in enumerate(trees):
-            budget = min(share_of(total, index, len(trees)), MOST_SIMULATIONS)
-            between = look if is_watched and index == 0 else None
-            jobs.append(partial(tree.grow, request, budget, between))
+            tree.move_to(request.position)
+            share = share_of(budget, index, len(trees))
+            own_look = look if is_watched and index == 0 else None
+            jobs.append(partial(tree.grow, request, share, own_look))
         side_by_side(jobs, request.stop.set)
         return self._analysis(request, trees)
 
-    def _analysis(self, request: SearchRequest, readable: list[SearchTree]) -> Analysis:
-        """From the trees that no other thread can be pruning."""
+    def _analysis(self, request: SearchRequest, readable: list[TreeOwner]) -> Analysis:
+        """Sum up the `readable` trees, which are those that no other thread can be pruning."""
         texts = request.position.numbered_moves()
         statistics = dict.fromkeys(texts, MoveStatistics())
         for tree in readable:
             for move, figures in tree.statistics():
                 statistics[move] = statistics[move].joined(figures)
-        ordered = (by_reward if readable[0].has_a_network else by_visits)(statistics)
-        moves = tuple(statistics[move].value(texts[move]) for move in ordered)
+        ordered = readable[0].variant.rank_moves(statistics)
+        moves = tuple(statistics[move].as_move_value(texts[move]) for move in ordered)
         if request.thorough:
             moves = best_first(map(searched_only, moves))
-        heads = [head for tree in self._trees for head in tree.heads]
-        depth = max(int(head.deepest) for head in heads)
-        nodes = sum(int(head.simulations) for head in heads)
+        infos = [info for tree in self._trees for info in tree.infos]
+        depth = max(int(info.deepest) for info in infos)
+        nodes = sum(int(info.simulations) for info in infos)
         best = request.position.number_of(moves[0].move) if request.thorough else ordered[0]
         line = max((tree.line(best) for tree in readable), key=len)
         return Analysis(request.position, moves, depth, nodes, request.seconds, _line=tuple(line))
 
 
-def _time_needed(tree: SearchTree) -> float:
-    """As a share of the usual. The more visits go to other moves, the less clear is the best."""
+def _time_needed(tree: TreeOwner) -> float:
+    """Return the share of the usual time to take, which grows while the best move is unclear."""
     visits = tree.children()["visits"]
     return _LEAST_TIME + _TIME_FOR_RIVALS * float(1 - visits.max() / max(visits.sum(), 1))

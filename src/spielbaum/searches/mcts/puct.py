@@ -1,14 +1,8 @@
-"""PUCT with a value network, which takes the place of playouts.
+"""PUCT, for an evaluator that is good enough to rate moves, such as a value network.
 
-A simulation ends by evaluating all children of a leaf. Their values give them their priors, and the
-best of them, blended with the leaf's own, is backed up: into the means, and by minimax (implicit
-minimax backups, Lanctot et al., 2014). Being evaluated counts as a node's first visit.
-
-One more visit seldom changes the choice at a much visited node. So simulations come in batches,
-which share their way through such nodes, the trunk, and part ways at a fork below it.
-
-A leaf with very many moves costs as much as many others. So it may have to wait for more visits,
-and backs up its own value meanwhile (delayed expansion).
+A simulation ends by evaluating all children of a leaf. Their rewards give them their priors, and
+the best of them, blended with the leaf's own, is backed up: into the means, and by minimax
+(implicit minimax backups, Lanctot et al., 2014). Being evaluated counts as a node's first visit.
 
 Threads share the tree. If two expand one leaf at once, the earlier one's children stay.
 """
@@ -17,13 +11,12 @@ import math
 
 import numpy as np
 
-from spielbaum.core.protocol import TwoPlayerRules
+from spielbaum.core.protocol import Rules
+from spielbaum.evaluate.evaluator import BatchEvaluator
 from spielbaum.native import Array, Record, blank, fence, kernel, random_bits, unsigned
-from spielbaum.nnue.accumulator import Accumulator, add_to_batch, finish_batch
 from spielbaum.searches.mcts.loop import descent_with, mcts_with
 from spielbaum.searches.mcts.tree import (
     DRAW,
-    LOSS,
     NO_NODE,
     NODE_FIELDS,
     OPEN,
@@ -31,162 +24,230 @@ from spielbaum.searches.mcts.tree import (
     Tree,
     add_reward,
     add_visits,
-    adopt,
+    attach_children,
+    final_proof,
     is_full,
     new_children,
-    proof_at_the_end,
+    opposite_proof,
+    proven_reward,
 )
 
-NODE = blank(**NODE_FIELDS, minimax=np.float32, prior=np.float32)
-DOUBT = 0.05  # A move is chosen by its reward, less this over the square root of its visits.
-_OWN_SHARE = np.float32(0.45)  # Two evaluations that are a move apart err less than either.
-_SQUEEZE = np.float32(0.85)  # Near a win or a loss, the same leads lie closer in reward.
-_BATCH, _TRUNK_VISITS = 4, 48
-_NO_REWARD = -1.0
-_ONE = 2**20
-_STEPS = 512  # Of the table of rewards, for a lead of 1.
-_SURE = 4  # The table ends at this lead.
+NODE = blank(**NODE_FIELDS, minimax_reward=np.float32, prior=np.float32)
+UNCERTAINTY = 0.05  # A move is played by its reward, less this over the square root of its visits.
+_GROUP = 4  # So many simulations share their way down,
+_SHARED_VISITS = 48  # through the nodes that have at least so many visits.
+_LEAFS_SHARE = np.float32(0.45)  # Two evaluations that are a move apart err less than either.
+_SATURATION = np.float32(0.85)  # Near a win or a loss, the same leads lie closer in reward.
+_FROM_CHILDREN = -1.0  # In place of a reward: back up that of the leaf's best child.
+_BOUND_SCALE = 2**20  # A bound times this is compared as a whole number.
+
+# A table of the reward for each lead spares the tanh.
+_STEPS_PER_LEAD = 512
+_LARGEST_LEAD = 4
 _DITHER = 7  # Up to this many steps are added by chance, so that games and threads differ.
+_STEPS = _LARGEST_LEAD * _STEPS_PER_LEAD
 _REWARDS = 0.5 + 0.5 * np.tanh(
-    np.arange(-_SURE * _STEPS - _DITHER / 2, _SURE * _STEPS + _DITHER, dtype=np.float32) / _STEPS
+    np.arange(-_STEPS - _DITHER / 2, _STEPS + _DITHER, dtype=np.float32) / _STEPS_PER_LEAD
 )
 
 
 @kernel
-def estimate(tree: Tree, node: Record) -> float:
-    """A node's reward: between the mean, which is steady, and minimax, which sees traps."""
-    mean = np.float32(node.total) / np.float32(node.visits)
-    return mean + tree.head.minimax * (node.minimax - mean)  # type: ignore[no-any-return]
-
-
-@kernel
-def select(tree: Tree, at: int) -> tuple[int, bool]:
-    """The open child with the highest bound. It shares an integer with its index, as in `uct`."""
-    node = tree.nodes[unsigned(at)]
-    first, highest = int(node.first), -1
-    exploration = tree.head.exploration * np.float32(math.sqrt(np.float32(node.visits)))
-    for index in range(node.count):
-        child = tree.nodes[unsigned(first + index)]
-        bound = estimate(tree, child) + exploration * child.prior / np.float32(child.visits)
-        rank = int(bound * np.float32(_ONE)) << 16 | index
-        highest = max(highest, rank | -int(child.proof != OPEN))
-    return first + (highest & 0xFFFF) if highest >= 0 else NO_NODE, False
-
-
-descend = descent_with(select)
-
-
-@kernel
-def simulate(
-    game: TwoPlayerRules, tree: Tree, accumulator: Accumulator, path: Array, most: int
-) -> int:
-    batch, done, total = min(_BATCH, most), 0, 0.0
-    fork = descend(game, tree, path, length=0, least_visits=_TRUNK_VISITS, visits=batch)[0]
-    game.copy(tree.fork_state, tree.state)
+def simulate(game: Rules, tree: Tree, evaluator: BatchEvaluator, path: Array, allowed: int) -> int:
+    # One more visit seldom changes the choice at a much visited node. So a group of simulations
+    # walks through such nodes together, down to the depth at which they branch.
+    group = min(_GROUP, allowed)
+    branch = descend(game, tree, path, depth=0, least_visits=_SHARED_VISITS, visits=group)[0]
+    game.copy(tree.branch_state, tree.state)
+    done = 0
+    total_reward = 0.0
     while True:
-        length = descend(game, tree, path, length=fork, least_visits=0, visits=1)[0]
-        leaf, below = tree.nodes[path[length]], _NO_REWARD
-        if not expand(game, tree, accumulator, leaf, length == 0):
-            below, length = float(leaf.minimax), length - 1
-            add_reward(tree, leaf, below)
-        total += back_up(tree, path, start=length, end=fork, below=below, visits=1)
-        done, tree.head.deepest = done + 1, max(tree.head.deepest, length + 1)
-        if done == batch or tree.nodes[path[fork]].proof != OPEN or is_full(game, tree):
+        # Step 1. Select a leaf.
+        depth = descend(game, tree, path, depth=branch, least_visits=0, visits=1)[0]
+        leaf = tree.nodes[path[depth]]
+
+        # Steps 2 and 3. Expand it, and evaluate its children. If it has to wait for that, its own
+        # reward goes up from its parent.
+        reward = _FROM_CHILDREN
+        if not _expand(game, tree, evaluator, leaf, depth == 0):
+            reward = float(leaf.minimax_reward)
+            add_reward(tree, leaf, reward)
+            depth -= 1
+
+        # Step 4. Back up as far as the branch.
+        total_reward += back_up(tree, path, bottom=depth, top=branch, from_below=reward, visits=1)
+        tree.info.deepest = max(tree.info.deepest, depth + 1)
+        done += 1
+        if done == group or tree.nodes[path[branch]].proof != OPEN or is_full(game, tree):
             break
-        game.copy(tree.state, tree.fork_state)
-    back_up(tree, path, start=fork - 1, end=0, below=total / done, visits=batch)
+        game.copy(tree.state, tree.branch_state)
+
+    # The group's mean reward goes up the shared part of the path.
+    back_up(tree, path, bottom=branch - 1, top=0, from_below=total_reward / done, visits=group)
     return done
 
 
 @kernel
-def expand(
-    game: TwoPlayerRules, tree: Tree, accumulator: Accumulator, leaf: Record, is_root: bool
+def select(tree: Tree, parent: int) -> tuple[int, bool]:
+    """Return the open child with the highest bound. Proven draws are left to `back_up`."""
+    node = tree.nodes[unsigned(parent)]
+    first = int(node.first_child)
+    exploration = tree.info.exploration * np.float32(math.sqrt(np.float32(node.visits)))
+    highest = -1
+    for offset in range(node.child_count):
+        child = tree.nodes[unsigned(first + offset)]
+        bound = expected_reward(tree, child) + exploration * child.prior / np.float32(child.visits)
+        # The bound and the offset share one integer, which is -1 for a proven child. So the loop
+        # has no branch to mispredict.
+        rank = int(bound * np.float32(_BOUND_SCALE)) << 16 | offset
+        highest = max(highest, rank | -int(child.proof != OPEN))
+    return first + (highest & 0xFFFF) if highest >= 0 else NO_NODE, False
+
+
+@kernel
+def expected_reward(tree: Tree, node: Record) -> float:
+    """Return a blend of a node's mean, which is steady, and its minimax, which sees traps."""
+    mean = np.float32(node.total_reward) / np.float32(node.visits)
+    blend: float = mean + tree.info.minimax_weight * (node.minimax_reward - mean)
+    return blend
+
+
+@kernel
+def _expand(
+    game: Rules, tree: Tree, evaluator: BatchEvaluator, leaf: Record, is_root: bool
 ) -> bool:
-    """Count a visit. False if the leaf has had too few of them for its number of moves."""
-    earlier = int(leaf.visits)
+    """Count a visit to the leaf, and return whether it now has evaluated children.
+
+    A leaf with very many moves costs as much as many others. So it may have to wait for more visits
+    (delayed expansion).
+    """
+    earlier_visits = int(leaf.visits)
     add_visits(tree, leaf, 1)
-    if leaf.count == 0:
-        first, count = int(tree.head.used), new_children(game, tree)
-        if count > earlier * tree.head.expansion and not is_root:
+    if leaf.child_count == 0:
+        first = int(tree.info.first_free)
+        count = new_children(game, tree)
+        if count > earlier_visits * tree.info.moves_per_visit and not is_root:
             return False
-        _evaluate(game, tree, accumulator, tree.nodes[first : first + count])
-        adopt(tree, leaf, count)
-    fence()
+        children = tree.nodes[first : first + count]
+        _evaluate(game, tree, evaluator, children)
+        best = _set_rewards(tree, children, evaluator.leads)
+        _set_priors(tree, children, best)
+        attach_children(tree, leaf, count)
+    fence()  # The children may be another thread's.
     return True
 
 
 @kernel
-def _evaluate(game: TwoPlayerRules, tree: Tree, accumulator: Accumulator, children: Array) -> None:
-    after, mover = tree.spare_state, int(game.to_move(tree.state))
-    count = 0
+def _evaluate(game: Rules, tree: Tree, evaluator: BatchEvaluator, children: Array) -> None:
+    """Prove the children that end the game, and have the evaluator judge the others."""
+    after = tree.child_state
+    mover = int(game.to_move(tree.state))
+    submitted = 0
     for index in range(len(children)):
         game.copy(after, tree.state)
         game.play(after, int(children[index].move))
         if game.is_over(after):
-            children[index].proof = proof_at_the_end(game, after, mover)
+            children[index].proof = final_proof(game, after, mover)
         else:
-            add_to_batch(game, accumulator, count, after, mover)
-            count += 1
-    finish_batch(game, accumulator, count)
-    best, noise, used = np.float32(0), random_bits(tree.rng), 0
-    for index in range(len(children)):
-        child = children[index]
-        if child.proof == OPEN:
-            lead, used = accumulator.leads[unsigned(used)], used + 1
-            steps = int((max(-_SURE, min(_SURE, lead)) + _SURE) * _STEPS + 0.5)
-            child.minimax = _REWARDS[unsigned(steps + (noise >> index % 32 & _DITHER))]
-        else:
-            child.minimax = (child.proof - LOSS) / 2
-        child.total, child.visits = child.minimax, 1
-        best = max(best, child.minimax)
-    value = best + best - np.float32(1)
-    spread = np.float32(1) - _SQUEEZE * value * value
-    _share_out_priors(children, best, tree.head.sharpness / spread)
+            evaluator.submit(game, submitted, after, mover)
+            submitted += 1
+    evaluator.finish(game, submitted)
 
 
 @kernel
-def _share_out_priors(children: Array, best: np.float32, sharpness: np.float32) -> None:
-    """Like a softmax, but cheaper, and with a long tail for moves that the network misjudges."""
+def _set_rewards(tree: Tree, children: Array, leads: Array) -> np.float32:
+    """Give each child its first visit, and return the best reward. The open ones have `leads`."""
+    noise = random_bits(tree.rng)
+    best = np.float32(0)
+    leads_read = 0
+    for index in range(len(children)):
+        child = children[index]
+        if child.proof == OPEN:
+            lead = max(-_LARGEST_LEAD, min(_LARGEST_LEAD, leads[unsigned(leads_read)]))
+            leads_read += 1
+            step = int((lead + _LARGEST_LEAD) * _STEPS_PER_LEAD + 0.5)
+            child.minimax_reward = _REWARDS[unsigned(step + (noise >> index % 32 & _DITHER))]
+        else:
+            child.minimax_reward = proven_reward(int(child.proof))
+        child.total_reward = child.minimax_reward
+        child.visits = 1
+        best = max(best, child.minimax_reward)
+    return best
+
+
+@kernel
+def _set_priors(tree: Tree, children: Array, best: np.float32) -> None:
+    """Share out priors like a softmax, but more cheaply, and with a long tail for misjudgements."""
+    value = best + best - np.float32(1)
+    sharpness = tree.info.sharpness / (np.float32(1) - _SATURATION * value * value)
     total = np.float32(0)
     for index in range(len(children)):
-        worse = np.float32(1) + sharpness * (best - children[index].minimax)
-        children[index].prior = np.float32(1) / (worse * worse)
+        distance = np.float32(1) + sharpness * (best - children[index].minimax_reward)
+        children[index].prior = np.float32(1) / (distance * distance)
         total += children[index].prior
     for index in range(len(children)):
         children[index].prior *= np.float32(1) / total
 
 
 @kernel
-def back_up(tree: Tree, path: Array, start: int, end: int, below: float, visits: int) -> float:
-    """Update the path from `start` up to `end`, and return the reward for the mover there.
+def back_up(
+    tree: Tree, path: Array, bottom: int, top: int, from_below: float, visits: int
+) -> float:
+    """Update the path from the depth `bottom` up to `top`, and return the reward of the node there.
 
-    `below` is that of the node under its start. A leaf has none, and takes one from its children.
+    `from_below` is the reward of the node under `bottom`.
     """
-    reward = np.float32(below)
-    for step in range(start, end - 1, -1):
-        is_leaf = reward == _NO_REWARD
-        node, best, proof, undecided = tree.nodes[path[step]], np.float32(0), OPEN, False
-        for index in range(node.count):
-            child = tree.nodes[unsigned(node.first + index)]
-            best, proof = max(best, child.minimax), max(proof, int(child.proof))
-            undecided |= child.proof == OPEN
-        is_proven = proof == WIN or not undecided
-        turns = node.mover != tree.nodes[node.first].mover
-        if is_leaf and step and not is_proven:
-            best += _OWN_SHARE * ((np.float32(1) - node.minimax if turns else node.minimax) - best)
-        # Nobody would choose a line that is worse than a sure draw, or one that is proven lost.
-        if is_leaf or is_proven or tree.nodes[path[step + 1]].proof != OPEN:
+    reward = np.float32(from_below)
+    for depth in range(bottom, top - 1, -1):
+        node = tree.nodes[path[depth]]
+        is_leaf = reward == _FROM_CHILDREN
+        best, proof, is_proven = _best_of_children(tree, node)
+        changes_side = node.mover != tree.nodes[node.first_child].mover
+
+        # Blend the children's evaluation with the one that the leaf has had itself.
+        if is_leaf and depth > 0 and not is_proven:
+            own = np.float32(1) - node.minimax_reward if changes_side else node.minimax_reward
+            best += _LEAFS_SHARE * (own - best)
+
+        # Nobody would choose a line that is proven lost, or one that is worse than a sure draw.
+        if is_leaf or is_proven or tree.nodes[path[depth + 1]].proof != OPEN:
             reward = best
         elif proof == DRAW:
             reward = max(reward, np.float32(0.5))
-        if turns:
-            reward, best, proof = np.float32(1) - reward, np.float32(1) - best, WIN + LOSS - proof
+
+        # So far all was for the children's mover. The node keeps it for its own.
+        if changes_side:
+            reward = np.float32(1) - reward
+            best = np.float32(1) - best
+            proof = opposite_proof(proof)
+        node.minimax_reward = best
         if is_proven:
-            node.minimax, node.proof = best, proof
-        elif node.proof == OPEN:
-            node.minimax = best
+            node.proof = proof
         add_reward(tree, node, float(reward) * visits)
     return float(reward)
 
 
+@kernel
+def _best_of_children(tree: Tree, node: Record) -> tuple[np.float32, int, bool]:
+    """Return the children's best minimax reward and best proof, and whether that proof is final."""
+    best = np.float32(0)
+    best_proof = OPEN
+    has_open_child = False
+    for offset in range(node.child_count):
+        child = tree.nodes[unsigned(node.first_child + offset)]
+        proof = int(child.proof)
+        best = max(best, child.minimax_reward)
+        best_proof = max(best_proof, proof)
+        has_open_child |= proof == OPEN
+    if best_proof != OPEN and tree.info.is_shared:
+        # A slower thread may have written its estimate over a proven child's reward, and no later
+        # visit would mend that. So only the proofs are believed of such children.
+        best = np.float32(proven_reward(best_proof))
+        for offset in range(node.child_count):
+            child = tree.nodes[unsigned(node.first_child + offset)]
+            if child.proof == OPEN:
+                best = max(best, child.minimax_reward)
+    return best, best_proof, best_proof == WIN or not has_open_child
+
+
+descend = descent_with(select)
 mcts = mcts_with(simulate)

@@ -5,61 +5,66 @@ import math
 from typing import NamedTuple
 
 from spielbaum.core.game import RESULTS
-from spielbaum.searches.mcts.puct import DOUBT
+from spielbaum.searches.mcts.puct import UNCERTAINTY
 from spielbaum.searches.mcts.tree import DRAW, LOSS, OPEN, WIN
 from spielbaum.searches.player import MoveValue
 
 
 class MoveStatistics(NamedTuple):
-    total: float = 0.0
+    total_reward: float = 0.0
     visits: int = 0
     proof: int = OPEN
 
     def joined(self, other: "MoveStatistics") -> "MoveStatistics":
-        proof = max(self.proof, other.proof)
-        return MoveStatistics(self.total + other.total, self.visits + other.visits, proof)
+        return MoveStatistics(
+            self.total_reward + other.total_reward,
+            self.visits + other.visits,
+            max(self.proof, other.proof),
+        )
 
-    def value(self, move: str) -> MoveValue:
+    def as_move_value(self, move: str) -> MoveValue:
         details: dict[str, float] = {"visits": self.visits}
         if self.proof != OPEN:
             return MoveValue(move, float(self.proof - DRAW), RESULTS[self.proof - DRAW], details)
-        mean = max(-0.999, min(0.999, 2 * self.total / self.visits - 1)) if self.visits else None
-        return MoveValue(move, mean, None, details)
+        if not self.visits:
+            return MoveValue(move, None, None, details)
+        value = 2 * self.total_reward / self.visits - 1
+        return MoveValue(move, max(-0.999, min(0.999, value)), None, details)
+
+    @property
+    def preferred_length(self) -> int:
+        """A quickly proven win is likely to be short, and a slowly proven loss to be long."""
+        return -self.visits if self.proof == WIN else self.visits
 
 
 def searched_only(move: MoveValue) -> MoveValue:
-    """A first visit is one playout or one glance of the network, and sees no reply."""
+    """Drop the value of a move with a single visit, which is one evaluation and sees no reply."""
     is_searched = move.result or move.details["visits"] > 1
     return move if is_searched else dataclasses.replace(move, value=None)
 
 
-def _effort(proof: int, visits: int) -> int:
-    """A win that was quickly proven is likely to be short, and a stubborn loss to be long."""
-    return -visits if proof == WIN else visits
-
-
 def by_visits(statistics: dict[int, MoveStatistics]) -> list[int]:
-    """The best move first. For playouts, whose means are too noisy to go by."""
+    """Return the moves, best first, where the means are too noisy to go by, as with playouts."""
 
     def rank(move: int) -> tuple[bool, bool, int, float]:
-        total, visits, proof = statistics[move]
-        return proof == WIN, proof != LOSS, _effort(proof, visits), total
+        found = statistics[move]
+        return found.proof == WIN, found.proof != LOSS, found.preferred_length, found.total_reward
 
     ordered = sorted(statistics, key=rank, reverse=True)
     # Visits favour a move that looked good for long, even if it now looks worse than a draw.
-    total, visits, proof = statistics[ordered[0]]
-    if proof == OPEN and 2 * total < visits:
+    best = statistics[ordered[0]]
+    if best.proof == OPEN and 2 * best.total_reward < best.visits:
         ordered.sort(key=lambda move: statistics[move].proof != DRAW)
     return ordered
 
 
 def by_reward(statistics: dict[int, MoveStatistics]) -> list[int]:
-    """The best move first. For a network, whose means are steady."""
+    """Return the moves, best first, where the means are steady, as with a network."""
 
     def rank(move: int) -> tuple[float, int]:
-        total, visits, proof = statistics[move]
-        if proof != OPEN:
-            return 0.5 + proof - DRAW, _effort(proof, visits)
-        return total / visits - DOUBT / math.sqrt(visits) if visits else 0.0, visits
+        total_reward, visits, proof = found = statistics[move]
+        if proof != OPEN:  # A win ranks above every reward, and a loss below.
+            return 0.5 + proof - DRAW, found.preferred_length
+        return total_reward / visits - UNCERTAINTY / math.sqrt(visits) if visits else 0.0, visits
 
     return sorted(statistics, key=rank, reverse=True)

@@ -1,7 +1,7 @@
 """The search tree in memory.
 
-A node's children lie side by side. Rewards run from 0 to 1, and a node's `total` and `proof` are
-for its `mover`, the side that chose it.
+All nodes lie in one array, and a node's children lie side by side. A reward runs from 0 for a loss
+to 1 for a win. A node's rewards and its proof are for its `mover`, the side that chose it.
 
 Several threads may grow the same nodes. Each then has a `Tree` of its own, and adds nodes only
 in its own part of the array.
@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spielbaum.core.protocol import MOVE, State, TwoPlayerRules
+from spielbaum.core.protocol import MOVE, Rules, State
 from spielbaum.native import (
     Array,
     Record,
@@ -21,110 +21,124 @@ from spielbaum.native import (
     copy_record,
     fence,
     kernel,
-    new_rng,
     scratch,
     stopped,
     unsigned,
 )
 
 NODE_FIELDS = {
-    "total": np.float64,
+    "total_reward": np.float64,
     "visits": np.uint32,
-    "first": np.uint32,  # It has `count` children, from this node on. Else it is 0.
+    "first_child": np.uint32,  # It is 0 in a leaf.
     "move": MOVE,
-    "count": np.uint16,
+    "child_count": np.uint16,
     "mover": np.int8,
     "proof": np.int8,
 }
-OPEN, LOSS, DRAW, WIN = range(4)
+OPEN, LOSS, DRAW, WIN = range(4)  # The proofs. An open node is one that is not proven.
 NO_NODE = -1
 
 
 class Tree(NamedTuple):
+    """One thread's view of the nodes, with the buffers that it works in."""
+
     nodes: Array
-    head: Record
+    info: Record
     root_state: State
-    fork_state: State
-    """Where the simulations of a batch part ways."""
     state: State
-    spare_state: State
+    """The position at the end of the current simulation's path."""
+    branch_state: State
+    """The position at which a group of PUCT's simulations part."""
+    child_state: State
     rng: Record
 
 
-def new_tree(game: TwoPlayerRules, nodes: Array) -> Tree:
-    head = blank(
+def new_tree(game: Rules, nodes: Array, rng: Record) -> Tree:
+    info = blank(
         root=np.int64,
-        used=np.int64,  # This thread's free nodes are those from here
-        end=np.int64,  # to here.
+        first_free=np.int64,  # This thread may put new nodes from here on,
+        end_of_free=np.int64,  # up to here.
         is_shared=np.bool_,
         simulations=np.int64,
         deepest=np.int64,
         exploration=np.float32,
-        minimax=np.float32,  # This and the next two are for PUCT.
+        minimax_weight=np.float32,  # This and the next two are options of PUCT.
         sharpness=np.float32,
-        expansion=np.int64,
-        cutoff=np.int64,
-        tuned=np.bool_,
-        thorough=np.bool_,
+        moves_per_visit=np.int64,
+        thorough=np.bool_,  # Whether every move's value is wanted, or only a move to play.
     )
-    head.end = len(nodes)
-    return Tree(nodes, head, game.start(), game.start(), game.start(), game.start(), new_rng(0))
+    info.end_of_free = len(nodes)
+    return Tree(nodes, info, game.start(), game.start(), game.start(), game.start(), rng)
 
 
 @kernel
-def is_settled(tree: Tree) -> bool:
-    """Whether the root is proven, and for a thorough search each of its moves."""
-    root = tree.nodes[unsigned(tree.head.root)]
-    settled = bool(root.proof != OPEN)
-    for index in range(root.count if settled and tree.head.thorough else 0):
-        settled &= tree.nodes[root.first + index].proof != OPEN
-    return settled
+def is_solved(tree: Tree) -> bool:
+    """Return whether the root is proven, and in a thorough search each of its moves too."""
+    root = tree.nodes[unsigned(tree.info.root)]
+    solved = bool(root.proof != OPEN)
+    if solved and tree.info.thorough:
+        for offset in range(root.child_count):
+            solved &= tree.nodes[root.first_child + offset].proof != OPEN
+    return solved
 
 
 @kernel
-def least_visited(tree: Tree, at: int) -> int:
-    """Of a node's children that are not proven."""
-    node, chosen, fewest = tree.nodes[unsigned(at)], NO_NODE, 2**32
-    for index in range(int(node.first), int(node.first) + int(node.count)):
+def is_full(game: Rules, tree: Tree) -> bool:
+    """Return whether this thread may lack the room to expand one more leaf."""
+    return bool(tree.info.first_free + game.max_moves > tree.info.end_of_free)
+
+
+@kernel
+def least_visited(tree: Tree, parent: int) -> int:
+    """Return the open child with the fewest visits."""
+    node = tree.nodes[unsigned(parent)]
+    chosen = NO_NODE
+    fewest = 2**32
+    for index in range(int(node.first_child), int(node.first_child) + int(node.child_count)):
         child = tree.nodes[unsigned(index)]
         if child.proof == OPEN and child.visits < fewest:
-            chosen, fewest = index, int(child.visits)
+            chosen = index
+            fewest = int(child.visits)
     return chosen
 
 
 @kernel
-def is_full(game: TwoPlayerRules, tree: Tree) -> bool:
-    return bool(tree.head.used + game.max_moves > tree.head.end)
-
-
-@kernel
-def new_children(game: TwoPlayerRules, tree: Tree) -> int:
-    """One for each move of `tree.state`, from the first free node on. Return their number."""
-    moves, first = scratch(game.max_moves, MOVE), tree.head.used
-    count, mover = game.moves(tree.state, moves), game.to_move(tree.state)
-    for index in range(count):
-        child = tree.nodes[unsigned(first + index)]
-        child.total = child.visits = child.first = child.count = 0
-        child.move, child.mover, child.proof = moves[index], mover, OPEN
+def new_children(game: Rules, tree: Tree) -> int:
+    """Set up a free node for each move of `tree.state`, and return their number."""
+    moves = scratch(game.max_moves, MOVE)
+    first = tree.info.first_free
+    count = game.moves(tree.state, moves)
+    mover = game.to_move(tree.state)
+    for offset in range(count):
+        reset_node(tree.nodes[unsigned(first + offset)], moves[offset], mover)
     return count
 
 
 @kernel
-def adopt(tree: Tree, node: Record, count: int) -> None:
-    """Give a node the new children, unless another thread has been quicker with its own.
+def reset_node(node: Record, move: int, mover: int) -> None:
+    """Make the node an open leaf that has had no visit."""
+    node.total_reward = node.visits = node.first_child = node.child_count = 0
+    node.move = move
+    node.mover = mover
+    node.proof = OPEN
 
-    Whoever sees the node's `count` finds them complete.
+
+@kernel
+def attach_children(tree: Tree, leaf: Record, count: int) -> None:
+    """Give a leaf the nodes from `new_children`, unless another thread has been quicker.
+
+    The count is written last, so a thread that sees it finds the children complete.
     """
     fence()
-    if claim(node, "first", tree.head.used):
-        tree.head.used += count
+    if claim(leaf, "first_child", tree.info.first_free):
+        tree.info.first_free += count
     fence()
-    node.count = count
+    leaf.child_count = count
 
 
 @kernel
 def add_visits(tree: Tree, node: Record, count: int) -> None:
-    if tree.head.is_shared:
+    if tree.info.is_shared:
         atomic_add(node, "visits", count)
     else:
         node.visits += count
@@ -132,30 +146,44 @@ def add_visits(tree: Tree, node: Record, count: int) -> None:
 
 @kernel
 def add_reward(tree: Tree, node: Record, reward: float) -> None:
-    if tree.head.is_shared:
-        atomic_add(node, "total", reward)
+    if tree.info.is_shared:
+        atomic_add(node, "total_reward", reward)
     else:
-        node.total += reward
+        node.total_reward += reward
 
 
 @kernel
-def proof_at_the_end(game: TwoPlayerRules, state: State, mover: int) -> int:
+def final_proof(game: Rules, state: State, mover: int) -> int:
+    """Return the result of a finished game as a proof for this side."""
     return DRAW + int(game.result(state)) * (1 - 2 * mover)
 
 
 @kernel
-def copy_tree(
-    game: TwoPlayerRules, tree: Tree, target: Array, least_visits: int, stop: Array
-) -> int:
-    """Copy what hangs from the root, less the children of seldom visited nodes. Return its size."""
-    copy_record(target[0], tree.nodes[tree.head.root])
-    done, used = 0, 1
-    while done < used:
-        node = target[done]
-        if done and (node.visits < least_visits or stopped(stop)):
-            node.count = 0
-        for index in range(node.count):
-            copy_record(target[used + index], tree.nodes[unsigned(node.first + index)])
-        node.first = used if node.count else 0
-        done, used = done + 1, used + int(node.count)
-    return used
+def opposite_proof(proof: int) -> int:
+    return WIN + LOSS - proof
+
+
+@kernel
+def proven_reward(proof: int) -> float:
+    return (proof - LOSS) / 2
+
+
+@kernel
+def copy_tree(game: Rules, tree: Tree, target: Array, least_visits: int, stop: Array) -> int:
+    """Copy the root and all below it, breadth first, and return the number of nodes.
+
+    A node with fewer than `least_visits` becomes a leaf, as all do once `stop` is set.
+    """
+    copy_record(target[0], tree.nodes[tree.info.root])
+    index = 0
+    size = 1
+    while index < size:
+        node = target[index]
+        if index > 0 and (node.visits < least_visits or stopped(stop)):
+            node.child_count = 0
+        for offset in range(node.child_count):
+            copy_record(target[size + offset], tree.nodes[unsigned(node.first_child + offset)])
+        node.first_child = size if node.child_count else 0
+        size += int(node.child_count)
+        index += 1
+    return size

@@ -1,126 +1,119 @@
-"""UCT (Kocsis and Szepesvári, 2006): upper confidence bounds select, and playouts judge."""
+"""UCT (Kocsis and Szepesvári, 2006), which selects by upper confidence bounds."""
 
 import math
 
 import numpy as np
 
-from spielbaum.core.protocol import NO_MOVE, TwoPlayerRules
-from spielbaum.native import (
-    Array,
-    blank,
-    kernel,
-    random_below,
-    unsigned,
-)
+from spielbaum.core.protocol import Rules
+from spielbaum.evaluate.evaluator import Evaluator, value_of
+from spielbaum.native import Array, blank, kernel, random_below, unsigned
 from spielbaum.searches.mcts.loop import descent_with, mcts_with
 from spielbaum.searches.mcts.tree import (
     DRAW,
-    LOSS,
     NODE_FIELDS,
     OPEN,
     WIN,
     Tree,
-    adopt,
+    attach_children,
+    final_proof,
     new_children,
-    proof_at_the_end,
+    opposite_proof,
 )
 
 NODE = blank(**NODE_FIELDS)
-_ONE = 2**24
+_BOUND_SCALE = 2**24  # A bound times this is compared as a whole number.
 
 
 @kernel
-def select(tree: Tree, at: int) -> tuple[int, bool]:
-    """An untried child at random, or else the open one with the highest upper confidence bound."""
-    nodes, node = tree.nodes, tree.nodes[unsigned(at)]
-    first, end = int(node.first), int(node.first) + int(node.count)
-    if nodes[unsigned(end - 1)].visits == 0:
-        while nodes[unsigned(first)].visits:
-            first += 1
-        fresh, other = nodes[first], nodes[unsigned(first + random_below(tree.rng, end - first))]
-        fresh.move, other.move = other.move, fresh.move
-        return first, False
-    exploration = tree.head.exploration**2 * np.float32(math.log(np.float32(node.visits)))
-    # The bound and the index share one integer, so that the loop has no branch to mispredict.
-    highest, can_draw = -1, False
-    for index in range(end - first):
-        child = nodes[unsigned(first + index)]
-        share = np.float32(1) / np.float32(child.visits)
-        bound = np.float32(child.total) * share + np.float32(math.sqrt(exploration * share))
-        rank = int(bound * np.float32(_ONE)) << 16 | index
-        highest = max(highest, rank | -int(child.proof != OPEN))
-        can_draw |= child.proof == DRAW
-    return first + (highest & 0xFFFF), can_draw and highest >> 16 < _ONE // 2
+def simulate(game: Rules, tree: Tree, evaluator: Evaluator, path: Array, _allowed: int) -> int:
+    # Step 1. Select a leaf.
+    depth, draw_depth = descend(game, tree, path, depth=0, least_visits=0, visits=1)
+    leaf = tree.nodes[path[depth]]
+    leaf.visits += 1
 
+    # Step 2. Expand it and go on to one of its children, but only on its second visit, since most
+    # leaves never get one. The root is expanded at once.
+    if (leaf.visits > 1 or depth == 0) and leaf.child_count == 0:
+        attach_children(tree, leaf, new_children(game, tree))
+        if leaf.child_count:
+            child = select(tree, int(path[depth]))[0]
+            depth += 1
+            path[depth] = child
+            leaf = tree.nodes[unsigned(child)]
+            leaf.visits = 1
+            game.play(tree.state, int(leaf.move))
 
-descend = descent_with(select)
+    # Step 3. Evaluate the position, for side 0. The end of the game proves its node.
+    if game.is_over(tree.state):
+        leaf.proof = final_proof(game, tree.state, int(leaf.mover))
+        reward = 0.5 + 0.5 * game.result(tree.state)
+    else:
+        reward = 0.5 + 0.5 * value_of(game, evaluator, tree.state)
 
-
-@kernel
-def simulate(game: TwoPlayerRules, tree: Tree, _accumulator: None, path: Array, _most: int) -> int:
-    length, drawn = descend(game, tree, path, length=0, least_visits=0, visits=1)
-    length, reward = expand(game, tree, path, length)
-    back_up(tree, path, length, drawn, reward)
-    tree.head.deepest = max(tree.head.deepest, length)
+    # Step 4. Back the reward up, which for side 1 is `1 - reward`, and then the proof.
+    for above in range(depth + 1):
+        node = tree.nodes[path[above]]
+        node.total_reward += 0.5 if above < draw_depth else abs(node.mover - reward)
+    if leaf.proof != OPEN:
+        _back_up_proof(tree, path, depth)
+    tree.info.deepest = max(tree.info.deepest, depth)
     return 1
 
 
 @kernel
-def expand(game: TwoPlayerRules, tree: Tree, path: Array, length: int) -> tuple[int, float]:
-    """Return the path's new length, and the reward for side 0.
+def select(tree: Tree, parent: int) -> tuple[int, bool]:
+    """Return an untried child, or else the open one with the highest upper confidence bound.
 
-    A node gets its children on its second visit, and the playout then begins at one of them.
+    Also return whether a proven draw beside it is better than that bound.
     """
-    at = int(path[length])
-    leaf = tree.nodes[unsigned(at)]
-    leaf.visits += 1
-    if (leaf.visits > 1 or length == 0) and leaf.count == 0:
-        adopt(tree, leaf, new_children(game, tree))
-        if leaf.count:
-            length += 1
-            at = path[length] = select(tree, at)[0]
-            leaf = tree.nodes[unsigned(at)]
-            leaf.visits = 1
-            game.play(tree.state, int(leaf.move))
-    if not game.is_over(tree.state):
-        return length, playout(game, tree)
-    leaf.proof = proof_at_the_end(game, tree.state, int(leaf.mover))
-    return length, 0.5 + 0.5 * game.result(tree.state)
+    nodes = tree.nodes
+    node = nodes[unsigned(parent)]
+    first = int(node.first_child)
+    end = first + int(node.child_count)
+    if nodes[unsigned(end - 1)].visits == 0:
+        return _untried_child(tree, first, end), False
+    exploration = tree.info.exploration**2 * np.float32(math.log(np.float32(node.visits)))
+    highest = -1
+    can_draw = False
+    for offset in range(end - first):
+        child = nodes[unsigned(first + offset)]
+        per_visit = np.float32(1) / np.float32(child.visits)
+        mean = np.float32(child.total_reward) * per_visit
+        bound = mean + np.float32(math.sqrt(exploration * per_visit))
+        # The bound and the offset share one integer, which is -1 for a proven child. So the loop
+        # has no branch to mispredict.
+        rank = int(bound * np.float32(_BOUND_SCALE)) << 16 | offset
+        highest = max(highest, rank | -int(child.proof != OPEN))
+        can_draw |= child.proof == DRAW
+    return first + (highest & 0xFFFF), can_draw and highest >> 16 < _BOUND_SCALE // 2
 
 
 @kernel
-def playout(game: TwoPlayerRules, tree: Tree) -> float:
-    """The reward for side 0."""
-    state, rng, tuned = tree.state, tree.rng, tree.head.tuned
-    for _ in range(tree.head.cutoff):
-        move = game.playout_move(state, rng) if tuned else game.random_move(state, rng)
-        if move == NO_MOVE:
-            break
-        game.play(state, move)
-    if game.is_over(state):
-        return 0.5 + 0.5 * game.result(state)
-    return 0.5 + 0.5 * math.tanh(game.evaluate(state) / game.decisive_lead)
+def _untried_child(tree: Tree, first: int, end: int) -> int:
+    """Return the first child with no visit, after giving it one of the untried moves at random."""
+    while tree.nodes[unsigned(first)].visits:
+        first += 1
+    child = tree.nodes[first]
+    other = tree.nodes[unsigned(first + random_below(tree.rng, end - first))]
+    child.move, other.move = other.move, child.move
+    return first
 
 
 @kernel
-def back_up(tree: Tree, path: Array, length: int, drawn: int, reward: float) -> None:
-    for index in range(length + 1):
-        node = tree.nodes[path[index]]
-        node.total += 0.5 if index < drawn else abs(node.mover - reward)
-    if tree.nodes[path[length]].proof != OPEN:
-        prove(tree, path, length)
-
-
-@kernel
-def prove(tree: Tree, path: Array, length: int) -> None:
-    """A position is decided once one of its moves wins, or all of them are decided."""
-    for index in range(length - 1, -1, -1):
-        node, best, undecided = tree.nodes[path[index]], OPEN, False
-        for child in tree.nodes[node.first : node.first + node.count]:
-            best, undecided = max(best, int(child.proof)), undecided or child.proof == OPEN
-        if undecided and best != WIN:
+def _back_up_proof(tree: Tree, path: Array, depth: int) -> None:
+    """Prove the nodes above a proven one, as long as a move wins or all moves are proven."""
+    for above in range(depth - 1, -1, -1):
+        node = tree.nodes[path[above]]
+        best = OPEN
+        has_open_child = False
+        for child in tree.nodes[node.first_child : node.first_child + node.child_count]:
+            best = max(best, int(child.proof))
+            has_open_child |= child.proof == OPEN
+        if has_open_child and best != WIN:
             return
-        node.proof = best if node.mover == tree.nodes[node.first].mover else WIN + LOSS - best
+        moves_again = node.mover == tree.nodes[node.first_child].mover
+        node.proof = best if moves_again else opposite_proof(best)
 
 
+descend = descent_with(select)
 mcts = mcts_with(simulate)

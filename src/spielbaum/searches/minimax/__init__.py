@@ -1,1 +1,1 @@
-"""Depth-limited searches: plain minimax, alpha-beta and breadth-first."""
+"""Depth-limited searches: minimax, alpha-beta and breadth-first. Begin at `stack` and `plain`."""

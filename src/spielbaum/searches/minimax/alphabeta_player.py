@@ -1,32 +1,32 @@
-"""`alphabeta`: the kernel on one thread, or on several that share only the table (Lazy SMP)."""
+"""The player `alphabeta`, on one thread or on several that share only the table (Lazy SMP)."""
 
 import dataclasses
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
 
 from spielbaum.core.game import Game
 from spielbaum.core.protocol import NO_MOVE
+from spielbaum.evaluate.evaluator import Evaluator
+from spielbaum.evaluate.networks import NETWORK_LEAD, network_evaluator
 from spielbaum.native import Array, bind
-from spielbaum.nnue.network import Network
 from spielbaum.nnue.option import NetworkKind, NetworkName, network_for
 from spielbaum.parallel.threads import side_by_side
 from spielbaum.searches.minimax.alphabeta import alphabeta
-from spielbaum.searches.minimax.heuristics import Search, new_heuristics
+from spielbaum.searches.minimax.heuristics import Search, new_heuristics, new_scouting
 from spielbaum.searches.minimax.iterative_deepening import (
     DeepeningPlayer,
     Iteration,
     IterativeDeepening,
 )
-from spielbaum.searches.minimax.stack import INFINITY, LARGEST_EVALUATION, NETWORK_LEAD
+from spielbaum.searches.minimax.stack import INFINITY, LARGEST_EVALUATION
 from spielbaum.searches.minimax.transposition_table import AGES, new_table
 from spielbaum.searches.player import Analysis, Engine, SearchRequest
 from spielbaum.support.machine import default_memory
 from spielbaum.support.options import Size, Switch, option
 
 # How far a window reaches from the last score, and then beyond each score that fails.
-_MARGINS = tuple(3**tries * NETWORK_LEAD // 20 for tries in range(3))
+_ASPIRATION_MARGINS = tuple(3**tries * NETWORK_LEAD // 20 for tries in range(3))
 
 
 @dataclass(frozen=True)
@@ -45,28 +45,46 @@ class AlphaBeta(DeepeningPlayer):
     def is_selective(self) -> bool:
         return self.prune
 
+    def evaluator(self, game: Game) -> Evaluator:
+        network = network_for(game, self.net)
+        return network_evaluator(game.rules, network) if network else super().evaluator(game)
+
     def engine(self, game: Game, seed: int, threads: int = 1) -> Engine:
-        setup = Setup(game, self.evaluation, network_for(game, self.net), self.prune)
-        return AlphaBetaEngine(setup, new_table(self.memory), seed, threads)
-
-
-class Setup(NamedTuple):
-    game: Game
-    evaluation: int
-    network: Network | None
-    prune: bool
+        table = new_table(self.memory)
+        evaluators = [self.evaluator(game) for _ in range(threads)]
+        is_guided = self.prune and self.net is not None
+        return AlphaBetaEngine(game, evaluators, table, seed, prune=self.prune, is_guided=is_guided)
 
 
 class AlphaBetaEngine(IterativeDeepening):
     window = INFINITY
+    """The root is searched between minus this and this."""
 
-    def __init__(self, setup: Setup, table: Array, seed: int, threads: int = 1) -> None:
-        super().__init__(setup.game, setup.evaluation, seed, setup.network)
-        self.table, self._heuristics, self._prune = table, new_heuristics(), setup.prune
-        search = Search(self.stack, table, self._heuristics)
-        self._alphabeta = bind(alphabeta, self.rules).compiled(search, 0, 0, 0, 0)
-        # Helpers search the same root in another order, and fill the table ahead of us.
-        self._helpers = [type(self)(setup, table, seed + index) for index in range(1, threads)]
+    def __init__(
+        self,
+        game: Game,
+        evaluators: Sequence[Evaluator],
+        table: Array,
+        seed: int,
+        *,
+        prune: bool,
+        is_guided: bool,
+    ) -> None:
+        """It has a thread for each evaluator. If it `is_guided`, it trusts them to rate moves."""
+        super().__init__(game, evaluators[0], seed)
+        self.table = table
+        self._prune = prune
+        self._heuristics = new_heuristics()
+        self._scouting = new_scouting(self.rules) if is_guided else None
+        self._alphabeta = bind(alphabeta, self.rules).compiled(self._buffers(), 0, 0, 0, 0)
+        # Helpers search the same root in another order, and fill the table ahead of this thread.
+        self._helpers = [
+            type(self)(game, [evaluator], table, own_seed, prune=prune, is_guided=is_guided)
+            for own_seed, evaluator in enumerate(evaluators[1:], seed + 1)
+        ]
+
+    def _buffers(self) -> Search:
+        return Search(self.stack, self.table, self._heuristics, self._scouting)
 
     def new_game(self, seed: int) -> None:
         super().new_game(seed)
@@ -80,10 +98,10 @@ class AlphaBetaEngine(IterativeDeepening):
         for helper in self._helpers:
             helper._heuristics.age = self._heuristics.age
         helpers = [partial(helper._fill_table, request) for helper in self._helpers]
-        side_by_side([partial(self._lead, request), *helpers], request.stop.set)
+        side_by_side([partial(self._answer_and_stop, request), *helpers], request.stop.set)
         return self._analysis(request)
 
-    def _lead(self, request: SearchRequest) -> None:
+    def _answer_and_stop(self, request: SearchRequest) -> None:
         super().answer(request)
         request.stop.set()
 
@@ -93,31 +111,34 @@ class AlphaBetaEngine(IterativeDeepening):
 
     def deepen(self, request: SearchRequest) -> Iterator[Iteration]:
         heuristics = self._heuristics
-        heuristics.thorough, heuristics.age = request.thorough, (heuristics.age + 1) % AGES
-        heuristics.killers[:], heuristics.history[:] = NO_MOVE, heuristics.history >> 2
+        heuristics.thorough = request.thorough
+        heuristics.age = (heuristics.age + 1) % AGES
+        heuristics.killers[:] = NO_MOVE
+        heuristics.history[:] >>= 2  # What earlier moves have shown fades.
         return super().deepen(request)
 
     def search(self, request: SearchRequest, depth: int) -> bool:
         # Depth 1 cannot be stopped, so it is kept short.
         self._heuristics.prune = self._prune and depth > 1
-        is_guided = self._prune and self.stack.accumulator is not None and not request.thorough
-        last = self._iteration if is_guided and depth > 2 else None
-        if not (last and self._aspire(depth, last)):
+        aspires = self._scouting is not None and depth > 2 and not request.thorough
+        if not (aspires and self._iteration and self._search_near(depth, self._iteration)):
             self._search_between(depth, -self.window, self.window)
         return not self.stack.info.aborted
 
-    def _aspire(self, depth: int, last: Iteration) -> bool:
-        """Try narrow windows round the last score (aspiration). False if it lies outside all."""
+    def _search_near(self, depth: int, last: Iteration) -> bool:
+        """Try narrow windows round the last score (aspiration), and return False if all fail."""
         if abs(last.score) >= LARGEST_EVALUATION // 2:
             return False
         info = self.stack.info
         low = high = score = last.score
-        for margin in _MARGINS:
-            low = max(score - margin, -INFINITY) if score <= low else low
-            high = min(score + margin, INFINITY) if score >= high else high
+        for margin in _ASPIRATION_MARGINS:
+            if score <= low:
+                low = max(score - margin, -INFINITY)
+            if score >= high:
+                high = min(score + margin, INFINITY)
             score = self._search_between(depth, low, high)
-            # Outside the window a score is only a bound.
-            info.root_exact &= (low < info.root_scores) & (info.root_scores < high)
+            # Outside the window a score is only a bound. A 0 there may hide a loss or a win.
+            info.root_proven &= (low < info.root_scores) & (info.root_scores < high)
             if info.aborted or low < score < high:
                 return True
             if score >= high:  # Its move is the answer, should the time run out.
@@ -128,16 +149,16 @@ class AlphaBetaEngine(IterativeDeepening):
     def _search_between(self, depth: int, low: int, high: int) -> int:
         info = self.stack.info
         if depth > 1:  # The kernel begins with the root's first move: make it the best so far.
-            moves, best = info.moves[0], info.lines[0, 0]
-            moves[moves.tolist().index(best)], moves[0] = moves[0], best
-        search = Search(self.stack, self.table, self._heuristics)
-        return int(self._alphabeta(search, 0, depth, low, high))
+            moves = info.moves[0]
+            best = moves.tolist().index(info.lines[0, 0])
+            moves[0], moves[best] = moves[best], moves[0]
+        return int(self._alphabeta(self._buffers(), 0, depth, low, high))
 
     def partial_iteration(
         self, request: SearchRequest, complete: Iteration | None
     ) -> Iteration | None:
         """The best move so far came first, so one that has overtaken it is better still."""
-        if complete and self.stack.info.lengths[0] and not request.thorough:
+        if complete and self.stack.info.line_lengths[0] and not request.thorough:
             return self.iteration_at(complete.depth)
         return complete
 

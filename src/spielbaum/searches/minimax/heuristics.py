@@ -1,10 +1,10 @@
-"""What `alphabeta` keeps beside its stack: the table, and what it has learnt about moves."""
+"""What `alphabeta` keeps beside its stack, and how that orders and shortens its search."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from spielbaum.core.protocol import MOVE, NO_MOVE
+from spielbaum.core.protocol import MOVE, NO_MOVE, Rules
 from spielbaum.native import Array, Record, blank, kernel, unsigned
 from spielbaum.searches.minimax import transposition_table as table
 from spielbaum.searches.minimax.stack import Stack
@@ -19,53 +19,65 @@ class Search(NamedTuple):
     stack: Stack
     table: Array
     heuristics: Record
+    scouting: Record | None = None
+    """The buffers of `scout`. Without them that search is neither used nor compiled."""
 
 
 def new_heuristics() -> Record:
     return blank(
         prune=np.bool_,  # Allow what changes scores: reductions, extensions, deeper entries.
         thorough=np.bool_,  # Find every root move's score, not just that it is no better.
-        age=np.int64,
+        age=np.int64,  # It tells this search's entries in the table from older ones.
         killers=(MOVE, DEEPEST + 1),  # The last move that cut off at each ply.
-        history=(np.int64, (2, _HISTORY_SIZE)),  # How often each move has cut off.
+        history=(np.int64, (2, _HISTORY_SIZE)),  # How often each side's moves have cut off.
     )
+
+
+def new_scouting(game: Rules) -> Record:
+    return blank(guesses=(np.int32, (DEEPEST + 1, game.max_moves)))  # For the moves on the stack.
 
 
 @kernel
 def is_table_cutoff(search: Search, entry: int, ply: int, depth: int, beta: int) -> bool:
-    """Whether an entry tells on which side of beta the score lies."""
-    deep_enough = table.depth_of(entry) == depth or (
-        search.heuristics.prune and (table.depth_of(entry) > depth or table.is_exact(entry))
+    """Return whether an entry tells on which side of beta the score lies."""
+    is_deep_enough = table.depth_of(entry) == depth or (
+        search.heuristics.prune and (table.depth_of(entry) > depth or table.is_proven(entry))
     )
     needed = AT_LEAST if table.score_of(entry, ply) >= beta else AT_MOST
-    return deep_enough and table.bound_of(entry) & needed != 0
+    return is_deep_enough and table.bound_of(entry) & needed != 0
 
 
 @kernel
-def next_move(search: Search, ply: int, sign: int, table_move: int, index: int, count: int) -> int:
-    """Bring the most promising of the remaining moves forward."""
+def next_move(search: Search, ply: int, sign: int, first_move: int, index: int, count: int) -> int:
+    """Bring the most promising of the remaining moves to `index`, and return it.
+
+    That is `first_move`, then this ply's killer move, and then the others by their history.
+    """
     moves = search.stack.info.moves[unsigned(ply)]
     history = search.heuristics.history[int(sign < 0)]
     if index < _MOST_SORTED:
         killer = int(search.heuristics.killers[unsigned(ply)]) if ply else NO_MOVE
-        chosen, highest = index, -1
+        chosen = index
+        highest = -1
         for other in range(index, count):
             move = int(moves[unsigned(other)])
             priority = history[move & _HISTORY_SIZE - 1] | int(move == killer) << 60
-            priority |= int(move == table_move) << 61
+            priority |= int(move == first_move) << 61
             if priority > highest:
-                chosen, highest = other, priority
+                chosen = other
+                highest = priority
         moves[index], moves[chosen] = moves[chosen], moves[index]
     return int(moves[unsigned(index)])
 
 
 @kernel
 def late_move_reduction(ply: int, depth: int, index: int) -> int:
-    """A move that comes late in the order is first tried less deeply, by a move of each side."""
+    """Return how much less deeply a move is first tried: a late one by a move of each side."""
     return 2 if ply > 0 and depth >= 3 and index >= 3 else 0
 
 
 @kernel
-def update_history(heuristics: Record, ply: int, sign: int, move: int, depth: int) -> None:
+def note_cutoff(heuristics: Record, ply: int, sign: int, move: int, depth: int) -> None:
+    """Remember a move that has cut off, so that it is tried early in other positions."""
     heuristics.killers[unsigned(ply)] = move
     heuristics.history[int(sign < 0), move & _HISTORY_SIZE - 1] += depth * depth + 1

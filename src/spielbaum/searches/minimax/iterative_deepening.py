@@ -9,18 +9,16 @@ from typing import NamedTuple
 
 from spielbaum.core.game import RESULTS, Game
 from spielbaum.core.protocol import NO_MOVE
+from spielbaum.evaluate.evaluator import Evaluator
+from spielbaum.evaluate.game_evaluation import FULL, MATERIAL, game_evaluation
 from spielbaum.native import StopFlag
-from spielbaum.nnue.accumulator import new_accumulator
-from spielbaum.nnue.network import Network
 from spielbaum.searches.budget import UNLIMITED
 from spielbaum.searches.minimax.stack import (
-    FULL,
     INFINITY,
     LARGEST_EVALUATION,
-    MATERIAL,
-    NETWORK_LEAD,
-    WIN,
+    WIN_SCORE,
     new_stack,
+    set_root,
 )
 from spielbaum.searches.player import (
     DEEPEST,
@@ -32,24 +30,23 @@ from spielbaum.searches.player import (
 )
 from spielbaum.support.options import Choice, option
 
-UNRATED = -INFINITY
+_UNSCORED = -INFINITY
 _NEVER = StopFlag()
-# Under a clock no iteration begins after this share of the usual time. It shrinks with each one
-# that confirms the best move.
-_TIME_AFTER_A_CHANGE, _CALMING, _LEAST_TIME = 1.6, 0.75, 0.6
+# Under a clock, no iteration begins once this share of the usual time has gone.
+_TIME_AFTER_A_CHANGE = 1.6
+_TIME_KEPT = 0.75  # Each iteration that confirms the best move multiplies the share by this,
+_LEAST_TIME = 0.6  # down to this.
 
 
 @dataclass(frozen=True)
 class DeepeningPlayer(SearchingPlayer, ABC):
     eval: str = option(
-        "full",
-        Choice("full", "material", "boards", "cells"),
-        "the game's evaluation, or under any other name only its count of material",
+        "full", Choice("full", "material"), "the game's evaluation, or only its count of material"
     )
 
-    @property
-    def evaluation(self) -> int:
-        return FULL if self.eval == "full" else MATERIAL
+    def evaluator(self, game: Game) -> Evaluator:
+        """Return a new evaluator, for one thread."""
+        return game_evaluation(game.rules, FULL if self.eval == "full" else MATERIAL)
 
 
 class Iteration(NamedTuple):
@@ -59,7 +56,7 @@ class Iteration(NamedTuple):
     line: list[int]
     moves: list[int]
     scores: list[int]
-    exact: list[bool]
+    proven: list[bool]
 
     @property
     def score(self) -> int:
@@ -69,14 +66,9 @@ class Iteration(NamedTuple):
 class IterativeDeepening(Engine):
     manages_time = True
 
-    def __init__(
-        self, game: Game, evaluation: int, seed: int, network: Network | None = None
-    ) -> None:
+    def __init__(self, game: Game, evaluator: Evaluator, seed: int) -> None:
         self.rules = game.rules
-        accumulator = new_accumulator(self.rules, network) if network else None
-        self.stack = new_stack(self.rules, _NEVER.cell, accumulator)
-        self._decisive_lead = NETWORK_LEAD if network else self.rules.decisive_lead
-        self.stack.info.evaluation = evaluation
+        self.stack = new_stack(self.rules, evaluator)
         self._chance = random.Random(seed)
         self._iteration: Iteration | None = None
 
@@ -85,16 +77,20 @@ class IterativeDeepening(Engine):
 
     @abstractmethod
     def search(self, request: SearchRequest, depth: int) -> bool:
-        """Leave scores and a line at the root of the stack. False if that was not completed."""
+        """Leave scores and a line at the root of the stack, and return False if cut short."""
 
     def answer(self, request: SearchRequest) -> Analysis:
-        best, needed = NO_MOVE, _TIME_AFTER_A_CHANGE
+        best = NO_MOVE
+        time_needed = _TIME_AFTER_A_CHANGE
         for iteration in self.deepen(request):
             if request.report:
                 request.report(self._analysis(request))
-            is_steady, best = iteration.line[0] == best, iteration.line[0]
-            needed = max(needed * _CALMING, _LEAST_TIME) if is_steady else _TIME_AFTER_A_CHANGE
-            if request.has_used(needed):
+            if iteration.line[0] == best:
+                time_needed = max(time_needed * _TIME_KEPT, _LEAST_TIME)
+            else:
+                time_needed = _TIME_AFTER_A_CHANGE
+            best = iteration.line[0]
+            if request.has_used(time_needed):
                 break
         return self._analysis(request)
 
@@ -102,11 +98,13 @@ class IterativeDeepening(Engine):
         return self._analysis(request) if self._iteration else super().fallback(request)
 
     def deepen(self, request: SearchRequest) -> Iterator[Iteration]:
-        info, moves = self.stack.info, list(request.position.numbered_moves())
-        self._chance.shuffle(moves)
-        self.stack.states[0] = request.position.state()
-        info.moves[0, : len(moves)], info.root_count = moves, len(moves)
-        info.nodes, info.longest, self._iteration = 0, 0, None
+        """Yield each complete iteration, until a limit is reached or the answer is final."""
+        info = self.stack.info
+        moves = list(request.position.numbered_moves())
+        self._chance.shuffle(moves)  # So ties fall by chance.
+        set_root(self.stack, request.position.state(), moves)
+        info.nodes = info.deepest = 0
+        self._iteration = None
         for depth in range(1, min(request.limits.depth or DEEPEST, DEEPEST) + 1):
             # Depth 1 is never cut short, so that there is always an answer.
             self.stack = self.stack._replace(stop=(request.stop if depth > 1 else _NEVER).cell)
@@ -122,54 +120,57 @@ class IterativeDeepening(Engine):
 
     def clear_root(self) -> None:
         info = self.stack.info
-        info.aborted, info.estimates, info.lengths[0] = False, 0, 0
-        info.root_scores[: info.root_count] = UNRATED
+        info.aborted = False
+        info.estimates = info.line_lengths[0] = 0
+        info.root_scores[: info.root_count] = _UNSCORED
 
     def iteration_at(self, depth: int) -> Iteration:
         info = self.stack.info
-        rows = info.moves[0], info.root_scores, info.root_exact
-        line = info.lines[0, : info.lengths[0]].tolist()
+        rows = info.moves[0], info.root_scores, info.root_proven
+        line = info.lines[0, : info.line_lengths[0]].tolist()
         return Iteration(depth, line, *(row[: info.root_count].tolist() for row in rows))
 
     def partial_iteration(
         self, request: SearchRequest, complete: Iteration | None
     ) -> Iteration | None:
-        """The iteration to answer with, after a deeper search was cut short."""
+        """Return the iteration to answer with, after a deeper search was cut short."""
         return complete
 
     def is_final(self, request: SearchRequest, iteration: Iteration) -> bool:
+        """Return whether no deeper search could change the answer."""
         if self.stack.info.estimates == 0:
             return True
         if request.thorough:
-            pairs = zip(iteration.scores, iteration.exact, strict=True)
-            return all(exact or _is_settled(score, iteration.depth) for score, exact in pairs)
-        return len(iteration.moves) == 1 or _is_settled(iteration.score, iteration.depth)
+            pairs = zip(iteration.scores, iteration.proven, strict=True)
+            return all(proven or _ends_within(score, iteration.depth) for score, proven in pairs)
+        return len(iteration.moves) == 1 or _ends_within(iteration.score, iteration.depth)
 
     def node_count(self) -> int:
         return int(self.stack.info.nodes)
 
     def _analysis(self, request: SearchRequest) -> Analysis:
-        iteration, texts = self._iteration, request.position.numbered_moves()
+        iteration = self._iteration
         assert iteration is not None
-        rows = zip(iteration.moves, iteration.scores, iteration.exact, strict=True)
+        texts = request.position.numbered_moves()
+        rows = zip(iteration.moves, iteration.scores, iteration.proven, strict=True)
         ordered = sorted(rows, key=lambda row: (row[0] != iteration.line[0], -row[1]))
-        moves = tuple(self._value(texts[move], score, exact) for move, score, exact in ordered)
-        depth = min(iteration.depth, int(self.stack.info.longest))  # The game may be shorter.
+        moves = tuple(self._value(texts[move], score, proven) for move, score, proven in ordered)
+        depth = min(iteration.depth, int(self.stack.info.deepest))  # The game may be shorter.
         figures = depth, self.node_count(), request.seconds
         return Analysis(request.position, moves, *figures, _line=tuple(iteration.line))
 
-    def _value(self, move: str, score: int, exact: bool) -> MoveValue:
-        if score == UNRATED:
+    def _value(self, move: str, score: int, is_proven: bool) -> MoveValue:
+        if score == _UNSCORED:
             return MoveValue(move, None)
         if abs(score) > LARGEST_EVALUATION:
             sign = 1 if score > 0 else -1
-            return MoveValue(move, float(sign), RESULTS[sign], {"plies": WIN - abs(score)})
-        if exact:
+            return MoveValue(move, float(sign), RESULTS[sign], {"plies": WIN_SCORE - abs(score)})
+        if is_proven:
             return MoveValue(move, 0.0, "draw")
-        guess = math.tanh(score / self._decisive_lead)
-        return MoveValue(move, max(-0.999, min(0.999, guess)), None, {"points": score})
+        value = math.tanh(score / self.stack.evaluator.decisive_lead)
+        return MoveValue(move, max(-0.999, min(0.999, value)), None, {"points": score})
 
 
-def _is_settled(score: int, depth: int) -> bool:
-    """Whether it is a win or loss so near that a deeper search would find no quicker one."""
-    return WIN - abs(score) <= depth
+def _ends_within(score: int, depth: int) -> bool:
+    """Return whether it is a win or loss so near that a deeper search would find no quicker one."""
+    return WIN_SCORE - abs(score) <= depth

@@ -1,9 +1,10 @@
-"""`minimax`: every line to a fixed depth. It is the reference for the cleverer searches."""
+"""The player `minimax`, which searches every line, and is the reference for the others."""
 
 from dataclasses import dataclass
 
 from spielbaum.core.game import Game
-from spielbaum.core.protocol import TwoPlayerRules
+from spielbaum.core.protocol import Rules
+from spielbaum.evaluate.evaluator import Evaluator, sign_of
 from spielbaum.native import bind, kernel
 from spielbaum.searches.minimax.iterative_deepening import DeepeningPlayer, IterativeDeepening
 from spielbaum.searches.minimax.stack import (
@@ -12,32 +13,33 @@ from spielbaum.searches.minimax.stack import (
     count_node,
     horizon_score,
     list_moves,
+    make_move,
+    set_best_line,
     set_root_score,
-    sign_of,
-    step,
-    update_pv,
 )
 from spielbaum.searches.player import Engine, SearchRequest
 
 
 @kernel
-def minimax(game: TwoPlayerRules, stack: Stack, ply: int, depth: int) -> int:
-    """The score for side 0."""
+def minimax(game: Rules, stack: Stack, ply: int, depth: int) -> int:
+    """Return side 0's score at this ply, looking as far as the ply `depth`."""
     count = list_moves(game, stack, ply) if ply < depth else 0
     if count == 0:
         return horizon_score(game, stack, ply)
-    sign, best = sign_of(game, stack.states[ply]), -INFINITY
+    sign = sign_of(game, stack.states[ply])
+    best = -INFINITY
     for index in range(count):
         if not count_node(stack):
             break
-        move, estimates = int(stack.info.moves[ply, index]), int(stack.info.estimates)
-        step(game, stack, ply, move)
+        move = int(stack.info.moves[ply, index])
+        estimates_before_move = int(stack.info.estimates)
+        make_move(game, stack, ply, move)
         score = sign * minimax(game, stack, ply + 1, depth)
         if ply == 0:
-            set_root_score(stack, index, score, estimates)
+            set_root_score(stack, index, score, estimates_before_move)
         if score > best:
             best = score
-            update_pv(stack, ply, move)
+            set_best_line(stack, ply, move)
     return sign * best
 
 
@@ -48,12 +50,12 @@ class Minimax(DeepeningPlayer):
     name = "minimax"
 
     def engine(self, game: Game, seed: int, threads: int = 1) -> Engine:
-        return _MinimaxEngine(game, self.evaluation, seed)
+        return _MinimaxEngine(game, self.evaluator(game), seed)
 
 
 class _MinimaxEngine(IterativeDeepening):
-    def __init__(self, game: Game, evaluation: int, seed: int) -> None:
-        super().__init__(game, evaluation, seed)
+    def __init__(self, game: Game, evaluator: Evaluator, seed: int) -> None:
+        super().__init__(game, evaluator, seed)
         self._minimax = bind(minimax, self.rules).compiled(self.stack, 0, 0)
 
     def search(self, request: SearchRequest, depth: int) -> bool:

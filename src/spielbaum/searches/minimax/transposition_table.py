@@ -4,7 +4,7 @@ A bucket has two entries. The first keeps the deepest search of the current move
 the newest. An entry is two words, `key ^ entry` and `entry`, so that one that two threads have
 written at once matches no key and needs no lock:
 
-    bits  0-31 move + 1    32-47 score    48-55 depth    56-57 bound    58 exact    59-62 age
+    bits  0-31 move + 1    32-47 score    48-55 depth    56-57 bound    58 proven   59-62 age
 """
 
 import numpy as np
@@ -13,18 +13,20 @@ from spielbaum.native import Array, kernel, prefetch, shift_right, unsigned
 from spielbaum.searches.minimax.stack import LARGEST_EVALUATION
 from spielbaum.support.machine import require_memory
 
-AT_LEAST, AT_MOST = 1, 2  # Both together for a score that is no mere bound.
-AGES, DEEPEST_ENTRY = 16, 255
+AT_LEAST, AT_MOST = 1, 2  # The bounds, which are what an entry's score tells of the true one.
+EXACTLY = AT_LEAST | AT_MOST
+AGES = 16
+DEEPEST_ENTRY = 255
 _SCORE_OFFSET = 2**15
 
 
 def new_table(size: int) -> Array:
     require_memory(size)
-    return np.full(size // 32 * 4, 0, np.int64)  # Touched now, and not on the clock.
+    return np.full(size // 32 * 4, 0, np.int64)  # Its pages are touched now, not on the clock.
 
 
 def contents(table: Array) -> tuple[Array, Array, Array]:
-    """Each entry's key, score and depth. One that a thread is just writing gets a key of no use."""
+    """Return each entry's key, score and depth. One that is being written gets a useless key."""
     pairs = table.reshape(-1, 2)
     mixed, entries = pairs[pairs[:, 1] != 0].T
     return mixed ^ entries, (entries >> 32 & 0xFFFF) - _SCORE_OFFSET, np.asarray(depth_of(entries))
@@ -37,12 +39,13 @@ def _bucket(table: Array, key: int) -> int:
 
 @kernel
 def expect_probe(table: Array, key: int) -> None:
+    """Begin to fetch the key's bucket into the cache."""
     prefetch(table, _bucket(table, key))
 
 
 @kernel
 def probe(table: Array, key: int) -> int:
-    """The entry for a key, or 0, which holds no move and no bound."""
+    """Return the entry for a key, or 0, which holds no move and no bound."""
     at = _bucket(table, key)
     for slot in range(at, at + 4, 2):
         entry = int(table[unsigned(slot + 1)])
@@ -55,17 +58,18 @@ def probe(table: Array, key: int) -> int:
 def store(table: Array, key: int, entry: int) -> None:
     at = _bucket(table, key)
     old = int(table[unsigned(at + 1)])
-    precious = old >> 59 == entry >> 59 and depth_of(old) > depth_of(entry)
-    if precious and table[unsigned(at)] ^ old != key:
+    is_same_age = old >> 59 == entry >> 59
+    if is_same_age and depth_of(old) > depth_of(entry) and table[unsigned(at)] ^ old != key:
         at += 2
-    table[unsigned(at)], table[unsigned(at + 1)] = key ^ entry, entry
+    table[unsigned(at)] = key ^ entry
+    table[unsigned(at + 1)] = entry
 
 
 @kernel
-def pack(move: int, score: int, ply: int, depth: int, bound: int, exact: bool, age: int) -> int:
-    """`exact` says that the score rests on finished games alone, and so holds at any depth."""
+def pack(move: int, score: int, ply: int, depth: int, bound: int, proven: bool, age: int) -> int:
+    """Return an entry. A `proven` score rests on finished games alone, and holds at any depth."""
     stored = _from_here(score, ply) + _SCORE_OFFSET
-    return move + 1 | stored << 32 | depth << 48 | bound << 56 | int(exact) << 58 | age << 59
+    return move + 1 | stored << 32 | depth << 48 | bound << 56 | int(proven) << 58 | age << 59
 
 
 @kernel
@@ -89,7 +93,7 @@ def bound_of(entry: int) -> int:
 
 
 @kernel
-def is_exact(entry: int) -> bool:
+def is_proven(entry: int) -> bool:
     return entry >> 58 & 1 == 1
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from spielbaum.core.game import Game
-from spielbaum.core.protocol import TwoPlayerRules
+from spielbaum.core.protocol import Rules
 from spielbaum.native import Array, bind, kernel
 from spielbaum.searches.minimax.transposition_table import contents
 from spielbaum.searches.solve.proof import store_proof
@@ -23,15 +23,16 @@ _KIND = "proofs"
 
 
 def save(path: Path, game: Game, table: Array) -> None:
-    """The solver's threads may go on meanwhile."""
+    """Write the table's proofs. The solver's threads may go on meanwhile."""
     keys, answers, sizes = contents(table)
     parts = keys.astype("<i8").tobytes(), (2 * sizes + answers).astype(np.uint8).tobytes()
     write_atomically(path, pack(_KIND, VERSION, {"game": game.identity}, parts))
 
 
 def load(path: Path, game: Game, table: Array) -> None:
-    """If the table is too small for them all, it prefers those that took the most work."""
-    require_memory(3 * (size := path.stat().st_size))
+    """Add a file's proofs to the table. If it is too small, it keeps those that took most work."""
+    size = path.stat().st_size
+    require_memory(3 * size)
     with unpacked(_KIND, VERSION, str(path), read_bytes(path, size)) as (header, numbers):
         if header["game"] != game.identity:
             raise InputError(f"{path} holds proofs for {header['game']}, not {game.identity}.")
@@ -42,6 +43,6 @@ def load(path: Path, game: Game, table: Array) -> None:
 
 
 @kernel
-def _store_all(game: TwoPlayerRules, table: Array, keys: Array, facts: Array) -> None:
+def _store_all(game: Rules, table: Array, keys: Array, facts: Array) -> None:
     for index in range(len(keys)):
         store_proof(table, int(keys[index]), int(facts[index]) & 1, int(facts[index]) >> 1)

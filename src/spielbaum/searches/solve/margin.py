@@ -15,20 +15,28 @@ def has_margin(position: Position) -> bool:
 
 
 def final_margin(finished: Position) -> int:
-    """For the side to move."""
+    """Return the margin of a finished game for the side to move."""
     return (1 - 2 * finished.to_move) * int(finished.game.rules.margin(finished.state()))
 
 
 def proven_margin(root: Position, result: str, prove: Prove) -> tuple[int, str | None] | None:
-    """For the side to move, who wins or loses, with a move that achieves it."""
+    """Return the margin of the side to move, who wins or loses, and a move that achieves it."""
     game: Any = root.game  # One that has a `margin` also has `with_handicap`.
     low, high = (1.0, math.inf) if result == "win" else (-math.inf, -1.0)
     while low <= high:
         # Double until both bounds are known, and then halve.
-        guess = 2 * low if high == math.inf else 2 * high if low == -math.inf else (low + high) // 2
+        if high == math.inf:
+            guess = 2 * low
+        elif low == -math.inf:
+            guess = 2 * high
+        else:
+            guess = (low + high) // 2
         handicapped = game.with_handicap((1 - 2 * root.to_move) * int(guess))
         verdict, move = prove(handicapped.begin(root.origin).after(root.numbers))
         if verdict in ("draw", "unknown"):
             return (int(guess), move) if verdict == "draw" else None
-        low, high = (guess + 1, high) if verdict == "win" else (low, guess - 1)
+        if verdict == "win":
+            low = guess + 1
+        else:
+            high = guess - 1
     return None

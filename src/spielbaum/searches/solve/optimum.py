@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from spielbaum.core.game import Position
-from spielbaum.core.protocol import MOVE, TOO_LONG, Puzzle
+from spielbaum.core.protocol import MOVE, TOO_LONG, Rules
 from spielbaum.native import (
     Array,
     Record,
@@ -28,18 +28,18 @@ from spielbaum.searches.minimax.transposition_table import new_table
 from spielbaum.searches.puzzle.context import NO_SCORE
 from spielbaum.support.errors import OutgrownError
 
-_BUCKET = 4
+_BUCKET = 4  # So many slots of `seen` may hold a key.
 
 
 class Walk(NamedTuple):
     states: Array
     path: Record
-    seen: Array  # Keys. Forgetting one only costs time.
+    seen: Array  # The keys of the positions that were met. Forgetting one only costs time.
 
 
 @kernel
-def explore(game: Puzzle, walk: Walk, stop: Array) -> bool:
-    """True once every position is dealt with. It can be called again until then."""
+def explore(game: Rules, walk: Walk, stop: Array) -> bool:
+    """Search on until `stop` is set, and return whether every position is dealt with."""
     path = walk.path
     while path.depth >= 0 and not stopped(stop):
         depth = int(path.depth)
@@ -60,18 +60,25 @@ def explore(game: Puzzle, walk: Walk, stop: Array) -> bool:
 
 
 @kernel
-def _enter(game: Puzzle, walk: Walk, depth: int) -> None:
-    path, state = walk.path, walk.states[depth]
-    path.counts[depth], path.tried[depth] = game.moves(state, path.moves[depth]), 0
-    path.depth, path.deepest = depth, max(path.deepest, depth)
+def _enter(game: Rules, walk: Walk, depth: int) -> None:
+    """List the moves of the position at this depth, and keep it if it ends the best game."""
+    path = walk.path
+    state = walk.states[depth]
+    path.counts[depth] = game.moves(state, path.moves[depth])
+    path.tried[depth] = 0
+    path.depth = depth
+    path.deepest = max(path.deepest, depth)
     if path.counts[depth] == 0 and game.score(state) > path.best_score:
-        path.best_score, path.best_length = game.score(state), depth
+        path.best_score = game.score(state)
+        path.best_length = depth
         copy_items(path.best, path.line, depth)
 
 
 @kernel
-def _is_new(game: Puzzle, walk: Walk, depth: int) -> bool:
-    state, seen = walk.states[depth], walk.seen
+def _is_new(game: Rules, walk: Walk, depth: int) -> bool:
+    """Note the position at this depth, and return whether it has not been met before."""
+    state = walk.states[depth]
+    seen = walk.seen
     key = mix(mix(game.canonical_key(state)) ^ game.score(state)) or 1
     first = (shift_right(key, 32) * (len(seen) // _BUCKET) >> 32) * _BUCKET
     for slot in range(first, first + _BUCKET):
@@ -85,10 +92,11 @@ def _is_new(game: Puzzle, walk: Walk, depth: int) -> bool:
 
 
 class OptimumSearch:
-    """Any thread may read its progress."""
+    """The search and its buffers. Any thread may read its progress from `path`."""
 
     def __init__(self, root: Position, memory: int) -> None:
-        rules, moves = root.game.rules, list(root.numbered_moves())
+        rules = root.game.rules
+        moves = list(root.numbered_moves())
         plies = rules.max_length + 1
         self.path = blank(
             **dict.fromkeys(("depth", "deepest", "nodes", "best_score", "best_length"), np.int64),
@@ -96,7 +104,8 @@ class OptimumSearch:
             moves=(MOVE, (plies, rules.max_moves)),
         )
         self.path.best_score = NO_SCORE
-        self.path.counts[0], self.path.moves[0, : len(moves)] = len(moves), moves
+        self.path.counts[0] = len(moves)
+        self.path.moves[0, : len(moves)] = moves
         self._root = root
         self._walk = Walk(stack_of(root.state(), plies), self.path, new_table(memory))
         self._explore = bind(explore, rules).compiled(self._walk, StopFlag().cell)
@@ -105,7 +114,7 @@ class OptimumSearch:
         return self._explore(self._walk, stop.cell)
 
     def best(self) -> Position | None:
-        """Replayed by the plain rules. Only while it is not running."""
+        """Return the best game, replayed by the plain rules. The search must not be running."""
         if self.path.best_score == NO_SCORE:
             return None
         return self._root.after(self.path.best[: self.path.best_length].tolist())

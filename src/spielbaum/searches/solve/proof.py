@@ -1,8 +1,9 @@
 """The kernel that solves a game by searching every line to its end, the network's favourites first.
 
 It asks only yes or no: can one side, the attacker, force a win? Two such questions settle a
-position. An entry in the transposition table has 1 or 0 as its score, and the size of the proof as
-its depth.
+position. A move is *decisive* if it gives its mover the answer that it wants. An entry in the
+transposition table has the answer as its score, and the size of the proof as its depth. Sizes count
+in bits, which are doublings of the nodes.
 
 Most of a proof shows that the attacker does not win. If a second network foresees the size of such
 a proof (a proof cost network, Wu et al. 2022), the defender tries its cheapest safe move first.
@@ -15,102 +16,205 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spielbaum.core.protocol import MOVE, NO_MOVE, TOO_LONG, State, TwoPlayerRules
-from spielbaum.native import (
-    Array,
-    StopFlag,
-    blank,
-    blanks,
-    copy_record,
-    kernel,
-    mix,
-    scratch,
-    unsigned,
-)
-from spielbaum.nnue.accumulator import Accumulator, add_to_batch, finish_batch, new_accumulator
+from spielbaum.core.protocol import MOVE, NO_MOVE, TOO_LONG, Rules, State
+from spielbaum.evaluate.evaluator import BatchEvaluator
+from spielbaum.evaluate.game_evaluation import BLIND, game_evaluation
+from spielbaum.evaluate.networks import network_batch_evaluator
+from spielbaum.native import Array, blank, blanks, copy_record, kernel, mix, scratch, unsigned
 from spielbaum.nnue.network import Network
 from spielbaum.searches.minimax import transposition_table as table
-from spielbaum.searches.minimax.stack import Stack, count_node, list_moves, new_stack, step
+from spielbaum.searches.minimax.stack import Stack, count_node, list_moves, make_move, new_stack
 from spielbaum.support.errors import GameError
 
-UNKNOWN = -1
-# What a move is worth, as a lead, for each halving of the replies and each doubling of the hope.
-_PER_REPLY, _PER_HOPE = 0.2, 0.45
-_RISK = 2.5  # What the attacker's lead of 1 is worth, in doublings of a proof.
-BITS_A_LEAD = 16  # A proof cost network's lead is 0 for so many doublings, and 1 for twice as many.
+UNKNOWN, NO, YES = -1, 0, 1  # The answers.
+BITS_PER_LEAD = 16  # A proof cost network's lead is 0 for so many bits, and 1 for twice as many.
+_LEAD_PER_REPLY = 0.2  # A move gains this lead for each halving of the replies,
+_LEAD_PER_HOPE = 0.45  # and this for each doubling of the attacker's hope.
+_BITS_PER_RISK = 2.5  # A defence that leaves the attacker a lead of 1 counts so many bits more.
 _MIRRORED_PLIES = 5  # Up to here, a proof also serves the position's mirror images.
 _SHARED_PLIES = 16  # Further down, a proof is too small to share out.
-_PUT_OFF = 1000.0
-CANDIDATE = blank(move=MOVE, hope=np.float32, priority=np.float32, key=np.int64)
+_BUSY_PENALTY = 1000.0
 _BUSY_SLOTS = 4096
+_CANDIDATE = blank(move=MOVE, hope=np.float32, priority=np.float32, key=np.int64)
 
 
 class Prover(NamedTuple):
+    """What one thread works with."""
+
     stack: Stack
-    accumulator: Accumulator
-    costs: Accumulator | None  # Of a proof cost network. It needs sides that take turns.
+    values: BatchEvaluator
+    costs: BatchEvaluator | None  # A proof cost network. It needs sides that take turns.
     candidates: Array  # At each ply, the moves whose answer is unknown.
     table: Array
     busy: Array  # The keys of positions that some thread is in.
 
 
 def new_provers(
-    game: TwoPlayerRules, network: Network, costs: Network | None, proofs: Array, threads: int
+    game: Rules, values: Network, costs: Network | None, proofs: Array, threads: int
 ) -> list[Prover]:
-    provers, busy = [], np.zeros(_BUSY_SLOTS, np.int64)
-    for _ in range(threads):
-        stack, values = new_stack(game, StopFlag().cell, None), new_accumulator(game, network)
-        of_costs = new_accumulator(game, costs) if costs else None
-        candidates = blanks(CANDIDATE, game.max_length * game.max_moves).reshape(-1, game.max_moves)
-        provers.append(Prover(stack, values, of_costs, candidates, proofs, busy))
-    return provers
+    busy = np.zeros(_BUSY_SLOTS, np.int64)
+    return [
+        Prover(
+            new_stack(game, game_evaluation(game, BLIND)),
+            network_batch_evaluator(game, values),
+            network_batch_evaluator(game, costs) if costs else None,
+            blanks(_CANDIDATE, game.max_length * game.max_moves).reshape(-1, game.max_moves),
+            proofs,
+            busy,
+        )
+        for _ in range(threads)
+    ]
 
 
 @kernel
-def attacker_wins(game: TwoPlayerRules, prover: Prover, ply: int, attacker: int) -> int:
-    """1 or 0, or UNKNOWN if it was stopped. The move that decides it is left in `lines`."""
+def attacker_wins(game: Rules, prover: Prover, ply: int, attacker: int) -> int:
+    """Return YES or NO, or UNKNOWN if it was stopped. A decisive move is left in `info.lines`."""
     if ply >= game.max_length:
         raise GameError(TOO_LONG)
-    stack, info = prover.stack, prover.stack.info
-    state, began = stack.states[unsigned(ply)], int(info.nodes)
-    wanted, key = int(game.to_move(state) == attacker), _key(game, state, attacker)
-    mirrored = _mirror_key(game, state, attacker) if ply <= _MIRRORED_PLIES else 0
-    if ply and mirrored and _looked_up(prover.table, mirrored) != UNKNOWN:
-        return _looked_up(prover.table, mirrored)
+    stack = prover.stack
+    info = stack.info
+    state = stack.states[unsigned(ply)]
+    nodes_on_entry = int(info.nodes)
+    wanted = YES if game.to_move(state) == attacker else NO
+    key = _key(game, state, attacker)
+
+    # Step 1. Look for a proof of a mirror image. The caller has looked for the position itself.
+    mirror_key = _mirror_key(game, state, attacker) if ply <= _MIRRORED_PLIES else 0
+    if ply and mirror_key and _stored_answer(prover.table, mirror_key) != UNKNOWN:
+        return _stored_answer(prover.table, mirror_key)
+
+    # Step 2. List the moves whose answer is unknown, and give them their priorities.
     count, decisive = list_candidates(game, prover, ply, attacker, wanted)
     if decisive == NO_MOVE and count > 1:
         _rate(game, prover, prover.costs, ply, count, attacker)
+
+    # Step 3. Search them until one is decisive. Each may have been proven since it was listed.
     for left in range(count, 0, -1):
-        move, next_key = _take_best(prover, ply, left, left < count and ply < _SHARED_PLIES)
-        answer = _looked_up(prover.table, next_key)
+        move, child_key = _take_best(prover, ply, left, left < count and ply < _SHARED_PLIES)
+        answer = _stored_answer(prover.table, child_key)
         if answer == UNKNOWN and count_node(stack):
-            step(game, stack, ply, move)
-            _note_busy(prover, ply, next_key, is_busy=True)
+            make_move(game, stack, ply, move)
+            _note_busy(prover, ply, child_key, is_busy=True)
             answer = attacker_wins(game, prover, ply + 1, attacker)
-            _note_busy(prover, ply, next_key, is_busy=False)
+            _note_busy(prover, ply, child_key, is_busy=False)
         if answer == UNKNOWN:
             return UNKNOWN
         if answer == wanted:
             decisive = move
             break
-    answer, info.lines[ply, 0] = wanted if decisive != NO_MOVE else 1 - wanted, decisive
-    size = int(np.log2(np.float32(info.nodes - began + 1)))
+
+    # Step 4. Store the proof with its size, so that the table keeps the costly ones.
+    answer = wanted if decisive != NO_MOVE else YES - wanted
+    info.lines[ply, 0] = decisive
+    size = int(np.log2(np.float32(info.nodes - nodes_on_entry + 1)))
     store_proof(prover.table, key, answer, size)
-    if mirrored:
-        store_proof(prover.table, mirrored, answer, size)
+    if mirror_key:
+        store_proof(prover.table, mirror_key, answer, size)
     return answer
 
 
 @kernel
-def _take_best(prover: Prover, ply: int, count: int, avoid_others: bool) -> tuple[int, int]:
-    """Take it out of the candidates, and return its move and key."""
-    candidates, best, highest = prover.candidates[unsigned(ply)], 0, -np.inf
+def list_candidates(
+    game: Rules, prover: Prover, ply: int, attacker: int, wanted: int
+) -> tuple[int, int]:
+    """Return the number of candidates and NO_MOVE, or else 0 and a move known to be decisive."""
+    stack = prover.stack
+    candidates = prover.candidates[unsigned(ply)]
+    moves = stack.info.moves[unsigned(ply)]
+    after = stack.states[unsigned(ply + 1)]
+    count = 0
+    for index in range(list_moves(game, stack, ply)):
+        make_move(game, stack, ply, int(moves[index]))
+        has_won = game.is_over(after) and game.result(after) == 1 - 2 * attacker
+        hope = 0.0 if game.is_over(after) else game.hope(after, attacker)
+        if hope > 0:
+            candidate = candidates[unsigned(count)]
+            candidate.move = moves[index]
+            candidate.hope = hope
+            candidate.key = _key(game, after, attacker)
+            table.expect_probe(prover.table, int(candidate.key))
+            count += 1
+        elif has_won == wanted:
+            return 0, int(moves[index])
+    # The table is probed only now, when its entries have had time to reach the cache.
+    kept = 0
     for index in range(count):
-        each = candidates[index]
-        is_busy = avoid_others and prover.busy[each.key & _BUSY_SLOTS - 1] == each.key
-        priority = each.priority - _PUT_OFF * is_busy
-        best, highest = (index, priority) if priority > highest else (best, highest)
-    move, key = int(candidates[best].move), int(candidates[best].key)
+        answer = _stored_answer(prover.table, int(candidates[index].key))
+        if answer == wanted:
+            return 0, int(candidates[index].move)
+        copy_record(candidates[unsigned(kept)], candidates[index])
+        kept += answer == UNKNOWN
+    return kept, NO_MOVE
+
+
+@kernel
+def _rate(
+    game: Rules,
+    prover: Prover,
+    costs: BatchEvaluator | None,
+    ply: int,
+    count: int,
+    attacker: int,
+) -> None:
+    """`costs` is an argument so that the compiler leaves its use out where it is None."""
+    if costs is not None and game.to_move(prover.stack.states[unsigned(ply)]) != attacker:
+        rate_defences(game, prover, costs, ply, count)
+    else:
+        _rate_by_hope(game, prover, ply, count, attacker)
+
+
+@kernel
+def rate_defences(game: Rules, prover: Prover, costs: BatchEvaluator, ply: int, count: int) -> None:
+    """Prefer small proofs and safe positions. Both evaluators keep their leads for the attacker."""
+    values = prover.values
+    after = prover.stack.states[unsigned(ply + 1)]
+    candidates = prover.candidates[unsigned(ply), :count]
+    for index, candidate in enumerate(candidates):
+        make_move(game, prover.stack, ply, int(candidate.move))
+        values.submit(game, index, after, game.to_move(after))
+        costs.submit(game, index, after, game.to_move(after))
+    values.finish(game, count)
+    costs.finish(game, count)
+    for index, candidate in enumerate(candidates):
+        risk = _BITS_PER_RISK * max(values.leads[index], 0.0)
+        candidate.priority = -BITS_PER_LEAD * costs.leads[index] - risk
+
+
+@kernel
+def _rate_by_hope(game: Rules, prover: Prover, ply: int, count: int, attacker: int) -> None:
+    """Prefer good moves, and those after which the attacker soon has a win or no hope left."""
+    stack = prover.stack
+    mover = game.to_move(stack.states[unsigned(ply)])
+    after = stack.states[unsigned(ply + 1)]
+    replies = scratch(game.max_moves, MOVE)
+    candidates = prover.candidates[unsigned(ply), :count]
+    for index, candidate in enumerate(candidates):
+        make_move(game, stack, ply, int(candidate.move))
+        prover.values.submit(game, index, after, mover)
+        freedom = _LEAD_PER_REPLY * np.log2(np.float32(game.moves(after, replies)))
+        hope = _LEAD_PER_HOPE * np.log2(candidate.hope)
+        candidate.priority = freedom if game.to_move(after) == mover else -freedom
+        candidate.priority += hope if mover == attacker else -hope
+    prover.values.finish(game, count)
+    for index, candidate in enumerate(candidates):
+        candidate.priority += prover.values.leads[index]
+
+
+@kernel
+def _take_best(prover: Prover, ply: int, count: int, avoids_busy: bool) -> tuple[int, int]:
+    """Take out the candidate with the highest priority, and return its move and key."""
+    candidates = prover.candidates[unsigned(ply)]
+    best = 0
+    highest = -np.inf
+    for index in range(count):
+        candidate = candidates[index]
+        is_busy = avoids_busy and prover.busy[candidate.key & _BUSY_SLOTS - 1] == candidate.key
+        priority = candidate.priority - _BUSY_PENALTY * is_busy
+        if priority > highest:
+            best = index
+            highest = priority
+    move = int(candidates[best].move)
+    key = int(candidates[best].key)
     copy_record(candidates[best], candidates[count - 1])
     return move, key
 
@@ -123,102 +227,23 @@ def _note_busy(prover: Prover, ply: int, key: int, is_busy: bool) -> None:
 
 @kernel
 def store_proof(proofs: Array, key: int, answer: int, size: int) -> None:
-    table.store(proofs, key, table.pack(NO_MOVE, answer, 0, size, table.AT_LEAST, True, 0))
+    entry = table.pack(NO_MOVE, answer, ply=0, depth=size, bound=table.AT_LEAST, proven=True, age=0)
+    table.store(proofs, key, entry)
 
 
 @kernel
-def list_candidates(
-    game: TwoPlayerRules, prover: Prover, ply: int, attacker: int, wanted: int
-) -> tuple[int, int]:
-    """Return their number, and a move that is known to be decisive."""
-    stack, candidates, count = prover.stack, prover.candidates[unsigned(ply)], 0
-    moves, after = stack.info.moves[unsigned(ply)], stack.states[unsigned(ply + 1)]
-    for index in range(list_moves(game, stack, ply)):
-        step(game, stack, ply, int(moves[index]))
-        has_won = game.is_over(after) and game.result(after) == 1 - 2 * attacker
-        hope = 0.0 if game.is_over(after) else game.hope(after, attacker)
-        if hope > 0:
-            new, count = candidates[unsigned(count)], count + 1
-            new.move, new.hope, new.key = moves[index], hope, _key(game, after, attacker)
-            table.expect_probe(prover.table, int(new.key))
-        elif has_won == wanted:
-            return 0, int(moves[index])
-    kept = 0
-    for index in range(count):
-        answer = _looked_up(prover.table, int(candidates[index].key))
-        if answer == wanted:
-            return 0, int(candidates[index].move)
-        copy_record(candidates[unsigned(kept)], candidates[index])
-        kept += answer == UNKNOWN
-    return kept, NO_MOVE
-
-
-@kernel
-def _rate(
-    game: TwoPlayerRules,
-    prover: Prover,
-    costs: Accumulator | None,
-    ply: int,
-    count: int,
-    attacker: int,
-) -> None:
-    if costs is not None and game.to_move(prover.stack.states[unsigned(ply)]) != attacker:
-        rate_defences(game, prover, costs, ply, count)
-    else:
-        _rate_by_hope(game, prover, ply, count, attacker)
-
-
-@kernel
-def rate_defences(
-    game: TwoPlayerRules, prover: Prover, costs: Accumulator, ply: int, count: int
-) -> None:
-    """Both accumulators are left with the attacker's lead after each candidate."""
-    after, values = prover.stack.states[unsigned(ply + 1)], prover.accumulator
-    candidates = prover.candidates[unsigned(ply), :count]
-    for index, candidate in enumerate(candidates):
-        step(game, prover.stack, ply, int(candidate.move))
-        add_to_batch(game, values, index, after, game.to_move(after))
-        add_to_batch(game, costs, index, after, game.to_move(after))
-    finish_batch(game, values, count)
-    finish_batch(game, costs, count)
-    for index, candidate in enumerate(candidates):
-        risk = _RISK * max(values.leads[index], 0.0)
-        candidate.priority = -BITS_A_LEAD * costs.leads[index] - risk
-
-
-@kernel
-def _rate_by_hope(
-    game: TwoPlayerRules, prover: Prover, ply: int, count: int, attacker: int
-) -> None:
-    """A proof is smallest if the attacker soon has either a win or no hope left."""
-    stack, replies = prover.stack, scratch(game.max_moves, np.int32)
-    mover, after = game.to_move(stack.states[unsigned(ply)]), stack.states[unsigned(ply + 1)]
-    candidates = prover.candidates[unsigned(ply), :count]
-    for index, candidate in enumerate(candidates):
-        step(game, stack, ply, int(candidate.move))
-        add_to_batch(game, prover.accumulator, index, after, mover)
-        freedom = _PER_REPLY * np.log2(np.float32(game.moves(after, replies)))
-        hope = _PER_HOPE * np.log2(candidate.hope)
-        candidate.priority = freedom if game.to_move(after) == mover else -freedom
-        candidate.priority += hope if mover == attacker else -hope
-    finish_batch(game, prover.accumulator, count)
-    for index, candidate in enumerate(candidates):
-        candidate.priority += prover.accumulator.leads[index]
-
-
-@kernel
-def _looked_up(proofs: Array, key: int) -> int:
+def _stored_answer(proofs: Array, key: int) -> int:
     entry = table.probe(proofs, key)
     return table.score_of(entry, 0) if entry else UNKNOWN
 
 
 @kernel
-def _key(game: TwoPlayerRules, state: State, attacker: int) -> int:
-    """The questions about both sides share one table."""
+def _key(game: Rules, state: State, attacker: int) -> int:
+    """Return a key that includes the attacker, since both questions share one table."""
     return mix(mix(game.search_key(state)) + 1 + attacker)
 
 
 @kernel
-def _mirror_key(game: TwoPlayerRules, state: State, attacker: int) -> int:
-    """Apart from those of `_key`. A game's canonical key need not tell who is to move."""
+def _mirror_key(game: Rules, state: State, attacker: int) -> int:
+    """Return a key for all mirror images. It includes the mover, which a canonical key need not."""
     return mix(mix(game.canonical_key(state)) + 3 + attacker + 2 * game.to_move(state))

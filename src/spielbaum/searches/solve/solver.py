@@ -5,32 +5,37 @@ from functools import partial
 from typing import NamedTuple
 
 from spielbaum.core.game import RESULTS, Game, Position
+from spielbaum.core.protocol import NO_MOVE
+from spielbaum.evaluate.game_evaluation import BLIND, game_evaluation
 from spielbaum.native import Array, StopFlag, bind
 from spielbaum.nnue.files import shipped_proof_costs
 from spielbaum.nnue.network import Network
 from spielbaum.parallel.threads import supervise
 from spielbaum.searches.budget import UNLIMITED
-from spielbaum.searches.minimax.alphabeta_player import AlphaBetaEngine, Setup
+from spielbaum.searches.minimax.alphabeta_player import AlphaBetaEngine
 from spielbaum.searches.minimax.iterative_deepening import Iteration
-from spielbaum.searches.minimax.stack import BLIND
+from spielbaum.searches.minimax.stack import set_root
 from spielbaum.searches.minimax.transposition_table import new_table
 from spielbaum.searches.player import DEEPEST, Analysis, Engine, MoveValue, SearchRequest
-from spielbaum.searches.solve.proof import UNKNOWN, Prover, attacker_wins, new_provers
+from spielbaum.searches.solve.proof import NO, UNKNOWN, YES, Prover, attacker_wins, new_provers
 from spielbaum.support.clock import Every
 
 _REPORT_INTERVAL = 0.5
 
 
 def can_use_a_network(game: Game) -> bool:
+    """Return whether every line of the game is short enough to be followed to its end."""
     return bool(game.rules.defines("max_length") and game.rules.max_length < DEEPEST)
 
 
 def new_solver(
     game: Game, network: Network | None, memory: int, seed: int, threads: int
 ) -> "DeepeningSolver | NetworkSolver":
+    table = new_table(memory)
     if network and can_use_a_network(game):
-        return NetworkSolver(game, network, new_table(memory), threads)
-    return DeepeningSolver(Setup(game, BLIND, None, True), new_table(memory), seed, threads)
+        return NetworkSolver(game, network, table, threads)
+    evaluators = [game_evaluation(game.rules, BLIND)] * threads
+    return DeepeningSolver(game, evaluators, table, seed, prune=True, is_guided=False)
 
 
 class DeepeningSolver(AlphaBetaEngine):
@@ -67,27 +72,30 @@ class NetworkSolver(Engine):
     verdict = "unknown"
 
     def __init__(self, game: Game, network: Network, table: Array, threads: int) -> None:
-        rules, self.table = game.rules, table
-        self._provers = new_provers(rules, network, shipped_proof_costs(game), table, threads)
-        self._attacker_wins = bind(attacker_wins, rules).compiled(self._provers[0], 0, 0)
+        self.table = table
+        self._provers = new_provers(game.rules, network, shipped_proof_costs(game), table, threads)
+        self._attacker_wins = bind(attacker_wins, game.rules).compiled(self._provers[0], 0, 0)
 
     def new_game(self, seed: int) -> None:
         """What is proven stays true."""
 
     def answer(self, request: SearchRequest) -> Analysis:
-        mover, self.verdict = request.position.to_move, "unknown"
+        mover = request.position.to_move
+        self.verdict = "unknown"
         for prover in self._provers:
-            prover.stack.info.nodes, prover.stack.info.budget = 0, UNLIMITED
+            prover.stack.info.nodes = 0
+            prover.stack.info.budget = UNLIMITED
         wins, move = self._ask(request, mover)
-        if wins == 1:
+        if wins == YES:
             self.verdict = "win"
-        elif wins == 0:
+        elif wins == NO:
             loses, move = self._ask(request, 1 - mover)
-            self.verdict = {0: "draw", 1: "loss", UNKNOWN: "unknown"}[loses]
+            self.verdict = {NO: "draw", YES: "loss", UNKNOWN: "unknown"}[loses]
         return self._analysis(request, move)
 
     def _ask(self, request: SearchRequest, attacker: int) -> _Answer:
-        stop, answers = request.stop.child(), list[_Answer]()
+        stop = request.stop.child()
+        answers: list[_Answer] = []
         reports = Every(_REPORT_INTERVAL)
 
         def race(prover: Prover) -> None:
@@ -96,23 +104,22 @@ class NetworkSolver(Engine):
 
         def tick() -> None:
             if request.report and reports.is_due():
-                request.report(self._analysis(request, UNKNOWN))
+                request.report(self._analysis(request, NO_MOVE))
 
         jobs = [partial(race, prover) for prover in self._provers]
         supervise(jobs, len(jobs), stop.set, tick)
-        return max(answers)
+        return max(answers)  # The threads that were stopped have UNKNOWN, which is the lowest.
 
     def _prove(self, prover: Prover, position: Position, attacker: int, stop: StopFlag) -> _Answer:
-        stack, moves = prover.stack._replace(stop=stop.cell), list(position.numbered_moves())
-        stack.states[0] = position.state()
-        stack.info.moves[0, : len(moves)], stack.info.root_count = moves, len(moves)
+        stack = prover.stack._replace(stop=stop.cell)
+        set_root(stack, position.state(), list(position.numbered_moves()))
         answer = self._attacker_wins(prover._replace(stack=stack), 0, attacker)
         return _Answer(answer, int(stack.info.lines[0, 0]))
 
     def _analysis(self, request: SearchRequest, best: int) -> Analysis:
-        texts, info = request.position.numbered_moves(), [p.stack.info for p in self._provers]
+        texts = request.position.numbered_moves()
         moves = tuple(MoveValue(texts[move], None) for move in sorted(texts, key=best.__ne__))
-        depth = max(int(each.longest) for each in info)
+        depth = max(int(prover.stack.info.deepest) for prover in self._provers)
         return Analysis(request.position, moves, depth, self.node_count(), request.seconds)
 
     def node_count(self) -> int:

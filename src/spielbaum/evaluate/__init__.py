@@ -1,0 +1,1 @@
+"""What judges a position where a search stops: a game's evaluation, playouts or a network."""

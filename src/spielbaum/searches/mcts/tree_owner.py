@@ -1,0 +1,180 @@
+"""The Python side of a tree, which runs its threads, keeps it between moves, and prunes it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from spielbaum.core.game import Position
+from spielbaum.core.protocol import Rules
+from spielbaum.native import Array, Record, StopFlag, bind, blanks, new_rng
+from spielbaum.parallel.threads import side_by_side
+from spielbaum.searches.budget import UNLIMITED, share_of
+from spielbaum.searches.mcts import puct, uct
+from spielbaum.searches.mcts.root_statistics import MoveStatistics, by_reward, by_visits
+from spielbaum.searches.mcts.tree import LOSS, WIN, copy_tree, is_full, is_solved, new_tree
+from spielbaum.searches.player import SearchRequest
+
+_MOST_SIMULATIONS = 2_000_000_000  # So that the counts of visits cannot overflow.
+# Simulations between two looks at the root. A look costs as much as a hundred of them.
+_SHORTEST_SLICE, _LONGEST_SLICE = 250, 4000
+
+
+class Variant(NamedTuple):
+    """What UCT and PUCT differ in."""
+
+    node: Record
+    mcts: Callable[..., None]
+    rank_moves: Callable[[dict[int, MoveStatistics]], list[int]]
+
+    def capacity(self, memory: int) -> int:
+        """Return how many nodes a tree can have. Half the memory is spare, to copy into."""
+        return memory // 2 // self.node.dtype.itemsize
+
+
+UCT = Variant(uct.NODE, uct.mcts, by_visits)
+PUCT = Variant(puct.NODE, puct.mcts, by_reward)
+
+
+class TreeOwner:
+    def __init__(
+        self,
+        rules: Rules,
+        variant: Variant,
+        new_evaluator: Callable[[Record], Any],
+        capacity: int,
+        threads: int,
+    ) -> None:
+        """`new_evaluator` is given a thread's random numbers. UCT allows only one thread."""
+        self.variant = variant
+        self._rules = rules
+        self._nodes = blanks(variant.node, capacity)
+        self._spare = blanks(variant.node, capacity)
+        self._views = [new_tree(rules, self._nodes, new_rng(0)) for _ in range(threads)]
+        self._evaluators = [new_evaluator(view.rng) for view in self._views]
+        self.infos: Sequence[Record] = [view.info for view in self._views]
+        for info in self.infos:
+            info.is_shared = threads > 1
+        self._root = 0
+        self._position: Position | None = None
+        view = self._views[0]
+        never = StopFlag().cell
+        self._mcts = bind(variant.mcts, rules).compiled(view, self._evaluators[0], never, 0, 0)
+        self._copy = bind(copy_tree, rules).compiled(view, self._spare, 0, never)
+
+    def forget(self, seed: int, first_stream: int) -> None:
+        self._position = None
+        for stream, view in enumerate(self._views, first_stream):
+            view.rng.counter = new_rng(seed, stream).counter
+
+    def children(self, node: Record | None = None) -> Array:
+        """Return the children of the root, or of the node that is given."""
+        node = self._nodes[self._root] if node is None else node
+        count = int(node.child_count)  # It is read first, since a thread at work writes it last.
+        first = int(node.first_child)
+        return self._nodes[first : first + count]
+
+    def statistics(self) -> Iterator[tuple[int, MoveStatistics]]:
+        """Return each move at the root with its statistics."""
+        children = self.children()
+        totals = children["total_reward"]
+        visits = children["visits"]
+        if self.variant is PUCT:  # The totals for `puct.expected_reward`.
+            weight = self.infos[0].minimax_weight
+            totals = totals + weight * (children["minimax_reward"] * visits - totals)
+        rows = map(MoveStatistics, totals.tolist(), visits.tolist(), children["proof"].tolist())
+        return zip(children["move"].tolist(), rows, strict=True)
+
+    def line(self, move: int) -> list[int]:
+        """Return this move, and then the best replies as far as the tree has an opinion."""
+        line = []
+        choices = self.children()[self.children()["move"] == move]
+        while choices["visits"].any():
+            proofs = choices["proof"]
+            ranks = choices["total_reward"], choices["visits"], proofs != LOSS, proofs == WIN
+            node = choices[np.lexsort(ranks)[-1]]
+            line.append(int(node.move))
+            choices = self.children(node)
+        return line
+
+    def move_to(self, position: Position) -> None:
+        """Make this position the root, and keep the part of the tree that lies below it."""
+        if not self._follow(position) or self._nodes[self._root].visits > _MOST_SIMULATIONS:
+            self._nodes[0] = self.variant.node
+            self._free_all_but(1)
+        self._position = position
+        state = position.state()
+        self._views = [view._replace(root_state=state) for view in self._views]
+        for info in self.infos:
+            info.root = self._root
+            info.simulations = info.deepest = 0
+
+    def _follow(self, position: Position) -> bool:
+        """Move the root down to the position, and return whether it has children there."""
+        if self._position is None or not self._position.leads_to(position):
+            return False
+        for move in position.numbers[len(self._position.numbers) :]:
+            found = np.flatnonzero(self.children()["move"] == move)
+            if len(found) == 0:
+                return False
+            self._root = int(self._nodes[self._root].first_child + found[0])
+        return len(self.children()) > 0
+
+    def _free_all_but(self, size: int) -> None:
+        """Take the first `size` nodes for the tree, and share the rest out among the threads."""
+        self._root = 0
+        share = (len(self._nodes) - size) // len(self.infos)
+        for thread, info in enumerate(self.infos):
+            info.root = 0
+            info.first_free = size + thread * share
+            info.end_of_free = info.first_free + share
+
+    def grow(self, request: SearchRequest, budget: int, look: Callable[[], None] | None) -> None:
+        """Make up to `budget` simulations. `look` is called now and then, on this thread."""
+        threads = len(self._views)
+        while True:
+            if any(is_full(self._rules, view) for view in self._views):
+                self._prune(request.stop)
+            pause = request.stop.child()  # A thread that is out of nodes halts all, to prune.
+            jobs = []
+            for thread in range(threads):
+                share = share_of(min(budget, _MOST_SIMULATIONS), thread, threads)
+                own_look = look if thread == 0 else None
+                jobs.append(partial(self._simulate, thread, request, pause, share, own_look))
+            side_by_side(jobs, request.stop.set)
+            if request.stop or not pause:
+                return
+
+    def _simulate(
+        self,
+        thread: int,
+        request: SearchRequest,
+        pause: StopFlag,
+        budget: int,
+        look: Callable[[], None] | None,
+    ) -> None:
+        view = self._views[thread]
+        view.info.thorough = request.thorough
+        depth = request.limits.depth or UNLIMITED
+        while (done := int(view.info.simulations)) < budget and view.info.deepest < depth:
+            more = min(_SHORTEST_SLICE + done // 3, _LONGEST_SLICE) if look else budget
+            self._mcts(view, self._evaluators[thread], pause.cell, min(budget, done + more), depth)
+            if is_solved(view):
+                request.stop.set()
+            if is_full(self._rules, view):
+                pause.set()
+            if pause:
+                return
+            if look:
+                look()
+
+    def _prune(self, stop: StopFlag) -> None:
+        """Free half of the tree, at the cost of its least visited parts."""
+        half = (len(self._nodes) - self._rules.max_moves) // 2 + 1
+        least_visits = 0
+        while (size := self._copy(self._views[0], self._spare, least_visits, stop.cell)) > half:
+            least_visits = 4 * least_visits or 8
+        self._nodes, self._spare = self._spare, self._nodes
+        self._views = [view._replace(nodes=self._nodes) for view in self._views]
+        self._free_all_but(size)
