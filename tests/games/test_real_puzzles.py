@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -46,6 +47,8 @@ def test_a_search_minimises_and_its_file_holds_the_data():
         ("0 0\n3 4\n1 1\n", "utf-8"),
         ("# x, y\r\n0,0\r\n3,4\r\n1,1\r\n\r\n", "utf-8-sig"),
         ("0\t0\r\n3\t4\r\n1\t1", "utf-16"),
+        ("########\n#x,y\n0\t\t0\t# home!\n#7\t7\n3\t4\n\t\n1\t1 #Wow!\n", "utf-8"),
+        ("0,0,\n3,4,\n1,1,\n,,\n", "utf-8"),
         ('"0";"0"\n"3";"4"\n"1";"1"\n', "cp1252"),
     ],
 )
@@ -56,9 +59,31 @@ def test_a_table_is_read_however_it_was_saved(text, encoding):
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("1,5;2\n", "decimal point"), ("1 2\n3\n", "differ in length"), ("1 x\n", "not a number")],
+    [
+        ("1,5;2\n", "decimal point"),
+        ('"1,5","2,5"\n', "decimal point"),
+        ("1 2\n3\n", "differ in length: line 1 has 2 numbers, and line 2 has 1"),
+        ("1 x\n", "not a number"),
+        *(
+            (f"0,0\n{failed},4\n1,1\n", f"line 2 has '{re.escape(failed)}'")
+            for failed in ("#N/A", "#DIV/0!", "#NAME?", "#NV", "#WERT!", "#¡VALOR!", "#Н/Д", "####")
+        ),
+        ('0,0\n"#REF!","#REF!"\n', "line 2 has '#REF!'"),
+        ("0\t#N/A\n3\t#N/A\n", "line 1 has '#N/A'"),
+        ("# x y\n0 0\n\n3 NaN\n", "line 4 has NaN"),
+        ("0,\n3,\n", "line 1 has an empty cell in column 2"),
+        ('0,"",0\n3,"",4\n', "line 1 has an empty cell in column 2"),
+        ("\t0\n\t4\n", "line 1 has an empty cell in column 1"),
+        ("0\t0\t\n3\t\t4\n", "line 2 has an empty cell in column 2"),
+    ],
 )
 def test_a_doubtful_table_is_refused(text, message):
-    Path("towns.txt").write_text(text)
+    Path("towns.txt").write_text(text, "utf-8")
     with pytest.raises(sb.InputError, match=message):
         sb.start("trip.py:towns=towns.txt")
+
+
+def test_a_missing_number_in_a_binary_file_is_refused_with_its_row():
+    np.save("towns.npy", [[0, 0], [3, np.nan]])
+    with pytest.raises(sb.InputError, match="row 2 has NaN"):
+        sb.start("trip.py:towns=towns.npy")

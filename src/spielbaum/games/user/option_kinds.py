@@ -3,12 +3,14 @@
 import hashlib
 import io
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from spielbaum.games.user.array_text import rows_in
 from spielbaum.native import Array
 from spielbaum.support.errors import InputError, quote
 from spielbaum.support.files import decode, read_bytes, typed_path
@@ -20,6 +22,8 @@ _LONGEST_SHOWN = 60
 
 
 class Text(Kind):
+    """Any text."""
+
     def parse(self, text: str) -> str:
         return text
 
@@ -29,13 +33,15 @@ class Text(Kind):
 
 @dataclass(frozen=True)
 class FilePath(File):
+    """The path of a file that the user's class reads itself."""
+
     default: Path | None
 
     def parse_typed(self, text: str) -> Any:
         return typed_path(text)
 
     def show(self, value: Path) -> str:
-        """The default by its name alone, which is the same wherever the game's folder lies."""
+        """Show the default by its name alone, which is the same wherever its folder lies."""
         return value.name if value == self.default else str(value)
 
 
@@ -48,7 +54,7 @@ class Table:
     file: str | None = field(default=None, compare=False)
 
     def __str__(self) -> str:
-        """For people."""
+        """Return the file's name, the numbers if they are few, or else the shape."""
         if self.file or len(self.text) <= _LONGEST_SHOWN:
             return self.file or self.text
         return f"({'×'.join(map(str, self.array.shape))} numbers)"
@@ -58,33 +64,50 @@ class Table:
 class Numbers(Kind):
     """An array, written `1 2 3/4 5 6`, or as the name of a text or `.npy` file."""
 
-    dtype: np.dtype[Any] | None
-    dimensions: int | None
+    dtype: np.dtype[Any] | None = None
+    dimensions: int | None = None
+    columns: int | None = None
+    """The usual length of a row, if the default shows one. A square's may vary with its height."""
+    allows_nan: bool = False
+    """NaN stands for a missing number, and is refused unless the option's default has one too."""
 
     def parse(self, text: str) -> Table:
-        return self.table(_rows_in(re.sub("[/;]", "\n", text)))
+        rows = rows_in(re.sub("[/;]", "\n", text))
+        return self._table(as_array(list(rows.values())), None)
 
     def parse_typed(self, text: str) -> Table:
         if re.fullmatch(r"[-+\d\s.,;/eE]*", text) and not typed_path(text).is_file():
             return self.parse(text)
         content = read_bytes(typed_path(text), LARGEST_ARRAY)
         if not text.lower().endswith(".npy"):
-            return self.table(_rows_in(decode(content)), text)
+            rows = rows_in(decode(content), self.columns)
+            return self.table(list(rows.values()), text, list(rows))
         try:
-            return self.table(np.load(io.BytesIO(content), allow_pickle=False), text)
+            array = np.load(io.BytesIO(content), allow_pickle=False)
         except (ValueError, EOFError, MemoryError) as error:
             raise InputError(f"Cannot read {text}: {error}") from None
+        return self.table(array, text)
 
-    def table(self, numbers: Any, file: str | None = None) -> Table:
-        array = self._fitted(as_array(numbers))
+    def table(self, numbers: Any, file: str | None = None, lines: Sequence[int] = ()) -> Table:
+        """Return the option's value for these rows, which stand in these `lines` of a file."""
+        array = as_array(numbers)
+        missing = np.argwhere(np.isnan(array))
+        if len(missing) and not self.allows_nan:
+            row = missing[0, 0]
+            place = f"line {lines[row]}" if lines else f"row {row + 1}"
+            raise InputError(f"{place} has NaN in the place of a number.")
+        return self._table(array, file)
+
+    def _table(self, given: Array, file: str | None) -> Table:
+        array = self._fitted(given)
         if array.ndim > 2 or array.size > _MOST_SPELT:
-            return Table(
-                array, f"{array.shape} {hashlib.sha256(array.data).hexdigest()[:16]}", file
-            )
+            checksum = hashlib.sha256(array.data).hexdigest()[:16]
+            return Table(array, f"{array.shape} {checksum}", file)
         rows = np.atleast_2d(array.view(np.uint8) if array.dtype == bool else array).tolist()
         return Table(array, "/".join(" ".join(map(str, row)) for row in rows), file)
 
     def _fitted(self, given: Array) -> Array:
+        """Return a read-only copy with the default's type and number of dimensions."""
         if given.ndim == 2 and 1 in given.shape and self.dimensions in (1, None):
             given = given.ravel()
         if self.dimensions not in (given.ndim, None):
@@ -105,6 +128,7 @@ class Numbers(Kind):
 
 
 def as_array(numbers: Any) -> Array:
+    """Return nested sequences of numbers as an array, and refuse anything else."""
     try:
         array = np.asarray(numbers)
     except ValueError:
@@ -114,46 +138,29 @@ def as_array(numbers: Any) -> Array:
     return array
 
 
-def _rows_in(text: str) -> list[list[float]]:
-    """A line is a row. Spaces, commas or semicolons part its numbers, and # begins a comment."""
-    rows = []
-    for number, line in enumerate(text.splitlines(), start=1):
-        line = line.partition("#")[0].replace("\N{MINUS SIGN}", "-")
-        if re.search(r"\d,\d", line) and re.search(r"\d\s*;|\d\s+[-\d]", line):
-            raise InputError(f"in line {number} a comma may be a decimal point. Write 1.5 for 1,5.")
-        if re.search(r"[,;]\s*[,;]\s*[^\s,;]|^\s*[,;]\s*[^\s,;]", line):
-            raise InputError(f"line {number} has an empty cell.")
-        rows.append([_number(word, number) for word in re.findall(r'[^\s,;"]+', line)])
-    if not any(rows):
-        raise InputError("it holds no numbers.")
-    return list(filter(None, rows))
-
-
-def _number(word: str, line: int) -> float:
-    try:
-        return int(word) if word.lstrip("+-").isdecimal() else float(word)
-    except ValueError:
-        raise InputError(f"{quote(word)} in line {line} is not a number.") from None
-
-
 _SIMPLE: dict[type, Kind] = {
     bool: Switch(),
     int: Number(-(10**18), 10**18),
     float: Number(-1e18, 1e18),
     str: Text(),
 }
+_BY_ANNOTATION: dict[str, Kind] = {
+    "ndarray": Numbers(),
+    "Path": FilePath(None),
+    **{simple.__name__: kind for simple, kind in _SIMPLE.items()},
+}
 
 
 def kind_of(default: Any, annotation: object) -> Kind | None:
-    """By the default's type. The annotation decides for paths, and where there is no default."""
+    """Return an option's kind by its default. The annotation decides for paths and for None."""
     if isinstance(default, Path) or ("Path" in str(annotation) and type(default) is str):
         return FilePath(Path(default))
     if isinstance(default, np.ndarray | list | tuple):
         array = as_array(default)
-        return Numbers(array.dtype, array.ndim)
+        rows, *more = array.shape
+        columns = 1 if not more else more[0] if more[0] != rows else None
+        return Numbers(array.dtype, array.ndim, columns, bool(np.isnan(array).any()))
     if default is None:
         words = set(re.findall(r"\w+", str(annotation)))
-        by_name = {kind.__name__: each for kind, each in _SIMPLE.items()}
-        by_name = {"ndarray": Numbers(None, None), "Path": FilePath(None)} | by_name
-        return next((each for name, each in by_name.items() if name in words), None)
+        return next((kind for name, kind in _BY_ANNOTATION.items() if name in words), None)
     return _SIMPLE.get(type(default.item() if isinstance(default, np.generic) else default))
