@@ -7,7 +7,8 @@ from spielbaum.core.game import Game, Position
 from spielbaum.formats.annotations import Judgement
 from spielbaum.formats.notations import Reading, read_moves
 from spielbaum.formats.record import HUMAN, Notes
-from spielbaum.players.game_runner import Contestant, GameRunner
+from spielbaum.play.agents import Agent
+from spielbaum.play.referee import Referee
 from spielbaum.searches.player import DEFAULT_SECONDS, Limits, Player
 from spielbaum.support.errors import InputError
 from spielbaum.web import limits
@@ -88,11 +89,11 @@ class GameService:
         usual = DEFAULT_SECONDS if seat.startswith("level") else limits.MOVE_SECONDS
         bounded = Limits(own.seconds or usual, own.nodes, own.depth)
         with self.engines.engine(before.game, player) as engine:
-            runner = GameRunner(before, {before.to_move: Contestant(engine, bounded)})
-            runner.move(self.engines.closing)
+            referee = Referee(before, {before.to_move: Agent(engine, bounded)})
+            referee.move(self.engines.closing)
         if self.engines.closing:
             raise RefusalError(503, "The server is closing.")
-        return self._advance(saved, saved.cursor, runner.position, player=player.name)
+        return self._advance(saved, saved.cursor, referee.position, player=player.name)
 
     def go_to(self, game_id: str, revision: int, node: int) -> SavedGame:
         with self.store.editing(game_id, revision, dated=False) as saved:
@@ -189,7 +190,7 @@ class GameService:
 
     def _let_learn(self, end: Position, side: int, player: Player) -> None:
         with self.engines.engine(end.game, player.learning()) as trainee:
-            trainee.game_over(end, (side,))
+            Referee(end, {side: Agent(trainee)}).let_agents_learn()
         self.engines.forget(end.game, player.name)  # Its idle engines may have opened no file yet.
 
     def _seated(self, game: Game, seats: list[str]) -> list[str]:
