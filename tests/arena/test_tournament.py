@@ -95,6 +95,13 @@ def test_a_stored_tournament_goes_on_only_as_itself(caplog):
     assert "Resuming after 2 games" in caplog.text
 
 
+def test_a_tournament_with_an_earlier_name_for_material_resumes(caplog):
+    settings = Path(shutil.copytree(SAMPLE, "old"), "tournament.json")
+    settings.write_text(settings.read_text().replace("random:nodes=1", "minimax:eval=boards"))
+    sb.tournament("tictactoe", ["random", "minimax:eval=material"], games=2, checkpoint="old")
+    assert "Resuming after 2 games" in caplog.text
+
+
 @pytest.mark.parametrize(
     ("players", "options", "why"),
     [

@@ -54,7 +54,9 @@ def train(
     a player or `self`, and `time` is for its move. By default Fh2002 plays itself, and matchboxes
     meet a perfect player who slips once in ten moves. Ctrl-C raises `Interrupted` with the result.
     """
-    rules, seed, games = catalog.game(game), choose_seed(seed), require("games", games, COUNT)
+    game = catalog.game(game)
+    seed = choose_seed(seed)
+    games = require("games", games, COUNT)
     name, _, settings = learner.partition(":")
     if name.strip().lower() == NetRecipe.name:
         if vs not in (None, "self") or side or time:
@@ -63,11 +65,11 @@ def train(
                 "net:nodes=N for a move, and net:time=T for the whole training."
             )
         recipe = NetRecipe().configured(parse_settings(settings))
-        with working_on(rules, learner), open_executor(threads, cluster) as executor:
-            return _train_network(rules, recipe, games, store, seed, executor, progress or ignore)
+        with working_on(game, learner), open_executor(threads, cluster) as executor:
+            return _train_network(game, recipe, games, store, seed, executor, progress or ignore)
     if cluster is not None:
         raise InputError("Only `net` trains on a cluster.")
-    return _train_player(rules, learner, games, store, vs, side, time, seed, progress or ignore)
+    return _train_player(game, learner, games, store, vs, side, time, seed, progress or ignore)
 
 
 def _train_network(
@@ -79,7 +81,7 @@ def _train_network(
     executor: Executor,
     progress: Callable[[NetworkTraining], None],
 ) -> NetworkTraining:
-    kinds_for(game)
+    kinds_for(game)  # A game that can have no network is refused before any file is made.
     path = Path(store) if store else game.knowledge_file(recipe.name, ".net")
     if not store:
         make_folder(path.parent)
@@ -91,7 +93,7 @@ def _train_network(
 
 
 def _train_player(
-    rules: Game,
+    game: Game,
     learner: str,
     games: int | None,
     store: FileName | None,
@@ -101,23 +103,24 @@ def _train_player(
     seed: int,
     progress: Callable[[Training], None],
 ) -> Training:
-    player, seconds = catalog.player(learner, rules), require("time", time, Duration())
+    player = catalog.player(learner, game)
+    seconds = require("time", time, Duration())
     if not isinstance(player, Learner) or (isinstance(player, Fh2002) and player.level):
         raise InputError(f"{player} does not learn. Train net, matchbox, or fh2002 with no level.")
     if store:
         player = dataclasses.replace(player, store=os.fspath(store))
-    alone = vs == "self" or (vs is None and isinstance(player, Fh2002))
-    if alone and side:
+    is_self_play = vs == "self" or (vs is None and isinstance(player, Fh2002))
+    if is_self_play and side:
         raise InputError("In self-play the learner takes both sides. Name an opponent with --vs.")
-    own = rules.read_side(side) if side else None
-    other = any_player(vs, rules) if vs and not alone else None
-    with working_on(rules, learner, *filter(None, [other])), contextlib.ExitStack() as cleanup:
-        trainee = cleanup.enter_context(contextlib.closing(player.learning().engine(rules, seed)))
+    own_side = game.read_side(side) if side else None
+    rival = any_player(vs, game) if vs and not is_self_play else None
+    with working_on(game, learner, *filter(None, [rival])), contextlib.ExitStack() as cleanup:
+        trainee = cleanup.enter_context(contextlib.closing(player.learning().engine(game, seed)))
         opponent = None
-        if not alone:
-            engine = other.engine(rules, seed) if other else SparringPartner(rules, seed)
+        if not is_self_play:
+            engine = rival.engine(game, seed) if rival else SparringPartner(game, seed)
             cleanup.callback(engine.close)
-            limits = other.limits(seconds or OPPONENT_SECONDS) if other else Limits()
-            opponent = Agent(engine, limits, str(other))
-        trainer = LearnerTrainer(rules, player.name, trainee, opponent, own, games, seed)
+            limits = rival.limits(seconds or OPPONENT_SECONDS) if rival else Limits()
+            opponent = Agent(engine, limits, str(rival or "the sparring partner"))
+        trainer = LearnerTrainer(game, player.name, trainee, opponent, own_side, games, seed)
         return off_the_main_thread(lambda stop: trainer.run(stop, progress))

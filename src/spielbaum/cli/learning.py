@@ -48,6 +48,10 @@ def train(
 
     def work() -> "Training | NetworkTraining":
         with status_line() as update:
+
+            def show(done: "Training | NetworkTraining") -> None:
+                update(_standing(done), done.games / games if games else None)
+
             return sb.train(
                 game,
                 learner,
@@ -59,9 +63,7 @@ def train(
                 seed=seed,
                 threads=threads,
                 cluster=cluster,
-                progress=lambda done: update(
-                    _standing(done), done.games / games if games else None
-                ),
+                progress=show,
             )
 
     from spielbaum.training.rounds import NetworkTraining
@@ -70,8 +72,7 @@ def train(
         if isinstance(result, NetworkTraining):
             _print_network(result, as_json)
         elif as_json:
-            keys = "games", "wins", "draws", "losses", "whose", "facts"
-            print_json(result, *keys, "store")
+            print_json(result, "games", "wins", "draws", "losses", "whose", "facts", "store")
         else:
             _print_training(result)
         if out and (result.rounds if isinstance(result, NetworkTraining) else result.games):
@@ -98,8 +99,12 @@ def _print_network(result: "NetworkTraining", as_json: bool) -> None:
         return
     rows = [
         (
-            *(number, f"{each.games:,}", f"{each.error:.4f}", f"{each.elo:+.0f}"),
-            *(f"{each.elo_low:+.0f} to {each.elo_high:+.0f}", "kept" if each.kept else "dropped"),
+            number,
+            f"{each.games:,}",
+            f"{each.error:.4f}",
+            f"{each.elo:+.0f}",
+            f"{each.elo_low:+.0f} to {each.elo_high:+.0f}",
+            "kept" if each.kept else "dropped",
         )
         for number, each in enumerate(result.rounds, start=1)
     ]

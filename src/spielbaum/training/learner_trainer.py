@@ -1,4 +1,4 @@
-"""`train`: a learner plays game after game, and each is stored as it ends."""
+"""Training a learner with a store, which plays game after game and stores each as it ends."""
 
 import itertools
 from collections.abc import Callable, Sequence
@@ -50,7 +50,7 @@ class Training:
 
 
 def curve_of(training: Training, steps: int) -> tuple[Array, Array]:
-    """Where each of up to `steps` stretches ends, and its shares of wins, draws and losses."""
+    """Return the ends of up to `steps` stretches of games, and their shares won, drawn and lost."""
     stretches = np.array_split(np.array(training.points), max(1, min(steps, training.games // 10)))
     shares = [[np.mean(each == points) for points in (1, 0.5, 0)] for each in stretches]
     return np.cumsum([len(each) for each in stretches]), np.array(shares)
@@ -62,9 +62,9 @@ class LearnerTrainer:
     name: str
     trainee: LearningEngine
     opponent: Agent | None
-    """None for self-play."""
+    """It is None in self-play."""
     side: int | None
-    """The trainee's, or None to take the sides in turn."""
+    """The trainee's side, or None to take the sides in turn."""
     games: int | None
     seed: int
 
@@ -82,7 +82,9 @@ class LearnerTrainer:
 
     def _play(self, number: int, cancel: StopFlag) -> float | None:
         """Play a game, and return the trainee's points, or None if it was cancelled."""
-        side = 0 if self.opponent is None else number % 2 if self.side is None else self.side
+        side = number % 2 if self.side is None else self.side
+        if self.opponent is None:
+            side = 0
         trainee = Agent(self.trainee)
         opponent = self.opponent or trainee
         seed_agents((trainee, opponent), self.seed, number)

@@ -13,7 +13,8 @@ class SparringPartner(StochasticEngine):
 
     def __init__(self, game: Game, seed: int, slips: float = 0.1) -> None:
         super().__init__(seed)
-        self._perfect, self._slips = AlphaBeta().engine(game, seed), slips
+        self._perfect = AlphaBeta().engine(game, seed)
+        self._slips = slips
         self._best: dict[int, set[str]] = {}
 
     def answer(self, request: SearchRequest) -> Analysis:
@@ -22,8 +23,8 @@ class SparringPartner(StochasticEngine):
         if key not in self._best:
             found = self._perfect.think(position, _EFFORT, request.cancel, thorough=True)
             self._best[key] = {each.move for each in found.moves if each.value == found.value}
-        best, moves = self._best[key], position.moves
-        weights = [
-            (1 - self._slips) * (m in best) / len(best) + self._slips / len(moves) for m in moves
-        ]
+        best = self._best[key]
+        moves = position.moves
+        if_best = (1 - self._slips) / len(best)
+        weights = [if_best * (move in best) + self._slips / len(moves) for move in moves]
         return self.draw(request, weights, [{}] * len(moves), {})

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from spielbaum import catalog
 from spielbaum.arena.match import MatchSettings
 from spielbaum.core.game import Game
 from spielbaum.formats.record import field_of, parse_json
@@ -101,6 +102,9 @@ def _stored(folder: Path) -> dict[str, Any] | None:
         if version > 1:
             field_of(document, "game_digests", dict)
             field_of(document, "player_digests", list)
+        else:
+            players = field_of(document, "players", list)
+            document["players"] = [catalog.stored_player(str(each)) for each in players]
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     return document
