@@ -1,4 +1,4 @@
-"""From `name:key=value` to games, methods and players."""
+"""Turn `name:key=value` into games, methods and players, and refuse those that do not fit."""
 
 import os
 import re
@@ -40,7 +40,7 @@ from spielbaum.support.options import Configurable, parse_settings
 
 C = TypeVar("C", bound=Configurable)
 Spec = str | type | tuple[Any, ...]
-"""`name:key=value`, `file.py:key=value`, or a user's class, with or without its options."""
+"""A spec is `name:key=value`, `file.py:key=value`, or a user's class or an object of it."""
 
 
 def _by_name(*entries: C) -> dict[str, C]:
@@ -62,7 +62,7 @@ _USERS: dict[str, type[UserDefined]] = {
 
 
 def _configured(kind: str, spec: Spec, known: Mapping[str, C], typed: bool = True) -> C:
-    """Only what is `typed`, by the user's own hand, may name files and run them."""
+    """Return what a spec names. Only one that the user has `typed` may name files and run them."""
     users = _USERS[kind]
     if not isinstance(spec, str):
         if (found := users.from_class(spec)) is None:
@@ -90,11 +90,12 @@ def _kinds_in(file: str) -> list[str]:
 
 
 def game(spec: Spec | Game) -> Game:
+    """Return the game that a spec names."""
     return spec if isinstance(spec, Game) else _configured("game", spec, GAMES)
 
 
 def defined_in(spec: str) -> list[Game | Player | Method]:
-    """The game, player and method that a user's file defines. Its settings are for the first."""
+    """Return the game, player and method in a user's file. Any settings are for the first."""
     file, _ = split_file_name(spec) or ("", "")
     kinds = _kinds_in(file) if file else []
     if not kinds:
@@ -103,7 +104,7 @@ def defined_in(spec: str) -> list[Game | Player | Method]:
 
 
 def stored_game(name: str, settings: Mapping[str, str]) -> Game:
-    """The game that a file names. This never runs code and never reads another file."""
+    """Return the game that a file names. This never runs code and never reads another file."""
     if name.endswith(".py"):
         raise InputError(
             f"it is a game of {quote(name)}. Opening a file never runs code, so name that "
@@ -115,6 +116,7 @@ def stored_game(name: str, settings: Mapping[str, str]) -> Game:
 
 
 def method(spec: Spec, game: Game, *, typed: bool = True, own: Iterable[Method] = ()) -> Method:
+    """Return the method that a spec names, which may be one of the user's `own`."""
     require(ONE_SIDE, game)
     best = Best() if game.name == Best.only_for else EndlessNrpa()
     chosen = _configured("method", spec, {**METHODS, **_by_name(*own), "best": best}, typed)
@@ -129,13 +131,12 @@ def stored_player(spec: str) -> str:
 
 
 def player(spec: Spec, game: Game, *, typed: bool = True, own: Iterable[Player] = ()) -> Player:
+    """Return the player that a spec names, which may be one of the user's `own`."""
     require_two_players(game)
     if isinstance(spec, str) and not typed:
         spec = stored_player(spec)
-    best = _configured(
-        "player", game.network_player if shipped(game) else game.best_player, PLAYERS
-    )
-    known = {**PLAYERS, **_by_name(*own), "best": best}
+    best = game.network_player if shipped(game) else game.best_player
+    known = {**PLAYERS, **_by_name(*own), "best": _configured("player", best, PLAYERS)}
     chosen = _configured("player", spec, known, typed)
     require_fit(chosen, game)
     return chosen

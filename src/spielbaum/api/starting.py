@@ -25,5 +25,5 @@ def new(kind: str, file: FileName) -> Path:
 
 
 def _as_in_source(name: str) -> str:
-    """A name that stays text within a docstring or a comment."""
+    """Return a name that stays text within a docstring or a comment."""
     return "".join(each if each.isalnum() or each in "._-" else "_" for each in name)

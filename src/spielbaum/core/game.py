@@ -29,8 +29,8 @@ if TYPE_CHECKING:
 _MOVE_NUMBER = re.compile(r"\d+\.+")
 Result = Literal["win", "draw", "loss"]
 RESULTS: dict[int, Result] = {1: "win", 0: "draw", -1: "loss"}
-RULE_MEMBERS = "start", "moves", "play", "to_move", "result", "payoffs", "score", "minimise"
-"""The members that make a game what it is. The others only help to search it or to show it."""
+RULE_MEMBERS = *(name for name, member in MEMBERS.items() if member.is_required), "minimise"
+"""These members make a game what it is. The others only help to search it or to show it."""
 
 
 class Position(ABC):
@@ -38,34 +38,34 @@ class Position(ABC):
 
     game: "Game"
     origin: str | None
-    """The text of the position where `history` begins, or None for the game's start."""
+    """The `history` begins at the position with this text, or for None at the game's start."""
     history: tuple[str, ...]
     numbers: tuple[int, ...]
-    """The same moves in the rules' own numbering."""
+    """These are the moves of `history` in the rules' own numbering."""
 
     @property
     @abstractmethod
     def moves(self) -> tuple[str, ...]:
-        """The legal moves."""
+        """Return the legal moves."""
 
     @property
     @abstractmethod
     def to_move(self) -> int:
-        """0 for the side that moves first in the game, 1 for the other."""
+        """Return the side to move. The sides are numbered from 0."""
 
     @property
     @abstractmethod
     def score(self) -> int:
-        """A puzzle's score so far, which may be a fraction. For two players, the moves so far."""
+        """Return a puzzle's score so far, which may be a fraction, or else the count of moves."""
 
     @property
     def merit(self) -> int:
-        """The score as searches compare it: a whole number, of which more is better."""
+        """Return the score as searches compare it: a whole number, of which more is better."""
         return self.game.merit_of(self.score)
 
     @property
     def payoffs(self) -> tuple[float, ...]:
-        """What a finished game is worth to each side: 1, 0 or -1, or a puzzle's score."""
+        """Return what a finished game is worth to each side: 1, 0 or -1, or a puzzle's score."""
         if self.game.traits.side_count == 1:
             return (self.score,)
         result = int(self.ask("result"))
@@ -73,7 +73,7 @@ class Position(ABC):
 
     @property
     def winner(self) -> int | None:
-        """The side that has won. It is None while the game runs, in a draw, and in a puzzle."""
+        """Return the side that has won, or None while the game runs, in a draw, and in a puzzle."""
         if self.game.traits.side_count == 1 or not self.over:
             return None
         payoffs = self.payoffs
@@ -86,13 +86,14 @@ class Position(ABC):
 
     @property
     def text(self) -> str:
-        """What `start(game, text)` reads back."""
+        """Return the text that `start(game, text)` reads back."""
         return " ".join(self.history)
 
     def play(self, moves: str | Iterable[str]) -> "Position":
-        """The position after one move or several."""
+        """Return the position after one move or several."""
         texts = [moves] if isinstance(moves, str) else moves
-        position, error = self.follow(m for text in texts for m in self.game.read_moves(text))
+        read = (move for text in texts for move in self.game.read_moves(text))
+        position, error = self.follow(read)
         if error:
             raise error
         return position
@@ -103,54 +104,55 @@ class Position(ABC):
 
     @abstractmethod
     def after(self, numbers: Iterable[int]) -> "Position":
-        """The position after moves in the rules' own numbering. Each is checked."""
+        """Return the position after moves in the rules' own numbering. Each is checked."""
 
     @abstractmethod
     def numbered_moves(self) -> dict[int, str]:
-        """The legal moves by their numbers in the rules."""
+        """Return the legal moves by their numbers in the rules."""
 
     def number_of(self, move: str) -> int:
-        """A legal move's number in the rules."""
+        """Return a legal move's number in the rules."""
         return next(number for number, text in self.numbered_moves().items() if text == move)
 
     @abstractmethod
     def state(self) -> State:
-        """A new record of this position, for kernels."""
+        """Return a new record of this position, for kernels."""
 
     def ask(self, method: str) -> Any:
         """Return what one of the rules' methods says of this position."""
         return getattr(self.game.rules, method)(self.state())
 
     def play_legal(self, move: str) -> "Position":
-        """The position after one of `moves`, with no reading and no excuses."""
+        """Return the position after a move that is spelt exactly as in `moves`."""
         return self.after([self.number_of(move)])
 
     def turns(self) -> Iterator[tuple["Position", str]]:
-        """Each move of the history, with the position before it."""
+        """Yield each move of the history, with the position before it."""
         position = self.rewound(0)
         for move in self.history:
             yield position, move
             position = position.play_legal(move)
 
     def points(self, side: int) -> float:
-        """What a finished game is worth to a side: 1, 0.5 or 0."""
+        """Return what a finished game counts for a side in a match: 1, 0.5 or 0."""
         return 0.5 if self.winner is None else float(self.winner == side)
 
     def rewound(self, count: int) -> "Position":
-        """The position after only the first `count` moves of the history."""
+        """Return the position after only the first `count` moves of the history."""
         return self.game.begin(self.origin).after(self.numbers[:count])
 
     def leads_to(self, later: "Position") -> bool:
-        """Whether `later` has been reached through this position."""
+        """Return whether `later` has been reached through this position."""
         opening = later.game, later.origin, later.history[: len(self.history)]
         return opening == (self.game, self.origin, self.history)
 
     def require_running(self) -> None:
+        """Refuse a finished game."""
         if self.over:
             raise InputError(f"The game is over: {self.summary()}.")
 
     def summary(self) -> str:
-        """How the game stands, in a few words."""
+        """Say how the game stands, in a few words."""
         sides = self.game.sides
         if self.game.traits.side_count == 1:
             left = counted(len(self.moves), "legal move")
@@ -188,6 +190,7 @@ def _replayed(game: "Game", origin: str | None, history: tuple[str, ...]) -> Pos
 
 
 def illegal(number: int, move: str, why: str) -> IllegalMoveError:
+    """Return the error for an illegal move, which is the game's move of this number."""
     return IllegalMoveError(f"Move {number}, {quote(move)}, is illegal: {why}.")
 
 
@@ -198,24 +201,24 @@ class Game(Configurable, ABC):
     sides: ClassVar[tuple[str, ...]] = MEMBERS["sides"].default
     is_built_in: ClassVar[bool] = True
     network_player: ClassVar[str] = "alphabeta:net=shipped"
-    """What `best` stands for if a network is shipped for these options."""
+    """`best` stands for this player if a network is shipped for these options."""
 
     @abstractmethod
     def make_rules(self) -> object:
-        """The NamedTuple that follows one of the protocols."""
+        """Return a NamedTuple that follows the protocol `Rules`."""
 
     @functools.cached_property
     def rules(self) -> Any:
-        """The rules, with defaults for their optional members."""
+        """Return the rules, with defaults for their optional members."""
         return PlainGame(self.make_rules())
 
     def __getstate__(self) -> dict[str, Any]:
-        """Only its options travel to another process, and not what has been cached."""
+        """Send only the options to another process, and not what has been cached."""
         return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
 
     @functools.cached_property
     def traits(self) -> Traits:
-        """What kind of game it is."""
+        """Return what kind of game it is."""
         return Traits.of(self.rules)
 
     @property
@@ -224,27 +227,27 @@ class Game(Configurable, ABC):
 
     @property
     def start_is_free(self) -> bool:
-        """Whether a search chooses the start too. Its games then have options of their own."""
+        """Return whether a search chooses the start too, and so gives each game its options."""
         return False
 
     @property
     def best_player(self) -> str:
-        """What `best` stands for, unless a network is shipped."""
+        """Return the player that `best` stands for, unless a network is shipped."""
         return "alphabeta" if self.rules.defines("evaluate") else "mcts"
 
     @property
     def opening_moves(self) -> int:
-        """How many random moves open the games of a match, unless its user says otherwise."""
+        """Return how many random moves open the games of a match by default."""
         return 2
 
     @property
     def label(self) -> str:
-        """A short name, fit for a file."""
+        """Return a short name that is fit for a file."""
         return self.name
 
     @property
     def identity(self) -> str:
-        """What stored knowledge is tied to: its name and all its options."""
+        """Return its name and all its options, to which stored knowledge is tied."""
         return self.name + "".join(f" {key}={text}" for key, text in self.settings().items())
 
     def digests(self, members: tuple[str, ...] | None = None) -> Digests:
@@ -252,13 +255,13 @@ class Game(Configurable, ABC):
         return {}
 
     def knowledge_file(self, learner: str, ending: str) -> Path:
-        """Where a learner keeps what it knows of this game, unless it is told another place."""
+        """Return the file in which a learner keeps what it knows of this game by default."""
         digest = hashlib.sha256(self.identity.encode()).hexdigest()[:6]
         return data_folder() / "stores" / f"{learner}-{self.label}-{digest}{ending}"
 
     @abstractmethod
     def begin(self, text: str | None = None) -> Position:
-        """The start, or the position that `text` describes."""
+        """Return the start, or the position that `text` describes."""
 
     def read_moves(self, text: str) -> list[str]:
         """Split what a person typed into moves, each spelt as in files."""
@@ -269,11 +272,11 @@ class Game(Configurable, ABC):
         return typed
 
     def show_move(self, move: str) -> str:
-        """A move as people read it."""
+        """Return a move as people read it."""
         return move
 
     def read_side(self, text: str) -> int:
-        """A side by its name, its first letter, or `first` or `second`."""
+        """Read a side's name, its first letter, or `first` or `second`."""
         for spellings in (self.sides, [name[:1] for name in self.sides], ("first", "second")):
             for side, spelling in enumerate(spellings):
                 if text.lower() == spelling.lower():
@@ -281,49 +284,50 @@ class Game(Configurable, ABC):
         raise InputError(f"A side is {' or '.join(self.sides)}, not {quote(text)}.")
 
     def merit_of(self, score: float) -> int:
-        """What the rules' `score` gives to searches. It differs for fractions and for costs."""
+        """Return a score as searches see it, which differs for fractions and for costs."""
         return math.ceil(score)
 
     def score_of(self, merit: int) -> int:
+        """Return the score that has this merit."""
         return merit
 
     def published_scores(self) -> dict[str, int]:
-        """A puzzle's milestones and records, by what they are, from the lowest up."""
+        """Return a puzzle's milestones and records by their descriptions, from the lowest up."""
         return {}
 
     def likeness(self, finished: Position) -> Hashable:
-        """Equal for finished games of a puzzle that count as one, as mirror images do."""
+        """Return a value that a puzzle's finished games share if they count as one."""
         if self.rules.defines("canonical_key"):
             return finished.score, int(self.rules.canonical_key(finished.state()))
         return finished.history
 
     def same_family(self, one: Position, other: Position) -> bool:
-        """Whether two finished games of a puzzle differ only in details."""
+        """Return whether two finished games of a puzzle differ only in details."""
         return self.likeness(one) == self.likeness(other)
 
     def points(self) -> dict[str, tuple[float, float]]:
-        """Where the board's points lie in its picture, by name. Heat maps are drawn on them."""
+        """Return where the board's named points lie in its picture, for heat maps."""
         return {}
 
     def prompt(self, position: Position) -> str | None:
-        """A rule that binds the side to move just now, in a few words."""
+        """Name a rule that binds the side to move just now, in a few words."""
         return None
 
     def remark(self, position: Position) -> str | None:
-        """What the board does not show at a glance, such as why the game has ended."""
+        """Say what the board does not show at a glance, such as why the game has ended."""
         return None
 
     def diagram(self, position: Position) -> str:
-        """The position for a terminal."""
+        """Return the position as text for a terminal."""
         state = position.state()
         return "\n".join(f"{name}: {getattr(state, name)}" for name in state.dtype.names or ())
 
     def draw(self, position: Position) -> "Canvas":
-        """The position as a picture, with a click target for each legal move."""
+        """Return the position as a picture, with a click target for each legal move."""
         from spielbaum.core.canvas import text_picture
 
         return text_picture(self.diagram(position))
 
     def animate(self, position: Position, move: str) -> list["Canvas"]:
-        """The pictures between a position and the one that a move leads to."""
+        """Return the pictures between a position and the one that a move leads to."""
         return []

@@ -1,1 +1,1 @@
-"""Commands that test rules and machines: `check`, `perft` and `bench`."""
+"""The work behind `solve`, `check`, `perft` and `bench`."""

@@ -1,4 +1,4 @@
-"""`bench`: this machine's speed on fixed work."""
+"""`bench` measures this machine's speed on fixed work."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -27,12 +27,14 @@ _PLAYERS = (
 
 @dataclass(frozen=True)
 class Measurement:
+    """The time that one search has taken for its fixed work."""
+
     game: str
     method: str
     nodes: int
     seconds: float
     signature: str
-    """What the work found. It changes only when the search does."""
+    """This is what the work found. It changes only when the search does."""
 
     @property
     def per_second(self) -> float:
@@ -40,7 +42,7 @@ class Measurement:
 
 
 def measure_search(game: str, method: str, seed: int = 1) -> Measurement:
-    """One run on one thread."""
+    """Measure one run of a puzzle method on one thread."""
     root = catalog.game(game).begin()
     run = SearchRun(SearchSettings(root, catalog.method(method, root.game)), seed, ThreadExecutor())
     if drive([run], ThreadExecutor(), ignore):
@@ -49,7 +51,7 @@ def measure_search(game: str, method: str, seed: int = 1) -> Measurement:
 
 
 def measure_player(game: str, player: str, seed: int = 1) -> Measurement:
-    """The first move of a game, on one thread."""
+    """Measure a player's first move of a game on one thread."""
     root = catalog.game(game).begin()
     chosen = catalog.player(player, root.game)
     engine = chosen.engine(root.game, seed)
@@ -58,6 +60,7 @@ def measure_player(game: str, player: str, seed: int = 1) -> Measurement:
 
 
 def measurements() -> Iterator[Measurement]:
+    """Yield the measurement of each search in turn."""
     for game, method in _SEARCHES:
         with working_on(game, method):
             yield measure_search(game, method)

@@ -8,11 +8,11 @@ from spielbaum.core.protocol import MOVE, Rules, State
 from spielbaum.native import Array, StopFlag, bind, kernel, mix, stack_of, stopped
 from spielbaum.support.errors import OutgrownError
 
-LARGEST_TABLE = 2**27  # Keys: 1 GB, for up to 100 million positions.
+LARGEST_TABLE = 2**27  # So many keys take 1 GB, and serve up to 100 million positions.
 
 
 class Walk(NamedTuple):
-    """Row i of each is for the position after i moves. `counts[i]` counts its children."""
+    """The buffers of a count. Row i is for the positions after i moves, and their children."""
 
     states: Array
     moves: Array
@@ -22,6 +22,7 @@ class Walk(NamedTuple):
 
 @kernel
 def perft(game: Rules, walk: Walk, ply: int) -> int:
+    """Count the move sequences from the position at this ply."""
     count = game.moves(walk.states[ply], walk.moves[ply])
     walk.counts[ply] += count
     if ply + 1 < len(walk.counts) and not stopped(walk.stop):
@@ -33,13 +34,14 @@ def perft(game: Rules, walk: Walk, ply: int) -> int:
 
 @kernel
 def distinct_perft(game: Rules, walk: Walk, seen: Array, symmetry: bool, ply: int) -> bool:
-    """False if the table `seen` has become too full."""
+    """Count the positions that are new at their ply. Return false if `seen` grows too full."""
     if ply == len(walk.counts) or stopped(walk.stop):
         return True
     for index in range(game.moves(walk.states[ply], walk.moves[ply])):
         step(game, walk, ply, index)
         child = walk.states[ply + 1]
-        if insert(seen, mix(mix(game.canonical_key(child) if symmetry else game.key(child)) ^ ply)):
+        key = game.canonical_key(child) if symmetry else game.key(child)
+        if insert(seen, mix(mix(key) ^ ply)):
             walk.counts[ply] += 1
             if 4 * walk.counts.sum() > 3 * len(seen):
                 return False
@@ -50,13 +52,14 @@ def distinct_perft(game: Rules, walk: Walk, seen: Array, symmetry: bool, ply: in
 
 @kernel
 def step(game: Rules, walk: Walk, ply: int, index: int) -> None:
+    """Make the child that the move of this index leads to."""
     game.copy(walk.states[ply + 1], walk.states[ply])
     game.play(walk.states[ply + 1], int(walk.moves[ply, index]))
 
 
 @kernel
 def insert(table: Array, key: int) -> bool:
-    """Add a key to an open-addressed set in which 0 means empty. False if it was there."""
+    """Add a key to an open-addressed set in which 0 means empty. Return whether it is new."""
     key = key or 1
     slot = key & len(table) - 1
     while table[slot] != 0:
@@ -68,20 +71,23 @@ def insert(table: Array, key: int) -> bool:
 
 
 class Counter:
-    """Compiles on creation, so that `count` can run off the main thread."""
+    """One count. It compiles on creation, so that `count` can run off the main thread."""
 
     def __init__(self, game: Rules, root: State, depth: int, distinct: bool, symmetry: bool):
         self.stop = StopFlag()
         moves = np.zeros((depth, game.max_moves), MOVE)
         counts = np.zeros(depth, np.int64)
         self._walk = Walk(stack_of(root, depth + 1), moves, counts, self.stop.cell)
-        self._game, self._distinct, self._symmetry = game, distinct, symmetry
+        self._game = game
+        self._distinct = distinct
+        self._symmetry = symmetry
         if distinct:
             bind(distinct_perft, game).prepare(self._walk, counts, symmetry, 0)
         else:
             bind(perft, game).prepare(self._walk, 0)
 
     def count(self) -> list[int]:
+        """Return the count for each depth from 1."""
         if self._distinct:
             self._count_distinct()
         else:
@@ -89,7 +95,8 @@ class Counter:
         return [int(count) for count in self._walk.counts]
 
     def _count_distinct(self) -> None:
-        size, count = 2**18, bind(distinct_perft, self._game)
+        count = bind(distinct_perft, self._game)
+        size = 2**18
         while not count(self._walk, np.zeros(size, np.int64), self._symmetry, 0):
             if size == LARGEST_TABLE:
                 raise OutgrownError("There are more than 100 million distinct positions.")

@@ -45,8 +45,8 @@ def _check_method(examiner: Examiner, member: Member) -> None:
         problem = f"must be a method {wanted}. If it means something else, rename it"
         examiner.expect(count == 1 + len(member.arguments or ()), member.name, problem)
     elif member.is_required:
-        is_puzzle = not examiner.has_two_players
-        kind = "A puzzle, which has no to_move," if is_puzzle else "A two-player game"
+        puzzle = "A puzzle, which has no to_move,"
+        kind = "A two-player game" if examiner.has_two_players else puzzle
         raise GameError(f"{examiner.file}: {kind} needs a method {wanted}.")
     elif member.required_with and member.required_with in examiner.defined:
         raise examiner.mistake(member.required_with, f"needs a method {wanted} beside it")

@@ -1,4 +1,4 @@
-"""A user's class as a game, player or method with options: its fields."""
+"""A user's class as a game, player or method, whose options are the class's fields."""
 
 import dataclasses
 import functools
@@ -25,17 +25,18 @@ _classes: dict[tuple[type, type], type] = {}
 
 @dataclass(frozen=True)
 class UserDefined(Configurable):
-    """A class is derived from this for each of a user's, with the same fields."""
+    """The base of the dataclasses that stand for users' classes and have the same fields."""
 
     _marks: ClassVar[tuple[str, ...]]
     """A class that has one of these methods is meant to be of this kind."""
     _definition: ClassVar[Any]
     _program: ClassVar[Program | None]
-    """None for a class that a library's caller has given."""
+    """This is the file of the class, or None if a caller of the library has given the class."""
     _has_travelled = False
 
     @classmethod
     def from_file(cls, file: str) -> Self:
+        """Wrap the one class of this kind that a file defines."""
         program = program_in(file)
         found = program.classes_with(*cls._marks)
         if len(found) != 1:
@@ -46,11 +47,12 @@ class UserDefined(Configurable):
 
     @classmethod
     def is_defined_in(cls, file: str) -> bool:
+        """Return whether a file defines a class of this kind."""
         return bool(program_in(file).classes_with(*cls._marks))
 
     @classmethod
     def from_class(cls, given: Any) -> Self | None:
-        """From a class, or an object of it with its options. None if it is of another kind."""
+        """Wrap a class, or an object with its options. Return None if it is of another kind."""
         definition = given if isinstance(given, type) else type(given)
         is_meant = any(callable(getattr(definition, name, None)) for name in cls._marks)
         if not is_meant or not (given is definition or is_named_tuple(definition)):
@@ -73,7 +75,7 @@ class UserDefined(Configurable):
         return self._program.file + text.removeprefix(self.name) if self._program else text
 
     def configured(self, settings: Mapping[str, str], *, typed: bool = True) -> Self:
-        """A saved game or a request may name a file, but only the one that is in use already."""
+        """Apply settings. Unless they are `typed`, they may name only a file that is in use."""
         present = {} if typed else self.settings()
         changed = {key: text for key, text in settings.items() if text != present.get(key)}
         return super().configured(changed, typed=typed)
@@ -93,7 +95,7 @@ class UserDefined(Configurable):
 
     @property
     def _files(self) -> list[str]:
-        """Those in which to look for the line of a mistake."""
+        """Return the files in which to look for the line of a mistake."""
         if self._program:
             return list(self._program.sources)
         members = (each for base in self._definition.__mro__ for each in vars(base).values())
@@ -110,14 +112,15 @@ class UserDefined(Configurable):
         return {name: getattr(self, name) for name in self._definition._fields}
 
     def _arguments(self) -> list[Any]:
-        """Its options, as its user's class takes them."""
+        """Return the options as the user's class takes them."""
         for name, value in self._values().items():
             if value is None and name not in self._definition._field_defaults:
                 raise GameError(f"{self}: the option {name} needs a value, or a default.")
         return [each.array if isinstance(each, Table) else each for each in self._values().values()]
 
     def _with_values(self, values: dict[str, Any]) -> Self:
-        declared, defaults = self.declared(), self._definition._field_defaults
+        declared = self.declared()
+        defaults = self._definition._field_defaults
         changed = {}
         for name, value in values.items():
             try:
@@ -129,6 +132,7 @@ class UserDefined(Configurable):
 
 
 def _stored(kind: Kind, value: Any) -> Any:
+    """Check a value from Python, and return it as the option holds it."""
     if isinstance(kind, Numbers):
         return kind.table(value)
     if isinstance(kind, FilePath) and not isinstance(value, str | os.PathLike):
@@ -153,8 +157,12 @@ def _new_class(base: type, definition: Any, program: Program | None) -> type:
     where = program.file if program else definition.__name__
     if not is_named_tuple(definition):
         raise GameError(f"{where}: the class {definition.__name__} must derive from NamedTuple.")
-    members = {"name": Path(where).name, "__doc__": definition.__doc__}
-    members |= {"_definition": definition, "_program": program}
+    members = {
+        "name": Path(where).name,
+        "__doc__": definition.__doc__,
+        "_definition": definition,
+        "_program": program,
+    }
     fields = [_field(base, definition, name, where) for name in definition._fields]
     return dataclasses.make_dataclass(
         definition.__name__, fields, bases=(base,), namespace=members, frozen=True
@@ -172,7 +180,8 @@ def _field(base: type, definition: Any, name: str, where: str) -> tuple[str, typ
             raise InputError("it must be an int, float, bool, str, Path or array of numbers.")
         if isinstance(kind, FilePath) and kind.default:  # A relative one lies beside the file.
             beside = Path(where).absolute().parent / kind.default
-            kind = FilePath(default := beside if beside.exists() else kind.default)
+            default = beside if beside.exists() else kind.default
+            kind = FilePath(default)
         default = None if default is None else _stored(kind, default)
     except InputError as error:
         raise GameError(f"{where}: the default of the option {name}: {error}") from None

@@ -21,7 +21,7 @@ _programs: dict[object, "Program"] = {}
 
 
 def split_file_name(spec: str) -> tuple[str, str] | None:
-    """The file and the settings, if `spec` names a Python file."""
+    """Return the file and the settings, if `spec` names a Python file."""
     match = re.fullmatch(r"((?:[A-Za-z]:)?[^:]*\.py)(?::(.*))?", spec.strip(), re.DOTALL)
     return (match[1], match[2] or "") if match else None
 
@@ -38,20 +38,22 @@ def explained(files: Collection[str]) -> Iterator[None]:
 
 
 class Program:
-    """A file that has been run. Its neighbours are its own, whatever other folders hold."""
+    """A file that has been run. The files beside it that it imports are private to it."""
 
     def __init__(self, file: str, sent: Mapping[str, bytes] | None = None) -> None:
-        self.file, self._sent = file, sent
+        """Read the files from disk, unless another process has `sent` their contents."""
+        self.file = file
+        self._sent = sent
         self.sources: dict[str, bytes] = {}
         self._modules: dict[str, ModuleType] = {}
         self._module = self._run(file)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """It travels as its sources, since another machine does not have the files."""
+        """Send the sources, since another machine does not have the files."""
         return _received, (self.file, self.sources)
 
     def classes_with(self, *members: str) -> list[Any]:
-        """The classes of its own that have any of these, without those that others extend."""
+        """Return the file's classes that have any of these methods, except their base classes."""
         classes = dict.fromkeys(each for each in vars(self._module).values() if type(each) is type)
         found = [
             each
@@ -62,6 +64,7 @@ class Program:
         return [each for each in found if not any(each in other.__mro__[1:] for other in found)]
 
     def is_current(self) -> bool:
+        """Return whether its files still hold what was run."""
         paths = {Path(file): source for file, source in self.sources.items()}
         return all(path.is_file() and read_bytes(path) == source for path, source in paths.items())
 
@@ -94,7 +97,7 @@ def _compiled(source: bytes, file: str) -> Any:
 
 
 def program_in(file: str) -> Program:
-    """It is run again only if it, or a file that it imports, has been edited."""
+    """Run a file, unless it has been run since it or a file that it imports was last edited."""
     path = typed_path(file)
     with _loading:
         known = _programs.get(path.absolute())

@@ -1,5 +1,6 @@
 """The picture of a user's game: a grid of symbols, with a place to click for each move."""
 
+import math
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -8,20 +9,27 @@ if TYPE_CHECKING:
 
 Cell = tuple[int, int]
 _DISCS = {"X": "first", "●": "first", "O": "second", "○": "second"}
-_OUTSIDE, _EMPTY, _WALL = ("", " "), (".", "·"), "#"
+_OUTSIDE = "", " "
+_EMPTY = ".", "·"
+_WALL = "#"
 _BUTTON = 0.8  # The height of a row of buttons, in cells.
 
 
 def cells_of(click: Any) -> list[Cell]:
-    """What `click` has returned: no cell, one, or the one to move from and the one to move to."""
-    cells = [] if click is None else list(click) if hasattr(click[0], "__len__") else [click]
+    """Return the cells that `click` has given: none, one, or a move's source and its target."""
+    if click is None:
+        return []
+    cells = click if hasattr(click[0], "__len__") else [click]
     return [(int(row), int(column)) for row, column in cells]
 
 
 class Grid:
+    """The rows of symbols that a user's `picture` has returned."""
+
     def __init__(self, rows: Iterable[Iterable[object]]) -> None:
         self._rows = [list(map(str, row)) for row in rows]
-        self.height, self.width = len(self._rows), max(map(len, self._rows), default=0)
+        self.height = len(self._rows)
+        self.width = max(map(len, self._rows), default=0)
 
     def has_cell(self, cell: Cell) -> bool:
         row, column = cell
@@ -33,22 +41,23 @@ class Grid:
         return "\n".join(line.rstrip() for line in lines)
 
     def draw(self, clicks: Mapping[str, Any]) -> "Canvas":
-        """`clicks` is by the move's text. A move with no cell gets a button under the grid."""
+        """Draw the grid, with each move's click. A move with no cell gets a button below."""
         from spielbaum.core.canvas import Canvas
 
         cells = {move: cells_of(click) for move, click in clicks.items()}
         buttons = [move for move, own in cells.items() if not own]
         width = max(self.width, 2)
-        below = _BUTTON * -(-len(buttons) // (width // 2))
+        buttons_a_row = width // 2
+        below = _BUTTON * math.ceil(len(buttons) / buttons_a_row)
         size = max(28, min(72, 520 // max(self.height, width)))
         canvas = Canvas(-0.6, -0.6, width + 0.2, self.height + 0.2 + below, cell=size)
         self._draw_cells(canvas, {own[0] for own in cells.values() if own})
         for move, own in cells.items():
             if own:
-                source = own[0][::-1] if len(own) > 1 else None
-                canvas.target(move, own[-1][1], own[-1][0], 0.5, source)
+                points = [(column, row) for row, column in own]
+                canvas.target(move, *points[-1], 0.5, points[0] if len(points) > 1 else None)
         for index, move in enumerate(buttons):
-            row, column = divmod(index, width // 2)
+            row, column = divmod(index, buttons_a_row)
             _draw_button(canvas, move, 2 * column + 0.5, self.height - 0.05 + _BUTTON * row)
         return canvas
 
@@ -60,7 +69,8 @@ class Grid:
             if symbol not in _OUTSIDE
         ]
         for x, y, symbol in symbols:
-            fill = "muted" if symbol == _WALL else "open" if (y, x) in open_cells else "cell"
+            floor = "open" if (y, x) in open_cells else "cell"
+            fill = "muted" if symbol == _WALL else floor
             canvas.box(x - 0.47, y - 0.47, 0.94, 0.94, fill=fill, rx=0.1)
         canvas.end_floor()
         for x, y, symbol in symbols:

@@ -15,11 +15,15 @@ _calls: dict[int, list[int]] = {}  # How often each thread's present call has be
 
 
 class EndlessError(Exception):
+    """This is raised within a call that has run for too long."""
+
     def __str__(self) -> str:
         return "this does not end"
 
 
 def watched(method: Callable[..., Any]) -> Callable[..., Any]:
+    """Wrap a method so that it raises `EndlessError` if it runs for too long."""
+
     def call(*arguments: Any) -> Any:
         if sys.gettrace():  # A debugger.
             return method(*arguments)
@@ -36,6 +40,7 @@ def watched(method: Callable[..., Any]) -> Callable[..., Any]:
 
 @functools.cache
 def _start_watching(process: int) -> None:
+    """Start the thread once in each process, since it does not survive a fork."""
     threading.Thread(target=_watch, name="spielbaum-watchdog", daemon=True).start()
 
 

@@ -45,7 +45,8 @@ class Control:
     """The Python side of a running search, which asks it what to do whenever `attention` is set."""
 
     def __init__(self, game: Any, may_go_on: Callable[[], bool] = lambda: False) -> None:
-        self._may_go_on, self._stopped_at = may_go_on, 0.0
+        self._may_go_on = may_go_on
+        self._stopped_at = 0.0
         self._callback = Callback(self._answer)
         self.record = blank(
             attention=(np.uint8, 1),
@@ -58,7 +59,18 @@ class Control:
             moves=(MOVE, game.max_moves),
             values=(np.float64, game.max_moves),
         )
-        self.record.callback, self.record.budget = self._callback.address, UNLIMITED
+        self.record.callback = self._callback.address
+        self.record.budget = UNLIMITED
+
+    def begin_move(self, moves: list[int], budget: int) -> None:
+        """Let a player search a position with these legal moves, none of which is rated yet."""
+        record = self.record
+        record.nodes = 0
+        record.budget = budget
+        record.is_stopped = False
+        record.rated = len(moves)
+        record.moves[: len(moves)] = moves
+        record.values[: len(moves)] = np.nan
 
     def _answer(self) -> int:
         if self.record.is_stopped:
@@ -69,32 +81,37 @@ class Control:
         return _STOP
 
 
-def new_root(game: Any, state: State, is_puzzle: bool) -> Array:
-    """The memory of a `SearchState`."""
+def new_root(game: Any, state: State, *, keeps_line: bool) -> Array:
+    """Return the memory of a `SearchState` that holds this state."""
     layout = blank(
         count=np.int64,  # Of the legal moves, once they are listed.
         drawn=np.int64,  # A move that is legal, since `random_move` has just returned it.
         length=np.int64,  # Of the line from the root, which only a puzzle's states keep.
         position=state.dtype,
         moves=(MOVE, game.max_moves),
-        line=(MOVE, game.max_length + 1 if is_puzzle else 1),
+        line=(MOVE, game.max_length + 1 if keeps_line else 1),
     )
     memory = blanks(layout, 1)
-    memory["count"], memory["drawn"], memory["position"] = _UNLISTED, NO_MOVE, state
+    memory["count"] = _UNLISTED
+    memory["drawn"] = NO_MOVE
+    memory["position"] = state
     return memory
 
 
 def as_arguments(options: list[Any]) -> tuple[Any, ...]:
-    """A search's options are passed to its machine code, so that changing one compiles nothing."""
+    """Return a search's options as arguments of its machine code, so that none is compiled in."""
     return tuple(str(each) if isinstance(each, Path) else each for each in options)
 
 
 class SearchState(NamedTuple):
-    memory: Array  # Of one record. As an array, it is freed when the search lets go of it.
+    """A position in a user's search."""
+
+    memory: Array  # It has one record. As an array, it is freed when the search lets go of it.
 
 
 @kernel
 def _is_running(control: Record) -> bool:
+    """Return whether the search may go on, and end it by force if it is long overdue."""
     if control.is_stopped:
         control.late_calls += 1
         if control.late_calls % 64 == 0 and call_back(control.callback) == _ABANDON:
@@ -120,6 +137,8 @@ def _place_of(move: int, moves: Array, count: int) -> int:
 
 
 class SearchGame(NamedTuple):
+    """A game's rules as a user's search sees them."""
+
     game: Any
     control: Record
 
@@ -152,7 +171,8 @@ class SearchGame(NamedTuple):
                 raise OutgrownError(TOO_LONG)
             slot.line[unsigned(slot.length)] = move
             slot.length += 1
-        slot.count, slot.drawn = _UNLISTED, NO_MOVE
+        slot.count = _UNLISTED
+        slot.drawn = NO_MOVE
         self.game.play(slot.position, int(move))
 
     @allocating_kernel
@@ -196,7 +216,9 @@ class SearchGame(NamedTuple):
 
 @kernel
 def _copy(game: Any, target: Record, source: Record) -> None:
-    target.count, target.drawn, target.length = source.count, source.drawn, source.length
+    target.count = source.count
+    target.drawn = source.drawn
+    target.length = source.length
     copy_items(target.moves, source.moves, max(source.count, 0))
     copy_items(target.line, source.line, source.length)
     if game.is_users or size_of(source.position) < _LARGE_STATE:  # Leave no byte undefined.
@@ -205,6 +227,8 @@ def _copy(game: Any, target: Record, source: Record) -> None:
 
 
 class PlayerRun(NamedTuple):
+    """The `run` that a player is given."""
+
     rng: Record
     control: Record
 
@@ -221,6 +245,8 @@ class PlayerRun(NamedTuple):
 
 
 class MethodRun(NamedTuple):
+    """The `run` that a puzzle method is given."""
+
     rng: Record
     game: SearchGame
     context: Any
@@ -233,7 +259,8 @@ class MethodRun(NamedTuple):
     def report(self, state: SearchState) -> None:
         if not self.game.is_over(state):
             raise ValueError("`report` takes a finished game")
-        slot, control = state.memory[0], self.game.control
+        slot = state.memory[0]
+        control = self.game.control
         if not control.is_stopped:
             copy_items(self.context.line, slot.line, slot.length)
             if count_playout(self.game.game, self.context, slot.position, int(slot.length)):

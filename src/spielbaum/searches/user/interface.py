@@ -17,37 +17,37 @@ class SearchGame(Protocol):
     """Any game. Results and evaluations are from side 0's point of view."""
 
     def moves(self, state: SearchState) -> list[int]:
-        """The legal moves, as numbers. There are none once the game is over."""
+        """Return the legal moves, as numbers. There are none once the game is over."""
 
     def random_move(self, state: SearchState, rng: Record) -> int:
-        """One of them at random, or -1 if there is none."""
+        """Return a legal move at random, or -1 if there is none."""
 
     def play(self, state: SearchState, move: int) -> None:
         """Change the state by a legal move."""
 
     def copy(self, state: SearchState) -> SearchState:
-        """A new state that is equal to this one."""
+        """Return a new state that is equal to this one."""
 
     def after(self, state: SearchState, move: int) -> SearchState:
-        """A new state, one move later."""
+        """Return a new state, one move later."""
 
     def is_over(self, state: SearchState) -> bool:
-        """Whether there are no moves."""
+        """Return whether there are no moves."""
 
     def key(self, state: SearchState) -> int:
-        """A 64-bit number that tells positions apart."""
+        """Return a 64-bit number that tells positions apart."""
 
     def evaluate(self, state: SearchState) -> int:
-        """The game's own guess at the lead, in points, or 0 if it has none."""
+        """Return the game's own guess at the lead, in points, or 0 if it has none."""
 
     def to_move(self, state: SearchState) -> int:
-        """For two players: 0 or 1. A side may move twice in a row."""
+        """Return 0 or 1 in a game for two. A side may move twice in a row."""
 
     def result(self, state: SearchState) -> int:
-        """For two players, once the game is over: 1, 0 or -1."""
+        """Return 1, 0 or -1 once a game for two is over."""
 
     def score(self, state: SearchState) -> float:
-        """For puzzles: the score so far. More is always better, so a cost comes negated."""
+        """Return a puzzle's score so far. More is always better, so a cost comes negated."""
 
 
 class Run(Protocol):
@@ -56,10 +56,10 @@ class Run(Protocol):
     rng: Record
 
     def running(self) -> bool:
-        """False once the time or the nodes are spent, or after Ctrl-C."""
+        """Return false once the time or the nodes are spent, or after Ctrl-C."""
 
     def rate(self, move: int, value: float) -> None:
-        """For players: show what one of the first state's moves is worth, from -1 to 1."""
+        """Show what a player takes one of the first state's moves to be worth, from -1 to 1."""
 
     def report(self, state: SearchState) -> None:
-        """For methods: hand in a finished game. The best ones are verified and saved."""
+        """Hand in a game that a method has finished. The best ones are verified and saved."""

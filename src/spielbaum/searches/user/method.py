@@ -4,6 +4,7 @@ The runner works in slices, and our own methods return after each. A user's meth
 function, so it runs as a coroutine: on a thread of its own, which waits between the slices.
 """
 
+import functools
 import threading
 import weakref
 from collections.abc import Callable
@@ -11,7 +12,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from spielbaum.core.game import Game
-from spielbaum.core.protocol import Puzzle
+from spielbaum.core.protocol import Rules
 from spielbaum.games.user.definition import UserDefined
 from spielbaum.native import Array, Record, StopFlag, allocating_kernel
 from spielbaum.searches.puzzle.context import NO_GAME, Context, FoundGame
@@ -30,6 +31,8 @@ from spielbaum.support.digests import Digests
 
 @dataclass(frozen=True)
 class UserMethod(UserDefined, Method):
+    """A user's class with a `search` method."""
+
     _marks = ("search",)
 
     @property
@@ -42,7 +45,7 @@ class UserMethod(UserDefined, Method):
     def digests(self, game: Game) -> Digests:
         return self._digests_of(self._marks)
 
-    def searcher(self, game: Puzzle, context: Context) -> Searcher:
+    def searcher(self, game: Rules, context: Context) -> Searcher:
         options = as_arguments(self._arguments())
         return _UserSearcher(_kernel_of(self._definition), game, context, options)
 
@@ -67,7 +70,8 @@ class _Coroutine:
     """A function on another thread. Either that thread runs or its caller does, never both."""
 
     def __init__(self) -> None:
-        self._its_turn, self._our_turn = threading.Semaphore(0), threading.Semaphore(0)
+        self._its_turn = threading.Semaphore(0)
+        self._our_turn = threading.Semaphore(0)
         self._thread: threading.Thread | None = None
         self._error: BaseException | None = None
         self._is_closed = False
@@ -81,11 +85,13 @@ class _Coroutine:
             self._its_turn.release()
         self._our_turn.acquire()
         if self._error:
-            error, self._error, self._thread = self._error, None, None
+            error = self._error
+            self._error = None
+            self._thread = None
             raise error
 
     def pause(self) -> bool:
-        """For the function to call. False if it is to end."""
+        """Let the caller go on, from within the function. Return whether to carry on after it."""
         self._our_turn.release()
         self._its_turn.acquire()
         return not self._is_closed
@@ -105,30 +111,31 @@ class _Coroutine:
 
 
 class _UserSearcher(Searcher):
-    def __init__(self, search: Callable[..., bool], game: Puzzle, context: Context, options: Any):
-        self._coroutine, self._is_new = _Coroutine(), True
+    def __init__(self, search: Callable[..., bool], game: Rules, context: Context, options: Any):
+        self._coroutine = _Coroutine()
+        self._is_new = True
         self._control = Control(game, self._coroutine.pause)
-        root = new_root(game, context.root, is_puzzle=True)
+        root = new_root(game, context.root, keeps_line=True)
         super().__init__(search, game, context, self._control.record, root, options)
         self.close = weakref.finalize(self, _close, self._coroutine, self._control)
 
     def advance(self, stop: StopFlag) -> bool:
         if self._is_new:  # However short the time, it gets a chance to report a first game.
-            stop, self._is_new = StopFlag(), False
+            self._is_new = False
+            stop = StopFlag()
             stop.set_after(GRACE)
         self._attention = stop.child(self._control.record.attention)
-        kernel, arguments = self._kernel, (self.context, *self._work)
-        self._coroutine.resume(lambda: kernel(*arguments))
+        self._coroutine.resume(functools.partial(self._kernel, self.context, *self._work))
         return False
 
     def state(self) -> tuple[Any, ...]:
-        """A checkpoint keeps its games and its random numbers, and it begins again from those."""
+        """Return its games and random numbers, from which it begins again after a checkpoint."""
         return (self.context,)
 
     def restart(self, guide: FoundGame = NO_GAME) -> None:
-        """It begins again by itself, and is told of no game."""
+        """Do nothing, since a user's method begins again by itself and takes no guide."""
 
 
 def _close(coroutine: _Coroutine, control: Control) -> None:
-    """The control has to live for as long as the search may call it."""
+    """End the search. The control is passed only so that it lives as long as the search does."""
     coroutine.close()

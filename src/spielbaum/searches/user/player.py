@@ -43,6 +43,8 @@ log = logging.getLogger("spielbaum")
 
 @dataclass(frozen=True)
 class UserPlayer(UserDefined, Player):
+    """A user's class with a `choose` method."""
+
     _marks = ("choose",)
     node_unit = "positions"  # Each move that it plays leads to one.
     nodes: int | None = option(None, COUNT, "stop after it has played this many moves")
@@ -81,11 +83,13 @@ class _UserEngine(Engine):
         seed: int,
         threads: int,
     ) -> None:
-        self._name, self._options, self._rules = name, options, game.rules
+        self._name = name
+        self._options = options
+        self._rules = game.rules
         self._controls = [Control(game.rules) for _ in range(threads)]
         self._has_warned = False
         self.new_game(seed)
-        root = new_root(game.rules, game.rules.start(), is_puzzle=False)
+        root = new_root(game.rules, game.rules.start(), keeps_line=False)
         like = self._controls[0].record, self._rngs[0], root, options
         self._choose = bind(choose, game.rules).compiled(*like)
 
@@ -93,18 +97,20 @@ class _UserEngine(Engine):
         self._rngs = [new_rng(seed, index) for index in range(len(self._controls))]
 
     def answer(self, request: SearchRequest) -> Analysis:
-        limits, votes, reports = request.limits, Counter[int](), Every(_REPORT_INTERVAL)
+        limits = request.limits
         if limits.depth and not (limits.seconds or limits.nodes):  # It knows no depth of ours.
             limits = Limits(DEFAULT_SECONDS)
             return self.think(request.position, limits, request.cancel, report=request.report)
-        stop, root = request.stop.child(), new_root(self._rules, request.position.state(), False)
-        moves, threads = list(request.position.numbered_moves()), len(self._controls)
+        root = new_root(self._rules, request.position.state(), keeps_line=False)
+        moves = list(request.position.numbered_moves())
+        threads = len(self._controls)
+        stop = request.stop.child()
         flags = [stop.child(control.record.attention) for control in self._controls]
         for index, control in enumerate(self._controls):
-            record = control.record
-            record.budget = share_of(limits.nodes, index, threads) if limits.nodes else UNLIMITED
-            record.nodes, record.is_stopped, record.rated = 0, False, len(moves)
-            record.moves[: len(moves)], record.values[: len(moves)] = moves, np.nan
+            budget = share_of(limits.nodes, index, threads) if limits.nodes else UNLIMITED
+            control.begin_move(moves, budget)
+        votes = Counter[int]()
+        reports = Every(_REPORT_INTERVAL)
 
         def vote(index: int) -> None:
             votes.update(self._vote(index, root, moves))
@@ -116,13 +122,13 @@ class _UserEngine(Engine):
         if threads == 1 and not request.report:
             vote(0)
         else:
-            supervise(
-                [functools.partial(vote, at) for at in range(threads)], threads, stop.set, tick
-            )
-        del flags  # Until here they had to pass the stop on.
+            jobs = [functools.partial(vote, index) for index in range(threads)]
+            supervise(jobs, threads, stop.set, tick)
+        del flags  # A flag holds its children only weakly, so they had to live until here.
         return self._analysis(request, votes)
 
     def _vote(self, index: int, root: Array, moves: list[int]) -> list[int]:
+        """Return the move that one thread chooses, or none if it had to be cut off."""
         try:
             move = self._choose(
                 self._controls[index].record, self._rngs[index], root, self._options
@@ -139,7 +145,8 @@ class _UserEngine(Engine):
         return [move]
 
     def _analysis(self, request: SearchRequest, votes: Counter[int]) -> Analysis:
-        texts, records = request.position.numbered_moves(), [c.record for c in self._controls]
+        texts = request.position.numbered_moves()
+        records = [control.record for control in self._controls]
         rated = np.clip([record.values[: len(texts)] for record in records], -1, 1)
         values = {
             move: float(known.mean())
