@@ -54,7 +54,7 @@ def grown_at_random(api, view, seed):
 def test_an_annotated_game_survives_export_import_and_a_restart(api):
     view = new_game(api, "tictactoe", "human", "level1", moves="B2 A2 A1 B1 C3")
     api.patch(f"/games/{view['id']}", json={"name": "Club night"})
-    assert "blunder" in change(api, view, "review").text
+    assert '"mark": "??"' in change(api, view, "review").text
     view = grown_at_random(api, view, seed=1)
     view = api.get(f"/games/{view['id']}").json()
     file = json.loads(export(api, view, "spiel"))
@@ -93,7 +93,7 @@ def test_a_stored_collection_opens_whole_and_despite_damaged_rows(version):
         assert api.delete("/games/bad1").status_code == 204
         view = api.get(f"/games/{listed['id']}").json()
         assert [step["shown"] for step in view["line"]] == ["β2;B2", "β2;C3"]
-        assert view["line"][1]["others"][0]["move"] == "B2A1"
+        assert view["tree"][2]["move"] == "B2A1"
         assert (view["seats"], view["options"]) == (["human", "level2"], {"tiebreak": "boards"})
         assert view["tree"][1]["comment"] == ("The centre" if version > 1 else "")
         assert main_line(api, view) == "B2B2 B2C3"

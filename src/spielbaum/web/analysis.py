@@ -5,7 +5,7 @@ from typing import Any
 
 from spielbaum import catalog
 from spielbaum.analysis.hints import Adviser
-from spielbaum.analysis.review import MISTAKE, SECONDS_A_MOVE, ReviewedMove, review_backwards
+from spielbaum.analysis.review import MISTAKE, SECONDS_A_MOVE, review_backwards
 from spielbaum.api.plain import plain_analysis
 from spielbaum.core.game import Game, Position
 from spielbaum.games.heat import heat_picture
@@ -22,7 +22,6 @@ from spielbaum.web.streams import INTERVAL, Emit
 
 _MOST_MOVES = 81
 _HINT_SECONDS = 0.6
-_FAULTS = {"?": "mistake", "??": "blunder"}
 
 
 def hint(service: GameService, saved: SavedGame, node: int) -> dict[str, Any]:
@@ -90,33 +89,16 @@ def _analysis_event(found: Analysis) -> dict[str, Any]:
 
 
 def review(service: GameService, saved: SavedGame, last: int, emit: Emit, cancel: StopFlag) -> None:
-    """Emit each position of a line, with its value for side 0 and the review of its move."""
+    """Emit the review of each move up to a node, the last first, and store them all."""
     nodes = [START, *saved.moves.path_to(last)]
     end = service.position(saved, last)
     game = end.game
     judgements = {}
     allowed = Limits(min(SECONDS_A_MOVE, limits.REVIEW_SECONDS / len(nodes)))
-
-    def emit_position(ply: int, mover: int, value: float, **more: object) -> None:
-        place = {"ply": ply, "node": nodes[ply], "length": len(nodes) - 1}
-        emit(place | {"value": 0.0 - value if mover else value} | more)
-
     with service.engines.analyst(game, catalog.player("best", game)) as analyst:
-        if end.over:
-            emit_position(len(nodes) - 1, 0, 2 * end.points(0) - 1)
-        else:
-            found = analyst.think(end, allowed, cancel, thorough=True)
-            emit_position(len(nodes) - 1, end.to_move, found.value)
-        for each in review_backwards(end, analyst, allowed, cancel):
-            judgements[nodes[each.number]] = each.judgement()
-            emit_position(each.number - 1, each.side, each.best_value or 0.0, **_about(game, each))
+        for move in review_backwards(end, analyst, allowed, cancel):
+            node = nodes[move.number]
+            judgements[node] = move.judgement()
+            emit({"node": node, "review": judgement_view(game, judgements[node])})
     if judgements:
         service.keep_review(saved, judgements)
-
-
-def _about(game: Game, move: ReviewedMove) -> dict[str, Any]:
-    shown = judgement_view(game, move.judgement())
-    if not move.mark:
-        return {"review": shown}
-    better = {"best": move.best, "best_shown": shown["best_shown"]}
-    return {"review": shown, "fault": _FAULTS[move.mark], "side": move.side, **better}

@@ -64,11 +64,12 @@ _SOLID = (
     "layer or pass through all three, straight or diagonally."
 )
 _SENDING = (
-    "Where your move lies in its board, there lies the board for the reply. Here X has taken the "
-    "top right cell, so O must reply in the top right board. Both are framed in blue."
+    "The place of a move within its board is the place of the board for the reply. Here X has "
+    "taken a top right cell, so O must reply in the top right board. Both are framed in blue."
 )
 _SENDING_IN_CUBES = (
-    "Where your move lies in its cube, there lies the cube for the reply. Both are framed in blue."
+    "The place of a move within its cube is the place of the cube for the reply. Both are framed "
+    "in blue."
 )
 _SENDING_ON_THREE_LEVELS = (
     "Nine cells make a small board, and nine of those a large one. Here X has played in the top "
@@ -76,12 +77,13 @@ _SENDING_ON_THREE_LEVELS = (
     "large board (red), in its bottom right small board (blue)."
 )
 _SENDING_ON_FOUR_LEVELS = (
-    "There are four levels of boards within boards. Where a move lies on the three lowest levels, "
-    "there lies the board for the reply on the three highest. Each such pair has its colour."
+    "There are four levels of boards within boards. A move's places on the three lowest levels are "
+    "the places of the board for the reply on the three highest. Each pair has its colour."
 )
 _CLOSING = (
-    "Three in a row wins a board, which is then closed, as is a full one. Whoever is sent to a "
-    "closed board may play in any open one."
+    "Three in a row wins a board, which is then closed, as is a full one. Whoever is sent into a "
+    "closed board may play in any open one. Point at a cell to see where it would send your "
+    "opponent."
 )
 _WINNING = "Three won boards in a row win the larger board, and the largest board wins the game."
 _DRAW = "If every board is closed and nobody has three in a row, the game is a draw."

@@ -1,4 +1,4 @@
-"""Searching a puzzle."""
+"""Starting, watching and stopping the server's search."""
 
 from typing import Any
 

@@ -54,7 +54,7 @@ def view(service: GameService, saved: SavedGame, node: int | None = None) -> Vie
         "remark": game.remark(position),
         "legal": {move: _shown(game, move) for move in position.moves},
         "svg": position.svg(),
-        "line": [_step_with_others(game, moves, each) for each in line],
+        "line": [_step(game, moves, each) for each in line],
         "tree": [_branching(game, moves, each) for each in moves.nodes],
         "accuracy": _accuracy(moves, line) or _accuracy(moves, moves.line_from(START)[1:]),
     }
@@ -86,12 +86,6 @@ def _step(game: Game, moves: MoveTree, node: int) -> View:
     move = moves[node].move
     shown = _shown(game, move) if node != START else ""
     return {"node": node, "move": move, "shown": shown, "side": moves[node].side}
-
-
-def _step_with_others(game: Game, moves: MoveTree, node: int) -> View:
-    siblings = moves[moves[node].parent].children
-    others = [_step(game, moves, each) for each in siblings if each != node]
-    return _step(game, moves, node) | {"others": others}
 
 
 def _branching(game: Game, moves: MoveTree, node: int) -> View:

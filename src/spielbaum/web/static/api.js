@@ -38,7 +38,7 @@ export async function call(method, path, body, signal) {
   return response.status === 204 ? null : response.json();
 }
 
-/** Work that was cancelled keeps its place until its game is compiled, so that is waited out. */
+/** Send once the server has room. Cancelled work keeps its place until its game is compiled. */
 async function sendWhenFree(path, body, signal) {
   for (let patience = 2; ; patience--) {
     try {
@@ -52,7 +52,7 @@ async function sendWhenFree(path, body, signal) {
   }
 }
 
-/** The events of a long piece of work. Aborting the signal stops the work. */
+/** Yield the events of a long piece of work. Aborting the signal stops the work. */
 export async function* events(path, body, signal) {
   const response = await sendWhenFree(path, body, signal);
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
@@ -86,5 +86,5 @@ export const COMPILING = t("Compiling for this game. This happens once…");
 
 let listing;
 
-/** The games and methods. They are asked for once, or again after a failure. */
+/** Resolve to the games and methods. They are asked for once, or again after a failure. */
 export const catalog = async () => (listing ??= await call("GET", "/catalog"));

@@ -2,7 +2,8 @@
 import { svg } from "./dom.js";
 import { number, t } from "./words.js";
 
-const [WIDTH, HEIGHT, EDGE] = [320, 110, 8];
+const [WIDTH, HEIGHT] = [320, 110];
+const EDGE = 8;
 const line = (points, attributes) => svg("polyline", { points: points.join(" "), ...attributes });
 const axis = (x1, y1, x2, y2) => svg("line", { x1, y1, x2, y2, class: "axis" });
 const chart = (label, attributes, ...parts) =>

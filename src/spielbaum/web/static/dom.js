@@ -25,14 +25,14 @@ export function put(node, ...children) {
   return node;
 }
 
-/** As `put`, but children that have not changed stay, and so does a click on them in progress. */
+/** Replace a node's children only if they differ, so that a click in progress is not lost. */
 export function update(node, ...children) {
   const wanted = children.flat(3).filter(Boolean);
   const isSame = (child, index) => child.isEqualNode(node.children[index]);
   if (wanted.length !== node.children.length || !wanted.every(isSame)) put(node, wanted);
 }
 
-/** One of the server's pictures, which scales with its box. */
+/** Turn one of the server's pictures into a node that scales with its box. */
 export function picture(text) {
   const parsed = new DOMParser().parseFromString(text, "image/svg+xml").documentElement;
   const node = document.importNode(parsed, true);
@@ -86,7 +86,7 @@ export function dialog(title, ...content) {
   return box;
 }
 
-/** A dialog that closes when `submit` is through, unless that throws or resolves to false. */
+/** Open a dialog that closes when `submit` is through, unless that throws or resolves to false. */
 export function formDialog(title, content, label, submit, ...otherButtons) {
   const problem = html("p", { class: "problem", role: "alert" });
   const go = html("button", { class: "primary" }, label);

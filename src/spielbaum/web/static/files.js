@@ -5,7 +5,7 @@ import { fromServer, t } from "./words.js";
 
 const LARGEST = 32 * 2 ** 20;
 
-/** With a `game`, the file is read as that one, whatever it says. */
+/** Upload a file and show its game. With a `game`, it is read as that one, whatever it says. */
 export async function openFile(file, game) {
   if (file.size > LARGEST) return notice(t("Here a file or request has at most {}.", "32MB"));
   try {

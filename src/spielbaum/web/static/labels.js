@@ -84,7 +84,7 @@ function patternText(pattern) {
   return t("a pattern of {} dots", pattern.match(/[xo*]/gi)?.length ?? 0);
 }
 
-/** A game's options in words. Given the catalog's, only those that differ from their defaults. */
+/** Put a game's options into words, but none that has the default that is `declared` for it. */
 export function optionTexts({ game, options }, declared = []) {
   const isUsual = (name, value) =>
     name !== "variant" && declared.some((each) => each.name === name && each.default === value);
@@ -93,7 +93,7 @@ export function optionTexts({ game, options }, declared = []) {
     .map(([name, value]) => `${optionLabel(game, name)}: ${optionValue(game, name, value)}`);
 }
 
-/** For the side that makes the move. `plies` counts the moves of both sides. */
+/** Spell a value for the side that makes the move. `plies` counts the moves of both sides. */
 export function valueText({ value, result, plies }) {
   if (result === "win") return plies ? t("wins in {}", plies) : t("wins");
   if (result === "loss") return plies ? t("loses in {}", plies) : t("loses");
@@ -101,7 +101,7 @@ export function valueText({ value, result, plies }) {
   return value == null ? "" : `${value <= -0.005 ? "−" : "+"}${number(Math.abs(value), 2)}`;
 }
 
-/** Short enough for a cell. */
+/** Spell a value briefly enough for a cell. */
 export function shortValueText(move) {
   const word = { win: t("win"), loss: t("loss") }[move.result];
   return word ? [word, move.plies].filter(Boolean).join(" ") : valueText(move);

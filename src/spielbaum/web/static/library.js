@@ -21,7 +21,7 @@ export async function showLibrary(place, leaving) {
 
 class Library {
   #loading = new AbortController();
-  #rows = []; // All that have come for the chosen game and state, whatever the search.
+  #rows = []; // These have been fetched for the chosen game and state, whatever the search.
   #last; // The place of the oldest of them.
   #isComplete = false;
   #wanted = PAGE;
@@ -138,7 +138,7 @@ class Library {
   }
 }
 
-// Upper case, since that also makes "ß" and "ss" alike.
+// Upper case also makes "ß" and "ss" alike.
 const folded = (text) => text.normalize().toUpperCase();
 
 function damagedEntry(game) {

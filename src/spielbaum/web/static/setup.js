@@ -94,19 +94,12 @@ export async function showSetup(game) {
     textField("moves", t("Moves"), setter(setup, "moves")),
   );
   await refresh();
-  const content = html(
-    "div",
-    { oninput: forgetRemark },
-    seatFields,
-    learning,
-    options,
-    later,
-    remark,
-  );
+  const oninput = ({ target }) => target.matches("select") || forgetRemark();
+  const content = html("div", { oninput }, seatFields, learning, options, later, remark);
   formDialog(titleOf(game.name), content, t("Start"), start, rulesButton(game.name, setup.options));
 }
 
-/** The whole numbers of a short range such as "4 to 9". */
+/** List the whole numbers of a short range such as "4 to 9". */
 function numbersIn(range) {
   const [low, high] =
     range

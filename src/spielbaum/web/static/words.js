@@ -26,7 +26,7 @@ export function fromServer(text) {
   return text;
 }
 
-const formats = []; // By their digits. They are slow to make.
+const formats = []; // They are slow to make, so one is kept for each count of digits.
 
 export function number(value, digits = 0) {
   const options = { minimumFractionDigits: digits, maximumFractionDigits: digits };

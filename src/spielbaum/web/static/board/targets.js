@@ -14,7 +14,7 @@ export function readTarget(node) {
   return { move, note, x, y, radius, source: pointsIn(source)[0], preview: pointsIn(preview) };
 }
 
-/** A small picture of a move's line, with its dot. */
+/** Draw a small picture of a move's line, with its dot. */
 export function sketchOf(target) {
   const reach = Math.max(
     ...target.preview.flatMap(({ x, y }) => [Math.abs(x - target.x), Math.abs(y - target.y)]),
@@ -30,13 +30,13 @@ export function sketchOf(target) {
   );
 }
 
-/** A square round a target. A ring would look like an O. */
+/** Draw a square round a target. A ring would look like an O. */
 export function squareAround({ x, y, radius }) {
   const half = 0.9 * radius;
   return svg("rect", { x: x - half, y: y - half, width: 2 * half, height: 2 * half, rx: half / 8 });
 }
 
-/** Where a target's label goes: under its cell, or halfway along its move. */
+/** Return the place of a target's label: under its cell, or halfway along its move. */
 export function placeOfBadge({ x, y, radius, source }) {
   return source ? { x: (source.x + x) / 2, y: (source.y + y) / 2 } : { x, y: y + 0.7 * radius };
 }

@@ -84,7 +84,7 @@ export class Viewport {
     }
   }
 
-  /** Screen pixels for one unit of the picture. */
+  /** The count of screen pixels in one unit of the picture. */
   get scale() {
     return this.#picture.getScreenCTM().a;
   }

@@ -48,7 +48,7 @@ export class Analysis {
     this.node = html("section", { class: "analysis" }, heading, this.body);
   }
 
-  /** Its findings go too, since they are about to be those of another position. */
+  /** Stop, and remove the findings, since they are about to be those of another position. */
   stop() {
     this.#running.abort();
     this.board.label([]);

@@ -7,7 +7,7 @@ const RETRY_MILLISECONDS = [1000, 2000, 5000];
 
 export class Computer {
   #asking = new AbortController();
-  #revision = null; // Of the game, when the move that is on its way was asked for.
+  #revision = null; // The game had this one when the awaited move was asked for.
 
   /** `whileThinking` takes the promise of a move, and its signal. */
   constructor(session, whileThinking) {

@@ -57,7 +57,7 @@ export class MoveList {
     }
   }
 
-  /** The moves after one, each followed by the variations that could take its place. */
+  /** Draw the moves after one, each followed by the variations that could take its place. */
   #continuation(from, number) {
     const parts = [];
     for (let move = from; move.children.length; number++) {

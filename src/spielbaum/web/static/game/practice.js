@@ -9,13 +9,13 @@ export class Practice {
   #isAnswered = false;
   #feedback = "";
 
-  /** `onChange` is to draw it anew. */
+  /** `onChange` is called whenever it needs to be drawn anew. */
   constructor(session, onChange) {
     Object.assign(this, { session, onChange });
     this.node = html("div", { class: "practice" });
   }
 
-  /** It ends when the user leaves an open question, or the game goes on. */
+  /** Whether it is under way. It ends when the user leaves an open question, or plays on. */
   get isOn() {
     const { view, nodes, isLive } = this.session;
     if (!nodes.has(this.#mistake?.node) || isLive) return false;
@@ -40,7 +40,7 @@ export class Practice {
     this.#say("");
   }
 
-  /** Resolves to whether the move was legal. */
+  /** Have a move judged, and resolve to whether it was legal. */
   async attempt(move) {
     const mistake = this.#mistake;
     this.#say(t("Thinking…"));

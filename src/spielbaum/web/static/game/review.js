@@ -45,7 +45,7 @@ export class Review {
     try {
       const request = { node: nodes.at(-1) };
       for await (const event of events(`${session.path}/review`, request, session.leaving)) {
-        if (event.review) this.#fresh.set(nodes[event.ply + 1], event.review);
+        if (event.review) this.#fresh.set(event.node, event.review);
         this.#progress = event.compiling
           ? COMPILING
           : t("Reviewing: {} of {} moves", this.#fresh.size, nodes.length - 1);
@@ -85,7 +85,7 @@ export class Review {
     this.findings.hidden = this.practice.isOn; // They would give the answers away.
   }
 
-  /** A person's mistakes are offered, or if there are none, the costliest moves. */
+  /** Offer a person's mistakes, or if there are none, the costliest moves. */
   #practiceButton(faults) {
     const { view, isLive } = this.session;
     const own = faults.filter(({ side }) => view.seats[side] === "human");
@@ -95,7 +95,7 @@ export class Review {
     return button(t("Try your mistakes again"), start, { "data-key": "practise" });
   }
 
-  /** The game's review stays in sight while someone tries a variation that has none. */
+  /** Return the line to show. The game's review stays in sight in a variation that has none. */
   #line() {
     const { view, nodes, line, mainLine } = this.session;
     const isReviewed = view.line.every(({ node }) => nodes.get(node).review);

@@ -91,7 +91,7 @@ class GameScreen {
     this.#noteInTheAddress();
   }
 
-  /** Returns whether the board has changed. */
+  /** Draw the board, and return whether it has changed. */
   #drawBoard() {
     const { view, mayMove } = this.session;
     const picture = [view.node, mayMove, view.svg].join();
@@ -107,7 +107,7 @@ class GameScreen {
     return true;
   }
 
-  /** So that a reload shows the same position. Browsers limit how often that may be done. */
+  /** Put the node into the address, for a reload. Browsers limit how often that may be done. */
   #noteInTheAddress() {
     const { view, isAtTheCursor, leaving } = this.session;
     const address = `#/game/${view.id}${isAtTheCursor ? "" : `/${view.node}`}`;

@@ -10,7 +10,7 @@ export class Session {
   #queue = Promise.resolve();
   #waiting = 0;
 
-  /** Set while the server may have stored a move of the computer's that the view lacks. */
+  /** Whether the server may have stored a move of the computer's that the view lacks. */
   isReplyUnheard = false;
 
   /**
@@ -127,7 +127,7 @@ export class Session {
     });
   }
 
-  /** A change that needs no revision: of the name, the pause or a comment. */
+  /** Make a change that needs no revision, such as a pause. */
   note(method, path, body) {
     return this.#enqueue(() => this.request(method, path, body).then(() => this.#current()));
   }
@@ -159,7 +159,7 @@ export class Session {
     }
   }
 
-  /** The game as it is now. The node that is shown may have been deleted in another tab. */
+  /** Fetch the game as it is now. The node that is shown may have been deleted in another tab. */
   async #current() {
     const latest = await this.request("GET");
     const { node } = this.view;

@@ -23,7 +23,7 @@ async function showSharing(session) {
     }
   }
 
-  /** They count from the start of this game, and join it as a line. */
+  /** Add moves as a line that counts from the start of this game. */
   async function loadMoves(text) {
     if (await session.move(text, { node: 0, notation })) box.close();
   }

@@ -29,7 +29,7 @@ export class Status {
     update(this.actions, this.#actions());
   }
 
-  /** A text that lasts until the next view. */
+  /** Show a text until the next view. */
   say(text) {
     put(this.activity, text);
   }

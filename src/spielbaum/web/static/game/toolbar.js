@@ -25,7 +25,7 @@ function endOf(session) {
   return session.isLive ? session.view.cursor : session.line.nodes.at(-1);
 }
 
-/** Where Undo or Redo leads: to a person's nearest turn, or in analysis to the next position. */
+/** Return the node for Undo or Redo: a person's nearest turn, or in analysis the nearest node. */
 function nextTurn(session, direction) {
   if (!session.takesBack) return along(session, direction);
   const { line, seats } = session.view;

@@ -19,7 +19,7 @@ const TIMES = [
 const named = (values) => values.map((value) => [value, value]);
 const stored = () => JSON.parse(localStorage.getItem(STORED));
 
-/** The settings that a search was started with. */
+/** Return the settings that a search was started with. */
 function valuesOf({ request, setup, allowed, threads }) {
   const values = { method: request.method, seconds: String(allowed), threads: String(threads) };
   if (setup.game !== "morpion") return values;

@@ -50,7 +50,7 @@ export async function showWorkbench(place, leaving, id, node) {
 }
 
 class Workbench {
-  #state = { running: false }; // Of the search that is shown.
+  #state = { running: false }; // The state of the search that is shown.
   #isAnotherRunning = false;
   #previews = 0;
 
@@ -139,7 +139,7 @@ class Workbench {
     this.#state = { running: false };
   }
 
-  /** One request that fails does not end the watch. */
+  /** Fetch the next state. One request that fails does not end the watch. */
   async #poll(last) {
     await pause(POLL_MILLISECONDS);
     try {
