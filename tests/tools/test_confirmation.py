@@ -12,6 +12,7 @@ from spielbaum.nnue.feature_weights import FeatureWeights
 from spielbaum.nnue.network import Network
 from spielbaum.tools import confirmation
 from spielbaum.tools.solving import Solution
+from tests.games.test_ordinary_python import heap
 
 # Only the moves of CODE open the lock, and random games all but never play them.
 LOCK = """
@@ -102,3 +103,13 @@ def test_hope_does_not_falsify_a_margin():
     files.write(Path("mine.net"), Network("mine", root.game.identity, weights))
     for position, margin in ((root, 5), (root.play("1"), -4)):
         assert sb.solve(position, net="mine.net", threads=1, memory="1MB").margin == margin
+
+
+def test_a_search_key_that_is_wrong_in_one_position_is_named(monkeypatch):
+    """From 201 stones the first side wins, unless 101 stones are taken for 100."""
+    tail = """def start(self): return sb.record(left=201, side=0, age=0)
+    def search_key(self, state): return 2 * (state.left - int(state.left == 101)) + state.side"""
+    monkeypatch.setattr(user_game.UserGame, "_test", lambda *_: None)
+    monkeypatch.setattr(confirmation, "_LEAST_SECONDS", 60)
+    with pytest.raises(sb.SpielbaumError, match=r"line \d+: `search_key`"):
+        sb.solve(heap(tail=tail), seed=1, threads=1, memory="1MB")

@@ -305,7 +305,7 @@ class Game(Configurable, ABC):
         """Return whether two finished games of a puzzle differ only in details."""
         return self.likeness(one) == self.likeness(other)
 
-    def points(self) -> dict[str, tuple[float, float]]:
+    def named_points(self) -> dict[str, tuple[float, float]]:
         """Return where the board's named points lie in its picture, for heat maps."""
         return {}
 

@@ -14,7 +14,7 @@ def _label(number: float) -> str:
 
 
 def heat_diagram(game: Game, heat: Mapping[str, float]) -> str:
-    points = game.points()
+    points = game.named_points()
     if not points:
         return ""
     labels = {at: _label(heat[name]) if name in heat else "·" for name, at in points.items()}
@@ -26,7 +26,7 @@ def heat_diagram(game: Game, heat: Mapping[str, float]) -> str:
 def heat_picture(position: Position, heat: Mapping[str, float]) -> "Canvas":
     """Draw the position with a number on each point, and colour higher numbers more deeply."""
     canvas = position.game.draw(position)
-    points = position.game.points()
+    points = position.game.named_points()
     low, high = min(heat.values(), default=0), max(heat.values(), default=0)
     for name in filter(points.__contains__, heat):
         x, y = points[name]

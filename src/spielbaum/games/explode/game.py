@@ -65,7 +65,7 @@ class ExplodeGame(StateGame):
             raise InputError("The position has no piece.")
         return state
 
-    def points(self) -> dict[str, tuple[float, float]]:
+    def named_points(self) -> dict[str, tuple[float, float]]:
         return {str(at + 1): divmod(at, self.size)[::-1] for at in range(self.size**2)}
 
     def remark(self, position: Position) -> str | None:

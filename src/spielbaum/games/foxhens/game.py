@@ -122,7 +122,7 @@ class FoxHensGame(StateGame):
             return f"Fewer than {self.stall} hens are left."
         return "The stall is full." if foxes else "No fox is left."
 
-    def points(self) -> dict[str, tuple[float, float]]:
+    def named_points(self) -> dict[str, tuple[float, float]]:
         return {name: picture.place(point) for name, point in POINTS.items()}
 
     def diagram(self, position: Position) -> str:

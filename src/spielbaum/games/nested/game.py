@@ -96,7 +96,7 @@ class NestedFamily(StateGame):
         counts = f"{won[winner].bit_count()} to {won[1 - winner].bit_count()}"
         return f"Nobody has three boards in a row, and {side} has won more boards, {counts}."
 
-    def points(self) -> dict[str, tuple[float, float]]:
+    def named_points(self) -> dict[str, tuple[float, float]]:
         layout = layout_of(self.notation)
         levels = self.rules.levels
         paths = range(self.rules.max_moves)

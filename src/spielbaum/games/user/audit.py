@@ -264,7 +264,7 @@ class Audit:
 
 def require_every_move_drawn(examiner: Examiner, line: Sequence[int]) -> None:
     """Refuse a `random_move` that never draws some legal move in the first positions of a game."""
-    state = examiner.rules.start()
+    state = clone(examiner.rules.start())
     rng = new_rng(0)
     for played in line[:_DRAWN_POSITIONS]:
         missing = set(examiner.legal_moves(state))

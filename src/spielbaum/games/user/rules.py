@@ -64,6 +64,24 @@ class UnguardedRules(PlainGame):
             setattr(self, name, explained(self._files)(watched(method) if is_quick else method))
         return getattr(self, name)
 
+    @functools.cached_property
+    def score_has_fractions(self) -> bool:
+        """Return whether `score` says so, or gives a float at either end of a random game."""
+        if self.original.score.__annotations__.get("return") in (float, "float"):
+            return True
+        state = clone(self.start())
+        rng = new_rng(0)
+        try:
+            first = self.score(state)
+            for _ in range(self.max_length):
+                if (move := self.random_move(state, rng)) == NO_MOVE:
+                    break
+                self.play(state, move)
+            last = self.score(state)
+        except (GameError, OutgrownError, IndexError, TypeError):
+            return False  # An inspection will say what is wrong.
+        return any(isinstance(score, float | np.floating) for score in (first, last))
+
 
 @dataclass(frozen=True, eq=False)
 class Variation:
@@ -155,7 +173,7 @@ class UserRules(PlainGame):
         if self.examiner.has_two_players:
             handicap = self.variation.handicap or 0
             return {"is_users": True, "guard_move_range": 2**31, "guard_handicap": handicap}
-        has_fractions = self._has_fractions()
+        has_fractions = self.unguarded.score_has_fractions
         scale = FRACTION_SCALE if has_fractions else 1
         return {
             "is_users": True,
@@ -174,23 +192,6 @@ class UserRules(PlainGame):
             trail.is_sampling = True
             variation.trails.append(trail)
         return trail
-
-    def _has_fractions(self) -> bool:
-        """Return whether `score` says so, or gives a float at either end of a random game."""
-        rules = self.unguarded
-        if rules.original.score.__annotations__.get("return") in (float, "float"):
-            return True
-        state = clone(self._start)
-        rng = new_rng(0)
-        try:
-            for _ in range(rules.max_length):
-                if (move := rules.random_move(state, rng)) == NO_MOVE:
-                    break
-                rules.play(state, move)
-            scores = rules.score(self._start), rules.score(state)
-        except (GameError, OutgrownError, IndexError, TypeError):
-            return False  # An inspection will say what is wrong.
-        return any(isinstance(score, float | np.floating) for score in scores)
 
     def example_arguments(self, name: str) -> tuple[Any, ...] | None:
         member = MEMBERS.get(name)
