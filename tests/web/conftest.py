@@ -42,7 +42,8 @@ def api(_shared_server):
     """A server that many tests share, with no work and no saved games."""
     client = _shared_server
     client.delete("/searches/background")
-    wait_until(lambda: not any(map(client.get("/status").json().get, ("analyses", "searches"))))
+    wait_until(lambda: not client.get("/searches/background").json()["running"])
+    wait_until(lambda: not client.get("/status").json()["analyses"])
     while games := client.get("/games").json():
         for game in games:
             client.delete(f"/games/{game['id']}")

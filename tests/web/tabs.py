@@ -5,8 +5,8 @@ Playwright drives only its own build of Firefox, so Debian's is driven by WebDri
 
 import contextlib
 import json
-import subprocess
 from abc import ABC, abstractmethod
+from subprocess import DEVNULL, Popen
 
 from tests.helpers import wait_until
 
@@ -186,7 +186,8 @@ class FirefoxTab(Tab):
         self.errors = []
         self._send("session.new", capabilities={})
         self._send("session.subscribe", events=["log.entryAdded"])
-        self._context = self._send("browsingContext.getTree")["contexts"][0]["context"]
+        # The first tab would leave the focus in the address bar.
+        self._context = self._send("browsingContext.create", type="tab")["context"]
         self.resize(**DESKTOP)
 
     def evaluate(self, script):
@@ -239,9 +240,7 @@ _KEYS = {
 _PREFERENCES = {
     # Stay offline.
     "network.dns.disabled": True,
-    "app.normandy.enabled": False,
-    "app.shield.optoutstudies.enabled": False,
-    "nimbus.rollouts.enabled": False,
+    "network.proxy.type": 0,
     # Each further process takes a second to start.
     "fission.autostart": False,
     "dom.ipc.processPrelaunch.enabled": False,
@@ -263,7 +262,7 @@ def firefox_tab(program, profile, api):
     rows = (js("user_pref(%s, %s);", *each) for each in _PREFERENCES.items())
     (profile / "user.js").write_text("\n".join(rows))
     options = ["--headless", "--no-remote", "--profile", profile, "--remote-debugging-port=0"]
-    with subprocess.Popen([program, *options], stderr=subprocess.DEVNULL) as firefox:
+    with Popen([program, *options], stdout=DEVNULL, stderr=DEVNULL) as firefox:
         try:
             note = profile / "WebDriverBiDiServer.json"
             wait_until(lambda: note.exists() and note.read_text().rstrip().endswith("}"))

@@ -55,7 +55,7 @@ class Workbench {
   #previews = 0;
 
   constructor(leaving, listing, given, search) {
-    Object.assign(this, { leaving, given });
+    Object.assign(this, { leaving, given, games: listing.games });
     const onStart = () => this.preview().catch(report);
     const onPattern = () => {
       if (!this.#state.began) this.#drawTitle(this.settings.setup);
@@ -171,8 +171,9 @@ class Workbench {
   }
 
   #drawTitle(setup) {
+    const usual = this.games.find(({ name }) => name === setup.game)?.options;
     const name = html("h1", {}, titleOf(setup.game));
-    const options = html("p", { class: "options muted" }, optionTexts(setup).join(" · "));
+    const options = html("p", { class: "options muted" }, optionTexts(setup, usual).join(" · "));
     if (this.title.firstChild?.textContent === name.textContent + options.textContent) return;
     const rules = rulesButton(setup.game, { ...setup.options, start: undefined });
     put(this.title, html("div", {}, name, options), rules);
