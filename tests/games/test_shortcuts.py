@@ -9,6 +9,7 @@ import spielbaum as sb
 from spielbaum import catalog
 from spielbaum.games.user.audit import Audit
 from spielbaum.games.user.examiner import Examiner
+from spielbaum.games.user.game import UserGame
 from spielbaum.games.user.inspection import Inspection
 from spielbaum.tools.remarks import remarks_on
 from tests.games.test_ordinary_python import heap
@@ -145,3 +146,34 @@ def test_a_lead_that_rightly_swings_at_every_move_gets_no_warning(factor, is_wro
     examiner = catalog.game(heap(tail=evaluate)).rules.examiner
     remarks = " ".join(remarks_on(examiner, Inspection(examiner).play_games(300), ()))
     assert ("the mover's lead" in remarks) == is_wrong
+
+
+@pytest.mark.parametrize(
+    ("member", "player"),
+    [
+        ("def random_move(self, state, rng): return min(state.left, 1) + state.age // 9", "mcts"),
+        ("def is_over(self, state): return state.left == 0 or state.age == 9", "minimax"),
+    ],
+)
+def test_a_search_tests_a_sample_against_the_moves(member, player, monkeypatch, caplog):
+    """Each is wrong only after nine moves of 1."""
+    monkeypatch.setattr(UserGame, "_test", lambda *_: None)
+    root = sb.start(heap(more="state.age += 1", tail=member), moves="1 " * 8)
+    name = re.match(r"def (\w+)", member)[1]
+    with pytest.raises(sb.SpielbaumError, match=rf"line \d+: `{name}` .* the moves( 1){{9}}"):
+        sb.analyse(root, f"{player}:nodes=50", threads=1)
+    assert "plain Python" not in caplog.text
+
+
+def test_right_shortcuts_pass_their_guards(caplog):
+    members = """def is_over(self, state): return state.at == 6
+    def random_move(self, state, rng):
+        if self.is_over(state):
+            return -1
+        return sb.random_below(rng, 1 + int(WEIGHT[state.at] <= state.room))
+    def dominant(self, state, move): return move
+    def copy(self, target, source):
+        target.at, target.room, target.worth = source.at, source.room, source.worth"""
+    game = extended(KNAPSACK, members)
+    assert sb.search(game, "nrpa:nodes=5000", seed=1, threads=1).best == 220
+    assert "plain Python" not in caplog.text

@@ -222,10 +222,6 @@ class Game(Configurable, ABC):
         return Traits.of(self.rules)
 
     @property
-    def is_puzzle(self) -> bool:
-        return self.traits.side_count == 1
-
-    @property
     def start_is_free(self) -> bool:
         """Return whether a search chooses the start too, and so gives each game its options."""
         return False

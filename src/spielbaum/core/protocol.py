@@ -291,8 +291,6 @@ class Rules(Protocol):
     )
 
 
-Puzzle = Rules
-TwoPlayerRules = Rules
 MEMBERS = members_of(Rules)
 for _member in MEMBERS.values():
     if _member.default is not MISSING:
