@@ -11,7 +11,7 @@ import spielbaum as sb
 from spielbaum import catalog
 from spielbaum.web import rulebook
 from tests.helpers import ROOT, client_for, run, serving, wait_until
-from tests.web.helpers import change, new_game
+from tests.web.helpers import change, new_api, new_game
 
 SEARCH = "/searches/background"
 STATIC = ROOT / "src" / "spielbaum" / "web" / "static"
@@ -46,6 +46,18 @@ def test_fh2002_learns_once_from_a_game_against_a_person(api):
         view = api.put(f"/games/{view['id']}/cursor", json=back).json()
     found = json.loads(change(api, view, "analysis", player="fh2002").text.splitlines()[-1])
     assert (found["best"], found["moves"][0]["details"]["learned"]) == ("e4-e5", 2)
+
+
+def test_a_learner_whose_store_is_damaged_does_not_claim_to_have_learnt():
+    with new_api() as api:
+        view = new_game(api, "tictactoe", "human", "matchbox", position="XX1/1XO/O2 o")
+        view = change(api, view, "reply").json()
+        store = catalog.game("tictactoe").knowledge_file("matchbox-menace", ".sqlite")
+        store.parent.mkdir(exist_ok=True)
+        store.write_text("This is no database.")
+        winning = min({"A2", "A3", "C3"} & view["legal"].keys())
+        view = change(api, view, "moves", move=winning).json()
+    assert (view["over"], view["taught"], store.name in view["notice"]) == (True, None, True)
 
 
 def test_no_request_names_a_file_a_python_game_or_a_command(api):

@@ -93,7 +93,9 @@ def test_undo_only_steps_through_a_game_that_was_opened_finished(tab):
 def test_a_learner_learns_from_one_ending_of_a_game_in_which_it_moved(tab):
     tab.set_up("tictactoe", "XX1/OO1/3 x", seats=("human", "matchbox"))
     tab.play("C3")
-    tab.sees(".remark", "The matchbox player has made no move, and so has learnt nothing.")
+    tab.sees(
+        ".remark", "The matchbox player has not learnt, since it has not played this game itself."
+    )
     # X threatens three cells, so two are left whatever O does.
     view = tab.api.post("/games", json={"game": "tictactoe", "position": "XX1/1XO/O2 o"}).json()
     change(tab.api, view, "seats", seats=["human", "matchbox"])

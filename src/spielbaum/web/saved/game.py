@@ -42,7 +42,7 @@ class SavedGame:
     taught: str | None = None
     """The learner that has learnt from this game."""
     taught_at: int | None = None
-    """The ending that it has learnt from."""
+    """The one ending that a learner may learn from. Once that is set, it is too late."""
     standing: Standing = field(default_factory=Standing)
     """How the main line ends."""
     notes: dict[str, Any] = field(default_factory=dict)
@@ -107,24 +107,25 @@ def decode(text: bytes) -> SavedGame | None:
             text = as_bytes(json.dumps(document, ensure_ascii=False))
         saved = _DOCUMENT.validate_json(text)
         if document["version"] == 2:
-            _upgrade_version_2(saved, document.get("tip", START))
+            _upgrade_version_2(saved, document)
     except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
         return None
     saved.notes = clean_notes(saved.notes)
     return saved
 
 
-def _upgrade_version_2(saved: SavedGame, tip: int) -> None:
+def _upgrade_version_2(saved: SavedGame, old: dict[str, Any]) -> None:
     """Put the cursor on the main line, which in version 2 it could leave.
 
     There a puzzle was listed by the line that ends at its `tip`, so that becomes the main line.
     """
+    tip = old.get("tip", START)
     if tip not in saved.moves.nodes:
         raise ValueError("the tip is on no move")
     if saved.standing.score is not None:
         saved.moves.promote(tip, to_main=True)
     saved.follow_the_main_line()
-    if saved.taught:
+    if old.get("learnt"):
         saved.taught_at = saved.moves.main_end
 
 

@@ -35,14 +35,14 @@ class Filter:
 
 def page(service: GameService, wanted: Filter, before: str | None) -> list[View]:
     rows = (
-        (place, _mended(service, saved))
+        (place, _with_true_standing(service, saved))
         for place, saved in service.store.newest(_read_place(before))
     )
     admitted = (_entry(place, saved) for place, saved in rows if wanted.admits(saved))
     return list(itertools.islice(admitted, PAGE))
 
 
-def _mended(service: GameService, saved: SavedGame | None) -> SavedGame | None:
+def _with_true_standing(service: GameService, saved: SavedGame | None) -> SavedGame | None:
     """Correct a standing of version 2 that was taken short of the end of the main line."""
     if saved and saved.standing.length != len(saved.moves.path_to(saved.moves.main_end)):
         with contextlib.suppress(InputError):  # A user's game may not be served just now.

@@ -74,7 +74,7 @@ class GameService:
         node = saved.cursor if node is None else node
         reading = read_typed(self.position(saved, node), typed, notation)
         played = self._advance(saved, node, reading.position, variation=variation)
-        return played._replace(notice=reading.notice)
+        return played._replace(notice=played.notice or reading.notice)
 
     def reply(self, saved: SavedGame) -> Played:
         """Play the move of the computer whose turn it is at the cursor."""
@@ -134,7 +134,7 @@ class GameService:
 
     def learner_in(self, saved: SavedGame, game: Game) -> tuple[int, Player] | None:
         """Return the side and player that may yet learn from this game."""
-        if saved.taught or saved.paused or saved.seats.count(HUMAN) != 1:
+        if saved.taught_at is not None or saved.paused or saved.seats.count(HUMAN) != 1:
             return None
         side = 1 - saved.seats.index(HUMAN)
         try:
@@ -174,8 +174,13 @@ class GameService:
             else:
                 self.update_standing(saved)
         self.positions.keep(saved, end, after)
-        if learner:
-            self._let_learn(after, *learner)
+        try:
+            if learner:
+                self._let_learn(after, *learner)
+        except InputError as error:  # Its store cannot be used. The move stands all the same.
+            with self.store.editing(saved.id) as saved:
+                saved.taught = None
+            return Played(saved, end, before, after, str(error))
         return Played(saved, end, before, after)
 
     def _learner_that_moved(self, saved: SavedGame, game: Game) -> tuple[int, Player] | None:

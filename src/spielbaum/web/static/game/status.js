@@ -139,7 +139,7 @@ function learning({ view, isLive, isAtTheCursor }) {
   if (taught) return over && t("{} has learnt only from this game's first ending.", name);
   if (learner && isLive) return t("{} will learn from this game when it ends.", name);
   const hasEnded = learner && over && isAtTheCursor && !isARecord;
-  return hasEnded && t("{} has made no move, and so has learnt nothing.", name);
+  return hasEnded && t("{} has not learnt, since it has not played this game itself.", name);
 }
 
 /** Open the same game from the same start, with the sides changed. */
