@@ -20,6 +20,7 @@ QUICK = {"player": "mcts:nodes=20", "threads": 1}
 # Every argument that names a file is in one of these three.
 ONLY_READ = {
     *("search start_from", "families files", "play resume", "review file", "solve net"),
+    *("check table", "serve tables"),
     *("match openings", "tournament openings", "tune openings"),
     *("verify file", "convert file", "load file"),
 }
@@ -38,6 +39,7 @@ REPLACING = {
 # These carry on from what they find, or want a new place, and so refuse the file.
 REFUSING = {
     "solve checkpoint": ("solve meta --memory 1MB --checkpoint a.spiel", "a.spiel"),
+    "solve table": ("solve tictactoe --table a", "a/positions.table"),
     "match out": ("match tictactoe random random --out a", "a/1.spiel"),
     "tune out": ("tune tictactoe mcts:nodes=5,exploration=0.1..2 --out a", "a/1.spiel"),
     "tournament checkpoint": (f"{TOURNAMENT} --checkpoint a", "a/1-2/1.spiel"),

@@ -19,6 +19,7 @@ from spielbaum.players.fh2002.player import Fh2002
 from spielbaum.players.matchbox import Matchbox
 from spielbaum.players.random import RandomPlayer
 from spielbaum.players.thumb import Thumb
+from spielbaum.searches.graph.player import Perfect, small_table
 from spielbaum.searches.mcts.player import Mcts
 from spielbaum.searches.minimax.alphabeta_player import AlphaBeta
 from spielbaum.searches.minimax.breadth import Breadth
@@ -27,6 +28,8 @@ from spielbaum.searches.morpion.best import Best
 from spielbaum.searches.morpion.lend.method import Lend
 from spielbaum.searches.morpion.rebuild.method import Rebuild
 from spielbaum.searches.player import Player
+from spielbaum.searches.puzzle.best_first import AStar
+from spielbaum.searches.puzzle.cycles import goes_in_circles
 from spielbaum.searches.puzzle.evolve import Evolve
 from spielbaum.searches.puzzle.method import Method
 from spielbaum.searches.puzzle.nmcs import Nmcs
@@ -50,9 +53,19 @@ def _by_name(*entries: C) -> dict[str, C]:
 GAMES: dict[str, Game] = _by_name(
     MorpionGame(), TicTacToe(), Meta(), Titan(), AnyNested(), FoxHensGame(), ExplodeGame()
 )
-METHODS: dict[str, Method] = _by_name(Sampling(), Nmcs(), Nrpa(), Evolve(), Rebuild(), Lend())
+METHODS: dict[str, Method] = _by_name(
+    Sampling(), Nmcs(), Nrpa(), Evolve(), AStar(), Rebuild(), Lend()
+)
 PLAYERS: dict[str, Player] = _by_name(
-    RandomPlayer(), Minimax(), AlphaBeta(), Breadth(), Mcts(), Fh2002(), Matchbox(), Thumb()
+    RandomPlayer(),
+    Minimax(),
+    AlphaBeta(),
+    Breadth(),
+    Mcts(),
+    Perfect(),
+    Fh2002(),
+    Matchbox(),
+    Thumb(),
 )
 _USERS: dict[str, type[UserDefined]] = {
     "game": UserGame,
@@ -118,7 +131,9 @@ def stored_game(name: str, settings: Mapping[str, str]) -> Game:
 def method(spec: Spec, game: Game, *, typed: bool = True, own: Iterable[Method] = ()) -> Method:
     """Return the method that a spec names, which may be one of the user's `own`."""
     require(ONE_SIDE, game)
-    best = Best() if game.name == Best.only_for else EndlessNrpa()
+    best: Method = Best() if game.name == Best.only_for else EndlessNrpa()
+    if is_best(spec, AStar) and goes_in_circles(game):
+        best = AStar()
     chosen = _configured("method", spec, {**METHODS, **_by_name(*own), "best": best}, typed)
     require_fit(chosen, game)
     return chosen
@@ -135,11 +150,25 @@ def player(spec: Spec, game: Game, *, typed: bool = True, own: Iterable[Player] 
     require_two_players(game)
     if isinstance(spec, str) and not typed:
         spec = stored_player(spec)
-    best = game.network_player if shipped(game) else game.best_player
-    known = {**PLAYERS, **_by_name(*own), "best": _configured("player", best, PLAYERS)}
+    best = Perfect() if is_best(spec, Perfect) and small_table(game) else best_search(game)
+    known = {**PLAYERS, **_by_name(*own), "best": best}
     chosen = _configured("player", spec, known, typed)
     require_fit(chosen, game)
     return chosen
+
+
+def best_search(game: Game) -> Player:
+    """Return the player that `best` stands for, unless the game is small enough for a table."""
+    return _configured(
+        "player", game.network_player if shipped(game) else game.best_player, PLAYERS
+    )
+
+
+def is_best(spec: Spec, candidate: type[Strategy]) -> bool:
+    """Return whether a spec names `best`, with no option that this candidate for it lacks."""
+    name, _, settings = spec.partition(":") if isinstance(spec, str) else ("", "", "")
+    names_best = name.strip().lower() == "best"
+    return names_best and parse_settings(settings).keys() <= candidate.declared().keys()
 
 
 def require(needs: Needs, game: Game) -> None:

@@ -35,7 +35,9 @@ def test_needs_name_the_trait_that_does_not_fit(traits, misfit):
 def test_a_refusal_names_the_searches_that_would_do():
     with pytest.raises(sb.InputError, match=r"5T is for one player.* nrpa, .*lend\.$"):
         catalog.player("mcts", catalog.game("morpion"))
-    with pytest.raises(sb.InputError, match=r"meta is for two players.* mcts, matchbox\.$"):
+    with pytest.raises(
+        sb.InputError, match=r"meta is for two players.* mcts, perfect, matchbox\.$"
+    ):
         catalog.method("nrpa", catalog.game("meta"))
     with pytest.raises(sb.InputError, match=r"thumb plays only explode.* fh2002, matchbox\.$"):
         catalog.player("thumb", catalog.game("foxhens"))

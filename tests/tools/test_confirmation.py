@@ -11,7 +11,8 @@ from spielbaum.nnue import files
 from spielbaum.nnue.feature_weights import FeatureWeights
 from spielbaum.nnue.network import Network
 from spielbaum.tools import confirmation
-from spielbaum.tools.solving import Solution
+from spielbaum.tools.graph_proof import GraphProof
+from spielbaum.tools.solution import Solution
 from tests.games.test_ordinary_python import heap
 
 # Only the moves of CODE open the lock, and random games all but never play them.
@@ -106,6 +107,8 @@ def test_hope_does_not_falsify_a_margin():
 
 
 def test_a_search_key_that_is_wrong_in_one_position_is_named(monkeypatch):
+    unknown = Solution("unknown", None)  # The graph would not use that key.
+    monkeypatch.setattr(GraphProof, "run_if_small", lambda *_: unknown)
     """From 201 stones the first side wins, unless 101 stones are taken for 100."""
     tail = """def start(self): return sb.record(left=201, side=0, age=0)
     def search_key(self, state): return 2 * (state.left - int(state.left == 101)) + state.side"""

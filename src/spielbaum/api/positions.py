@@ -13,7 +13,7 @@ from spielbaum.native import working_on
 from spielbaum.parallel.threads import supervise
 from spielbaum.support.errors import GameError, InputError
 from spielbaum.support.files import FileName
-from spielbaum.support.options import Number, require
+from spielbaum.support.options import COUNT, Number, require
 from spielbaum.tools import check as checking
 from spielbaum.tools.perft import Counter
 
@@ -72,15 +72,27 @@ def perft(
     depth = require("depth", depth, Number(1, 100))
     counts: list[int] = []
     with working_on(root.game):
-        counter = Counter(rules, root.state(), depth, distinct or symmetry, symmetry)
+        counter = Counter(root, depth, distinct or symmetry, symmetry)
         if supervise([lambda: counts.extend(counter.count())], 1, counter.stop.set):
             raise KeyboardInterrupt
     return counts
 
 
-def check(game: GameName) -> checking.Report:
-    """Test a game's code against the protocol, in plain Python and compiled."""
+def check(
+    game: GameName, *, table: FileName | None = None, positions: int | None = None
+) -> checking.Report:
+    """Test a game's code against the protocol, in plain Python and compiled.
+
+    With the folder `table`, test so many `positions` of that table by the plain rules instead.
+    """
+    if table is None and positions is not None:
+        raise InputError("positions is for the test of a table, so name its folder.")
+    most = require("positions", positions, COUNT) or checking.TABLE_POSITIONS
     try:
-        return checking.check(catalog.game(game))
+        chosen = catalog.game(game)
+        if table is None:
+            return checking.check(chosen)
+        catalog.require_two_players(chosen)
+        return checking.check_table(chosen, Path(table), most)
     except GameError as error:
         return checking.Report(valid=False, reason=str(error))

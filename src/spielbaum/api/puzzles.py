@@ -25,7 +25,9 @@ from spielbaum.searches.morpion.best import Best
 from spielbaum.searches.morpion.lend.method import FamilyMethod
 from spielbaum.searches.morpion.lend.pool import POOL_SIZE
 from spielbaum.searches.morpion.rebuild.method import Rebuild
+from spielbaum.searches.puzzle.best_first import AStar
 from spielbaum.searches.puzzle.method import Method
+from spielbaum.searches.puzzle.nrpa_method import EndlessNrpa
 from spielbaum.support.errors import InputError
 from spielbaum.support.files import FileName, paths_of
 from spielbaum.support.options import Duration, Number, require
@@ -86,7 +88,9 @@ def search(
 
 
 def _as_begun(method: Method, checkpoint: Checkpoint | None) -> Method:
-    """Return the method to carry on with. The first release stored `best` as `rebuild`."""
+    """Return the method to carry on with. In earlier releases `best` stood for others."""
+    if isinstance(method, AStar) and checkpoint and checkpoint.stored_method() == EndlessNrpa.name:
+        return EndlessNrpa().configured(method.spelt_settings())
     if not (isinstance(method, Best) and checkpoint and checkpoint.stored_method() == Rebuild.name):
         return method
     log.warning(

@@ -1,6 +1,9 @@
 """Proving a position's result, or a puzzle's best score."""
 
 import contextlib
+import dataclasses
+import logging
+import math
 from collections.abc import Callable
 from pathlib import Path
 
@@ -11,19 +14,23 @@ from spielbaum.nnue.files import shipped
 from spielbaum.nnue.network import Network
 from spielbaum.nnue.option import NetworkKind, network_for
 from spielbaum.parallel.threads import ignore
+from spielbaum.searches.graph.files import PROGRESS, TableFolder
 from spielbaum.searches.player import Analysis
 from spielbaum.searches.solve.solver import can_use_a_network
 from spielbaum.support.errors import InputError
 from spielbaum.support.files import FileName, require_writable
+from spielbaum.support.folders import make_folder
 from spielbaum.support.locks import locked
 from spielbaum.support.machine import default_memory, thread_count
 from spielbaum.support.options import Duration, Size, require
 from spielbaum.support.seeds import choose_seed
 from spielbaum.tools.confirmation import confirmed_solution
-from spielbaum.tools.solving import Settings, Solution, solution_of
+from spielbaum.tools.solution import Settings, Solution
+from spielbaum.tools.solving import solution_of
 
 SOLVE_SECONDS = 30.0
 SOLVE_MEMORY = "256MB"
+log = logging.getLogger("spielbaum")
 
 
 def solve(
@@ -33,29 +40,54 @@ def solve(
     memory: int | str = SOLVE_MEMORY,
     net: FileName | None = None,
     checkpoint: FileName | None = None,
+    table: FileName | None = None,
     seed: int | None = None,
     threads: int | None = None,
     progress: Callable[[Analysis], None] | None = None,
 ) -> Solution:
-    """Return the result with perfect play, or `unknown` if the time does not suffice to prove it.
+    """Return the result with perfect play, or `unknown` with the `reason` that has stopped it.
 
     In a game of bounded length, its shipped network or the one in the file `net` orders the moves.
-    In `meta`, the file `checkpoint` keeps the proofs from one run to the next.
+    In `meta`, the file `checkpoint` keeps the proofs from one run to the next. The folder `table`
+    gets the result of every position that can follow, and until then the work so far.
     """
     root = as_position(game)
+    if table is not None and (net or checkpoint):
+        raise InputError("A table is made without a network and without a checkpoint.")
     size = require("memory", memory, Size())
     settings = Settings(
-        seconds=require("time", time, Duration()),
+        seconds=require("time", time, Duration()) or math.inf,
         memory=default_memory(size) if memory == SOLVE_MEMORY else size,
         seed=choose_seed(seed),
         threads=thread_count(threads),
         network=None if root.over else _network(root.game, net),
         checkpoint=None if root.over or checkpoint is None else _checkpoint(root.game, checkpoint),
+        table=None if root.over or table is None else _table_folder(root.game, table),
         progress=progress or ignore,
     )
-    file = settings.checkpoint
+    file = settings.checkpoint or settings.table
     with working_on(root.game), locked(file, "a solver") if file else contextlib.nullcontext():
-        return (solution_of if root.game.is_built_in else confirmed_solution)(root, settings)
+        solution = (solution_of if root.game.is_built_in else confirmed_solution)(root, settings)
+        return _stored(solution, root, settings.table)
+
+
+def _stored(solution: Solution, root: Position, folder: Path | None) -> Solution:
+    """Write a solution's new table. A full disk must not hide the verdict."""
+    if folder and solution._table:
+        try:
+            TableFolder(folder, root.game).write(solution._table, root)
+        except InputError as error:
+            log.warning("%s", error)
+            solution = dataclasses.replace(solution, failure=str(error))
+    return dataclasses.replace(solution, _table=None)
+
+
+def _table_folder(game: Game, name: FileName) -> Path:
+    if game.traits.side_count != 2:
+        raise InputError(f"A table is for a game of two players, which {game} is not.")
+    folder = make_folder(Path(name))
+    require_writable(folder / PROGRESS)
+    return folder
 
 
 def _network(game: Game, file: FileName | None) -> Network | None:

@@ -13,14 +13,16 @@ from spielbaum.api.saving import run_and_save
 from spielbaum.arena.external_players import any_player
 from spielbaum.arena.match import MatchSettings, WorkDone
 from spielbaum.arena.node_limits import require_comparable
-from spielbaum.arena.tournament.checkpoint import stored_seed
+from spielbaum.arena.tournament.checkpoint import stored_players, stored_seed
 from spielbaum.arena.tournament.results import TournamentResult, require_csv
 from spielbaum.arena.tournament.schedule import Tournament, pairings
 from spielbaum.arena.tuning.ranges import read_space
 from spielbaum.arena.tuning.tuner import Tuner, TuningProgress, TuningResult
-from spielbaum.core.game import Position
+from spielbaum.core.game import Game, Position
 from spielbaum.parallel import ClusterName
 from spielbaum.parallel.threads import ignore
+from spielbaum.searches.graph.player import Perfect
+from spielbaum.searches.player import Player
 from spielbaum.support.errors import InputError
 from spielbaum.support.files import FileName
 from spielbaum.support.folders import new_data_file
@@ -57,6 +59,8 @@ def tournament(
     if isinstance(players, str) or not 2 <= len(players) <= MOST_PLAYERS:
         raise InputError(f"A tournament needs a list of 2 to {MOST_PLAYERS} players.")
     chosen = [any_player(each, root.game, notation) for each in players]
+    if checkpoint:
+        chosen = _as_begun(chosen, players, root.game, Path(checkpoint))
     name, count = Counter(map(str, chosen)).most_common(1)[0]
     if count > 1:
         raise InputError(f"{name} is named more than once.")
@@ -77,6 +81,19 @@ def tournament(
     ):
         event = Tournament(settings, bool(gauntlet), folder)
         return run_and_save(lambda: event.run(executor, progress or ignore), out)
+
+
+def _as_begun(
+    chosen: list[Player], specs: Sequence[catalog.Spec], game: Game, folder: Path
+) -> list[Player]:
+    """Keep `best` a search in a tournament of a release that had no tables for small games."""
+    searches = [
+        catalog.best_search(game).configured(player.spelt_settings())
+        if isinstance(player, Perfect) and catalog.is_best(spec, Perfect)
+        else player
+        for player, spec in zip(chosen, specs, strict=True)
+    ]
+    return searches if list(map(str, searches)) == stored_players(folder) else chosen
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """The commands that describe games and this machine."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -27,16 +28,27 @@ def games(as_json: shared.Json = False) -> None:
     print("The default method and player, `best`, is the strongest that we have measured.")
 
 
-def check(game: shared.Game, as_json: shared.Json = False) -> None:
-    """Test a game's Python file against the protocol."""
-    report = sb.check(game)
+def check(
+    game: shared.Game,
+    table: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Test this table against the rules instead.")
+    ] = None,
+    positions: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="Of a larger table, test a sample of N. Default: 20000."),
+    ] = None,
+    as_json: shared.Json = False,
+) -> None:
+    """Test a game's Python file against the protocol, or a table against the game."""
+    report = sb.check(game, table=table, positions=positions)
     if as_json:
         print_json(report, "valid", "reason", "kind", "games", "positions", "remarks", "compiles")
     elif report.valid:
-        print(f"{game} follows the protocol of a {report.kind}.")
+        if table is None:
+            print(f"{game} follows the protocol of a {report.kind}.")
         if report.compiles:
-            positions = f"{report.positions:,} positions of random games"
-            print(f"Plain and compiled rules agree on {positions}.")
+            tested = f"{report.positions:,} positions of random games"
+            print(f"Plain and compiled rules agree on {tested}.")
         print(*report.remarks, sep="\n")
     else:
         print(report.reason)

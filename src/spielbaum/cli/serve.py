@@ -1,5 +1,6 @@
 """The command that starts the browser's server."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
@@ -18,6 +19,10 @@ def serve(
     host: Annotated[
         str, Option(metavar="ADDRESS", help="Anyone who can reach it can use it.")
     ] = "127.0.0.1",
+    tables: Annotated[
+        list[Path] | None,
+        Option("--table", metavar="DIR", help="Play and analyse its game by this table."),
+    ] = None,
     no_browser: Annotated[bool, Option("--no-browser", help="Do not open the page.")] = False,
 ) -> None:
     """Play, analyse and watch searches in the browser."""
@@ -32,4 +37,4 @@ def serve(
         if not no_browser:
             threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
 
-    Server(host, port, games or [], announce).run()
+    Server(host, port, games or [], announce, tables or []).run()

@@ -12,7 +12,9 @@ from spielbaum.support.units import counted
 
 if TYPE_CHECKING:
     from spielbaum.searches.player import Analysis
-    from spielbaum.tools.solving import Solution
+    from spielbaum.tools.solution import Solution
+
+_NOTABLE_RISK = 1e-9
 
 
 def solve(
@@ -27,6 +29,9 @@ def solve(
     ] = None,
     checkpoint: Annotated[
         Path | None, Option(metavar="FILE", help="For meta: keep the proofs here, and reuse them.")
+    ] = None,
+    table: Annotated[
+        Path | None, Option(metavar="DIR", help="Store every position's result here, or carry on.")
     ] = None,
     seed: shared.Seed = None,
     threads: shared.Threads = None,
@@ -43,6 +48,7 @@ def solve(
                 memory=memory,
                 net=net,
                 checkpoint=checkpoint,
+                table=table,
                 seed=seed,
                 threads=threads,
                 progress=lambda found: update(_status(found), None),
@@ -51,11 +57,14 @@ def solve(
     with even_if_interrupted(work) as found:
         if as_json:
             keys = "result", "best", "depth", "nodes", "seconds", "margin", "score", "failure"
-            print_json(found, *keys, history=found.position and found.position.history)
+            more = "plies", "positions", "risk", "reason"
+            print_json(found, *keys, *more, history=found.position and found.position.history)
         elif root.over:
             print(f"The game is over: {root.summary()}.")
         else:
             print(_verdict(root, found))
+            if remark := found.reason or _risk(found):
+                print(remark)
     if found.failure:
         raise Exit(UNUSABLE)
 
@@ -63,11 +72,20 @@ def solve(
 def _status(found: "Analysis") -> str:
     score = found.moves[0].details.get("score")
     best = [] if score is None else [f"best {score}"]
-    return " · ".join([f"depth {found.depth}", f"{found.nodes:,} nodes", *best])
+    depth = [f"depth {found.depth}"] if found.depth else []
+    return " · ".join([*depth, f"{found.nodes:,} nodes", *best])
+
+
+def _risk(found: "Solution") -> str | None:
+    if found.risk < _NOTABLE_RISK:
+        return None
+    return f"The chance that two positions were mistaken for each other is about {found.risk:.0e}."
 
 
 def _verdict(root: "sb.Position", found: "Solution") -> str:
-    effort = f"depth {found.depth}, {counted(found.nodes, 'node')}, {found.seconds:.2f} s"
+    work = f"depth {found.depth}, {counted(found.nodes, 'node')}"
+    work = counted(found.positions, "position") if found.positions else work
+    effort = f"{work}, {found.seconds:.2f} s"
     show = root.game.show_move
     if found.position:
         moves = " ".join(map(show, found.position.history[len(root.history) :]))
@@ -77,4 +95,7 @@ def _verdict(root: "sb.Position", found: "Solution") -> str:
         return f"unknown: not proven yet ({effort})."
     margin = f" by {abs(found.margin)}" if found.margin else ""
     side = root.game.sides[root.to_move]
-    return f"{found.result} for {side}{margin}, with the move {show(found.best)} ({effort})."
+    length = f", and the end is {counted(found.plies, 'move')} away" if found.plies else ""
+    return (
+        f"{found.result} for {side}{margin}, with the move {show(found.best)}{length} ({effort})."
+    )

@@ -68,8 +68,18 @@ class Position(ABC):
         """Return what a finished game is worth to each side: 1, 0 or -1, or a puzzle's score."""
         if self.game.traits.side_count == 1:
             return (self.score,)
-        result = int(self.ask("result"))
+        result = 0 if self.is_drawn_by_repetition else int(self.ask("result"))
         return result, -result
+
+    @property
+    def is_drawn_by_repetition(self) -> bool:
+        """Return whether this position has now occurred as often as `repetitions` says."""
+        return False
+
+    @property
+    def drawing_states(self) -> dict[int, State]:
+        """Return the positions that would draw the game by occurring once more, by their `key`."""
+        return {}
 
     @property
     def winner(self) -> int | None:
@@ -161,6 +171,7 @@ class Position(ABC):
             standing = f"{sides[self.to_move]} to move"
         else:
             standing = "drawn" if self.winner is None else f"won by {sides[self.winner]}"
+            standing += " by repetition" if self.is_drawn_by_repetition else ""
         return f"{standing} after {counted(len(self.history), 'move')}"
 
     def svg(self) -> str:
@@ -230,6 +241,11 @@ class Game(Configurable, ABC):
     def best_player(self) -> str:
         """Return the player that `best` stands for, unless a network is shipped."""
         return "alphabeta" if self.rules.defines("evaluate") else "mcts"
+
+    @property
+    def may_be_small(self) -> bool:
+        """Return whether it is worth trying to make a table of all its positions in passing."""
+        return not self.is_built_in
 
     @property
     def opening_moves(self) -> int:

@@ -220,6 +220,13 @@ class Rules(Protocol):
     sides: tuple[str, ...] = constant(
         "These are the sides' names.", TWO_PLAYERS, default=("First", "Second")
     )
+    repetitions: int = constant(
+        "The game is [drawn when a position occurs this often](solving.md#repetitions). With 0 it "
+        "never is.",
+        TWO_PLAYERS,
+        whole(0, 1000),
+        default=0,
+    )
     decisive_lead: int = constant(
         "This evaluation stands for a value of 0.76.", TWO_PLAYERS, whole(1, 20_000), default=100
     )

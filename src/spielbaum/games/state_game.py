@@ -1,10 +1,12 @@
 """A game whose positions run its own rules, uncompiled, on a state record."""
 
+import copy
 import functools
 from abc import ABC
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
@@ -34,6 +36,9 @@ class StateGame(Game, ABC):
         state = self.read_position(text)
         return StatePosition(self, state, origin=self.position_text(state))
 
+    def remark(self, position: Position) -> str | None:
+        return "Drawn by repetition." if position.is_drawn_by_repetition else None
+
     def move_text(self, state: State, move: int) -> str:
         """Return a move as files and protocols spell it, with no space in it."""
         return str(move)
@@ -44,6 +49,35 @@ class StateGame(Game, ABC):
 
     def read_position(self, text: str) -> State:
         raise InputError(f"{self.name} has no position text.")
+
+
+class _Occurrences:
+    """How often each position of a game has occurred. It stays empty without `repetitions`."""
+
+    def __init__(self, rules: Any) -> None:
+        self._rules = rules
+        self._limit = rules.repetitions if rules.defines("to_move") else 0
+        self._counts: Counter[int] = Counter()
+        self.drawing_states: dict[int, State] = {}
+        self.is_drawn = False
+
+    def noting(self, state: State) -> Self:
+        """Count one more occurrence of a position."""
+        if self._limit and not self._rules.is_over(state):
+            key = int(self._rules.key(state))
+            self._counts[key] += 1
+            self.is_drawn = self._counts[key] == self._limit
+            if self._counts[key] == self._limit - 1:
+                self.drawing_states[key] = clone(state)
+        return self
+
+    def copy(self) -> Self:
+        if not self._limit:
+            return self
+        twin = copy.copy(self)
+        twin._counts = self._counts.copy()
+        twin.drawing_states = self.drawing_states.copy()
+        return twin
 
 
 class StatePosition(Position):
@@ -58,6 +92,15 @@ class StatePosition(Position):
         self.numbers = ()
         self._state = state
         self._origin_state = state
+        self._occurrences = _Occurrences(game.rules).noting(state)
+
+    @property
+    def is_drawn_by_repetition(self) -> bool:
+        return self._occurrences.is_drawn
+
+    @property
+    def drawing_states(self) -> dict[int, State]:
+        return self._occurrences.drawing_states
 
     def ask(self, method: str) -> Any:
         return self._call(self.numbers, method, self._state)
@@ -73,7 +116,7 @@ class StatePosition(Position):
 
     @functools.cached_property
     def _numbered(self) -> dict[int, str]:
-        return self._legal_in(self.numbers, self._state)
+        return {} if self.is_drawn_by_repetition else self._legal_in(self.numbers, self._state)
 
     def numbered_moves(self) -> dict[int, str]:
         return dict(self._numbered)
@@ -123,18 +166,21 @@ class StatePosition(Position):
         state = clone(self._state)
         history = list(self.history)
         numbers = list(self.numbers)
+        occurrences = self._occurrences.copy()
         refused = None
         for index, move in enumerate(moves):
             legal = self._legal_in(numbers, state) if index else self._numbered
-            number = find(legal, move)
+            number = None if occurrences.is_drawn else find(legal, move)
             if number is None:
                 refused = move
                 break
             history.append(legal[number])
             numbers.append(number)
             self._call(numbers, "play", state, number)
+            occurrences.noting(state)
         position = type(self)(self.game, state, self.origin)
         position._origin_state = self._origin_state
+        position._occurrences = occurrences
         position.history = tuple(history)
         position.numbers = tuple(numbers)
         return position, refused

@@ -1,5 +1,6 @@
 """`compare`: several methods at equal time, over many seeds."""
 
+import logging
 import statistics
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -13,6 +14,9 @@ from spielbaum.runner.run import RunResult, SearchRun
 from spielbaum.runner.settings import SearchSettings
 from spielbaum.support.files import FileName
 from spielbaum.support.statistics import mean_interval
+from spielbaum.support.units import counted
+
+log = logging.getLogger("spielbaum")
 
 
 @dataclass(frozen=True)
@@ -82,6 +86,11 @@ def compare(
         name: verified_results([run for run in own if run in complete])
         for name, own in runs.items()
     }
+    for name, own in runs.items():
+        if lacking := sum(run in complete for run in own) - len(results[name]):
+            log.warning(
+                "%s finished no game in %s, which are left out.", name, counted(lacking, "run")
+            )
     game = in_turn[0].settings.root.game
     comparison = Comparison(
         str(game),

@@ -122,10 +122,19 @@ class SearchJob:
         if best is None and interrupted:
             raise KeyboardInterrupt
         if best is None:
-            raise InputError(f"{self._settings.method} reported no game in that time.")
+            raise InputError(self._why_there_is_no_game())
         if interrupted:
             raise Interrupted(self._result(*best))
         return self._result(*best)
+
+    def _why_there_is_no_game(self) -> str:
+        settings = self._settings
+        if outgrown := self._outgrown():
+            return f"{settings.method} stopped before it had finished a game. {outgrown}"
+        return f"{settings.method} reported no game in that time."
+
+    def _outgrown(self) -> str | None:
+        return next((run.outgrown for run in self.runs.values() if run.outgrown), None)
 
     def best(self) -> tuple[Position, Notes] | None:
         """Return the best game so far, with notes on how it was found. It is replayed once."""
@@ -178,7 +187,7 @@ class SearchJob:
             position=position,
             method=str(self._settings.method),
             started_from=self._given.score,
-            outgrown=next((run.outgrown for run in runs if run.outgrown), None),
+            outgrown=self._outgrown(),
             saved=(*outputs.written, *filter(None, [outputs.own_file])),
             spared=outputs.spared,
             failures=tuple(why for path, why in outputs.failures.items() if path),

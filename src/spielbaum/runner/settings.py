@@ -28,7 +28,7 @@ class SearchSettings:
     given: Given = Given()  # noqa: RUF009 (it is frozen)
 
     def guided_by(self, game: Position, seed: int) -> "SearchSettings":
-        """Start from a game through the root. An open game is finished at random."""
+        """Start from a game through the root. An open game is finished at random, if it can be."""
         rules = self.root.game.rules
         state = game.state()
         rng = new_rng(seed)
@@ -36,7 +36,9 @@ class SearchSettings:
         while len(line) < rules.max_length and (extra := rules.random_move(state, rng)) != NO_MOVE:
             line.append(extra)
             rules.play(state, extra)
-        guide = FoundGame(int(rules.score(state)), tuple(line), len(line) < rules.max_length)
+        guide = FoundGame(int(rules.score(state)), tuple(line), bool(rules.is_over(state)))
+        if not (guide.finished or self.root.game.is_built_in):
+            return self
         return dataclasses.replace(self, guide=guide)
 
     @property
@@ -47,7 +49,7 @@ class SearchSettings:
 
     @property
     def restarts(self) -> bool:
-        return self.seconds is not None or not self.method.ends
+        return self.method.uses_chance and (self.seconds is not None or not self.method.ends)
 
     @property
     def restart_from(self) -> FoundGame | None:

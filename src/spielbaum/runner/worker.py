@@ -1,11 +1,13 @@
 """One thread's part in a run. It works in slices, here or on a cluster, and reports after each."""
 
+import functools
+import logging
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from spielbaum.core.game import Position
+from spielbaum.core.game import Game, Position
 from spielbaum.native import WORK_CLOCK, StopFlag, new_rng
 from spielbaum.parallel.executor import close_actor
 from spielbaum.runner import snapshot
@@ -18,6 +20,7 @@ from spielbaum.support.errors import InputError, OutgrownError
 from spielbaum.support.units import show_size
 
 Gains = list[tuple[float, int]]  # The time and the merit of each improvement.
+log = logging.getLogger("spielbaum")
 
 
 class WorkOrder(NamedTuple):
@@ -115,7 +118,7 @@ class Worker:
             if self._ended and order.restart_from:
                 self._searcher.restart(order.restart_from)
             before = counters.best_score
-            self._ended = self._searcher.advance(stop)
+            self._ended = self._advance(stop)
             if counters.best_score > before:
                 gains.append((WORK_CLOCK.now() - began, int(counters.best_score)))
             if stop or counters.playouts >= counters.budget:
@@ -125,10 +128,23 @@ class Worker:
             if order.target is not None and counters.best_score >= order.target:
                 return
 
+    def _advance(self, stop: StopFlag) -> bool:
+        """Advance the method. If a user's game gets too long, drop it and begin again."""
+        order = self._order
+        try:
+            return self._searcher.advance(stop)
+        except OutgrownError:
+            if order.root.game.is_built_in or order.restart_from is None:
+                raise
+        _say_that_games_are_dropped(order.root.game)
+        self._context.counters.playouts += 1
+        self._searcher.restart(max(order.restart_from, best_game(self._context)))
+        return False
+
     def _report(self, gains: Gains, answer: Any = None, outgrown: str | None = None) -> WorkReport:
         context = self._context
         best = best_game(context)
-        if outgrown:
+        if outgrown and self._order.root.game.is_built_in:  # In Morpion each move is a gain.
             line = tuple(context.line[: context.counters.length].tolist())
             best = max(best, FoundGame(self._order.root.after(line).merit, line, finished=False))
         return WorkReport(
@@ -141,3 +157,9 @@ class Worker:
             answer=answer,
             outgrown=outgrown,
         )
+
+
+@functools.cache
+def _say_that_games_are_dropped(game: Game) -> None:
+    most = f"{game.rules.max_length:,}"
+    log.warning("Some games go on beyond the max_length of %s moves, and are dropped.", most)

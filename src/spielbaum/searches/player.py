@@ -1,6 +1,8 @@
 """What every two-player search shares: its limits, its answer, and how it is driven."""
 
+import dataclasses
 import functools
+import itertools
 import logging
 import math
 import time
@@ -9,7 +11,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import ClassVar, NamedTuple, Self, TypeVar
 
-from spielbaum.core.game import Game, Position, Result
+from spielbaum.core.game import RESULTS, Game, Position, Result
 from spielbaum.core.traits import TWO_SIDES
 from spielbaum.native import StopFlag
 from spielbaum.searches.strategy import Strategy
@@ -117,7 +119,10 @@ class Analysis:
     @functools.cached_property
     def line(self) -> tuple[str, ...]:
         """The play that is expected, from the best move on."""
-        return self.position.after(self._line).history[len(self.position.history) :] or (self.best,)
+        position = self.position
+        for move in self._line:  # A search does not see a draw by repetition.
+            position = position if position.is_drawn_by_repetition else position.after([move])
+        return position.history[len(self.position.history) :] or (self.best,)
 
     def __repr__(self) -> str:
         return f"<Analysis: best {self.best}, value {self.value:+.2f}, depth {self.depth}>"
@@ -156,6 +161,8 @@ class Engine(ABC):
 
     manages_time = False
     """Whether it decides for itself when a move under a clock has had enough."""
+    heeds_repetitions = False
+    """Whether it allows for the positions that have occurred. If not, `think` corrects it."""
 
     def time_limit(self, limits: Limits) -> float | None:
         """Return the seconds after which it is told to stop."""
@@ -176,8 +183,19 @@ class Engine(ABC):
         stop = cancel.child()
         request = SearchRequest(position, limits, cancel, stop, thorough, report, clocks)
         position.require_running()
-        seconds = self.time_limit(limits)
-        timer = None if seconds is None else stop.set_after(seconds - request.seconds)
+        if self.heeds_repetitions or not position.drawing_states:
+            return self._answer_in_time(request)
+        ends = _moves_that_end_the_game(position)
+        request = dataclasses.replace(
+            request,
+            thorough=thorough or "draw" in ends.values(),  # Its second choice may be needed.
+            report=report and (lambda found: report(_with_repetitions(found, ends))),
+        )
+        return _with_repetitions(self._answer_in_time(request), ends)
+
+    def _answer_in_time(self, request: SearchRequest) -> Analysis:
+        seconds = self.time_limit(request.limits)
+        timer = None if seconds is None else request.stop.set_after(seconds - request.seconds)
         try:
             return self.answer(request)
         except OutgrownError as error:
@@ -208,6 +226,40 @@ class Engine(ABC):
 
     def close(self) -> None:  # noqa: B027
         """Release processes and files."""
+
+
+def _moves_that_end_the_game(position: Position) -> dict[str, Result]:
+    children = {move: position.play_legal(move) for move in position.moves}
+    ends = {move: child for move, child in children.items() if child.over}
+    return {move: RESULTS[int(end.payoffs[position.to_move])] for move, end in ends.items()}
+
+
+def _with_repetitions(found: Analysis, ends: Mapping[str, Result]) -> Analysis:
+    """Correct a search that has not known which positions would now draw by repetition.
+
+    A move that draws at once takes its place among the others. A win or loss that lies further off
+    becomes an estimate, since its proof may lead through such a position.
+    """
+    if found.moves[0].value is None:  # It has no opinion that a draw could be weighed against.
+        return found
+    draws = [MoveValue(move, 0.0, "draw") for move, result in ends.items() if result == "draw"]
+    others = [
+        each if each.move in ends else unproven(each)
+        for each in found.moves
+        if ends.get(each.move) != "draw"
+    ]
+    better = list(itertools.takewhile(lambda each: (each.value or 0) > 0, others))
+    moves = *better, *draws, *others[len(better) :]
+    line = found._line if moves[0].move == found.best else ()
+    return dataclasses.replace(found, moves=moves, _line=line)
+
+
+def unproven(move: MoveValue) -> MoveValue:
+    """Return a win or a loss as the estimate that comes nearest to it."""
+    if move.result not in ("win", "loss"):
+        return move
+    details = {name: figure for name, figure in move.details.items() if name != "plies"}
+    return MoveValue(move.move, 0.999 if move.result == "win" else -0.999, None, details)
 
 
 def choice_of(request: SearchRequest, move: str) -> Analysis:

@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import itertools
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -33,26 +34,42 @@ def is_whole(file: BinaryIO) -> bool:
     return file.read() == checksum.digest()
 
 
-def pack(kind: str, version: int, header: dict[str, Any], parts: Iterable[bytes]) -> bytes:
+def packed_pieces(
+    kind: str, version: int, header: dict[str, Any], parts: Iterable[bytes]
+) -> Iterator[bytes]:
+    """Yield a file piece by piece, so that a large one need not be held twice."""
     text = f"spielbaum {kind}\n{json.dumps({'version': version, **header})}\n"
-    return b"".join(with_checksum([text.encode(), *parts]))
+    return with_checksum(itertools.chain([text.encode()], parts))
+
+
+def pack(kind: str, version: int, header: dict[str, Any], parts: Iterable[bytes]) -> bytes:
+    return b"".join(packed_pieces(kind, version, header, parts))
 
 
 @contextmanager
 def unpacked(kind: str, version: int, name: str, content: bytes) -> Iterator[tuple[Any, bytes]]:
     """Yield the header and the numbers. If the block fails on them, the file is damaged."""
-    if not content.startswith(f"spielbaum {kind}".encode()):
+    file = io.BytesIO(content)
+    with header_of(kind, version, name, file) as header:
+        yield header, content[file.tell() : -CHECKSUM_SIZE]
+
+
+@contextmanager
+def header_of(kind: str, version: int, name: str, file: BinaryIO) -> Iterator[Any]:
+    """Do as `unpacked` does, but leave the numbers in the file, which stands at the first."""
+    if not file.readline(_PIECE_SIZE).startswith(f"spielbaum {kind}".encode()):
         raise InputError(f"{name} is not a {kind} file.")
-    if not is_whole(io.BytesIO(content)):
+    second_line = file.tell()
+    if not is_whole(file):
         raise InputError(f"{name} is damaged: its checksum is wrong.")
+    file.seek(second_line)
     try:
-        _, text, numbers = content[:-CHECKSUM_SIZE].split(b"\n", 2)
-        header = json.loads(text)
+        header = json.loads(file.readline())
         if header["version"] > version:
             raise InputError(
                 f"{name} has version {int(header['version'])}, and this release reads {version}."
             )
-        yield header, numbers
+        yield header
     except InputError:
         raise
     except (ValueError, KeyError, TypeError, OverflowError, RecursionError):

@@ -1,17 +1,22 @@
 """`check`: test a game against the protocol, first in plain Python and then compiled."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from spielbaum.core.game import Game
 from spielbaum.games.user.audit import Audit, require_every_move_drawn
 from spielbaum.games.user.examiner import Examiner
 from spielbaum.games.user.inspection import Inspection
 from spielbaum.native import working_on
+from spielbaum.searches.graph.files import TableFolder
 from spielbaum.support.errors import GameError
+from spielbaum.support.seeds import choose_seed
 from spielbaum.tools.comparison import Comparison
 from spielbaum.tools.remarks import remarks_on
+from spielbaum.tools.table_check import TableCheck
 
 POSITIONS = 1500
+TABLE_POSITIONS = 20_000
 _AUDITED_POSITIONS = 10_000
 _SECONDS = 5.0  # After this long, a slow game has had enough of either.
 
@@ -23,7 +28,7 @@ class Report:
     valid: bool
     reason: str | None = None
     kind: str | None = None
-    """This is `puzzle` or `two-player game`."""
+    """This is `puzzle`, `two-player game` or `table`."""
     games: int = 0
     positions: int = 0
     remarks: tuple[str, ...] = ()
@@ -56,3 +61,17 @@ def check(game: Game) -> Report:
     kind = "two-player game" if examiner.has_two_players else "puzzle"
     positions = sum(len(line) + 1 for line in lines)
     return Report(True, None, kind, len(lines), positions, tuple(remarks), not obstacles)
+
+
+def check_table(game: Game, folder: Path, most: int) -> Report:
+    """Test a stored table in all its positions, or in `most` of them if it has more."""
+    table, root = TableFolder(folder, game).read()
+    found = TableCheck(table, root).run(most, choose_seed(None))
+    if found.fault:
+        return Report(False, found.fault, "table", positions=found.positions)
+    if found.is_complete:
+        extent = f"in all {found.positions:,} positions that can be reached"
+    else:
+        extent = f"in a sample of {found.positions:,} positions. It holds {table.positions:,}"
+    remark = f"The table agrees with the plain rules {extent}."
+    return Report(True, None, "table", positions=found.positions, remarks=(remark,))

@@ -20,7 +20,8 @@ from spielbaum.native.mistakes import Obstacle
 from spielbaum.parallel.threads import Interrupted, ignore
 from spielbaum.support.errors import OutgrownError
 from spielbaum.tools.comparison import Comparison
-from spielbaum.tools.solving import Settings, Solution, solution_of, value_of
+from spielbaum.tools.solution import Settings, Solution, value_of
+from spielbaum.tools.solving import solution_of
 
 # A second solution may take a quarter of the first one's time, within these bounds.
 _LEAST_SECONDS = 0.5
@@ -87,7 +88,7 @@ class _Confirmation:
         if solution.position:
             moves = solution.position.numbers[len(self._root.numbers) :]
             solution = dataclasses.replace(solution, position=self._root.after(moves))
-        if self._shortcuts and solution.best is not None:
+        if self._shortcuts and solution.best is not None and solution._needs_confirmation:
             try:
                 self._test_shortcuts(solution)
             except KeyboardInterrupt:
@@ -146,7 +147,7 @@ class _Confirmation:
         position = self._varied(distrusted=frozenset(self._shortcuts).difference(shortcuts))
         memory = min(self._settings.memory, _MOST_MEMORY)
         settings = dataclasses.replace(
-            self._settings, seconds=self._seconds, memory=memory, progress=ignore
+            self._settings, seconds=self._seconds, memory=memory, table=None, progress=ignore
         )
         try:
             return solution_of(position.after(moves), settings)

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spielbaum.core.protocol import MOVE, Rules, State
+from spielbaum.core.game import Position
+from spielbaum.core.protocol import MOVE, Rules
 from spielbaum.native import Array, StopFlag, bind, kernel, mix, stack_of, stopped
 from spielbaum.support.errors import OutgrownError
 
@@ -18,11 +19,14 @@ class Walk(NamedTuple):
     moves: Array
     counts: Array
     stop: Array
+    earlier: Array  # With `repetitions`, the scrambled keys of the positions before the root.
 
 
 @kernel
 def perft(game: Rules, walk: Walk, ply: int) -> int:
     """Count the move sequences from the position at this ply."""
+    if game.repetitions and occurrences(game, walk, ply) >= game.repetitions:
+        return 0
     count = game.moves(walk.states[ply], walk.moves[ply])
     walk.counts[ply] += count
     if ply + 1 < len(walk.counts) and not stopped(walk.stop):
@@ -30,6 +34,18 @@ def perft(game: Rules, walk: Walk, ply: int) -> int:
             step(game, walk, ply, index)
             perft(game, walk, ply + 1)
     return 0
+
+
+@kernel
+def occurrences(game: Rules, walk: Walk, ply: int) -> int:
+    """Return how often the position at this ply has occurred in its game."""
+    key = mix(game.key(walk.states[ply]))
+    count = 1
+    for index in range(len(walk.earlier)):
+        count += walk.earlier[index] == key
+    for above in range(ply):
+        count += mix(game.key(walk.states[above])) == key
+    return count
 
 
 @kernel
@@ -73,11 +89,14 @@ def insert(table: Array, key: int) -> bool:
 class Counter:
     """One count. It compiles on creation, so that `count` can run off the main thread."""
 
-    def __init__(self, game: Rules, root: State, depth: int, distinct: bool, symmetry: bool):
+    def __init__(self, root: Position, depth: int, distinct: bool, symmetry: bool):
+        game = root.game.rules
+        past = root.turns() if game.repetitions else ()
+        earlier = np.array([mix(position.ask("key")) for position, _ in past], np.int64)
         self.stop = StopFlag()
         moves = np.zeros((depth, game.max_moves), MOVE)
         counts = np.zeros(depth, np.int64)
-        self._walk = Walk(stack_of(root, depth + 1), moves, counts, self.stop.cell)
+        self._walk = Walk(stack_of(root.state(), depth + 1), moves, counts, self.stop.cell, earlier)
         self._game = game
         self._distinct = distinct
         self._symmetry = symmetry

@@ -58,7 +58,7 @@ def is_good(service: GameService, saved: SavedGame, node: int, typed: str) -> bo
 
 def _brief_analysis(service: GameService, position: Position) -> Analysis:
     game = position.game
-    with service.engines.analyst(game, catalog.player("best", game)) as analyst:
+    with service.engines.analyst(game, service.catalog.player("best", game)) as analyst:
         limit = Limits(_HINT_SECONDS)
         return analyst.think(position, limit, service.engines.closing, thorough=True)
 
@@ -95,7 +95,7 @@ def review(service: GameService, saved: SavedGame, last: int, emit: Emit, cancel
     game = end.game
     judgements = {}
     allowed = Limits(min(SECONDS_A_MOVE, limits.REVIEW_SECONDS / len(nodes)))
-    with service.engines.analyst(game, catalog.player("best", game)) as analyst:
+    with service.engines.analyst(game, service.catalog.player("best", game)) as analyst:
         for move in review_backwards(end, analyst, allowed, cancel):
             node = nodes[move.number]
             judgements[node] = move.judgement()

@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Callable, Container, Iterable, Mapping
+from pathlib import Path
 from typing import Any
 
 from spielbaum import catalog
@@ -9,6 +10,8 @@ from spielbaum.api.listing import describe
 from spielbaum.core.game import Game
 from spielbaum.games.morpion.game import MorpionGame
 from spielbaum.nnue.files import shipped
+from spielbaum.searches.graph.files import stored_game
+from spielbaum.searches.graph.player import Perfect
 from spielbaum.searches.player import Player
 from spielbaum.searches.puzzle.method import Method
 from spielbaum.support.errors import InputError, quote, unknown
@@ -34,7 +37,7 @@ def levels(game: Game) -> list[str]:
 
 
 class WebCatalog:
-    def __init__(self, files: Iterable[str]) -> None:
+    def __init__(self, files: Iterable[str], tables: Iterable[Path] = ()) -> None:
         defined = [each for file in files for each in catalog.defined_in(file)]
         own = [each for each in defined if isinstance(each, Game)]
         self._games = {**catalog.GAMES, **{game.name: game for game in own}}
@@ -42,6 +45,13 @@ class WebCatalog:
         self._own_methods = [each for each in defined if isinstance(each, Method)]
         for game in own:
             game.begin()  # A mistake in it shows now, in the terminal.
+        self._tables = {stored_game(folder): folder for folder in tables}
+        for identity, folder in self._tables.items():
+            if not any(f"{identity} ".startswith(f"{name} ") for name in self._games):
+                raise InputError(f"{folder} is for {identity}. Name that game's file too.")
+            for game in self._games.values():
+                if game.identity == identity:
+                    self.player("perfect", game)  # So does a table that no longer fits it.
 
     def game(self, spec: str, options: Mapping[str, str]) -> Game:
         name, _, settings = spec.partition(":")
@@ -68,11 +78,24 @@ class WebCatalog:
         """Return `level1` to `level5`, a built-in player, or one that the server was given."""
         _require_served(spec, [each.name for each in self._own_players])
         by_level = {f"level{number}": each for number, each in enumerate(levels(game), start=1)}
-        player = catalog.player(by_level.get(spec, spec), game, typed=False, own=self._own_players)
+        spec = by_level.get(spec, spec)
+        player = self._with_a_table(spec, game) or catalog.player(
+            spec, game, typed=False, own=self._own_players
+        )
         if (player.time or 0) > limits.MOVE_SECONDS:
             raise InputError(f"Here a move may take at most {show_duration(limits.MOVE_SECONDS)}.")
         if getattr(player, "memory", 0) > limits.MEMORY:
             raise InputError(f"Here a player may use at most {show_size(limits.MEMORY)}.")
+        return player
+
+    def _with_a_table(self, spec: str, game: Game) -> Player | None:
+        """Return `perfect` with the server's table for this game, if the spec can stand for it."""
+        name, _, settings = spec.partition(":")
+        folder = self._tables.get(game.identity)
+        if not (folder and (name.strip().lower() == "perfect" or catalog.is_best(spec, Perfect))):
+            return None
+        player = Perfect(table=str(folder)).configured(parse_settings(settings), typed=False)
+        catalog.require_fit(player, game)
         return player
 
     def listing(self) -> list[dict[str, Any]]:

@@ -31,7 +31,7 @@ from spielbaum.web.searches import BackgroundSearch
 USUAL_PORTS = range(8737, 8757)
 
 
-def create_app(host: str, game_files: Iterable[str] = ()) -> FastAPI:
+def create_app(host: str, game_files: Iterable[str] = (), tables: Iterable[Path] = ()) -> FastAPI:
     app = FastAPI(
         title="Spielbaum",
         version="1",
@@ -41,7 +41,7 @@ def create_app(host: str, game_files: Iterable[str] = ()) -> FastAPI:
         redoc_url=None,
     )
     store = GameStore(make_folder(data_folder()) / "games.sqlite")
-    app.state.service = GameService(WebCatalog(game_files), store, EnginePool())
+    app.state.service = GameService(WebCatalog(game_files, tables), store, EnginePool())
     app.state.search = BackgroundSearch(app.state.service, data_folder() / "last-search.json")
     app.include_router(router)
     mimetypes.add_type("text/javascript", ".js")  # Windows may call it plain text.
@@ -83,8 +83,9 @@ class Server(uvicorn.Server):
         port: int | None,
         game_files: Iterable[str],
         announce: Callable[[str], None],
+        tables: Iterable[Path] = (),
     ) -> None:
-        self._app = create_app(host, game_files)
+        self._app = create_app(host, game_files, tables)
         self._announce = announce
         self._socket = _listen(host, USUAL_PORTS if port is None else [port])
         shown = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)

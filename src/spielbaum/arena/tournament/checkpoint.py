@@ -32,6 +32,11 @@ def stored_seed(folder: Path) -> int | None:
     return field_of(stored, "seed", int, str(folder / _SETTINGS)) if stored else None
 
 
+def stored_players(folder: Path) -> object:
+    """Return the players of the tournament in a folder as they are stored, or None."""
+    return (_stored(folder) or {}).get("players")
+
+
 @contextlib.contextmanager
 def opened(folder: Path, settings: MatchSettings, gauntlet: bool) -> Iterator[None]:
     """Start a tournament in the folder, or make sure that the one there is this one."""

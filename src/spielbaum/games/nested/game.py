@@ -80,6 +80,10 @@ class NestedFamily(StateGame):
             return "any free cell of an open board will do"
         return f"the move must be in board {self.notation.shown(leaf, self.rules.levels - 1)}"
 
+    @property
+    def may_be_small(self) -> bool:
+        return bool(self.rules.max_moves == 9)
+
     def remark(self, position: Position) -> str | None:
         if not position.over:
             return None

@@ -28,6 +28,8 @@ def require_conformance(examiner: Examiner) -> None:
             _check_constant(examiner, member)
     if examiner.has_two_players:
         _check_sides(examiner)
+        problem = "cannot be 1, which would draw the game at its start"
+        examiner.expect(examiner.rules.repetitions != 1, "repetitions", problem)
         _check_network_tables(examiner)
     else:
         _check_direction(examiner)

@@ -163,7 +163,7 @@ class Inspection:
             self._check_two_players(state, legal)
         else:
             self._check_puzzle(state, legal)
-        if "max_length" in self._defined or not self._examiner.has_two_players:
+        if "max_length" in self._defined:
             most = self._rules.max_length
             is_short = len(self._game.moves) <= most
             self._expect(is_short, "moves", f"goes on beyond max_length, {most}")

@@ -162,6 +162,7 @@ class _EvolveSearcher(Searcher):
 
     def restart(self, guide: FoundGame = NO_GAME) -> None:
         population = self._population
+        population.priorities[:] = 0  # A child that grew too long has left its parent's.
         first = population.games[0]
         first.score = guide.score
         first.length = len(guide.line)

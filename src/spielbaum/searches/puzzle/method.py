@@ -47,6 +47,8 @@ class Method(Strategy, ABC):
 
     needs = ONE_SIDE
     chooses_start: ClassVar[bool] = False
+    uses_chance: ClassVar[bool] = True
+    """If not, it would only repeat itself, so it runs once and on one thread."""
     keeps_families: ClassVar[bool] = False
     """Whether the search's best games are one of each family, and not just distinct."""
     time: float | None = option(None, Duration(), "stop after this long")

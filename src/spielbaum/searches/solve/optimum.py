@@ -25,7 +25,7 @@ from spielbaum.native import (
     unsigned,
 )
 from spielbaum.searches.minimax.transposition_table import new_table
-from spielbaum.searches.puzzle.context import NO_SCORE
+from spielbaum.searches.puzzle.context import NO_GAME, FoundGame
 from spielbaum.support.errors import OutgrownError
 
 _BUCKET = 4  # So many slots of `seen` may hold a key.
@@ -92,29 +92,39 @@ def _is_new(game: Rules, walk: Walk, depth: int) -> bool:
 
 
 class OptimumSearch:
-    """The search and its buffers. Any thread may read its progress from `path`."""
+    """The search and its buffers. Any thread may read its progress."""
 
-    def __init__(self, root: Position, memory: int) -> None:
+    def __init__(self, root: Position, memory: int, best: FoundGame = NO_GAME) -> None:
+        """It looks for games that beat `best`."""
         rules = root.game.rules
         moves = list(root.numbered_moves())
         plies = rules.max_length + 1
-        self.path = blank(
+        self._path = blank(
             **dict.fromkeys(("depth", "deepest", "nodes", "best_score", "best_length"), np.int64),
             **dict.fromkeys(("counts", "tried", "line", "best"), (MOVE, plies)),
             moves=(MOVE, (plies, rules.max_moves)),
         )
-        self.path.best_score = NO_SCORE
-        self.path.counts[0] = len(moves)
-        self.path.moves[0, : len(moves)] = moves
-        self._root = root
-        self._walk = Walk(stack_of(root.state(), plies), self.path, new_table(memory))
+        self._path.best_score = best.score
+        self._given = best
+        self._path.counts[0] = len(moves)
+        self._path.moves[0, : len(moves)] = moves
+        self._walk = Walk(stack_of(root.state(), plies), self._path, new_table(memory))
         self._explore = bind(explore, rules).compiled(self._walk, StopFlag().cell)
 
     def run(self, stop: StopFlag) -> bool:
         return self._explore(self._walk, stop.cell)
 
-    def best(self) -> Position | None:
-        """Return the best game, replayed by the plain rules. The search must not be running."""
-        if self.path.best_score == NO_SCORE:
-            return None
-        return self._root.after(self.path.best[: self.path.best_length].tolist())
+    @property
+    def best(self) -> FoundGame:
+        if self._path.best_score == self._given.score:
+            return self._given
+        line = self._path.best[: self._path.best_length]
+        return FoundGame(int(self._path.best_score), tuple(line.tolist()))
+
+    @property
+    def nodes(self) -> int:
+        return int(self._path.nodes)
+
+    @property
+    def depth(self) -> int:
+        return int(self._path.deepest)

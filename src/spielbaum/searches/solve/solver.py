@@ -38,10 +38,17 @@ def new_solver(
     return DeepeningSolver(game, evaluators, table, seed, prune=True, is_guided=False)
 
 
+def new_exhaustive_solver(game: Game) -> "DeepeningSolver":
+    """Return a solver that misses no win within its depth."""
+    evaluators = [game_evaluation(game.rules, BLIND)]
+    return DeepeningSolver(game, evaluators, new_table(2**24), 0, prune=False, is_guided=False)
+
+
 class DeepeningSolver(AlphaBetaEngine):
     """Asks only who wins, and counts a position at the horizon as unknown."""
 
     window = 1
+    heeds_repetitions = True  # Its caller does, and needs its answers as they are.
     verdict = "unknown"  # The result of the last position that it has thought about.
 
     def deepen(self, request: SearchRequest) -> Iterator[Iteration]:

@@ -25,6 +25,7 @@ const PLAYERS = {
   alphabeta: t("Alpha-beta search"),
   breadth: t("Breadth-first search"),
   mcts: t("Monte Carlo search"),
+  perfect: t("Perfect play"),
   fh2002: t("Fh2002, which learns"),
   matchbox: t("Matchboxes, which learn"),
   thumb: t("Rule of thumb"),

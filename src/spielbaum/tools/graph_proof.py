@@ -1,0 +1,128 @@
+"""Prove a position's result from the graph of its positions, with progress, a folder and Ctrl-C."""
+
+import dataclasses
+import itertools
+from collections.abc import Callable
+from time import perf_counter
+
+from spielbaum.core.game import Position
+from spielbaum.native import WORK_CLOCK, StopFlag
+from spielbaum.parallel.threads import off_the_main_thread
+from spielbaum.searches.graph.files import TableFolder
+from spielbaum.searches.graph.reading import (
+    best_move,
+    entries_of_moves,
+    is_settled,
+    move_value,
+    perfect_play,
+)
+from spielbaum.searches.graph.solver import GraphSolver, Outcome
+from spielbaum.searches.graph.table import MOST_PLIES, FingerprintTable, Table
+from spielbaum.searches.player import DEEPEST, Analysis, MoveValue
+from spielbaum.support.clock import Every
+from spielbaum.support.errors import InputError
+from spielbaum.support.units import show_size
+from spielbaum.tools.solution import (
+    INTERRUPTED,
+    OUT_OF_TIME,
+    REPLAY_SECONDS,
+    REPORT_INTERVAL,
+    Settings,
+    Solution,
+    refuted,
+)
+
+_REPLAYED_IN_A_DRAW = 20
+
+
+class GraphProof:
+    """The attempts at one position. Only a table that is not to be stored allows for its past."""
+
+    def __init__(self, root: Position, settings: Settings) -> None:
+        self._root = root
+        self._settings = settings
+        self._folder = TableFolder(settings.table, root.game) if settings.table else None
+        drawn = root.drawing_states if root.history and not self._folder else ()
+        self._solver = GraphSolver(root, settings.memory, settings.threads, drawn)
+
+    def run_if_small(self, seconds: float) -> Solution:
+        return self._run(lambda stop: self._solver.solve_if_small(stop, seconds))
+
+    def run(self, seconds: float) -> Solution:
+        folder = self._folder
+        if not (folder and folder.is_finished):
+            return self._run(lambda stop: self._solver.solve(stop, seconds, folder))
+        table, _ = folder.read()
+        if table.entry(self._root.state()) is None:
+            raise InputError(f"The table in {folder.path} lacks this position. Name a new folder.")
+        return dataclasses.replace(self._solution_from(table), _needs_confirmation=False)
+
+    def _run(self, solve: Callable[[StopFlag], Outcome]) -> Solution:
+        reports = Every(REPORT_INTERVAL)
+        began = WORK_CLOCK.now()
+        moves = tuple(MoveValue(move, None) for move in self._root.moves)
+
+        def tick() -> None:
+            if reports.is_due():
+                effort = 0, self._solver.positions, WORK_CLOCK.now() - began
+                self._settings.progress(Analysis(self._root, moves, *effort))
+
+        def work(stop: StopFlag) -> Solution:
+            outcome = solve(stop)
+            seconds = WORK_CLOCK.now() - began
+            if isinstance(outcome, FingerprintTable):
+                self._replay(outcome, seconds)
+                to_store = outcome if self._folder else None
+                solution = dataclasses.replace(self._solution_from(outcome), _table=to_store)
+            else:
+                reason = INTERRUPTED if stop else self._reason_for(outcome)
+                solution = Solution("unknown", None, reason=reason, failure=self._solver.failure)
+            return dataclasses.replace(solution, nodes=self._solver.positions, seconds=seconds)
+
+        return off_the_main_thread(work, tick)
+
+    def _reason_for(self, limit: str) -> str:
+        if limit == "length":
+            return f"A win takes more than the {MOST_PLIES:,} moves that a table can count."
+        if limit == "memory":
+            memory = show_size(self._settings.memory)
+            count = self._solver.positions
+            return f"The graph outgrew the memory of {memory}, at {count:,} positions."
+        return OUT_OF_TIME
+
+    def _solution_from(self, table: Table) -> Solution:
+        """Return what the table proves. That is nothing if a repetition might change it."""
+        root = self._root
+        entries = entries_of_moves(table, root)
+        if not entries:
+            raise refuted(root)
+        if self._folder and not is_settled(table, root, entries):
+            return Solution("unknown", None, positions=table.positions)
+        move = best_move(entries, root.to_move)
+        best = move_value(root, move, entries[move])
+        return Solution(
+            str(best.result),
+            best.move,
+            depth=best.plies or 0,
+            plies=best.plies,
+            positions=table.positions,
+            risk=table.risk,
+            _needs_confirmation=table.uses_keys,
+        )
+
+    def _replay(self, table: Table, seconds: float) -> None:
+        """Play the best line out by the plain rules, which must bear out each entry on it."""
+        root = self._root
+        if root.game.is_built_in or (self._folder and root.history and root.drawing_states):
+            return
+        end = perf_counter() + REPLAY_SECONDS + seconds / 10
+        for position in itertools.islice(perfect_play(table, root), DEEPEST):
+            if position.over:
+                return
+            entries = entries_of_moves(table, position)
+            entry = table.entry(position.state())
+            if not entries or entry != entries[best_move(entries, position.to_move)]:
+                raise refuted(position)
+            played = len(position.history) - len(root.history)
+            if perf_counter() > end or (entry.plies is None and played > _REPLAYED_IN_A_DRAW):
+                return
