@@ -6,7 +6,7 @@ import pytest
 
 import spielbaum as sb
 from spielbaum.core.protocol import MOVE
-from spielbaum.native import StopFlag, bind, copies, new_rng
+from spielbaum.native import StopFlag, bind, copies, kernel, new_rng
 from spielbaum.searches.puzzle.context import new_context
 from spielbaum.searches.puzzle.sampling import Sampling
 from tests.helpers import random_game
@@ -16,6 +16,7 @@ GAMES = [f"morpion:variant={v}" for v in ("3T", "3D", "4T", "4D", "5T", "5D", "6
 GAMES += [f"morpion:variant={variant},start={SIXES}" for variant in ("6T", "6D", "5T")]
 
 
+@kernel
 def play_on_a_copy(game, state, spare, move, out):
     game.copy(spare, state)
     game.play(spare, move)

@@ -8,7 +8,7 @@ import pytest
 
 import spielbaum as sb
 from spielbaum.core.protocol import MOVE, NO_MOVE
-from spielbaum.native import bind, new_rng
+from spielbaum.native import bind, kernel, new_rng
 from tests.games import reference
 
 MIDDLE_GAME = "5 2 2 1 1 / 2 4 5 2 0 / 1 5 1 -5 -5 / 0 0 -5 -5 -3 / 0 0 -2 -5 -4"
@@ -50,6 +50,7 @@ def test_first_moves_up_to_symmetry(game, count):
     assert sb.perft(game, 1, symmetry=True) == [count]
 
 
+@kernel
 def step(game, state, move, out, rng):
     if move != NO_MOVE:
         game.play(state, move)

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from spielbaum.native import (
     bind,
+    kernel,
     lowest_bit,
     mix,
     new_rng,
@@ -19,6 +20,7 @@ from spielbaum.native import (
 WORDS = st.integers(-(2**63), 2**63 - 1).filter(bool)
 
 
+@kernel
 def tricks(game, word, skip):
     return popcount(word), lowest_bit(word), nth_bit(word, skip), shift_right(word, skip), mix(word)
 
@@ -53,6 +55,7 @@ def test_the_pdep_form_of_nth_bit_agrees_with_the_portable_one(monkeypatch):
             assert deposit(word, skip) == nth_bit(word, skip)
 
 
+@kernel
 def roll(game, rng, dice):
     for index in range(len(dice)):
         dice[index] = random_below(rng, 6) + random_fraction(rng)

@@ -5,14 +5,18 @@ import subprocess
 import sys
 import textwrap
 import threading
+from collections import defaultdict, deque
+from fractions import Fraction
+from functools import partial
 from pathlib import Path
+from types import ModuleType, SimpleNamespace
 from typing import NamedTuple
 
 import numpy as np
 import pytest
 
 from spielbaum import catalog
-from spielbaum.native import StopFlag, bind, default_member, kernel, record, stopped
+from spielbaum.native import PlainGame, StopFlag, bind, default_member, kernel, record, stopped
 from spielbaum.native.fingerprint import fingerprint_of
 from spielbaum.searches.mcts import loop, uct
 from spielbaum.support.errors import GameError
@@ -68,6 +72,43 @@ def test_no_edit_runs_stale_code(python):
     assert python(SCRIPT.format(**ZEROS)).communicate()[0] == "0\n"
     for edited in ZEROS:
         assert python(SCRIPT.format(**ZEROS | {edited: 7})).communicate()[0] == "7\n", edited
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        (slice(3, 6), slice(0, 2)),
+        ({8} | {0}, {0} | {8}),  # They are equal, but their members come in another order.
+        (defaultdict(int), defaultdict(list)),
+        (deque([1]), deque([2])),
+        (Fraction(1, 2), Fraction(1, 3)),
+        (SimpleNamespace(size=1), SimpleNamespace(size=2)),
+        (partial(max, 1), partial(max, 2)),
+        ([1].index, [2].index),
+        (1, 1.0),
+        (threading.Lock(),) * 2,  # It cannot be hashed whole, so it never counts as the same.
+    ],
+)
+def test_values_that_differ_in_any_way_have_other_fingerprints(pair):
+    def using(value):
+        return fingerprint_of(lambda game: value, PlainGame(())).digest
+
+    assert using(pair[0]) != using(pair[1])
+
+
+def first_in_row(tables):
+    return tables.ROW[0]
+
+
+def test_a_module_that_is_only_passed_to_a_helper_counts():
+    tables = ModuleType("tables")
+
+    def search(game):
+        return first_in_row(tables)
+
+    for number in (1, 2):
+        tables.ROW = [number]
+        assert bind(search, ())() == number
 
 
 def test_only_a_fingerprint_of_nothing_but_our_own_code_is_remembered():
@@ -158,22 +199,25 @@ def test_games_of_one_name_with_helpers_of_one_name_stay_apart():
 
 def test_an_optional_method_has_a_default_that_a_game_can_replace():
     class Lean(NamedTuple):
-        def answer(self):
-            return self.optional_for_this_test()
+        pass
 
     class Full(Lean):
         def optional_for_this_test(self):
             return 2
 
+    def search(game):
+        return game.optional_for_this_test()
+
     default_member("optional_for_this_test", lambda game: 1)
-    assert (bind(ask, Lean())(), bind(ask, Full())()) == (1, 2)
+    assert (bind(search, Lean())(), bind(search, Full())()) == (1, 2)
 
 
+@kernel
 def spin(game, stop, started):
     started[0] = 1
-    for _ in range(2**62):  # The guard against endless loops would end a `while`.
-        if stopped(stop):
-            break
+    while not stopped(stop):
+        pass
+    started[0] = 2
 
 
 def test_an_empty_loop_sees_the_stop_flag_and_holds_no_lock():
@@ -184,10 +228,11 @@ def test_an_empty_loop_sees_the_stop_flag_and_holds_no_lock():
         thread.join(0.01)
     stop.set()
     thread.join(30)
-    assert not thread.is_alive()
+    assert started[0] == 2  # Only the flag ends that loop.
 
 
 def test_int_keeps_an_unsigned_field_from_turning_a_sum_into_a_float():
+    @kernel
     def add(game, state, other):
         return int(state.word) + other
 

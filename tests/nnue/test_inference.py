@@ -9,7 +9,7 @@ import spielbaum as sb
 from spielbaum import catalog
 from spielbaum.evaluate.evaluator import sign_of
 from spielbaum.evaluate.networks import network_batch_evaluator, network_evaluator
-from spielbaum.native import bind
+from spielbaum.native import bind, kernel
 from spielbaum.nnue import files
 from spielbaum.nnue.feature_weights import LARGEST_HEAD, FeatureWeights
 from spielbaum.nnue.network import Network
@@ -67,14 +67,17 @@ def float_pattern_lead(weights, position):
     return through(weights.last[head], clipped(through(weights.third[head], second)))[0]
 
 
+@kernel
 def network_lead(game, evaluator, state):
     return sign_of(game, state) * evaluator.evaluate(game, state) / evaluator.decisive_lead
 
 
+@kernel
 def submit(game, evaluator, index, state, side):
     evaluator.submit(game, index, state, side)
 
 
+@kernel
 def finish(game, evaluator, count):
     evaluator.finish(game, count)
 

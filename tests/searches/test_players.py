@@ -9,7 +9,7 @@ import pytest
 import spielbaum as sb
 from spielbaum import catalog
 from spielbaum.evaluate.game_evaluation import FULL, game_evaluation
-from spielbaum.native import StopFlag, atomic_add, bind, blank, blanks, fence, new_rng
+from spielbaum.native import StopFlag, atomic_add, bind, blank, blanks, fence, kernel, new_rng
 from spielbaum.parallel.threads import side_by_side
 from spielbaum.searches.mcts import puct
 from spielbaum.searches.mcts.player import Mcts
@@ -320,6 +320,7 @@ def test_a_leaf_with_nine_moves_is_expanded_once_it_has_enough_visits(expansion,
     assert depths == [1, 2]
 
 
+@kernel
 def expand_in_step(game, tree, leaves, arrivals):
     for leaf in range(leaves):
         count = new_children(game, tree)

@@ -3,7 +3,7 @@ import pytest
 
 import spielbaum as sb
 from spielbaum.core.protocol import MOVE
-from spielbaum.native import bind, new_rng
+from spielbaum.native import bind, kernel, new_rng
 from spielbaum.searches.morpion.rebuild import elite_pool, method
 from spielbaum.searches.morpion.rebuild.reline import cut_back
 from spielbaum.searches.morpion.rebuild.trial_board import load, new_trial_board
@@ -12,6 +12,7 @@ from tests.games.test_morpion import SIXES
 from tests.helpers import random_game
 
 
+@kernel
 def wander(game, board, root, rng, walk, steps):
     if board.length == 0:
         load(game, board, root, rng, board.aside, int(walk.kept))

@@ -1,5 +1,6 @@
 """`solve` gives no verdict that rests on a wrong shortcut, or on wrong machine code."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -116,3 +117,18 @@ def test_a_search_key_that_is_wrong_in_one_position_is_named(monkeypatch):
     monkeypatch.setattr(confirmation, "_LEAST_SECONDS", 60)
     with pytest.raises(sb.SpielbaumError, match=r"line \d+: `search_key`"):
         sb.solve(heap(tail=tail), seed=1, threads=1, memory="1MB")
+
+
+@pytest.mark.parametrize("name", ["score", "result"])
+def test_a_line_that_plain_python_refutes_is_solved_again_in_plain_python(name, caplog):
+    """The compiler reads the class, so a method that is set on the object is miscompiled."""
+    if name == "score":
+        root = sb.start(written(LOCK.split("    def is_flawed")[0]), moves="1 0 1 1 0 0 1 1 1 0")
+        root.game.rules.unguarded.score = lambda state: int(state.typed) % 64
+    else:
+        root = sb.start(heap(), moves="1")
+        root.game.rules.unguarded.result = lambda state: 1 - 2 * state.side
+    solution = sb.solve(root, threads=1, memory="1MB")
+    expected = ("optimal", 63) if name == "score" else ("loss", None)
+    assert (solution.result, solution.score) == expected
+    assert re.search(rf"plain Python.*\n.*line \d+: Compiled, `{name}` differs", caplog.text)

@@ -57,6 +57,8 @@ class Member:
     topic: Topic = Topic.ALL
     arguments: tuple[str, ...] | None = None
     """A method's arguments after `self`. A constant has None."""
+    result: Any = None
+    """The type that a method returns."""
     default: Any = MISSING
     """The kernel or the value that a game gets if it does not define the member."""
     allowed: Allowed = None
@@ -88,7 +90,12 @@ def method(topic: Topic = Topic.ALL, allowed: Allowed = None, **facts: Any) -> C
     def row_of(function: F) -> F:
         doc = " ".join((function.__doc__ or "").split())
         arguments = tuple(inspect.signature(function).parameters)[1:]
-        return cast(F, Member(doc, topic, arguments, allowed=allowed, **facts))
+        return cast(
+            F,
+            Member(
+                doc, topic, arguments, function.__annotations__["return"], allowed=allowed, **facts
+            ),
+        )
 
     return row_of
 

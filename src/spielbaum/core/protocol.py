@@ -28,7 +28,7 @@ MOVE = np.int32
 NO_MOVE = -1  # Never 0: a zero-filled table would favour move 0.
 TOO_LONG = "The game is longer than its max_length."
 
-KEY = Span(-(2**63), 2**64 - 1, int, "a whole number that fits 64 bits")
+KEY = Span(-math.inf, math.inf, int, "a whole number")
 _POINTS = Span(-(2**63), 2**63 - 1, int, "a whole number that fits 64 bits")
 _SCORE = Span(-(2**62) + 1, 2**62 - 1, float, "a number that fits 62 bits")
 _NUMBER = Span(-math.inf, math.inf, float, "a number")
@@ -154,7 +154,7 @@ class Rules(Protocol):
 
     @method(ALL, KEY, is_shortcut=True)
     def key(self, state: State) -> int:
-        """Return 64 bits that tell positions apart. By default the whole state is hashed."""
+        """Return a number that tells positions apart. By default the whole state is hashed."""
 
     @default_method(TWO_PLAYERS, KEY, is_shortcut=True)
     def search_key(self, state: State) -> int:

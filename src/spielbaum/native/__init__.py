@@ -10,6 +10,7 @@ from spielbaum.native.binding import Bound, bind
 from spielbaum.native.bits import (
     lowest_bit,
     mix,
+    mix_any,
     nth_bit,
     popcount,
     shift_right,
@@ -32,8 +33,8 @@ from spielbaum.native.lanes import (
 )
 from spielbaum.native.marks import (
     MISSING,
-    allocating_kernel,
     default_member,
+    exact_kernel,
     is_named_tuple,
     kernel,
 )
@@ -58,8 +59,9 @@ from spielbaum.native.memory import (
 )
 from spielbaum.native.mistakes import mistake_at, mistake_in
 from spielbaum.native.notice import COMPILING, WORK_CLOCK, working_on
-from spielbaum.native.plain import OWN, PlainGame
+from spielbaum.native.plain import OWN, PlainGame, Signature
 from spielbaum.native.random import new_rng, random_below, random_bits, random_fraction
+from spielbaum.native.state_view import StateView, new_state
 from spielbaum.native.stopping import StopFlag, stopped
 
 __all__ = [
@@ -77,10 +79,11 @@ __all__ = [
     "Callback",
     "PlainGame",
     "Record",
+    "Signature",
+    "StateView",
     "StopFlag",
     "add_rows",
     "address_of",
-    "allocating_kernel",
     "atomic_add",
     "bind",
     "blank",
@@ -94,6 +97,7 @@ __all__ = [
     "default_member",
     "dense_layer",
     "dense_output",
+    "exact_kernel",
     "fence",
     "in_pairs",
     "is_named_tuple",
@@ -103,8 +107,10 @@ __all__ = [
     "mistake_at",
     "mistake_in",
     "mix",
+    "mix_any",
     "multiply_halves",
     "new_rng",
+    "new_state",
     "nth_bit",
     "popcount",
     "prefetch",

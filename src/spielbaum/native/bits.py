@@ -4,7 +4,7 @@ Kernels keep to signed integers, because Numba can turn a mix of `uint64` and `i
 The unmarked functions here have twins in `intrinsics` that compile to single instructions.
 """
 
-from spielbaum.native.marks import kernel
+from spielbaum.native.marks import exact_kernel, kernel
 
 _WORD = 2**64 - 1
 
@@ -14,8 +14,8 @@ def _signed(value: int) -> int:
 
 
 def popcount(word: int) -> int:
-    """The number of set bits."""
-    return (int(word) & _WORD).bit_count()
+    """Return the number of set bits. A negative number counts as a word of 64 bits."""
+    return (int(word) & _WORD if word < 0 else int(word)).bit_count()
 
 
 def lowest_bit(word: int) -> int:
@@ -53,8 +53,19 @@ _MIX_SECOND = _signed(0x94D049BB133111EB)
 
 @kernel
 def mix(word: int) -> int:
-    """Scramble a word, one to one, as SplitMix64 does. Chain it for a key: `mix(mix(a) ^ b)`."""
+    """Scramble a word, one to one, as SplitMix64 does."""
     word = int(word)
     word = wrapping_multiply(word ^ shift_right(word, 30), _MIX_FIRST)
     word = wrapping_multiply(word ^ shift_right(word, 27), _MIX_SECOND)
     return word ^ shift_right(word, 31)
+
+
+@exact_kernel
+def mix_any(word: int) -> int:
+    """Scramble a whole number into 64 bits. Chain it for a key: `mix(mix(a) ^ b)`."""
+    rest = int(word)
+    mixed = mix(wrapping_add(rest, 0))
+    while not -(2**63) <= rest < 2**64:
+        rest >>= 64
+        mixed = mix(mixed ^ wrapping_add(rest, 0))
+    return mixed

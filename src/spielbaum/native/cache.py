@@ -5,6 +5,7 @@ import functools
 import hashlib
 import pickle
 import sys
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, cast
@@ -30,23 +31,26 @@ def machine_code(
     game: PlainGame,
     fingerprint: Fingerprint,
     example: tuple[Any, ...],
+    levels: Counter[int],
 ) -> Callable[..., Any] | None:
     """From the cache, or else newly compiled. None if the user has turned compiling off.
 
     It takes what the `example` holds: a tuple of the game's data, and one of the arguments.
+    With `levels`, a user's integers are widened there, and the result replaces what was cached.
     """
     if numba.config.DISABLE_JIT:
         return None
     identity = repr((fingerprint.digest, layout_of(example), _toolchain()))
     key = hashlib.sha256(identity.encode()).hexdigest()[:32]
     path = cache_folder() / "kernels" / f"{search.__name__}-{key}.bin"
-    compiled = _load(path)
+    compiled = None if levels else _load(path)
     if compiled is None:
         with compiling(game.original), rare_collections():
             from spielbaum.native.compiler.pair import compile_pair
 
-            compiled = compile_pair(search, fingerprint, example, key)
-        _store(path, compiled)
+            compiled = compile_pair(search, fingerprint, example, levels, key)
+        if fingerprint.is_whole:
+            _store(path, compiled)
     return cast(Callable[..., Any], compiled.entry_point)
 
 

@@ -2,14 +2,21 @@
 
 Numba's own cache looks only at the date of one source file, so it runs stale code after a game is
 edited. We follow every name from the kernel instead: globals, closures, modules' attributes,
-classes' methods and the game's members, inherited ones included.
+classes' members and the game's members, inherited ones included. Each value is hashed whole. If one
+cannot be, the machine code is not kept.
 """
 
+import copyreg
+import dataclasses
 import enum
 import functools
 import hashlib
 import inspect
-from types import CodeType, FunctionType, ModuleType
+import numbers
+import sys
+import uuid
+from collections.abc import Iterator
+from types import CodeType, FunctionType, MappingProxyType, MethodType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -19,16 +26,27 @@ from spielbaum.native.marks import (
     class_members,
     is_compilable,
     is_compiled,
+    is_exact,
+    is_from_a_library,
+    is_generated,
     is_named_tuple,
     is_ours,
 )
 from spielbaum.native.plain import PlainGame
+from spielbaum.native.words import word_count
 
-_PLAIN = (bool, int, float, complex, str, bytes, range, np.generic, np.dtype, enum.Enum, type(None))
+CONTEXT = "thread context"
+"""The name of the datum through which a user's code finds its `Context`."""
+_SPELT_WHOLE = {bool, float, complex, str, bytes, range, type(None), type(...)}
+# What Python notes in a class for itself. Nothing of it is compiled.
+_BOOKKEEPING = {
+    *("__annotations__", "__annotate_func__", "__annotations_cache__", "__orig_bases__"),
+    *("__classdictcell__", "__doc__", "__firstlineno__", "__module__", "__repr__", "_abc_impl"),
+}
 
 
 def names_in(code: CodeType) -> list[str]:
-    """The globals and attributes that a function mentions, in its inner functions too."""
+    """Return the globals and attributes that a function mentions, in its inner functions too."""
     inner = [
         name for each in code.co_consts if isinstance(each, CodeType) for name in names_in(each)
     ]
@@ -36,14 +54,14 @@ def names_in(code: CodeType) -> list[str]:
 
 
 def layout_of(value: object) -> object:
-    """All about an argument that its machine code depends on."""
+    """Return all about an argument that its machine code depends on."""
     if isinstance(value, np.ndarray):
         return value.dtype, value.ndim, value.flags.c_contiguous, value.flags.writeable
     if isinstance(value, np.generic):
         return value.dtype
     if isinstance(value, tuple):
         return type(value), getattr(value, "_fields", None), *map(layout_of, value)
-    return type(value)
+    return (int, word_count(value)) if type(value) is int else type(value)
 
 
 def classes_among(arguments: tuple[Any, ...]) -> tuple[type, ...]:
@@ -75,89 +93,124 @@ class Fingerprint:
         self.data: set[str] = set()
         """The game's members that are passed at each call."""
         self.classes: list[type] = []
-        """The NamedTuples that have methods."""
+        """Our NamedTuples that have methods."""
         self.users_functions: list[FunctionType] = []
+        self.is_whole = True
+        """Whether the digest covers every value. If not, it is one that never recurs."""
         self.game = game
-        self._known = known or {}  # A property may take long to work out.
+        self._known = {} if known is None else known  # A property may take long to work out.
         self._hash = hashlib.sha256()
-        self._seen: dict[object, int] = {}
+        self._seen: dict[object, tuple[int, object]] = {}
+        self._modules: dict[ModuleType, None] = {}
         self._visit(search, [])
+        self._visit_passed_modules()
         self.digest = self._hash.hexdigest()
+        self.needs_context = is_exact(search) or any(map(is_exact, self.users_functions))
 
     @functools.cached_property
     def users_files(self) -> frozenset[str]:
         return frozenset(each.__code__.co_filename for each in self.users_functions)
 
-    def of_part(self, function: FunctionType) -> "Fingerprint":
-        """That of a function which the kernel may call, with an object of any of the classes."""
-        return Fingerprint((function, *self.classes), self.game, self.passed, self._known)
+    @functools.cached_property
+    def data_names(self) -> tuple[str, ...]:
+        """The names of what machine code is handed at each call, in their order."""
+        return (*sorted(self.data), *[CONTEXT] * self.needs_context)
+
+    @functools.cached_property
+    def own_data_names(self) -> tuple[str, ...]:
+        """Those of them that are the user's options and properties, and are handed as words."""
+        return tuple(name for name in sorted(self.data) if self.game.defines(name))
+
+    def of_part(self, *functions: object) -> "Fingerprint":
+        """Return that of something which the kernel may use."""
+        return Fingerprint(functions, self.game, self.passed, self._known)
 
     def _note(self, *facts: object) -> None:
         self._hash.update(repr(facts).encode())
 
-    def _is_new(self, identity: object) -> bool:
+    def _is_new(self, identity: object, holder: object = None) -> bool:
         """Note an object by the order in which we met it, which also ends cycles."""
-        new = identity not in self._seen
-        self._note(self._seen.setdefault(identity, len(self._seen)))
-        return new
+        is_new = identity not in self._seen
+        self._note(self._seen.setdefault(identity, (len(self._seen), holder))[0])
+        return is_new
 
     def _visit(self, value: object, names: list[str]) -> None:
         """Hash a value. `names` are the attributes that the code at hand may ask it for."""
-        value = getattr(value, "py_func", value) if callable(value) else value
-        if is_compilable(value):
-            if self._is_new(value):
-                self._visit_function(value)
-        elif isinstance(value, staticmethod | property):
-            self._note(type(value))
-            self._visit(value.fget if isinstance(value, property) else value.__func__, names)
+        cls = type(value)
+        if cls in _SPELT_WHOLE or isinstance(value, np.number | np.bool_ | np.dtype):
+            self._note(cls, value)
+        elif cls is int:
+            self._note(hex(value))  # type: ignore[arg-type]
+        elif cls is tuple:
+            self._note(len(value))  # type: ignore[arg-type]
+            for item in value:  # type: ignore[attr-defined]
+                self._visit(item, names)
         elif isinstance(value, ModuleType):
-            self._note(value.__name__)
-            if value is not np and self._is_new((value, *names)):
-                self._visit(tuple(getattr(value, name, None) for name in names), names)
+            self._visit_module(value, names)
         elif isinstance(value, CodeType):
             self._note(value.co_code, value.co_exceptiontable, value.co_names, value.co_varnames)
-            self._visit((value.co_argcount, value.co_consts), names)
-        elif isinstance(value, np.ndarray):
-            self._note(value.dtype, value.shape, value.flags.f_contiguous)
-            self._hash.update(value.tobytes())
-        elif isinstance(value, tuple | list | dict):
-            self._visit_items(value, names)
-        elif isinstance(value, set | frozenset):
-            self._note(sorted(map(repr, value)))
-        elif isinstance(value, enum.EnumType):
-            self._note(value.__members__)
-        elif isinstance(value, _PLAIN):
-            self._note(value)
-        elif is_named_tuple(value):
+            self._note(value.co_argcount, value.co_posonlyargcount, value.co_kwonlyargcount)
+            self._note(value.co_freevars, value.co_flags)
+            self._visit(value.co_consts, names)
+        elif self._is_new(id(value), value):
+            self._visit_object(value, names)
+
+    def _visit_object(self, value: Any, names: list[str]) -> None:
+        if is_compilable(value):
+            self._visit_function(value)
+        elif isinstance(value, type):
             self._visit_class(value)
-        else:  # A class or a library's function, or else something that Numba will refuse.
-            name = getattr(value, "__qualname__", getattr(value, "__name__", type(value).__name__))
-            self._note(getattr(value, "__module__", None), name)
+        elif type(value) is np.ndarray and not value.dtype.hasobject:
+            self._note(value.dtype, value.shape, value.flags.c_contiguous)
+            self._hash.update(value.tobytes())
+        elif _is_a_librarys_function(value):
+            self._note(
+                getattr(value, "__module__", None), getattr(value, "__qualname__", value.__name__)
+            )
+        elif (parts := _parts_of(value)) is not None:
+            self._visit((type(value), parts), names)
+        else:
+            self.is_whole = False
+            self._note(uuid.uuid4())
 
-    def _visit_items(self, items: Any, names: list[str]) -> None:
-        self._note(type(items).__name__, len(items))
-        if is_named_tuple(type(items)):
-            self._visit_class(type(items))
-        if isinstance(items, tuple) or self._is_new(id(items)):  # A list may hold itself.
-            for item in list(items.items()) if isinstance(items, dict) else items:
-                self._visit(item, names)
+    def _visit_module(self, module: ModuleType, names: list[str]) -> None:
+        self._note(module.__name__)
+        self._modules[module] = None
+        for name in () if module is np else names:
+            if name in vars(module) and self._is_new((module, name)):
+                self._visit((name, vars(module)[name]), names)
 
-    def _visit_class(self, kind: Any) -> None:
-        if self._is_new(kind):
-            members = class_members(kind)
-            self.classes += [kind] if members else []
-            self._note(kind.__qualname__, kind._fields)
-            self._visit((*kind._field_defaults.items(), *members.items()), [])
+    def _visit_passed_modules(self) -> None:
+        """A user's function may be given a module that only another one names."""
+        visited = -1
+        while self.users_functions and visited < len(self._seen):
+            visited = len(self._seen)
+            names = [name for each in self.users_functions for name in names_in(each.__code__)]
+            for module in list(self._modules):
+                self._visit_module(module, list(dict.fromkeys(names)))
+
+    def _visit_class(self, cls: Any) -> None:
+        self._note(cls.__qualname__)
+        if is_ours(cls) and is_named_tuple(cls):
+            members = class_members(cls)
+            self.classes += [cls] if members else []
+            self._visit((cls._fields, *cls._field_defaults.items(), *members.items()), [])
+        elif is_ours(cls) or is_from_a_library(cls):
+            self._note(cls.__module__)
+        else:
+            members = {name: each for name, each in vars(cls).items() if name not in _BOOKKEEPING}
+            self._visit((cls.__bases__, *members.items()), [])
 
     def _visit_function(self, function: FunctionType) -> None:
         code, names = function.__code__, names_in(function.__code__)
-        closure = tuple(cell.cell_contents for cell in function.__closure__ or ())
+        closure = tuple(_contents(function))
         used = tuple(function.__globals__.get(name) for name in names)
         keywords = tuple((function.__kwdefaults__ or {}).items())
         self._visit((code, function.__defaults__, keywords, closure, used), names)
-        if not is_ours(function):
+        if not is_ours(function) and not is_generated(function):
             self.users_functions.append(function)
-            self._note(code.co_name, code.co_firstlineno, code.co_linetable)  # Errors name lines.
+            self._note(code.co_name, code.co_firstlineno, code.co_linetable)  # Faults name lines.
+            self._visit(tuple(vars(function).items()), names)
         for name in names:
             self._visit_member(name, names)
             for kind in self.passed:
@@ -177,6 +230,78 @@ class Fingerprint:
         elif self._is_new(name):
             self.members[name] = value
             self._visit((name, value), names)
+
+
+def _contents(function: FunctionType) -> Iterator[object]:
+    for cell in function.__closure__ or ():
+        try:
+            yield cell.cell_contents
+        except ValueError:
+            yield None
+
+
+def _is_a_librarys_function(value: object) -> bool:
+    """Its name then tells all about it, together with the versions of Python and NumPy."""
+    owner = getattr(value, "__self__", None)
+    is_unbound = owner is None or isinstance(owner, ModuleType | type)
+    is_function = inspect.isroutine(value) or isinstance(value, np.ufunc | type(np.sum))
+    is_wrapper = hasattr(value, "__wrapped__") and not is_from_a_library(value)
+    is_slot = inspect.ismemberdescriptor(value) or inspect.isgetsetdescriptor(value)
+    return is_slot or (
+        is_function
+        and is_unbound
+        and hasattr(value, "__name__")
+        and not is_wrapper
+        and not isinstance(value, MethodType)
+    )
+
+
+def _parts_of(value: Any) -> tuple[Any, ...] | None:
+    """Return all that makes up a value, or None if that cannot be told."""
+    match value:
+        case staticmethod() | classmethod():
+            return (value.__func__,)
+        case property():
+            return value.fget, value.fset
+        case functools.cached_property():
+            return (value.func,)
+        case MethodType():
+            return value.__func__, value.__self__
+        case dataclasses.Field():
+            return value.default, value.default_factory, value.init, value.compare, value.hash
+        case enum.Enum():
+            return value.name, value.value
+        case set() | frozenset():
+            in_order = all(map(_hashes_alike, value))  # Then its order is the same in every run.
+            return (
+                (sys.getsizeof(value), *value, *set(value))
+                if in_order
+                else tuple(sorted(value, key=repr))
+            )
+        case dict() | MappingProxyType():
+            return getattr(value, "default_factory", None), *value.items()
+        case list() | tuple():
+            return tuple(value)
+    if hasattr(value, "__wrapped__"):
+        return (value.__wrapped__,)
+    try:
+        reducer = copyreg.dispatch_table.get(type(value))
+        recipe = reducer(value) if reducer else value.__reduce_ex__(4)
+    except Exception:  # Each class refuses in its own way.
+        return None
+    if isinstance(recipe, str):
+        return (recipe,)
+    return tuple(tuple(each) if isinstance(each, Iterator) else each for each in recipe)
+
+
+def _hashes_alike(value: Any) -> bool:
+    if dataclasses.is_dataclass(value):
+        return type(value).__hash__ is not object.__hash__ and all(
+            _hashes_alike(getattr(value, each.name)) for each in dataclasses.fields(value)
+        )
+    if isinstance(value, tuple | frozenset):
+        return all(map(_hashes_alike, value))
+    return isinstance(value, numbers.Number | np.bool_)
 
 
 def fingerprint_of(search: object, game: PlainGame, passed: tuple[type, ...] = ()) -> Fingerprint:

@@ -10,6 +10,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 MISSING: Any = object()
 _LIBRARIES = {"numba", "numpy", *sys.stdlib_module_names}
+_EXACT_MODULES = tuple(f"spielbaum.native.{name}" for name in ("exact", "bits", "random"))
 _defaults: dict[str, object] = {}
 
 
@@ -23,10 +24,13 @@ def kernel(function: F) -> F:
     return function
 
 
-def allocating_kernel(function: F) -> F:
-    """A kernel that may make lists and arrays, as a user's code may. Its caller must be one too."""
-    function.__dict__["allocates"] = True
-    return kernel(function)
+def exact_kernel(function: F) -> F:
+    """Mark one of our functions as compiled like a user's, so that it may make lists and arrays.
+
+    It can call kernels, but a kernel cannot call it.
+    """
+    function.__dict__["is_exact"] = True
+    return function
 
 
 def default_member(name: str, value: object) -> None:
@@ -67,11 +71,34 @@ def is_ours(value: object) -> bool:
     return package_of(value) == "spielbaum"
 
 
+def is_from_a_library(value: object) -> bool:
+    return package_of(value) in _LIBRARIES
+
+
 def is_compilable(value: object) -> TypeGuard[FunctionType]:
     """Whether we can compile this function from its source. Numba knows the libraries' own."""
-    return isinstance(value, FunctionType) and package_of(value) not in _LIBRARIES
+    return isinstance(value, FunctionType) and not is_from_a_library(value)
 
 
 def is_compiled(value: object) -> TypeGuard[FunctionType]:
-    """Whether compiled code may call it: a kernel, or any function of a user's."""
-    return is_compilable(value) and (hasattr(value, "is_kernel") or not is_ours(value))
+    """Tell whether compiled code may call it: a marked function of ours, or any of a user's."""
+    is_marked = hasattr(value, "is_kernel") or hasattr(value, "is_exact")
+    return is_compilable(value) and (is_marked or not is_ours(value))
+
+
+def is_exact(value: object) -> TypeGuard[FunctionType]:
+    """Tell whether the exact compiler compiles it. That leaves other kernels to Numba."""
+    if not is_compilable(value):
+        return False
+    if hasattr(value, "is_exact") or str(value.__module__).startswith(_EXACT_MODULES):
+        return True
+    return not (is_ours(value) or hasattr(value, "is_kernel"))
+
+
+def is_generated(member: object) -> bool:
+    """Tell whether it is a method that `dataclass` or `NamedTuple` has written."""
+    return (
+        isinstance(member, FunctionType)
+        and member.__code__.co_filename == "<string>"
+        and member.__name__.startswith("__")
+    )

@@ -6,10 +6,7 @@ from collections.abc import Collection
 from types import FunctionType
 from typing import NamedTuple
 
-from spielbaum.support.errors import GameError
-
-COMPILED = "<compiled>"
-"""Stands for the file in machine code, which serves every copy of that file."""
+from spielbaum.support.errors import GameError, SpielbaumError
 
 
 class Obstacle(NamedTuple):
@@ -23,6 +20,10 @@ class Obstacle(NamedTuple):
         return str(mistake_at(*self))
 
 
+class BeginAgainError(SpielbaumError):
+    """Machine code cannot go on. The cause has been noted, so a new try will get further."""
+
+
 class CannotCompileError(Exception):
     def __init__(self, obstacles: list[Obstacle]) -> None:
         self.obstacles = obstacles
@@ -34,20 +35,24 @@ def mistake_at(file: str, line: int, cause: str) -> GameError:
     return GameError(f"{file}, line {line}: {cause}" + (f"\n    {source}" if source else ""))
 
 
-def mistake_in(
-    error: Exception, files: Collection[str], compiled: Collection[FunctionType] = ()
-) -> GameError:
-    """An exception, at the last line that it has passed in the `files` or the `compiled` code."""
+def miscompiled(method: FunctionType) -> Obstacle:
+    """Return the obstacle for a method whose machine code has been seen to differ from Python."""
+    code = method.__code__
+    advice = (
+        f"Compiled, `{code.co_name}` differs from Python. If it depends on nothing but the state, "
+        "that is Spielbaum's fault; please report it."
+    )
+    return Obstacle(code.co_filename, code.co_firstlineno, advice)
+
+
+def mistake_in(error: Exception, files: Collection[str]) -> GameError:
+    """Return an exception as a mistake, at the last line that it has passed in the files."""
     text = str(error).strip()[:300]
     cause = text if isinstance(error, GameError) else f"{type(error).__name__}: {text}".rstrip(": ")
-    if isinstance(error, OverflowError | RuntimeWarning) and "overflow" in cause.lower():
-        cause += ". Put int(...) round a value that comes from a narrow array."
+    is_numpys = isinstance(error, FloatingPointError) or "Python int" in text
+    if is_numpys and "overflow" in cause.lower():
+        cause += ". Put int(...) round a value that comes from an array."
     for frame in reversed(traceback.extract_tb(error.__traceback__)):
-        file, line = frame.filename, frame.lineno or 1
-        if file == COMPILED:
-            codes = [each.__code__ for each in compiled if each.__code__.co_name == frame.name]
-            above = [code for code in codes if code.co_firstlineno <= line]
-            file = max(above, key=lambda code: code.co_firstlineno).co_filename if above else file
-        if file in files:
-            return mistake_at(file, line, cause)
+        if frame.filename in files:
+            return mistake_at(frame.filename, frame.lineno or 1, cause)
     return GameError(f"{', '.join(sorted(files))}: {cause}")

@@ -76,3 +76,10 @@ def running_plain(obstacles: Sequence[object]) -> None:
         _announced.update(obstacles)
         heading = "This runs as plain Python, which is far slower, because these do not compile:"
         log.warning("%s", "\n".join(map(str, [heading, *obstacles])))
+
+
+def running_partly_plain(obstacle: object) -> None:
+    """Say, once, where a guard has handed a call to plain Python."""
+    if obstacle not in _announced:
+        _announced.add(obstacle)
+        log.warning("Some calls are left to plain Python, which is far slower:\n%s", obstacle)

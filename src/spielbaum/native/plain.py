@@ -1,17 +1,31 @@
 """A game's rules as `bind` takes them, which also run a kernel without compiling it."""
 
+from collections.abc import Callable, Iterable
 from types import FunctionType, MethodType
-from typing import Any
+from typing import Any, NamedTuple
 
 from spielbaum.native.marks import MISSING, member
+from spielbaum.native.mistakes import Obstacle
 from spielbaum.support.errors import GameError
 
 OWN = "own_"
 """If kernels see a guard as `game.moves`, then `game.own_moves` is the user's method behind it."""
 
 
+class Signature(NamedTuple):
+    """How kernels call a method that a user has written."""
+
+    arguments: tuple[Any, ...]
+    """Examples, which stand for their types."""
+    convert: Callable[[Any], Any]
+    """One of the functions in `results`."""
+
+
 class PlainGame:
     """A game with its optional members filled in, as `bind` does for compiled code."""
+
+    obstacle: Obstacle | None = None
+    """If it is set, kernels that are bound to this game run as plain Python for this reason."""
 
     def __init__(self, game: object) -> None:
         self.original: Any = game
@@ -28,9 +42,17 @@ class PlainGame:
         """Whether machine code is handed this member at each call, rather than holding it."""
         return False
 
-    def example_arguments(self, name: str) -> tuple[Any, ...] | None:
-        """Such as this method is called with, so that the compiler can try it by itself."""
+    def fall_back(self, obstacle: Obstacle) -> None:
+        """Let all kernels that are bound to this game from now on run as plain Python."""
+        self.obstacle = obstacle
+
+    def signature(self, name: str) -> Signature | None:
+        """Return how kernels call this member, if it is a user's method."""
         return None
+
+    def sample_calls(self, name: str) -> Iterable[tuple[Any, ...]]:
+        """Return arguments from a few short games, on which that method's machine code is tried."""
+        return ()
 
     def explain(self, mistake: GameError) -> GameError:
         """A chance to say more about a mistake that a kernel has just run into."""

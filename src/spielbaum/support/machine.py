@@ -61,3 +61,10 @@ def rare_collections() -> Iterator[None]:
         yield
     finally:
         gc.set_threshold(*usual)
+
+
+def usable_memory() -> float:
+    """Return the bytes of the machine's memory, or of the container's if that is less."""
+    import psutil
+
+    return float(min(psutil.virtual_memory().total, container.memory_limit()))

@@ -16,7 +16,7 @@ from spielbaum.games.user.audit import Audit
 from spielbaum.games.user.game import UserGame
 from spielbaum.games.user.trail import samples_in
 from spielbaum.native import Record
-from spielbaum.native.mistakes import Obstacle
+from spielbaum.native.mistakes import Obstacle, miscompiled
 from spielbaum.parallel.threads import Interrupted, ignore
 from spielbaum.support.errors import OutgrownError
 from spielbaum.tools.comparison import Comparison
@@ -76,12 +76,7 @@ class _Confirmation:
                     raise self._examiner.mistake(name, "is wrong: it leads `solve` astray")
         is_known = difference is not None and difference.member in self._examiner.defined
         name = difference.member if difference and is_known else "play"
-        code = getattr(self._examiner.definition, name).__code__
-        what = f"`{name}`" if difference else "`play` or another method"
-        advice = (
-            f"Compiled, {what} differs from Python. That is Spielbaum's fault; please report it."
-        )
-        return Obstacle(code.co_filename, code.co_firstlineno, advice)
+        return miscompiled(getattr(self._examiner.definition, name))
 
     def _confirmed(self, solution: Solution) -> Solution:
         """Return the solution as one of the user's own game, once its shortcuts have passed."""

@@ -24,6 +24,7 @@ from typing import Any
 
 import numpy as np
 
+from spielbaum.native.state_view import record_of
 from spielbaum.support import syntax
 from spielbaum.support.digests import Digests, digest_of, file_digest
 
@@ -136,7 +137,7 @@ class _Walk:
             if isinstance(member, property | functools.cached_property):
                 return getattr(self._instance, name)
             if name == "start":
-                return self._instance.start()
+                return record_of(self._instance.start(), {})
         return None
 
     def _split(self, value: Any) -> tuple[object, list[Any]]:

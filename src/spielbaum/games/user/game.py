@@ -1,5 +1,6 @@
 """A user's class as a `Game`."""
 
+import contextlib
 import dataclasses
 import functools
 import math
@@ -15,9 +16,11 @@ from spielbaum.games.user.audit import Audit
 from spielbaum.games.user.definition import UserDefined
 from spielbaum.games.user.inspection import Inspection
 from spielbaum.games.user.picture import Grid
+from spielbaum.games.user.plain_rules import UnguardedRules
 from spielbaum.games.user.repeatability import Recipe, require_repeatable
-from spielbaum.games.user.rules import UnguardedRules, UserRules, Variation
+from spielbaum.games.user.rules import UserRules, Variation
 from spielbaum.native import OWN
+from spielbaum.native.state_view import FieldOutgrownError, StateView, fields_of
 from spielbaum.support.digests import Digests
 from spielbaum.support.errors import GameError, InputError, quote
 
@@ -43,11 +46,15 @@ class UserGame(UserDefined, StateGame):
     @functools.cached_property
     def rules(self) -> UserRules:
         file = self._program.file if self._program else self.name
-        rules = UserRules(self._variation or Variation(self.make_rules()), file)
-        if self._variation is None and self not in _tested:
-            self._test(rules)
-            _tested.add(self)
-        return rules
+        if self._variation:
+            return UserRules(self._variation, file)
+        while True:
+            with contextlib.suppress(FieldOutgrownError):  # The next rules have more room.
+                rules = UserRules(Variation(self.make_rules()), file)
+                if self not in _tested:
+                    self._test(rules)
+                    _tested.add(self)
+                return rules
 
     def _test(self, rules: UserRules) -> None:
         Inspection(rules.examiner).play_games(_FIRST_POSITIONS, _FIRST_SECONDS)
@@ -113,7 +120,8 @@ class UserGame(UserDefined, StateGame):
             return str(self.rules.diagram(position.state()))
         if self.rules.defines("picture"):
             return Grid(self.rules.picture(position.state())).diagram()
-        return super().diagram(position)
+        fields = fields_of(StateView(position.state()))
+        return "\n".join(f"{name}: {value}" for name, value in fields.items())
 
     def draw(self, position: Position) -> "Canvas":
         if not self.rules.defines("picture"):

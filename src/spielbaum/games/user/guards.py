@@ -41,11 +41,11 @@ _SAMPLE = """
     sample_state(game.guard_trail, state)"""
 _CHECK = """
     value = game.own_{name}({arguments})
-    if not low <= value <= high or value != kind(value):
+    if not low <= value <= high:
         raise GameError(message)
-    return kind(value)"""
+    return value"""
 _SAMPLE_KEY = """
-    value = int(game.own_{name}({arguments}))
+    value = game.own_{name}({arguments})
     sample_key(game, state, value)
     return value"""
 
@@ -188,8 +188,8 @@ def result_with_handicap(game: Any, state: State) -> int:
 
 @kernel
 def whole_merit(game: Any, score: Any) -> int:
-    if not -LARGEST_MERIT <= score <= LARGEST_MERIT or score != int(score):
-        raise GameError("`score` has returned a fraction, so declare it with `-> float`.")
+    if not -LARGEST_MERIT <= score <= LARGEST_MERIT:
+        raise GameError("`score` must return a number that fits 62 bits.")
     return int(score) * int(game.merit_scale)
 
 

@@ -3,11 +3,9 @@
 import math
 import random
 import time
-import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
@@ -33,25 +31,6 @@ class PlayedGame:
     """What `evaluate` has said of the same positions, if the game has it."""
     result: int | None = None
     is_from_the_start: bool = True
-
-
-class _Watched:
-    """A state that refuses a fraction where NumPy would silently cut it off."""
-
-    def __init__(self, state: State) -> None:
-        vars(self)["_state"] = state
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._state, name)
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        is_whole = name in self._state.dtype.names and self._state.dtype[name].kind in "iu"
-        if is_whole and isinstance(value, float) and not value.is_integer():
-            raise TypeError(f"{name} holds whole numbers, not {value}. Start it as 0.0 instead.")
-        setattr(self._state, name, value)
-
-    __getitem__ = __getattr__
-    __setitem__ = __setattr__
 
 
 class Inspection:
@@ -117,8 +96,7 @@ class Inspection:
     @contextmanager
     def _naming_the_moves(self) -> Iterator[None]:
         try:
-            with warnings.catch_warnings(action="error", category=RuntimeWarning):
-                yield
+            yield
         except GameError as error:
             raise after_the_moves(error, self._game) from error.__cause__
 
@@ -130,7 +108,7 @@ class Inspection:
         self._game.moves.append(move)
         self._expect(returned is None, "play", "must change the state in place, and return None")
         self._expect(state.tobytes() != before, "play", "left the state as it was")
-        self._rules.play(_Watched(twin), move)
+        self._rules.play(twin, move)
         self._expect(self._are_alike(state, twin), "play", "must depend only on the state")
 
     def _check_copy(self, state: State, copied: State, move: int) -> State:

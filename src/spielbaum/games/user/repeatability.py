@@ -25,7 +25,7 @@ import numpy as np
 from spielbaum.core.protocol import MEMBERS
 from spielbaum.games.user.examiner import Examiner
 from spielbaum.games.user.loading import Program
-from spielbaum.games.user.rules import UnguardedRules
+from spielbaum.games.user.plain_rules import UnguardedRules
 from spielbaum.native import clone, mistake_at
 from spielbaum.support.errors import OutgrownError
 from spielbaum.support.folders import cache_folder

@@ -1,11 +1,11 @@
 """A user's rules as the rest of Spielbaum uses them: guarded, and with their mistakes explained."""
 
 import functools
-import inspect
+import random
 import re
 import threading
 from collections import OrderedDict
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from types import FunctionType, MethodType
@@ -13,74 +13,30 @@ from typing import Any
 
 import numpy as np
 
-from spielbaum.core.members import Topic
-from spielbaum.core.protocol import MEMBERS, MOVE, NO_MOVE, State
+from spielbaum.core.members import Member, Topic
+from spielbaum.core.protocol import KEY, MEMBERS, MOVE, NO_MOVE, State
 from spielbaum.games.user import guards
 from spielbaum.games.user.conformance import require_conformance
 from spielbaum.games.user.examiner import Examiner
 from spielbaum.games.user.inspection import Inspection, after_the_moves
-from spielbaum.games.user.loading import explained
+from spielbaum.games.user.plain_rules import UnguardedRules
 from spielbaum.games.user.trail import key_of_bytes, new_trail
-from spielbaum.games.user.watchdog import watched
-from spielbaum.native import MISSING, OWN, PlainGame, Record, clone, new_rng
+from spielbaum.native import MISSING, OWN, PlainGame, Record, Signature, clone, new_rng, results
 from spielbaum.native.mistakes import Obstacle
-from spielbaum.support.errors import GameError, OutgrownError
+from spielbaum.support.errors import GameError
 
 FRACTION_SCALE = 10**6  # Scores with fractions are compared to six decimal places.
 _MOST_ROOTS = 64
-
-
-@functools.cache
-def _with_lasting_properties(definition: Any) -> Any:
-    """Derive a class that caches its properties, since one may read a file or work out a table."""
-    properties = inspect.getmembers(definition, lambda each: isinstance(each, property))
-    lasting = {name: functools.cached_property(each.fget) for name, each in properties}
-    return type(definition.__name__, (definition,), lasting)
-
-
-class UnguardedRules(PlainGame):
-    """The user's own members in plain Python. An exception in them becomes a short message."""
-
-    def __init__(self, definition: Any, options: Sequence[Any], files: Collection[str]) -> None:
-        super().__init__(_with_lasting_properties(definition)(*options))
-        self.definition = definition
-        self._files = files
-
-    def defines(self, name: str) -> bool:
-        return hasattr(self.definition, name)
-
-    def member(self, name: str) -> Any:
-        with explained(self._files):
-            if isinstance(getattr(self.definition, name, None), property):
-                return getattr(self.original, name)  # So that an AttributeError in it shows.
-            return super().member(name)
-
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("_"):
-            raise AttributeError(name)
-        method = super().__getattr__(name)
-        if isinstance(getattr(self.definition, name, None), FunctionType):
-            is_quick = name not in ("start", "read_position")
-            setattr(self, name, explained(self._files)(watched(method) if is_quick else method))
-        return getattr(self, name)
-
-    @functools.cached_property
-    def score_has_fractions(self) -> bool:
-        """Return whether `score` says so, or gives a float at either end of a random game."""
-        if self.original.score.__annotations__.get("return") in (float, "float"):
-            return True
-        state = clone(self.start())
-        rng = new_rng(0)
-        try:
-            first = self.score(state)
-            for _ in range(self.max_length):
-                if (move := self.random_move(state, rng)) == NO_MOVE:
-                    break
-                self.play(state, move)
-            last = self.score(state)
-        except (GameError, OutgrownError, IndexError, TypeError):
-            return False  # An inspection will say what is wrong.
-        return any(isinstance(score, float | np.floating) for score in (first, last))
+_SAMPLED_POSITIONS, _SAMPLED_SECONDS = 200, 0.15
+_MOST_INPUTS = 63 * 63  # Of a network.
+_AT_THE_END = "result", "margin", "family"
+_AT_ANY_TIME = "moves", "score", "key", "is_over", "random_move"
+_CONVERTERS: dict[object, Callable[[Any], Any]] = {
+    int: results.as_word,
+    float: results.as_float,
+    bool: results.as_truth,
+    None: results.as_nothing,
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,9 +68,14 @@ class UserRules(PlainGame):
         self._threads = threading.local()
         self._roots: OrderedDict[bytes, tuple[State, Sequence[int]]] = OrderedDict()
         self._has_data = any(isinstance(each, str | Path | np.ndarray) for each in self.original)
-        self._members = self._guards() | self._constants()
-        if variation.obstacle:
-            self.fall_back(variation.obstacle)
+        self._signatures: dict[str, Signature | None] = {}
+        self._guarded = self._guards()
+        self._members = self._guarded | self._constants()
+        self.obstacle = variation.obstacle or unguarded.obstacle
+
+    def fall_back(self, obstacle: Obstacle) -> None:
+        super().fall_back(obstacle)
+        self.unguarded.fall_back(obstacle)
 
     def defines(self, name: str) -> bool:
         return name == "key" or self.unguarded.defines(name)
@@ -126,8 +87,9 @@ class UserRules(PlainGame):
             return self._threads.trail
         if name not in self._members:
             is_behind = name.startswith(OWN) and name.removeprefix(OWN) in self._members
-            value = self.unguarded.member(name.removeprefix(OWN) if is_behind else name)
-            self._members[name] = _as_data(value) if self._is_data(name, value) else value
+            self._members[name] = self.unguarded.member(
+                name.removeprefix(OWN) if is_behind else name
+            )
         return self._members[name]
 
     def is_data(self, name: str) -> bool:
@@ -140,8 +102,7 @@ class UserRules(PlainGame):
         declared = getattr(type(self.original), name, None)
         is_property = isinstance(declared, functools.cached_property)
         can_be = isinstance(value, int | float | str | np.number | np.ndarray)
-        is_a_size = name in MEMBERS and MEMBERS[name].allowed is not None
-        return self._has_data and is_property and can_be and not is_a_size
+        return self._has_data and is_property and can_be and name not in self.examiner.members
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
@@ -151,6 +112,8 @@ class UserRules(PlainGame):
             return value  # Each thread has its own.
         if hasattr(value, "is_kernel"):
             value = MethodType(value, self)
+        elif signature := self.signature(name):
+            value = self._converted(name.removeprefix(OWN), signature.convert)
         elif value is MISSING or isinstance(value, FunctionType):
             value = getattr(self.unguarded, name.removeprefix(OWN))
         setattr(self, name, value)
@@ -193,13 +156,83 @@ class UserRules(PlainGame):
             variation.trails.append(trail)
         return trail
 
-    def example_arguments(self, name: str) -> tuple[Any, ...] | None:
-        member = MEMBERS.get(name)
-        if member is None or member.arguments is None or not member.is_compiled:
+    def signature(self, name: str) -> Signature | None:
+        if name not in self._signatures:
+            self._signatures[name] = self._signature(name)
+        return self._signatures[name]
+
+    def _signature(self, name: str) -> Signature | None:
+        member = self.examiner.members.get(name.removeprefix(OWN))
+        is_behind_a_guard = name in self._guarded
+        if (
+            member is None
+            or member.arguments is None
+            or not member.is_compiled
+            or is_behind_a_guard
+        ):
             return None
-        out = np.zeros(1, np.int64 if member.topic is Topic.NETWORKS else MOVE)
-        known = {"out": out, "move": 0, "side": 0, "rng": new_rng(0)}
-        return tuple(known.get(each, self._start) for each in member.arguments)
+        if not self.unguarded.defines(member.name):
+            return None
+        return Signature(self._arguments(member, self._start, 0), self._converter(member))
+
+    def _arguments(self, member: Member, state: State, move: int) -> tuple[Any, ...]:
+        for_networks = member.topic is Topic.NETWORKS
+        out = np.zeros(_MOST_INPUTS, np.int64) if for_networks else np.zeros(self.max_moves, MOVE)
+        known = {
+            "target": self._start,
+            "out": out,
+            "move": move,
+            "side": move % 2,
+            "rng": new_rng(move),
+        }
+        return tuple(known.get(each, state) for each in member.arguments or ())
+
+    def _converter(self, member: Member) -> Callable[[Any], Any]:
+        span = member.span(self.unguarded)
+        if span is KEY:
+            return results.as_key
+        if member.name == "score":
+            return results.as_float if abs(self.merit_scale) > 1 else results.as_word
+        return _CONVERTERS[span.kind if span else member.result]
+
+    def sample_calls(self, name: str) -> Iterator[tuple[Any, ...]]:
+        member = MEMBERS[name.removeprefix(OWN)]
+        for state, move in self._sampled_turns:
+            is_asked = move == NO_MOVE if member.name in _AT_THE_END else move != NO_MOVE
+            if is_asked or member.name in _AT_ANY_TIME:
+                yield self._arguments(member, state, max(move, 0))
+
+    @functools.cached_property
+    def _sampled_turns(self) -> list[tuple[State, int]]:
+        """States from a few short games in a random order, each with the move that was played."""
+        turns = []
+        for game in Inspection(self.examiner).play_games(_SAMPLED_POSITIONS, _SAMPLED_SECONDS):
+            state = clone(self._start)
+            for move in game.moves:
+                turns.append((clone(state), move))
+                self.unguarded.play(state, move)
+            turns += [] if self.examiner.legal_moves(state) else [(state, NO_MOVE)]
+        random.Random(0).shuffle(turns)
+        return turns
+
+    def _converted(self, name: str, convert: Callable[[Any], Any]) -> Callable[..., Any]:
+        """Return a user's method as kernels call it, in plain Python."""
+        method, span = getattr(self.unguarded, name), MEMBERS[name].span(self.unguarded)
+
+        def call(*arguments: Any) -> Any:
+            value = method(*arguments)
+            try:
+                return convert(value)
+            except (TypeError, ValueError, OverflowError):
+                if name == "score" and isinstance(value, float | np.floating):
+                    raise GameError(
+                        "`score` has returned a fraction, so declare it with `-> float`."
+                    ) from None
+                raise GameError(
+                    f"`{name}` must return {span.words if span else 'a whole number'}."
+                ) from None
+
+        return call
 
     def note_root(self, state: State, origin: State, line: Sequence[int]) -> None:
         """Note that a search may begin at this state, to which `line` leads from `origin`."""
@@ -222,11 +255,3 @@ class UserRules(PlainGame):
         if from_a_guard := re.fullmatch(r"`(\w+)` (.*)\.", str(mistake)):
             return after_the_moves(self.examiner.mistake(*from_a_guard.groups()), replayed)
         return mistake
-
-
-def _as_data(value: Any) -> Any:
-    if not isinstance(value, np.ndarray):
-        return value
-    constant = np.ascontiguousarray(value).view()
-    constant.flags.writeable = False
-    return constant

@@ -2,23 +2,19 @@
 
 # mypy: allow-subclassing-any, allow-untyped-decorators
 
-import contextlib
 from typing import Any
 
-import numba
 from numba import types
 from numba.core.typing.templates import AttributeTemplate
 from numba.extending import (
     infer_getattr,
     intrinsic,
-    lower_cast,
     lower_getattr_generic,
     models,
     register_model,
 )
 
 from spielbaum.native.compiler.pipeline import Helper
-from spielbaum.native.plain import OWN, PlainGame
 
 MEMBERS: dict[str, Any] = {}
 """Those of the game that is being compiled. Numba's lock allows one at a time."""
@@ -27,17 +23,13 @@ MEMBERS: dict[str, Any] = {}
 class GameType(types.Type):
     """It does not say which game, so that games can share the helpers that they have in common."""
 
-    def __init__(self, names: tuple[str, ...], data: Any, is_own: bool = False) -> None:
+    def __init__(self, names: tuple[str, ...], data: Any) -> None:
         self.names, self.data = names, data
-        self.is_own = is_own  # A user's own methods call one another without the guards.
         super().__init__("Game")
 
     @property
     def key(self) -> Any:
-        return self.names, self.data, self.is_own
-
-    def member_name(self, name: str) -> str:
-        return OWN + name if self.is_own and OWN + name in MEMBERS else name
+        return self.names, self.data
 
 
 class Method(types.BoundFunction):
@@ -81,8 +73,6 @@ def game_maker(names: tuple[str, ...]) -> Any:
 
     def make(_: Any, data: Any) -> Any:
         def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-            if context.enable_nrt:
-                context.nrt.incref(builder, data, arguments[0])
             items = [builder.extract_value(arguments[0], at) for at in range(len(data))]
             return context.make_tuple(builder, game, items)
 
@@ -90,17 +80,6 @@ def game_maker(names: tuple[str, ...]) -> Any:
         return game(data), emit
 
     return intrinsic(make)
-
-
-def try_methods(game: PlainGame, names: tuple[str, ...], data: tuple[Any, ...]) -> None:
-    """Compile a user's methods one by one, since Numba gets no further than the first to fail."""
-    this = GameType(names, tuple(map(numba.typeof, data)), is_own=True)
-    for name, method in MEMBERS.items():
-        if isinstance(method, Helper) and method.is_users:
-            arguments = game.example_arguments(name.removeprefix(OWN))
-            with contextlib.suppress(Exception):  # It is noted among the failures.
-                if arguments is not None:
-                    method.compile((this, *map(numba.typeof, arguments)))
 
 
 def constant_type(context: Any, value: Any) -> Any:
@@ -119,9 +98,9 @@ class _Members(AttributeTemplate):
             return game.data[game.names.index(name)]
         if name not in MEMBERS:
             return None
-        value = MEMBERS[game.member_name(name)]
+        value = MEMBERS[name]
         if isinstance(value, Helper):
-            return Method(GameType(game.names, game.data, value.is_users), value)
+            return Method(game, value)
         return constant_type(self.context, getattr(value, "__func__", value))
 
 
@@ -131,15 +110,8 @@ def _member(context: Any, builder: Any, game: GameType, data: Any, name: str) ->
     if name in game.names:
         value = builder.extract_value(data, game.names.index(name))
     else:
-        constant = MEMBERS[game.member_name(name)]
+        constant = MEMBERS[name]
         value = context.get_constant_generic(
             builder, found, getattr(constant, "__func__", constant)
         )
-    if context.enable_nrt:
-        context.nrt.incref(builder, found, value)
     return value
-
-
-@lower_cast(GameType, GameType)
-def _other_view(context: Any, builder: Any, source: Any, target: Any, data: Any) -> Any:
-    return data

@@ -25,17 +25,6 @@ class Library(JITCodeLibrary):
     def __init__(self, codegen: Any, name: str) -> None:
         super().__init__(codegen, name)
         self.sources: list[str] = []
-        self.inlined_size = 0
-        """The instructions that each call adds to its caller."""
-
-    def limit_inlining(self, module: Any, most: float) -> None:
-        """Leave it to LLVM whether a large function is inlined, or the code would multiply."""
-        defined = [each for each in module.functions if each.blocks]
-        size = sum(len(block.instructions) for each in defined for block in each.blocks)
-        size += sum(library.inlined_size for library in self._linking_libraries)
-        self.inlined_size = size if size <= most else 0
-        for each in defined if size > most else ():
-            each.attributes.discard("alwaysinline")
 
     def add_ir_module(self, module: Any) -> None:
         for each in module.functions:

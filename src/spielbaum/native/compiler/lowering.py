@@ -28,14 +28,10 @@ def _is_item(array: Any, index: Any) -> bool:
     )
 
 
-def _fill(array: Any, value: Any) -> None:
-    array[:] = value
-
-
 class Lowering(lowering.Lower):
     def init(self) -> None:
         super().init()
-        self._index_errors: dict[Any, Any] = {}
+        self._index_error: Any = None
 
     def emit_environment_object(self) -> None:
         """The few functions that use theirs declare it then."""
@@ -44,36 +40,15 @@ class Lowering(lowering.Lower):
         self.pre_block(block)
         for instruction in block.body:
             try:
-                self.begin_instruction(instruction)
+                self.loc = instruction.loc
                 if isinstance(instruction, ir.Assign):
                     name = instruction.target.name
                     self.storevar(self.lower_assign(self.typeof(name), instruction), name)
-                elif not self._fill_array(instruction):
+                else:
                     self.lower_inst(instruction)
             except (NumbaError, NotImplementedError) as error:
                 raise LoweringError(str(error), loc=self.loc) from error
         self.post_block(block)
-
-    def begin_instruction(self, instruction: Any) -> None:
-        self.loc = instruction.loc
-
-    def _fill_array(self, instruction: Any) -> bool:
-        """Lower `record.array = value`, if the instruction is that."""
-        if not isinstance(instruction, ir.SetAttr):
-            return False
-        field = ir.Expr.getattr(instruction.target, instruction.attr, self.loc)
-        kind = self.context.typing_context.resolve_getattr(
-            self.typeof(field.value.name), field.attr
-        )
-        if not isinstance(kind, types.NestedArray):
-            return False
-        signature = types.void(kind, self.fndesc.calltypes[instruction].args[1])
-        arguments = (
-            self.lower_expr(kind, field),
-            self._cast_var(instruction.value, signature.args[1]),
-        )
-        self.context.compile_internal(self.builder, _fill, signature, arguments)
-        return True
 
     def storevar(self, value: Any, name: str, argidx: int | None = None) -> None:
         if self.context.enable_nrt or name in self._singly_assigned_vars:
@@ -140,15 +115,13 @@ class Lowering(lowering.Lower):
         return builder.gep(builder.extract_value(struct, _DATA), [offset])
 
     def _require_index(self, is_inside: Any) -> None:
-        # A user's error names its line. Ours share one block, which is quicker to compile.
         builder = self.builder
-        key = (self.loc.line, id(self._cur_ir_block)) if self.flags.boundscheck else None
-        if key not in self._index_errors:
-            self._index_errors[key] = builder.append_basic_block("outside")
+        if self._index_error is None:  # All share one block, which is quicker to compile.
+            self._index_error = builder.append_basic_block("outside")
             here = builder.block
-            builder.position_at_end(self._index_errors[key])
+            builder.position_at_end(self._index_error)
             self.return_exception(IndexError, ("index is out of bounds",))
             builder.position_at_end(here)
         inside = builder.append_basic_block("inside")
-        builder.cbranch(is_inside, inside, self._index_errors[key]).set_weights([99, 1])
+        builder.cbranch(is_inside, inside, self._index_error).set_weights([99, 1])
         builder.position_at_end(inside)

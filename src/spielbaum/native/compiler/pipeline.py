@@ -11,8 +11,6 @@ from numba.core.compiler_machinery import LoweringPass, PassManager, register_pa
 from numba.core.errors import NumbaError
 from numba.core.target_extension import dispatcher_registry, jit_registry, target_registry
 
-from spielbaum.native.compiler.guards import GuardedLowering
-from spielbaum.native.compiler.inference import infer_types
 from spielbaum.native.compiler.lowering import Lowering
 from spielbaum.native.compiler.target import NAME, TARGET
 
@@ -24,8 +22,6 @@ _FOR_ALLOCATION = {
     typed_passes.NopythonRewrites,
     typed_passes.IRLegalization,
 }
-FAILURES: list[tuple[Any, Exception]] = []
-"""Each user's function that has failed to compile, with each of its errors."""
 _NEVER = {typed_passes.AnnotateTypes, typed_passes.DumpParforDiagnostics}
 
 
@@ -50,8 +46,7 @@ class _Lower(LoweringPass):
             abi_tags=[flags.get_mangle_string()],
         )
         with context.push_code_library(library):
-            kind = GuardedLowering if flags.boundscheck else Lowering
-            lowering = kind(context, library, description, state.func_ir, state.metadata)
+            lowering = Lowering(context, library, description, state.func_ir, state.metadata)
             lowering.lower()
             if not flags.no_cpython_wrapper:
                 lowering.create_cpython_wrapper(flags.release_gil)
@@ -70,10 +65,7 @@ class _Passes(PassManager):
     def _runPass(self, index: int, step: Any, state: Any) -> None:  # noqa: N802
         """Without Numba's timers and events, which take longer than most passes."""
         step.analysis = self._analysis
-        if state.flags.boundscheck and isinstance(step, typed_passes.NopythonTypeInference):
-            infer_types(step, state)
-        else:
-            step.run_pass(state)
+        step.run_pass(state)
 
 
 class _Compiler(compiler.CompilerBase):
@@ -119,19 +111,6 @@ class Function(dispatcher.Dispatcher):
 
 class Helper(Function):
     """Numba would compile it once for `f(0)`, once for `f(1)`, and again for any other number."""
-
-    @property
-    def is_users(self) -> bool:
-        return bool(self.targetoptions["boundscheck"])
-
-    def compile(self, signature: Any) -> Any:
-        try:
-            return super().compile(signature)
-        except Exception as error:
-            if self.is_users:
-                errors = error, *getattr(error, "others", ())
-                FAILURES.extend((self.py_func, each) for each in errors)
-            raise
 
     def get_call_template(self, arguments: Any, keywords: Any) -> Any:
         return super().get_call_template(tuple(map(types.unliteral, arguments)), keywords)

@@ -5,31 +5,26 @@
 import functools
 import hashlib
 import importlib
-import math
 import operator
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import callconv, cpu, externals, typing
-from numba.core.registry import CPUDispatcher, CPUTarget, cpu_target
+from numba.core import cpu, externals, typing
+from numba.core.registry import CPUTarget, cpu_target
 from numba.core.runtime import rtsys
-from numba.core.target_extension import CPU, jit_registry, target_registry
-from numba.core.typeconv import Conversion
+from numba.core.target_extension import CPU, target_registry
 from numba.extending import models, register_model
 
-from spielbaum.native.compiler.allocation import ALLOCATION
 from spielbaum.native.compiler.linking import Codegen
-from spielbaum.native.compiler.runtime import offer_symbols
 
 NAME = "spielbaum"
-_MOST_INLINED = 1500  # Instructions, as Numba writes them.
 target_registry[NAME] = type("Spielbaum", (CPU,), {})
 
 _BASICS = (
     *("core.optional", "cpython.iterators", "cpython.numbers", "cpython.rangeobj"),
-    *("cpython.listobj", "cpython.slicing", "cpython.tupleobj", "np.arrayobj"),
+    *("cpython.slicing", "cpython.tupleobj", "np.arrayobj"),
 )
 
 
@@ -69,29 +64,9 @@ class TypingContext(typing.Context):
             self._has_registries = True
             super().load_additional_registries()
 
-    def can_convert(self, fromty: Any, toty: Any) -> Any:
-        """An empty list can be a list of anything."""
-        if fromty == types.List(types.undefined) and isinstance(toty, types.List):
-            return Conversion.promote
-        return super().can_convert(fromty, toty)
-
-    def resolve_setattr(self, target: Any, attr: str, value: Any) -> Any:
-        """An array of a record takes whatever a slice of it would take."""
-        found = super().resolve_setattr(target, attr, value)
-        if found and isinstance(found.args[1], types.NestedArray):
-            return types.void(target, types.unliteral(value))
-        return found
-
     def resolve_value_type(self, value: Any) -> Any:
-        if isinstance(value, CPUDispatcher):  # As Numba makes of an inner function.
-            value = _recompiled(value)
         found = super().resolve_value_type(value)
         return _remembering(found) if type(found) is types.Function else found
-
-
-@functools.cache
-def _recompiled(function: Any) -> Any:
-    return jit_registry[target_registry[NAME]]()(function.py_func)
 
 
 @functools.cache
@@ -99,32 +74,15 @@ def _remembering(function: Any) -> _Function:
     return _Function(function.templates)
 
 
-class _Calls(callconv.CPUCallConv):
-    def set_static_user_exc(self, builder: Any, exc: Any, exc_args: Any = None, **at: Any) -> None:
-        """Any exception in a user's function names its line, even if Numba's library raises it."""
-        if self.context.users_line:
-            at["loc"], at["func_name"] = self.context.users_line
-        super().set_static_user_exc(builder, exc, exc_args, **at)
-
-
 class TargetContext(cpu.CPUContext):
     """Starts with the parts of Numba's library that most kernels make do with."""
-
-    users_line: tuple[Any, str] | None = None
 
     def init(self) -> None:
         self.is32bit = self.address_size == 32
         self._internal_codegen = Codegen(NAME)
         self._tables: dict[str, Any] = {}
         self._has_whole_library = False
-        self._runtime = self.codegen().create_library("runtime")
-        self._runtime.sources.append(ALLOCATION)
         externals.c_math_functions.install(self)
-        offer_symbols()
-
-    @property
-    def call_conv(self) -> _Calls:
-        return _Calls(self)
 
     def load_additional_registries(self) -> None:
         if not self._registries:
@@ -146,9 +104,7 @@ class TargetContext(cpu.CPUContext):
         return True
 
     def post_lowering(self, module: Any, library: Any) -> None:
-        library.add_linking_library(self._runtime)
-        # Only users' code allocates, and our own kernels count on being inlined whole.
-        library.limit_inlining(module, _MOST_INLINED if self.enable_nrt else math.inf)
+        """Our kernels do not allocate, so they need none of Numba's run-time library."""
 
     def make_constant_array(self, builder: Any, array_type: Any, array: Any) -> Any:
         """A table stands once in the machine code, however many functions read it."""

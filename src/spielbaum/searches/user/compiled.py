@@ -16,12 +16,12 @@ from spielbaum.native import (
     Array,
     Callback,
     Record,
-    allocating_kernel,
     blank,
     blanks,
     call_back,
     copy_items,
     copy_record,
+    exact_kernel,
     kernel,
     size_of,
     stopped,
@@ -142,12 +142,12 @@ class SearchGame(NamedTuple):
     game: Any
     control: Record
 
-    @allocating_kernel
+    @exact_kernel
     def moves(self, state: SearchState) -> list[int]:
         slot = state.memory[0]
         moves = [0] * _list_moves(self.game, slot)
         for index in range(len(moves)):
-            moves[index] = int(slot.moves[unsigned(index)])
+            moves[index] = int(slot.moves[index])
         return moves
 
     @kernel
@@ -175,13 +175,13 @@ class SearchGame(NamedTuple):
         slot.drawn = NO_MOVE
         self.game.play(slot.position, int(move))
 
-    @allocating_kernel
+    @exact_kernel
     def copy(self, state: SearchState) -> SearchState:
         memory = np.empty(1, state.memory.dtype)
         _copy(self.game, memory[0], state.memory[0])
         return SearchState(memory)
 
-    @allocating_kernel
+    @exact_kernel
     def after(self, state: SearchState, move: int) -> SearchState:
         child = self.copy(state)
         self.play(child, move)

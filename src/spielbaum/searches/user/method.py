@@ -14,7 +14,7 @@ from typing import Any
 from spielbaum.core.game import Game
 from spielbaum.core.protocol import Rules
 from spielbaum.games.user.definition import UserDefined
-from spielbaum.native import Array, Record, StopFlag, allocating_kernel
+from spielbaum.native import Array, Record, StopFlag, exact_kernel
 from spielbaum.searches.puzzle.context import NO_GAME, Context, FoundGame
 from spielbaum.searches.puzzle.method import Method, Searcher
 from spielbaum.searches.user.compiled import (
@@ -51,7 +51,7 @@ class UserMethod(UserDefined, Method):
 
 
 def _kernel_of(definition: Any) -> Callable[..., bool]:
-    @allocating_kernel
+    @exact_kernel
     def search(rules: Any, context: Context, control: Record, root: Array, options: Any) -> bool:
         game = SearchGame(rules, control)
         run = MethodRun(context.rng, game, context)

@@ -11,7 +11,7 @@ import numpy as np
 
 from spielbaum.core.game import Game
 from spielbaum.games.user.definition import UserDefined
-from spielbaum.native import Array, Record, allocating_kernel, bind, new_rng
+from spielbaum.native import Array, Record, bind, exact_kernel, new_rng
 from spielbaum.parallel.threads import supervise
 from spielbaum.searches.budget import UNLIMITED, share_of
 from spielbaum.searches.player import (
@@ -64,7 +64,7 @@ class UserPlayer(UserDefined, Player):
 
 
 def _kernel_of(definition: Any) -> Callable[..., int]:
-    @allocating_kernel
+    @exact_kernel
     def choose(rules: Any, control: Record, rng: Record, root: Array, options: Any) -> int:
         game = SearchGame(rules, control)
         state = game.copy(SearchState(root))

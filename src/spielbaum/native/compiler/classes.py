@@ -49,8 +49,6 @@ def _member(context: Any, builder: Any, owner: Any, fields: Any, name: str) -> A
         return getter(builder, [fields])
     else:
         value = context.get_constant_generic(builder, found, getattr(member, "__func__", member))
-    if context.enable_nrt:
-        context.nrt.incref(builder, found, value)
     return value
 
 

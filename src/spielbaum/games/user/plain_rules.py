@@ -1,0 +1,169 @@
+"""A user's own members in plain Python, with no guards between them and their caller."""
+
+import functools
+import inspect
+import random
+from collections import defaultdict
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from types import FunctionType
+from typing import Any
+
+import numpy as np
+
+from spielbaum.core.protocol import MEMBERS, MOVE, NO_MOVE
+from spielbaum.games.user.loading import explained
+from spielbaum.games.user.watchdog import watched
+from spielbaum.native import PlainGame, StateView, clone, new_rng
+from spielbaum.native.mistakes import Obstacle
+from spielbaum.native.state_view import FieldOutgrownError, field_words, record_of
+from spielbaum.support.errors import GameError, OutgrownError
+
+STATES = "state", "target", "source"  # The names of the protocol's arguments that are states.
+_PROBED_MOVES = 150
+
+
+@dataclass
+class _Lessons:
+    """What running a game has shown. It holds for all rules of that game that are made later."""
+
+    field_words: dict[str, int] | None = None
+    """The words of each field of the state that needs more than one."""
+    obstacle: Obstacle | None = None
+
+
+_lessons = defaultdict[object, _Lessons](_Lessons)
+
+
+@functools.cache
+def _with_lasting_properties(definition: Any) -> Any:
+    """Derive a class that caches its properties, since one may read a file or work out a table."""
+    properties = inspect.getmembers(definition, lambda each: isinstance(each, property))
+    lasting = {name: functools.cached_property(each.fget) for name, each in properties}
+    return type(definition.__name__, (definition,), lasting)
+
+
+class UnguardedRules(PlainGame):
+    """An exception in a user's method becomes a short message, and so does a warning of NumPy's."""
+
+    def __init__(self, definition: Any, options: Sequence[Any], files: Collection[str]) -> None:
+        super().__init__(_with_lasting_properties(definition)(*options))
+        self.definition = definition
+        self._files = files
+        values = [each.tobytes() if isinstance(each, np.ndarray) else each for each in options]
+        self._lessons = _lessons[definition, *values]
+        self.obstacle = self._lessons.obstacle
+
+    def fall_back(self, obstacle: Obstacle) -> None:
+        self.obstacle = self._lessons.obstacle = obstacle
+
+    def defines(self, name: str) -> bool:
+        return hasattr(self.definition, name)
+
+    def member(self, name: str) -> Any:
+        with explained(self._files):
+            if isinstance(getattr(self.definition, name, None), property):
+                return getattr(self.original, name)  # So that an AttributeError in it shows.
+            return super().member(name)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        method = super().__getattr__(name)
+        if isinstance(getattr(self.definition, name, None), FunctionType) and name in MEMBERS:
+            makes_a_state = name in ("start", "read_position")
+            called = (
+                self._making_a_state(method)
+                if makes_a_state
+                else self._on_states(name, watched(method))
+            )
+            setattr(self, name, explained(self._files)(called))
+        return getattr(self, name)
+
+    @functools.cached_property
+    def score_has_fractions(self) -> bool:
+        """Return whether `score` says so, or gives a float at either end of a random game."""
+        if self.original.score.__annotations__.get("return") in (float, "float"):
+            return True
+        state = clone(self.start())
+        rng = new_rng(0)
+        try:
+            first = self.score(state)
+            for _ in range(self.max_length):
+                if (move := self.random_move(state, rng)) == NO_MOVE:
+                    break
+                self.play(state, move)
+            last = self.score(state)
+        except (GameError, OutgrownError, IndexError, TypeError):
+            return False  # An inspection will say what is wrong.
+        return any(isinstance(score, float | np.floating) for score in (first, last))
+
+    def _making_a_state(self, method: Callable[..., Any]) -> Callable[..., Any]:
+        def call(*arguments: Any) -> Any:
+            made = method(*arguments)
+            if not isinstance(made, StateView):
+                return made  # Its caller says what is wrong.
+            for name, words in field_words(made).items():
+                if words > self._words.get(name, 1):
+                    raise self._noted(FieldOutgrownError(name, words))
+            return record_of(made, self._words)
+
+        return call
+
+    def _on_states(self, name: str, method: Callable[..., Any]) -> Callable[..., Any]:
+        forms = [_FORMS.get(each, _as_given) for each in MEMBERS[name].arguments or ()]
+
+        def call(*arguments: Any) -> Any:
+            try:
+                with np.errstate(over="raise", divide="raise", invalid="raise"):
+                    return method(
+                        *[form(each) for form, each in zip(forms, arguments, strict=True)]
+                    )
+            except FieldOutgrownError as error:
+                raise self._noted(error) from None
+
+        return call
+
+    def _noted(self, error: FieldOutgrownError) -> FieldOutgrownError:
+        """Give the field more room in all rules that are made from now on."""
+        known = self._lessons.field_words = self._lessons.field_words or {}
+        known[error.name] = max(known.get(error.name, 1), error.words)
+        return error
+
+    @functools.cached_property
+    def _words(self) -> dict[str, int]:
+        """The words of each field that needs more than one. For these rules they never change."""
+        if self._lessons.field_words is None:
+            self._lessons.field_words = self._probed_words()
+        return dict(self._lessons.field_words)
+
+    def _probed_words(self) -> dict[str, int]:
+        """Play a few games, the same in every run, on states that widen themselves."""
+        words: dict[str, int] = {}
+        for policy in (random.Random(0).choice, min, max):
+            state = self.original.start()
+            try:
+                with np.errstate(all="raise"):
+                    self._play_out(state, policy)
+            except Exception:  # An inspection will say what is wrong.
+                pass
+            for name, count in field_words(state).items():
+                words[name] = max(words.get(name, 1), count)
+        return words
+
+    def _play_out(self, state: StateView, policy: Callable[[list[int]], int]) -> None:
+        out = np.zeros(self.max_moves, MOVE)
+        for _ in range(_PROBED_MOVES):
+            if not (legal := out[: watched(self.original.moves)(state, out)].tolist()):
+                return
+            watched(self.original.play)(state, policy(legal))
+
+
+def _as_given(argument: Any) -> Any:
+    return argument
+
+
+_FORMS: dict[str, Callable[[Any], Any]] = dict.fromkeys(STATES, StateView) | {
+    "move": int,
+    "side": int,
+}

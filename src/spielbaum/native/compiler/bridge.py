@@ -1,0 +1,315 @@
+"""Calls between our kernels, which Numba compiles, and a user's code, which `exact` does."""
+
+import functools
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.core.callconv import excinfo_ptr_t
+from numba.core.errors import NumbaError
+from numba.extending import intrinsic
+from numba.np.arrayobj import populate_array
+from numba.np.numpy_support import from_dtype
+
+from spielbaum.native.compiler.game_type import GameType
+from spielbaum.native.compiler.pipeline import Helper
+from spielbaum.native.compiler.target import TARGET
+from spielbaum.native.context import PlainPythonRaisedError
+from spielbaum.native.context_fields import OFFSETS
+from spielbaum.native.exact import integers
+from spielbaum.native.exact import types as exact
+from spielbaum.native.exact.builder import Builder
+from spielbaum.native.exact.calls import KernelMember
+from spielbaum.native.exact.games import BoundGame
+from spielbaum.native.exact.library import arrays, primitives
+from spielbaum.native.exact.routine import Routine
+from spielbaum.native.exact.standalone import collector_text
+from spielbaum.native.exact.values import Value, is_tuple, struct_of
+from spielbaum.native.faults import CAUSE_BITS, Cause
+from spielbaum.native.fingerprint import CONTEXT
+
+_WORD, _POINTER = ir.IntType(64), cgutils.voidptr_t
+_PARTS = {"i64": _WORD, "double": ir.DoubleType(), "ptr": _POINTER}
+_SIMPLE = {exact.NONE: types.none, exact.BOOL: types.boolean, exact.FLOAT: types.float64}
+_numbers = itertools.count()
+
+
+def calling(expression: str, count: int, **scope: object) -> Helper:
+    """Return a kernel that takes `game` and so many more, all of which `{}` stands for."""
+    more = "".join(f"a{index}, " for index in range(count))
+    function = eval(
+        f"lambda game, {more}: {expression.format(more)}", scope | {"__name__": __name__}
+    )
+    function.__qualname__ = f"bridge_{next(_numbers)}"
+    return Helper(function, _nrt=False, forceinline=True)
+
+
+# From a kernel into a user's code
+
+
+@functools.cache
+def method_calling(routine: Routine) -> Helper:
+    """Return the kernel that stands for one of a game's methods."""
+    library = _library_of(routine)
+    result = _numbas_type(routine.result)
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        context.add_linking_libs([library])
+        game, given = (
+            signature.args[0],
+            cgutils.unpack_tuple(builder, values[1], len(signature.args[1])),
+        )
+        parts = [_datum(builder, game, values[0], name) for name in (CONTEXT, *routine.data_names)]
+        parts.insert(1, _POINTER(None))
+        for kind, value in zip(signature.args[1], given, strict=True):
+            parts += _parts_of(context, builder, kind, value)
+        returned = _call(builder, f"{routine.name}.or_plain", routine.result.parts, parts)
+        with cgutils.if_unlikely(
+            builder, cgutils.is_not_null(builder, builder.extract_value(returned, 0))
+        ):
+            context.call_conv.return_user_exc(builder, PlainPythonRaisedError)
+        found = (builder.extract_value(returned, 1 + at) for at in range(len(routine.result.parts)))
+        return _from_parts(context, builder, result, found)
+
+    def typed(_: Any, game: Any, arguments: Any) -> Any:
+        fits = all(_fits(*each) for each in zip(arguments, routine.parameters[1:], strict=True))
+        return (result(game, arguments), emit) if fits else None
+
+    return calling("call(game, ({}))", len(routine.parameters) - 1, call=intrinsic(typed))
+
+
+def search_calling(routine: Routine) -> Helper:
+    """Return the kernel that takes a row of words and room for the result, and gives the fault."""
+    library = _library_of(routine)
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        context.add_linking_libs([library])
+        thread = _datum(builder, signature.args[0], values[0], CONTEXT)
+        row, room = (
+            _parts_of(context, builder, *each)[0]
+            for each in zip(signature.args[1:], values[1:], strict=True)
+        )
+        game = cgutils.alloca_once_value(builder, values[0])
+        builder.store(game, builder.bitcast(row, game.type.as_pointer()))
+        fault = builder.extract_value(
+            _call(builder, f"{routine.name}.words", (), [thread, row, room]), 0
+        )
+        cause = builder.and_(fault, _WORD(2**CAUSE_BITS - 1))
+        with cgutils.if_unlikely(
+            builder, builder.icmp_unsigned("==", cause, _WORD(int(Cause.RAISED_IN_KERNEL)))
+        ):
+            code = builder.load(_field(builder, thread, "kernel_status", ir.IntType(32)))
+            exception = builder.load(_field(builder, thread, "kernel_exception", excinfo_ptr_t))
+            context.call_conv.return_status_propagate(
+                builder, context.call_conv._get_return_status(builder, code, exception)
+            )
+        return fault
+
+    call = intrinsic(lambda _, game, row, room: (types.int64(game, row, room), emit))
+    return calling("call(game, {})", 2, call=call)
+
+
+def _library_of(routine: Routine) -> Any:
+    library = TARGET.target_context.codegen().create_library(routine.name)
+    library.sources.append(routine.text)
+    for needed in (*routine.needs, *([_collector()] if routine.allocates else [])):
+        library.add_linking_library(needed)
+    return library
+
+
+@functools.cache
+def _collector() -> Any:
+    library = TARGET.target_context.codegen().create_library("collector")
+    library.sources.append(collector_text())
+    return library
+
+
+def _fits(given: Any, wanted: exact.Type) -> bool:
+    if isinstance(wanted, exact.Array):
+        return isinstance(given, types.Array) and (given.dtype, given.ndim, given.layout) == (
+            from_dtype(wanted.dtype),
+            1,
+            "C",
+        )
+    return (
+        isinstance(given, types.Integer)
+        if isinstance(wanted, exact.Int)
+        else bool(given == _numbas_type(wanted))
+    )
+
+
+def _datum(builder: Any, game: GameType, value: Any, name: str) -> Any:
+    return builder.inttoptr(builder.extract_value(value, game.names.index(name)), _POINTER)
+
+
+def _field(builder: Any, thread: Any, name: str, kind: Any) -> Any:
+    return builder.bitcast(builder.gep(thread, [_WORD(OFFSETS[name])]), kind.as_pointer())
+
+
+def _call(builder: Any, name: str, result: Sequence[str], parts: Sequence[Any]) -> Any:
+    returned = ir.LiteralStructType([_WORD, *(_PARTS[each] for each in result)])
+    shape = ir.FunctionType(returned, [each.type for each in parts])
+    return builder.call(cgutils.get_or_insert_function(builder.module, shape, name), parts)
+
+
+# From a user's search into a kernel
+
+
+class KernelCalls:
+    """Compiles the calls of kernels in one user's search."""
+
+    def __init__(self, game: GameType, translate: Callable[[Any], Any]) -> None:
+        self._game = game
+        self._translate = translate
+        self._bridges: dict[object, tuple[Any, exact.Type]] = {}
+
+    def __call__(self, code: Builder, kernel: object, arguments: Sequence[Value]) -> Value:
+        given = _prepared(code, struct_of(tuple, arguments))
+        kinds = tuple(_numbas_type(each.type, self._game) for each in given.items)
+        if (kernel, kinds) not in self._bridges:
+            self._bridges[kernel, kinds] = self._bridge(kernel, kinds)
+        library, result = self._bridges[kernel, kinds]
+        row = code.on_stack(8 + given.type.size)
+        code.store(given, code.offset(row, 8))
+        code.block.notes.append(library)
+        code.block.notes.append(f"declare i64 @{library.name}(ptr, ptr)")
+        code.pass_on(code.emit(f"call i64 @{library.name}(ptr %context, ptr {row})"))
+        return code.load(result, row)
+
+    def _bridge(self, kernel: object, kinds: tuple[Any, ...]) -> tuple[Any, exact.Type]:
+        """Return a function that takes the context, and words for the result and the arguments."""
+        compiled = self._compiled(kernel, kinds)
+        context = TARGET.target_context.subtarget(enable_nrt=False)
+        library = context.codegen().create_library(f"bridge_{next(_numbers)}")
+        library.add_linking_library(compiled.library)
+        module = library.create_ir_module(library.name)
+        function = ir.Function(module, ir.FunctionType(_WORD, [_POINTER, _POINTER]), library.name)
+        function.attributes.add("alwaysinline")
+        builder, (thread, row) = ir.IRBuilder(function.append_basic_block()), function.args
+        row = builder.bitcast(row, _WORD.as_pointer())
+        places = (builder.gep(row, [_WORD(at)]) for at in itertools.count(1))
+        values = [_loaded(context, builder, each, places) for each in kinds]
+        status, returned = context.call_internal_no_propagate(
+            builder, compiled.fndesc, compiled.signature, values
+        )
+        with cgutils.if_unlikely(builder, status.is_error):
+            builder.store(status.code, _field(builder, thread, "kernel_status", status.code.type))
+            builder.store(
+                status.excinfoptr, _field(builder, thread, "kernel_exception", excinfo_ptr_t)
+            )
+            builder.ret(_WORD(int(Cause.RAISED_IN_KERNEL)))
+        kind = types.unliteral(compiled.signature.return_type)
+        for part in _parts_of(context, builder, kind, returned):
+            builder.store(part, builder.bitcast(row, part.type.as_pointer()))
+        builder.ret(_WORD(0))
+        library.add_ir_module(module)
+        return library, _exact_type(kind)
+
+    def _compiled(self, kernel: object, kinds: tuple[Any, ...]) -> Any:
+        name = getattr(kernel, "__name__", None) or getattr(kernel, "name", "")
+        if isinstance(kernel, KernelMember):
+            helper = calling(f"game.{name}({{}})", len(kinds) - 1)
+        elif not isinstance(helper := self._translate(kernel), Helper):
+            helper = calling("call(game, {})", len(kinds) - 1, call=helper)
+        try:
+            helper.compile(kinds)
+        except NumbaError as error:
+            raise exact.UnsupportedError(
+                f"`{name}` does not take these arguments, or this kind of game."
+            ) from error
+        return helper.overloads[kinds]
+
+
+def _prepared(code: Builder, value: Value) -> Value:
+    """Return the value in the forms that Numba knows, behind guards."""
+    kind = value.type
+    if isinstance(kind, exact.Int):
+        return integers.narrowed(code, value)
+    if isinstance(kind, exact.Array):
+        code.call(primitives.guard, code.call(arrays.has_no_gaps, value))
+    if isinstance(kind, exact.Struct) and isinstance(kind.form, BoundGame):
+        return struct_of(kind.form, value.items[:1])
+    if isinstance(kind, exact.Struct) and is_tuple(kind):
+        return struct_of(kind.form, [_prepared(code, each) for each in value.items])
+    return value
+
+
+def _numbas_type(kind: exact.Type, game: GameType | None = None) -> Any:
+    match kind:
+        case exact.Int() | exact.Member(holds_value=True):
+            return types.int64
+        case exact.Scalar() | exact.Record():
+            return from_dtype(kind.dtype)
+        case exact.Array():
+            return types.Array(
+                from_dtype(kind.dtype), kind.ndim, "C", readonly=not kind.is_writable
+            )
+        case exact.Struct(form=BoundGame()):
+            return game
+        case exact.Struct() if is_tuple(kind):
+            return types.BaseTuple.from_types(
+                [_numbas_type(each, game) for each in kind.items],
+                None if kind.form is tuple else kind.form,
+            )
+    if kind not in _SIMPLE:
+        raise exact.UnsupportedError(f"Spielbaum's functions cannot be given {kind}.")
+    return _SIMPLE[kind]
+
+
+def _exact_type(kind: Any) -> exact.Type:
+    found = {numbas: ours for ours, numbas in _SIMPLE.items()}.get(kind)
+    if found is None and not isinstance(kind, types.Integer | types.Float):
+        raise exact.UnsupportedError("This function of Spielbaum's is not meant for a search.")
+    return found or (exact.INT if isinstance(kind, types.Integer) else exact.FLOAT)
+
+
+def _parts_of(context: Any, builder: Any, kind: Any, value: Any) -> list[Any]:
+    """Return a number, a record or a flat array of Numba's as the parts that `exact` takes."""
+    if isinstance(kind, types.Record):
+        return [builder.bitcast(value, _POINTER)]
+    if isinstance(kind, types.Array):
+        array = context.make_array(kind)(context, builder, value)
+        stride = context.get_abi_sizeof(context.get_data_type(kind.dtype))
+        return [
+            builder.bitcast(array.data, _POINTER),
+            builder.extract_value(array.shape, 0),
+            _WORD(stride),
+        ]
+    wide = types.float64 if isinstance(kind, types.Float) else types.int64
+    return [] if kind == types.none else [context.cast(builder, value, kind, wide)]
+
+
+def _from_parts(context: Any, builder: Any, kind: Any, parts: Iterator[Any]) -> Any:
+    """Return a number of `exact` as Numba holds it."""
+    if kind == types.none:
+        return context.get_dummy_value()
+    return context.cast(
+        builder, next(parts), types.float64 if isinstance(kind, types.Float) else types.int64, kind
+    )
+
+
+def _loaded(context: Any, builder: Any, kind: Any, places: Iterator[Any]) -> Any:
+    """Read a value of this type from the words at these addresses."""
+
+    def load(part: Any) -> Any:
+        return builder.load(builder.bitcast(next(places), part.as_pointer()))
+
+    if isinstance(kind, GameType):
+        return builder.load(load(context.get_value_type(kind).as_pointer()))
+    if isinstance(kind, types.BaseTuple):
+        return context.make_tuple(
+            builder, kind, [_loaded(context, builder, each, places) for each in kind]
+        )
+    if isinstance(kind, types.Record):
+        return load(context.get_value_type(kind))
+    if isinstance(kind, types.Array):
+        array, item = context.make_array(kind)(context, builder), context.get_data_type(kind.dtype)
+        data = load(item.as_pointer())
+        shape, strides = ([load(_WORD) for _ in range(kind.ndim)] for _ in range(2))
+        populate_array(array, data, shape, strides, context.get_abi_sizeof(item), meminfo=None)
+        return array._getvalue()
+    part = _PARTS["double" if isinstance(kind, types.Float) else "i64"]
+    return _from_parts(context, builder, kind, (load(part) for _ in itertools.count()))

@@ -1,0 +1,117 @@
+"""Compile a game's methods, and try each against plain Python before any search relies on it."""
+
+import copy
+import time
+from collections import Counter
+from collections.abc import Iterator
+from types import FunctionType
+from typing import Any
+
+import numpy as np
+
+from spielbaum.native import words
+from spielbaum.native.context import borrowed_context
+from spielbaum.native.exact.games import OwnGame
+from spielbaum.native.exact.routine import Routine, type_of
+from spielbaum.native.exact.standalone import executable_of
+from spielbaum.native.faults import ADVICE, Cause, cause_of, locate, widen
+from spielbaum.native.fingerprint import Fingerprint, layout_of
+from spielbaum.native.marks import is_exact
+from spielbaum.native.memory import clone
+from spielbaum.native.mistakes import Obstacle, miscompiled
+from spielbaum.support.errors import SpielbaumError
+
+_SECONDS = 0.1  # For one method's calls in plain Python.
+_RAISED = "raised"
+_tried: dict[object, Routine] = {}
+
+
+def routines_of(fingerprint: Fingerprint, levels: Counter[int]) -> dict[str, Routine]:
+    """Return the user's methods that a kernel may call, with these places widened once more."""
+    return {
+        name: _Method(name, function, fingerprint).routine(levels)
+        for name, function in fingerprint.members.items()
+        if is_exact(function) and fingerprint.game.signature(name)
+    }
+
+
+class _Method:
+    def __init__(self, name: str, function: FunctionType, whole: Fingerprint) -> None:
+        signature = whole.game.signature(name)
+        assert signature is not None
+        self._name = name
+        self._function = function
+        self._signature = signature
+        self._game = whole.game
+        self._fingerprint = whole.of_part(function)
+
+    def routine(self, levels: Counter[int]) -> Routine:
+        part, (arguments, convert) = self._fingerprint, self._signature
+        key = self._name, part.digest, part.users_files, layout_of(arguments), convert
+        if key not in _tried:
+            _tried[key] = self._tried_routine()
+        return self._compiled(_tried[key].levels + levels) if levels else _tried[key]
+
+    def _compiled(self, levels: Counter[int]) -> Routine:
+        arguments, convert = self._signature
+        parameters = [OwnGame(self._fingerprint).type, *map(type_of, arguments)]
+        routine = Routine(self._function, parameters, convert, levels, self._name)
+        routine.data_names = self._fingerprint.own_data_names
+        return routine
+
+    def _tried_routine(self) -> Routine:
+        """Widen its integers until the calls of a few short games fit them."""
+        levels = Counter[int]()
+        routine = self._compiled(levels)
+        calls = [] if routine.obstacles else list(self._plain_calls())
+        while not routine.obstacles:
+            faults = self._faults_in(routine, calls)
+            if routine.obstacles or not widen(levels, faults):
+                break
+            routine = self._compiled(levels)
+        return routine
+
+    def _plain_calls(self) -> Iterator[tuple[tuple[Any, ...], object]]:
+        samples = list(self._game.sample_calls(self._name))
+        end = time.thread_time() + _SECONDS
+        for arguments in samples:
+            copies = _copies(arguments)
+            try:
+                yield arguments, _outcome(getattr(self._game, self._name)(*copies), copies)
+            except SpielbaumError:
+                yield arguments, _RAISED
+            if time.thread_time() > end:
+                return
+
+    def _faults_in(self, routine: Routine, calls: list[tuple[tuple[Any, ...], object]]) -> set[int]:
+        """Return the faults of calls that plain Python can do. A difference is an obstacle."""
+        data = [words.Words(self._game.member(name)) for name in routine.data_names]
+        executable, faults = executable_of(routine), set()
+        for arguments, expected in calls:
+            copies, room = _copies(arguments), words.result_row()
+            given = words.Words((0, *(each.address for each in data), *copies))
+            with borrowed_context() as context:
+                fault = executable.call(context.address, given.address, room.ctypes.data)
+            if not fault and _outcome(words.result_in(room), copies) != expected:
+                routine.obstacles = [miscompiled(self._function)]
+            elif fault and cause_of(fault) is Cause.CHANGED_CONSTANT:
+                routine.obstacles = [self._located(fault)]
+            elif fault and expected is not _RAISED:
+                faults.add(fault)
+        executable.close()
+        return faults
+
+    def _located(self, fault: int) -> Obstacle:
+        return locate(fault, self._fingerprint.users_functions, ADVICE[cause_of(fault)])
+
+
+def _copies(arguments: tuple[Any, ...]) -> list[Any]:
+    is_record = [isinstance(each, np.void) for each in arguments]
+    return [
+        clone(each) if is_one else copy.copy(each)
+        for each, is_one in zip(arguments, is_record, strict=True)
+    ]
+
+
+def _outcome(result: object, arguments: list[Any]) -> object:
+    return repr(result), [each.tobytes() for each in arguments if not isinstance(each, int)]

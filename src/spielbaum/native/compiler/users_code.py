@@ -1,0 +1,76 @@
+"""Make kernels of the user's code that a search reaches: a game's methods, or the search itself."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+from spielbaum.native.compiler import bridge
+from spielbaum.native.compiler.copying import Copier
+from spielbaum.native.compiler.game_type import GameType
+from spielbaum.native.compiler.methods import routines_of
+from spielbaum.native.exact.games import BoundGame
+from spielbaum.native.exact.routine import Routine, type_of
+from spielbaum.native.exact.types import UnsupportedError
+from spielbaum.native.fingerprint import Fingerprint
+from spielbaum.native.marks import is_exact
+from spielbaum.native.mistakes import CannotCompileError, Obstacle
+from spielbaum.native.results import as_it_is
+from spielbaum.support.errors import SpielbaumError
+
+
+def kernel_for(
+    search: Any,
+    fingerprint: Fingerprint,
+    game: GameType,
+    arguments: tuple[Any, ...],
+    levels: Counter[int],
+) -> Any:
+    """Return what stands for the search, or raise with all that keeps it from being compiled."""
+    try:
+        return _kernel_for(search, fingerprint, game, arguments, levels)
+    except (CannotCompileError, SpielbaumError, MemoryError):
+        raise
+    except Exception as error:  # Plain Python can still give the user an answer.
+        advice = f"The compiler has failed with {error!r:.80}. Please report that."
+        raise CannotCompileError([_at_first_function(fingerprint, advice)]) from error
+
+
+def _kernel_for(
+    search: Any,
+    fingerprint: Fingerprint,
+    game: GameType,
+    arguments: tuple[Any, ...],
+    levels: Counter[int],
+) -> Any:
+    methods = routines_of(fingerprint, levels)
+    _require_compiled(methods.values(), fingerprint)
+    copier = Copier(
+        fingerprint, {name: bridge.method_calling(each) for name, each in methods.items()}
+    )
+    if not is_exact(search):
+        return copier.translate(search)
+    try:
+        parameters = [BoundGame(fingerprint).type, *map(type_of, arguments)]
+    except UnsupportedError as error:
+        raise CannotCompileError([_at_first_function(fingerprint, str(error))]) from None
+    calls = bridge.KernelCalls(game, copier.translate)
+    routine = Routine(search, parameters, as_it_is, levels, call_kernel=calls)
+    _require_compiled([routine], fingerprint)
+    return bridge.search_calling(routine)
+
+
+def _require_compiled(routines: Iterable[Routine], fingerprint: Fingerprint) -> None:
+    obstacles = {
+        each
+        if each.file in fingerprint.users_files
+        else _at_first_function(fingerprint, each.advice)
+        for routine in routines
+        for each in routine.obstacles
+    }
+    if obstacles:
+        raise CannotCompileError(sorted(obstacles))
+
+
+def _at_first_function(fingerprint: Fingerprint, advice: str) -> Obstacle:
+    code = fingerprint.users_functions[0].__code__
+    return Obstacle(code.co_filename, code.co_firstlineno, advice)

@@ -1,0 +1,28 @@
+"""The record through which a user's machine code reaches its heap and Python."""
+
+import numpy as np
+
+FIELDS = dict.fromkeys(
+    (
+        "top",  # Objects are laid side by side from here,
+        "limit",  # up to here. Then the collector finds another hole in the heap.
+        "refills",
+        "next_hole",
+        "heap",
+        "used_end",
+        "heap_end",
+        "starts",  # A bit for each word of the heap, set where an object begins.
+        "pending",  # The objects that have been marked, and not yet looked into.
+        "stack_base",
+        "depth",  # Of recursive calls.
+        "most_depth",
+        "run_plain",
+        "message",  # That of a `raise` statement.
+        "kernel_status",  # These two tell Numba which exception one of our kernels has raised.
+        "kernel_exception",
+    ),
+    np.int64,
+)
+OFFSETS = {name: 8 * place for place, name in enumerate(FIELDS)}
+MARKED, HAS_POINTERS, FREE = 1, 2, 4  # The flags in the header of a chunk of the heap.
+STARTS_PER_WORD = 32

@@ -1,0 +1,398 @@
+"""The ground on which operations are compiled: branches, variables, faults and the heap."""
+
+import ast
+import contextlib
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Protocol
+
+from spielbaum.native.context_fields import HAS_POINTERS, OFFSETS
+from spielbaum.native.exact import types
+from spielbaum.native.exact.assembly import LIKELY, Assembly, Block
+from spielbaum.native.exact.scopes import Definition
+from spielbaum.native.exact.types import NEVER, Object, Type, Union, UnsupportedError, join
+from spielbaum.native.exact.values import NO_VALUE, UNBOUND, UNKNOWN, Value, flag, word
+from spielbaum.native.faults import CAUSE_BITS, WIDENING, Cause, place_of
+
+Variables = dict[tuple[int, str], Value]
+"""By the number of their frame, and their name."""
+REFILL = "spielbaum_refill"  # The collector's way in.
+ALLOCATES, WRITES_NUMBERS = "allocates", "writes numbers"  # Notes of a block.
+
+
+class Edge(NamedTuple):
+    block: Block
+    variables: Variables
+    value: Value
+
+
+class Label(list[Edge]):
+    """A place that has not been reached yet, with the edges that lead to it."""
+
+
+class Loop(NamedTuple):
+    next_turn: Label
+    end: Label
+
+
+@dataclass
+class Frame:
+    """A function at work. A generator's frame lies within that of the loop that runs over it."""
+
+    definition: Definition | None
+    path: str
+    """It names the frame alike each time that the program is compiled."""
+    number: int = 0
+    """How many frames were open when it began."""
+    place: int = 0
+    """The place of its faults. In one of our functions it is that of the user's call."""
+    level: int = 0
+    """How often the integers of that call have been widened."""
+    handler: Label | None = None
+    node: ast.AST | None = None
+    returns: Label = field(default_factory=Label)
+    loops: list[Loop] = field(default_factory=list)
+    consumer: Callable[[Value], None] | None = None
+    caller: "Frame | None" = None
+
+    def callers(self) -> list[Definition | None]:
+        """Return its own function, and those of the frames that run over it."""
+        return [self.definition, *(self.caller.callers() if self.caller else ())]
+
+    def __post_init__(self) -> None:
+        self.is_users = self.definition is not None and not self.definition.is_ours
+
+
+class Program(Protocol):
+    """What all the functions of a program share."""
+
+    levels: Mapping[int, int]
+    """How often each fault has made us widen a type."""
+    inference: types.Inference
+
+    def object_type(self, site: object, cls: type) -> Object: ...
+    def constant(self, value: object) -> Value: ...
+    def c_string(self, text: str) -> str: ...
+    def table(self, items: Sequence[Value], kind: Type) -> str: ...
+
+
+class Builder(Assembly, ABC):
+    def __init__(self, program: Program, frame: Frame) -> None:
+        super().__init__()
+        self.program = program
+        self.frame = frame
+        self.open_frames = [frame]
+        self.variables: Variables = {}
+        self.is_reachable = True
+        self._guards_only = False
+
+    @abstractmethod
+    def call_value(
+        self, callee: Value, arguments: Sequence[Value], named: Mapping[str, Value]
+    ) -> Value:
+        """Compile a call of whatever the value stands for."""
+
+    def call(self, function: object, *arguments: Value) -> Value:
+        return self.call_value(self.constant(function), arguments, {})
+
+    def constant(self, value: object) -> Value:
+        return self.program.constant(value)
+
+    def boolean(self, bit: str) -> Value:
+        return Value(types.BOOL, (self.word_of(bit),))
+
+    def at(self, node: ast.expr | ast.stmt) -> None:
+        """Note that what follows is this node's work."""
+        frame = self.frame
+        frame.node = node
+        if frame.definition and frame.is_users:
+            frame.place = place_of(frame.definition.function, node)
+            frame.level = sum(
+                self.program.levels.get(frame.place | cause, 0) << 8 * at
+                for at, cause in enumerate(WIDENING)
+            )
+
+    def level(self, cause: Cause) -> int:
+        """Return how often this fault has been met at this place."""
+        return self.frame.level >> 8 * WIDENING.index(cause) & 255
+
+    # Branches
+
+    def fork(self, bit: str, weights: str = "") -> tuple[Block, Block]:
+        """End the block with a branch, and return the blocks for a set and for a clear bit."""
+        yes, no = self.new_block(), self.new_block()
+        self.block.end = (
+            f"br i1 {bit}, label %{yes.name}, label %{no.name}{weights and ', '}{weights}"
+        )
+        return yes, no
+
+    def jump(self, label: Label, value: Value = NO_VALUE) -> None:
+        if self.is_reachable:
+            label.append(Edge(self.block, dict(self.variables), value))
+        self.is_reachable = False
+
+    def jump_on(self, truth: Value, yes: Label, no: Label) -> None:
+        if not self.is_reachable:
+            return
+        if truth.known is not UNKNOWN:
+            self.jump(yes if truth.known else no)
+            return
+        bit = "poison" if truth.type is NEVER else self.bit_of(truth.part)
+        for label, block in zip((yes, no), self.fork(bit), strict=True):
+            label.append(Edge(block, dict(self.variables), NO_VALUE))
+        self.is_reachable = False
+
+    def arrive(self, label: Label) -> Value:
+        """Go on at the label, and return the value that its edges carry."""
+        edges = [self._within_open_frames(edge) for edge in label if not edge.block.is_dropped]
+        self.is_reachable = bool(edges)
+        if len(edges) == 1:
+            self.block, self.variables, value = edges[0]
+            return value
+        merged = self.new_block()
+        if edges:
+            names = dict.fromkeys(name for edge in edges for name in edge.variables)
+            self.variables = {
+                name: self._merge(merged, edges, [e.variables.get(name, UNBOUND) for e in edges])
+                for name in names
+            }
+        value = self._merge(merged, edges, [edge.value for edge in edges]) if edges else NO_VALUE
+        for edge in edges:
+            edge.block.end = f"br label %{merged.name}"
+        self.block = merged
+        return value
+
+    def _within_open_frames(self, edge: Edge) -> Edge:
+        count = len(self.open_frames)
+        if not edge.variables or max(edge.variables)[0] < count:
+            return edge
+        kept = {key: value for key, value in edge.variables.items() if key[0] < count}
+        return Edge(edge.block, kept, edge.value)
+
+    def _merge(self, merged: Block, edges: Sequence[Edge], values: Sequence[Value]) -> Value:
+        if all(value is values[0] for value in values):
+            return values[0]
+        kind = NEVER
+        for value in values:
+            kind = join(kind, value.type)
+        columns = zip(*self.cast_on_edges(edges, values, kind), strict=True)
+        parts = []
+        for part_type, column in zip(kind.parts, columns, strict=True):
+            parts.append(column[0] if len(set(column)) == 1 else self.new_name())
+            if parts[-1] != column[0]:
+                merged.lines.append(phi(parts[-1], part_type, edges, column))
+        return Value(kind, tuple(parts))
+
+    def cast_on_edges(
+        self, edges: Sequence[Edge], values: Sequence[Value], kind: Type
+    ) -> list[tuple[str, ...]]:
+        found = []
+        for edge, value in zip(edges, values, strict=True):
+            self.block = edge.block
+            found.append(self.cast(value, kind).parts)
+        return found
+
+    def either(
+        self, truth: Value, if_true: Callable[[], Value], if_false: Callable[[], Value]
+    ) -> Value:
+        yes, no, end = Label(), Label(), Label()
+        self.jump_on(truth, yes, no)
+        for label, compile_branch in ((yes, if_true), (no, if_false)):
+            self.arrive(label)
+            if self.is_reachable:
+                self.jump(end, compile_branch())
+        return self.arrive(end)
+
+    def cases(self, value: Value) -> Iterator[Value]:
+        """Yield the value as each member of its union in turn, each in a branch of its own."""
+        if not isinstance(value.type, Union):
+            yield value
+            return
+        variables, branching = self.variables, self.block
+        blocks = [self.new_block() for _ in value.type.members]
+        choices = " ".join(
+            f"i64 {tag}, label %{each.name}" for tag, each in enumerate(blocks) if tag
+        )
+        branching.end = f"switch i64 {value.part}, label %{blocks[0].name} [{choices}]"
+        for member, block in zip(value.type.members, blocks, strict=True):
+            self.block, self.variables, self.is_reachable = block, dict(variables), True
+            yield value.as_member(member)
+
+    def dispatch(self, operation: Callable[..., Value], *operands: Value) -> Value:
+        """Compile an operation for each combination of types that its operands may have.
+
+        A combination that it does not support is left to plain Python, as it may never occur.
+        """
+        kinds = [each.type for each in operands]
+        if not self.is_reachable or NEVER in kinds:
+            return self.give_up()
+        classes = list(map(type, kinds))
+        if Union not in classes:
+            return operation(*operands)
+        at, end, errors = classes.index(Union), Label(), list[UnsupportedError]()
+        for case in self.cases(operands[at]):
+            begin = self.mark()
+            try:
+                self.jump(end, self.dispatch(operation, *operands[:at], case, *operands[at + 1 :]))
+            except UnsupportedError as error:
+                errors.append(error)
+                self.go_back(begin)
+                self.fail(error.cause)
+        if errors and all(edge.value.type is NEVER for edge in end):
+            raise errors[0]
+        return self.arrive(end) if end else self.give_up()
+
+    def mark(self) -> tuple[Any, ...]:
+        """Return what `go_back` needs in order to undo all that is compiled from now on."""
+        block = self.block
+        return (
+            block,
+            len(block.lines),
+            len(block.notes),
+            len(self.blocks),
+            dict(self.variables),
+            self.frame,
+        )
+
+    def go_back(self, mark: tuple[Any, ...]) -> None:
+        old, lines, notes, blocks, variables, self.frame = mark
+        for block in self.blocks[blocks:]:
+            block.is_dropped = True
+        # An edge may have left the old block since, so a new one of its name takes its place.
+        old.is_dropped = True
+        self.block = Block(old.name, old.lines[:lines], notes=old.notes[:notes])
+        self.blocks = [
+            self.block if each.name == old.name else each for each in self.blocks[:blocks]
+        ]
+        self.variables, self.is_reachable = dict(variables), True
+
+    # Faults
+
+    def require(self, bit: str, cause: Cause = Cause.GUARD) -> None:
+        """End with a fault unless the bit is set."""
+        self._leave_unless(
+            bit, str(self.frame.place | (Cause.GUARD if self._guards_only else cause))
+        )
+
+    def require_that(self, comparison: str, cause: Cause = Cause.GUARD) -> None:
+        self.require(self.emit(f"icmp {comparison}"), cause)
+
+    def pass_on(self, fault: str) -> None:
+        """End with a callee's fault, if it has one. Our own functions leave its place to us."""
+        is_fine = self.emit(f"icmp eq i64 {fault}, 0")
+        if self._guards_only:
+            return self.require(is_fine)
+        if self.frame.place:
+            has_place = self.emit(f"icmp uge i64 {fault}, {2**CAUSE_BITS}")
+            fault = self.select(
+                has_place, "i64", fault, self.emit(f"or i64 {fault}, {self.frame.place}")
+            )
+        return self._leave_unless(is_fine, fault)
+
+    def _leave_unless(self, bit: str, fault: str) -> None:
+        if self.frame.handler is None:
+            fine = self.new_block()
+            self.block.end = f"br i1 {bit}, label %{fine.name}, label %fault, {LIKELY}"
+            self.block.fault = fault
+        else:
+            fine, failed = self.fork(bit, LIKELY)
+            self.frame.handler.append(Edge(failed, dict(self.variables), word(fault)))
+        self.block = fine
+
+    def fail(self, cause: Cause) -> None:
+        self.leave(str(self.frame.place | cause))
+
+    def leave(self, fault: str) -> None:
+        if self.is_reachable and self.frame.handler is not None:
+            self.jump(self.frame.handler, word(fault))
+        elif self.is_reachable:
+            self.block.end, self.block.fault = "br label %fault", fault
+        self.block, self.is_reachable = self.new_block(), False
+
+    def give_up(self) -> Value:
+        """End with a fault here. A user's function is compiled on, to find its other obstacles."""
+        was_reachable = self.is_reachable
+        self.fail(Cause.GUARD)
+        self.is_reachable = was_reachable and self.frame.is_users
+        return NO_VALUE
+
+    def refuse(self, what: str, *operands: Value) -> Value:
+        """Turn down an operation on these types."""
+        if any(each.type is types.NONE for each in operands):
+            return self.give_up()  # Python raises an error here, so it is seldom reached.
+        kinds = " and ".join(str(each.type) for each in operands)
+        raise UnsupportedError(f"Compiled code cannot {what} {kinds}. Write it in another way.")
+
+    @contextlib.contextmanager
+    def guards_only(self) -> Iterator[None]:
+        """Leave every fault in this block to plain Python, as NumPy's errors are not Python's."""
+        before, self._guards_only = self._guards_only, True
+        try:
+            yield
+        finally:
+            self._guards_only = before
+
+    # The context and the heap
+
+    def read_context(self, name: str, kind: Type = types.INT) -> str:
+        return self.load(kind, self.offset("%context", OFFSETS[name]), "context").part
+
+    def write_context(self, name: str, part: str, kind: Type = types.INT) -> None:
+        self.store(Value(kind, (part,)), self.offset("%context", OFFSETS[name]), "context")
+
+    def allocate(self, size: int | str, has_pointers: bool) -> str:
+        """Return the address of so many new bytes, a multiple of 8. They hold anything."""
+        self.block.notes.append(ALLOCATES)
+        whole = self.emit(f"add i64 {size}, 8")
+        top = self.read_context("top", types.POINTER)
+        end, limit = self.offset(top, whole), self.read_context("limit", types.POINTER)
+
+        def refill() -> Value:
+            self.block.notes.append(f"declare ptr @{REFILL}(ptr, i64)")
+            hole = self.emit(f"call ptr @{REFILL}(ptr %context, i64 {whole}) cold")
+            self.require_that(f"ne ptr {hole}, null", Cause.NO_MEMORY)
+            return Value(types.POINTER, (hole,))
+
+        fits = self.boolean(self.emit(f"icmp ule ptr {end}, {limit}"))
+        begin = self.either(fits, lambda: Value(types.POINTER, (top,)), refill).part
+        self.write_context("top", self.offset(begin, whole), types.POINTER)
+        self.store(
+            word(self.emit(f"or i64 {whole}, {HAS_POINTERS * has_pointers}")), begin, "header"
+        )
+        return self.offset(begin, 8)
+
+    def new_type(self, cls: type) -> Object:
+        """Return the type of the objects of this class that are made at this place."""
+        return self.program.object_type((self.frame.path, self.frame.node), cls)
+
+    def truth_of_tags(self, value: Value, holds: Callable[[Type], bool]) -> Value:
+        """Return whether the value is of a type for which `holds` is true."""
+        if value.type is NEVER:
+            return self.give_up()
+        tags = [tag for tag, member in enumerate(value.type.members) if holds(member)]
+        if len(tags) in (0, len(value.type.members)):
+            return flag(bool(tags))
+        bit = "false"
+        for tag in tags:
+            bit = self.emit(f"or i1 {bit}, {self.emit(f'icmp eq i64 {value.part}, {tag}')}")
+        return self.boolean(bit)
+
+    def bound(self, value: Value) -> Value:
+        """Return the value of a variable or a field, which must have been set."""
+        if types.UNBOUND not in value.type.members:
+            return value
+        end = Label()
+        for case in self.cases(value):
+            if case.type is types.UNBOUND:
+                self.fail(Cause.GUARD)
+            self.jump(end, case)
+        if end:
+            return self.arrive(end)
+        self.is_reachable = self.frame.is_users
+        return NO_VALUE
+
+
+def phi(name: str, kind: str, edges: Sequence[Edge], parts: Sequence[str]) -> str:
+    pairs = (f"[{part}, %{edge.block.name}]" for edge, part in zip(edges, parts, strict=True))
+    return f"{name} = phi {kind} {', '.join(pairs)}"

@@ -1,0 +1,340 @@
+"""Calls: of functions, closures, methods and classes."""
+
+import ast
+import dataclasses
+import enum
+import functools
+import inspect
+from collections.abc import Mapping, Sequence
+from types import FunctionType
+from typing import Any, Protocol
+
+from spielbaum.native.exact import attributes, classes, memory, types
+from spielbaum.native.exact.builder import Builder, Frame, Program
+from spielbaum.native.exact.intrinsics import INTRINSICS, TAKING_UNIONS
+from spielbaum.native.exact.library import (  # noqa: F401 (They register their replacements.)
+    array_methods,
+    dictionaries,
+    functions,
+    mathematics,
+    standard_modules,
+)
+from spielbaum.native.exact.library.primitives import REPLACEMENTS, Immutable
+from spielbaum.native.exact.scopes import Definition, Generator, definition_of
+from spielbaum.native.exact.types import Static, Struct, Type, UnsupportedError
+from spielbaum.native.exact.values import NONE, Method, Value, static, struct_of, word
+from spielbaum.native.faults import Cause
+from spielbaum.native.marks import (
+    MISSING,
+    is_compilable,
+    is_exact,
+    is_generated,
+    is_named_tuple,
+    is_ours,
+)
+
+MOST_STACK = 400_000  # Bytes. The threads of some systems have little more.
+_signature_of = functools.cache(inspect.signature)
+Named = Mapping[str, Value]
+
+
+class Box:
+    """An object with the one field `value`, which several closures or generators share."""
+
+
+class Callee(Protocol):
+    name: str
+    parameters: list[Type]
+    result: Type
+    is_in_progress: bool
+
+
+class Functions(Program, Protocol):
+    """What a program offers for the bodies of its functions."""
+
+    shift_level: int
+
+    def masked_in(self, definition: Definition) -> set[ast.AST]: ...
+    def carried_by(self, loop: object) -> dict[Any, Type]: ...
+    def instance(self, definition: Definition, parameters: list[Type], level: int) -> Callee: ...
+    def call_kernel(self, code: Builder, kernel: object, arguments: Sequence[Value]) -> Value: ...
+
+
+def is_generator(kind: Type) -> bool:
+    return isinstance(kind, Struct) and isinstance(kind.form, Generator)
+
+
+def _is_fresh_generator(kind: Type) -> bool:
+    return isinstance(kind, Struct) and is_generator(kind) and kind.items[0] is types.NONE
+
+
+def is_library_function(callee: Value) -> bool:
+    """Tell whether a call is sure to run a function or a class of the library."""
+    form = getattr(callee.type, "form", None)
+    target = form.function if isinstance(form, Method) else callee.known
+    is_replaced = _look_up(REPLACEMENTS, target) or _look_up(INTRINSICS, target)
+    return classes.is_in_library(target) or bool(is_replaced)
+
+
+def _look_up(table: Mapping[Any, Any], key: object) -> Any:
+    return table.get(key) if callable(key) and type(key).__hash__ is not None else None
+
+
+class Calls(Builder):
+    program: Functions
+
+    def __init__(self, program: Functions, frame: Frame) -> None:
+        super().__init__(program, frame)
+        self.turns = self.on_stack(8)
+        """The address of a count of this call's turns in `while` loops."""
+        self.store(word(0), self.turns)
+
+    def call_value(self, callee: Value, arguments: Sequence[Value], named: Named) -> Value:
+        if any(each.type is types.NEVER for each in (*arguments, *named.values())):
+            return self.give_up()
+        return self.dispatch(lambda each: self._call(each, list(arguments), named), callee)
+
+    def _call(self, callee: Value, arguments: list[Value], named: Named) -> Value:
+        kind = callee.type
+        if isinstance(kind, Static):
+            return self._call_known(kind.value, arguments, named)
+        if isinstance(kind, Struct) and isinstance(kind.form, Method):
+            return self._call_known(kind.form.function, [*callee.items, *arguments], named)
+        if isinstance(kind, Struct) and isinstance(definition := kind.form, Definition):
+            count = len(definition.free)
+            captured, defaults = callee.items[:count], callee.items[count:]
+            own = [callee] if definition.own_name in definition.used else []
+            return self._enter(
+                definition,
+                [*captured, *own, *_bound(definition, arguments, named, defaults.__getitem__)],
+            )
+        return self.refuse("call", callee)
+
+    def _call_known(self, function: Any, arguments: list[Value], named: Named) -> Value:
+        if intrinsic := _look_up(INTRINSICS, function):
+            return self._call_intrinsic(function, intrinsic, arguments, named)
+        function = _look_up(REPLACEMENTS, function) or function
+        if hasattr(function, "runs_while_compiling"):
+            return self.constant(function(*(each.known for each in arguments)))
+        if isinstance(function, type):
+            return self._construct(function, arguments, named)
+        if is_exact(function):
+            if hasattr(function, "is_mutator"):
+                self.dispatch(functools.partial(memory.require_changeable, self), arguments[0])
+            defaults = [*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()]
+            definition = definition_of(function)
+            return self._enter(
+                definition,
+                _bound(definition, arguments, named, lambda at: self.constant(defaults[at])),
+            )
+        if isinstance(function, KernelMember) or (is_compilable(function) and not named):
+            self.store(
+                word(0), self.turns
+            )  # A search may loop for ever, as our kernels watch the clock.
+            return self.dispatch(
+                lambda *each: self.program.call_kernel(self, function, each), *arguments
+            )
+        raise UnsupportedError(_advice_on(function))
+
+    def _call_intrinsic(
+        self, function: Any, intrinsic: Any, arguments: list[Value], named: Named
+    ) -> Value:
+        try:
+            if named and function is not attributes.replace_fields:
+                raise TypeError("it takes no keywords")
+            _signature_of(intrinsic).bind(self, *arguments, **named)
+        except TypeError as error:
+            raise UnsupportedError(f"In this call of {function.__name__}: {error}.") from None
+        if function in TAKING_UNIONS:
+            return intrinsic(self, *arguments, **named)  # type: ignore[no-any-return]
+        return self.dispatch(lambda *each: intrinsic(self, *each), *arguments)
+
+    def _enter(self, definition: Definition, values: list[Value]) -> Value:
+        if not definition.is_ours:
+            values = list(map(self.kept, values))
+        if definition.is_generator:
+            return struct_of(definition.as_generator, [NONE, *values])
+        if definition.is_ours:
+            return self.dispatch(lambda *each: self._call_instance(definition, each), *values)
+        return self._call_instance(definition, values)
+
+    def _call_instance(self, definition: Definition, values: Sequence[Value]) -> Value:
+        level = self.frame.level if definition.is_ours else 0
+        callee = self.program.instance(definition, [each.type for each in values], level)
+        self.block.notes.append(callee)
+        arguments = list(map(self.cast, values, callee.parameters))
+        if callee.is_in_progress:
+            depth = self._go_deeper()
+        fault, result = self.call_assembly(callee.name, callee.result, arguments)
+        if callee.is_in_progress:
+            self.write_context("depth", depth)
+        self.pass_on(fault)
+        if any(is_named_tuple(each.type.python) and is_ours(each.type.python) for each in values):
+            self.store(word(0), self.turns)  # These are a search's game and run.
+        return self.give_up() if result.type is types.NEVER else result
+
+    def _go_deeper(self) -> str:
+        """Count a recursive call, and return the count before it."""
+        depth = self.read_context("depth")
+        self.require_that(
+            f"slt i64 {depth}, {self.read_context('most_depth')}", Cause.DEEP_RECURSION
+        )
+        here = self.emit(f"ptrtoint ptr {self.intrinsic('llvm.stacksave.p0', 'ptr')} to i64")
+        used = self.emit(f"sub i64 {self.read_context('stack_base')}, {here}")
+        self.require_that(f"slt i64 {used}, {MOST_STACK}", Cause.DEEP_RECURSION)
+        self.write_context("depth", self.emit(f"add i64 {depth}, 1"))
+        self.block.notes.append(RECURSES)
+        return depth
+
+    def new_box(self, site: object, value: Value) -> Value:
+        box = memory.new_object(self, self.program.object_type((self.frame.path, site), Box))
+        memory.write_field(self, box, "value", value)
+        return box
+
+    def kept(self, value: Value) -> Value:
+        """Give a generator a flag that tells how far it has run, since it may now be used twice."""
+
+        def with_flag(each: Value) -> Value:
+            if not isinstance(each.type, Struct) or not _is_fresh_generator(each.type):
+                return each
+            return struct_of(each.type.form, [self.new_box("flag", word(0)), *each.items[1:]])
+
+        has_fresh = any(map(_is_fresh_generator, value.type.members))
+        return self.dispatch(with_flag, value) if has_fresh else value
+
+    # Classes
+
+    def _construct(self, cls: type, arguments: list[Value], named: Named) -> Value:
+        if classes.is_in_library(cls):
+            return self._construct_ours(cls, arguments, named)
+        if not classes.is_users_class(cls):
+            raise UnsupportedError(
+                f"Compiled code has no {_name_of(cls)}. Use a loop, a list or a class of your own."
+            )
+        classes.require_plain_class(cls)
+        arguments, named = (
+            list(map(self.kept, arguments)),
+            {name: self.kept(each) for name, each in named.items()},
+        )
+        if issubclass(cls, enum.Enum):
+            if classes.find_member(types.Member(cls), "_missing_") is not MISSING:
+                raise UnsupportedError("Compiled code has no enumerations with _missing_.")
+            return self.call_value(
+                static(functions.member_with), [self.members_of(cls), *arguments], named
+            )
+        if is_named_tuple(cls):
+            given = _bind(inspect.signature(cls.__new__), [NONE, *arguments], named)
+            return struct_of(
+                cls,
+                [
+                    given.get(name) or self.constant(cls._field_defaults[name])
+                    for name in cls._fields
+                ],
+            )
+        this = memory.new_object(self, self.program.object_type(None, cls))
+        initializer = classes.find_member(this.type, "__init__")
+        if is_generated(initializer):
+            return self._fill_dataclass(this, initializer, arguments, named)
+        if initializer is MISSING:
+            initializer = attributes.do_nothing
+        returned = self.call_value(static(initializer), [this, *arguments], named)
+        return self.dispatch(
+            lambda each: this if each.type is types.NONE else self.give_up(), returned
+        )
+
+    def _construct_ours(self, cls: type, arguments: list[Value], named: Named) -> Value:
+        if issubclass(cls, Immutable) and not self.frame.is_users:
+            return struct_of(cls, arguments)
+        initializer = inspect.getattr_static(cls, "__init__")
+        if issubclass(cls, Immutable) or not is_exact(initializer):
+            raise UnsupportedError(f"Compiled code cannot call {cls.stands_for.__name__}.")  # type: ignore[attr-defined]
+        this = memory.new_object(self, self.new_type(cls))
+        returned = self.call_value(static(initializer), [this, *arguments], named)
+        return returned if returned.type is types.NEVER else this
+
+    def _fill_dataclass(
+        self, this: Value, initializer: FunctionType, arguments: list[Value], named: Named
+    ) -> Value:
+        given = _bind(inspect.signature(initializer), [this, *arguments], named)
+        fields = dataclasses.fields(this.type.python)
+        if len(inspect.signature(initializer).parameters) != 1 + sum(each.init for each in fields):
+            raise UnsupportedError("Compiled code has no InitVar. Write an `__init__`.")
+        for field in fields:
+            if field.name in given:
+                attributes.set_field(self, this, field.name, given[field.name])
+            elif field.default_factory is not dataclasses.MISSING:
+                attributes.set_field(self, this, field.name, self._from_factory(field))
+            elif field.default is not dataclasses.MISSING:
+                attributes.set_field(self, this, field.name, self.constant(field.default))
+        finisher = classes.find_member(this.type, "__post_init__")
+        return (
+            this
+            if finisher is MISSING
+            else self.dispatch(lambda _: this, self.call(finisher, this))
+        )
+
+    def _from_factory(self, field: dataclasses.Field[Any]) -> Value:
+        node, self.frame.node = self.frame.node, field  # type: ignore[assignment]  # Two fields' lists have a type each.
+        value = self.call(field.default_factory)
+        self.frame.node = node
+        return value
+
+    def members_of(self, enumeration: Any) -> Value:
+        return struct_of(tuple, map(self.constant, enumeration))
+
+
+RECURSES = "recurses"
+
+
+class KernelMember:
+    """A member of a game that is a kernel, and not the user's own code."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    @staticmethod
+    @functools.cache
+    def named(name: str) -> "KernelMember":
+        """Return the one object for this name, since types tell them apart by identity."""
+        return KernelMember(name)
+
+
+def _bind(signature: inspect.Signature, arguments: Sequence[Value], named: Named) -> dict[str, Any]:
+    try:
+        return signature.bind(*arguments, **named).arguments
+    except TypeError as error:
+        raise UnsupportedError(f"In this call: {error}.") from None
+
+
+def _bound(
+    definition: Definition, arguments: Sequence[Value], named: Named, default_at: Any
+) -> list[Value]:
+    """Return a value for each of the function's parameters."""
+    if not named and len(arguments) == definition.positional_count:
+        return list(arguments)
+    given, values = _bind(definition.signature, arguments, named), []
+    for name, parameter in definition.signature.parameters.items():
+        if parameter.kind is parameter.VAR_KEYWORD:
+            raise UnsupportedError(f"Compiled code has no **{name}. Name each parameter.")
+        if parameter.kind is parameter.VAR_POSITIONAL:
+            values.append(struct_of(tuple, given.get(name, ())))
+        else:
+            values.append(given[name] if name in given else default_at(parameter.default))
+    return values
+
+
+def _name_of(function: Any) -> str:
+    module = getattr(function, "__module__", None) or "builtins"
+    name = getattr(function, "__name__", "this")
+    return name if module == "builtins" else f"{module.lstrip('_')}.{name}"
+
+
+def _advice_on(function: Any) -> str:
+    name = _name_of(function)
+    if hasattr(function, "cache_info"):
+        return f"{function.__name__} has a cache. Remove that, or work out a table at module level."
+    if function is print:
+        return "Compiled code cannot print."
+    if "random" in name.lower():
+        return "Compiled code takes chance only from `rng`, as with sb.random_below(rng, n)."
+    return f"Compiled code cannot call {name}. Write it as a loop, or work out a table."

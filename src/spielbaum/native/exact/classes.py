@@ -1,0 +1,123 @@
+"""What the compiler knows of classes: where their members are, and which of them it can build."""
+
+import ast
+import collections
+import dataclasses
+import enum
+import functools
+import inspect
+from typing import Any
+
+from spielbaum.native.exact.library import arithmetic, functions, sequences
+from spielbaum.native.exact.library.primitives import REPLACEMENTS
+from spielbaum.native.exact.scopes import definition_of
+from spielbaum.native.exact.types import Object, Struct, Type, UnsupportedError
+from spielbaum.native.exact.values import is_a, is_tuple
+from spielbaum.native.marks import (
+    MISSING,
+    is_compilable,
+    is_from_a_library,
+    is_generated,
+    is_named_tuple,
+)
+
+_LIBRARY = sequences.__name__.rpartition(".")[0]
+_HOOKS = "__getattr__", "__getattribute__", "__setattr__", "__delattr__", "__new__", "__del__"
+_OTHERS = {"object", "tuple", "Generic", "ABC", "int", "Enum", "IntEnum", "ReprEnum"}
+
+
+def is_in_library(value: object) -> bool:
+    return (getattr(value, "__module__", None) or "").startswith(_LIBRARY)
+
+
+def is_users_class(cls: object) -> bool:
+    return isinstance(cls, type) and not is_in_library(cls) and not is_from_a_library(cls)
+
+
+def classes_of(kind: Type) -> list[type]:
+    """Return the classes in which to look for a member, in their order."""
+    if isinstance(kind, Object):
+        own = kind.cls
+    elif isinstance(kind, Struct):
+        own = kind.form if isinstance(kind.form, type) else object
+    elif is_a(kind, enum.Enum):
+        own = kind.python
+    elif kind.parts == ("double",):
+        own = arithmetic.FloatMethods
+    else:
+        is_whole = len(kind.parts) == 1 and kind.parts[0].startswith("i")
+        own = arithmetic.IntMethods if is_whole else REPLACEMENTS.get(kind.python, object)
+    inherited = sequences.Tuple.__mro__ if is_tuple(kind) else ()
+    return [each for each in (*own.__mro__, *inherited) if not is_from_a_library(each)]
+
+
+def find_member(kind: Type, name: str, after: type | None = None) -> Any:
+    """Return a member as its class holds it, or MISSING. `after` is the class of a `super()`."""
+    classes = classes_of(kind)
+    for cls in classes[classes.index(after) + 1 :] if after in classes else classes:
+        member = vars(cls).get(name, MISSING)
+        if is_generated(member):
+            return vars(functions.DataclassMethods).get(name, member)
+        if member is not MISSING:
+            return member
+    return MISSING
+
+
+def is_sequence(kind: Type) -> bool:
+    """Tell whether a sequence pattern of `match` looks into it."""
+    return is_a(kind, list | tuple | collections.deque)
+
+
+def field_names(kind: Struct) -> tuple[str, ...]:
+    if dataclasses.is_dataclass(kind.form):
+        return tuple(each.name for each in dataclasses.fields(kind.form))
+    return tuple(kind.form._fields) if is_named_tuple(kind.form) else ()
+
+
+def require_plain_class(cls: type) -> None:
+    """Refuse a class whose objects behave in ways that cannot be seen in its methods' calls."""
+    for base in cls.__mro__:
+        if is_from_a_library(base) and base.__name__ not in _OTHERS:
+            raise UnsupportedError(
+                f"Compiled code has no {base.__name__}. Use a list, a tuple or a class of your own."
+            )
+        for hook in () if is_from_a_library(base) else _HOOKS:
+            is_usual = (
+                is_generated(vars(base).get(hook))
+                or "_fields" in vars(base)
+                or issubclass(base, enum.Enum)
+            )
+            if hook in vars(base) and not is_usual:
+                raise UnsupportedError(f"Compiled code has no classes with {hook}.")
+    is_tuple_or_enum = is_named_tuple(cls) or issubclass(cls, enum.Enum)
+    has_other_base = issubclass(cls, tuple | int) and not is_tuple_or_enum
+    if has_other_base or inspect.isabstract(cls) or is_users_class(type(cls)):
+        raise UnsupportedError(f"Compiled code cannot make a {cls.__name__}.")
+
+
+@functools.cache
+def fields_always_set(cls: type) -> frozenset[str]:
+    """Return the fields that `__init__` sets before anything else can see the object."""
+    initializer = inspect.getattr_static(cls, "__init__")
+    if is_generated(initializer):
+        return frozenset(each.name for each in dataclasses.fields(cls) if each.init)
+    if not is_compilable(initializer):
+        return frozenset()
+    definition, found = definition_of(initializer), set[str]()
+    this = next(iter(definition.signature.parameters), None)
+    if any(this in each.definition.used for each in definition.closures):
+        return frozenset()
+    for statement in definition.body:
+        nodes = list(ast.walk(statement))
+        uses = [each for each in nodes if isinstance(each, ast.Name) and each.id == this]
+        fields = [each for each in nodes if isinstance(each, ast.Attribute) and each.value in uses]
+        reads = {each.attr for each in fields if isinstance(each.ctx, ast.Load)}
+        is_simple = isinstance(statement, ast.Assign | ast.Expr | ast.Assert | ast.Pass)
+        if not is_simple or len(fields) < len(uses) or not reads <= found:
+            break
+        if any(
+            isinstance(inspect.getattr_static(cls, each.attr, None), property) for each in fields
+        ):
+            break
+        found |= {each.attr for each in fields}
+    return frozenset(found)

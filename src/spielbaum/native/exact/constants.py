@@ -1,0 +1,316 @@
+"""Python's objects as constants in machine code."""
+
+import collections
+import ctypes
+import dataclasses
+import enum
+import inspect
+import itertools
+import random
+from collections.abc import Sequence
+from types import MethodType, ModuleType, UnionType
+from typing import Any
+
+import numpy as np
+
+from spielbaum.native.exact import classes, types
+from spielbaum.native.exact.assembly import Assembly
+from spielbaum.native.exact.library import dictionaries, sequences, sets
+from spielbaum.native.exact.library.hashing import table_hash
+from spielbaum.native.exact.library.primitives import UNSET, Buffer, identity_of, low_word
+from spielbaum.native.exact.library.ranges import Range, Slice
+from spielbaum.native.exact.library.text import Bytes, Text
+from spielbaum.native.exact.types import (
+    Array,
+    Inference,
+    Int,
+    Member,
+    Object,
+    Scalar,
+    Struct,
+    Type,
+    UnsupportedError,
+)
+from spielbaum.native.exact.values import (
+    NO_VALUE,
+    NONE,
+    Value,
+    bound_method,
+    flag,
+    float_text,
+    is_a,
+    static,
+    struct_of,
+)
+from spielbaum.native.marks import is_named_tuple
+
+MOST_BITS = 2048
+_MOST_PARTS = 32  # A larger tuple lies in memory, like a list.
+
+
+class Constants:
+    def __init__(self, inference: Inference) -> None:
+        self._inference = inference
+        self._numbers = itertools.count()
+        self._by_identity: dict[tuple[int, bool], tuple[object, Value]] = {}
+        self._byte_rows: dict[bytes, str] = {}
+        self._objects: dict[str, tuple[Object, dict[str, Value] | list[Value]]] = {}
+        self._tables: dict[str, str] = {}
+        self._class_types: dict[type, Object] = {}
+
+    def type_of_class(self, cls: type) -> Object:
+        """Return the one type of all the objects of a user's class."""
+        if cls not in self._class_types:
+            classes.require_plain_class(cls)
+            self._class_types[cls] = Object(cls, self._inference)
+        return self._class_types[cls]
+
+    def value_of(self, thing: Any, is_ragged: bool = False) -> Value:
+        """`is_ragged` says that a tuple stands among others of another length."""
+        key = id(thing), is_ragged and type(thing) is tuple
+        if key not in self._by_identity:
+            value = _simple_value(thing) or self._converted(thing, key)
+            self._by_identity[key] = thing, value._replace(constant=thing)
+        return self._by_identity[key][1]
+
+    def _converted(self, thing: Any, key: tuple[int, bool]) -> Value:
+        cls = type(thing)
+        if cls is np.ndarray and thing.ndim and not thing.dtype.names:
+            return self._array(thing)
+        if cls is str:
+            return struct_of(Text, [self._array(np.array(list(map(ord, thing)), np.uint32))])
+        if cls is bytes:
+            return struct_of(Bytes, [self._array(np.frombuffer(thing, np.uint8))])
+        if cls is slice or (cls is range and max(map(abs, _limits(thing))) < 2**62):
+            return struct_of(Range if cls is range else Slice, map(self.value_of, _limits(thing)))
+        if cls is MethodType:
+            return bound_method(thing.__func__, self.value_of(thing.__self__))
+        if is_named_tuple(cls):
+            classes.require_plain_class(cls)
+            return struct_of(cls, map(self.value_of, thing))
+        if cls is tuple and not key[1] and len(thing) <= _MOST_PARTS:
+            fixed = struct_of(tuple, self._siblings(thing))
+            if len(fixed.parts) <= _MOST_PARTS:
+                return fixed
+        return self._object(thing, key)
+
+    def _siblings(self, things: Sequence[Any]) -> list[Value]:
+        is_ragged = len({len(each) for each in things if type(each) is tuple}) > 1
+        return [NO_VALUE if each is UNSET else self.value_of(each, is_ragged) for each in things]
+
+    def _array(self, array: np.ndarray[Any, Any]) -> Value:
+        kind = Array(array.dtype, array.ndim, False, array.flags.c_contiguous)
+        in_order = np.ascontiguousarray(array)
+        return Value(
+            kind, (self.bytes_at(in_order.tobytes()), *map(str, (*array.shape, *in_order.strides)))
+        )
+
+    def _object(self, thing: Any, key: tuple[int, bool]) -> Value:
+        laid_out = (
+            thing
+            if classes.is_users_class(type(thing)) and not isinstance(thing, Buffer)
+            else self._in_library(thing)
+        )
+        cls = type(laid_out)
+        kind = (
+            self.type_of_class(cls) if classes.is_users_class(cls) else Object(cls, self._inference)
+        )
+        kind.allow_constants()
+        name = f"@object{next(self._numbers)}"
+        value = Value(kind, (f"getelementptr (i8, ptr {name}, i64 8)",), thing)
+        self._by_identity[key] = thing, value  # It may hold itself.
+        try:
+            self._objects[name] = kind, self._contents(laid_out, kind)
+        except UnsupportedError:
+            del self._by_identity[key]
+            raise
+        return value
+
+    def _contents(self, owner: Any, kind: Object) -> dict[str, Value] | list[Value]:
+        if isinstance(owner, Buffer):
+            items = self._siblings(owner)
+            for item in items:
+                kind.widen("item", item.type)
+            return items
+        fields = {name: self.value_of(each) for name, each in fields_of_object(owner).items()}
+        always_set = (
+            classes.fields_always_set(kind.cls)
+            if classes.is_users_class(kind.cls)
+            else frozenset(fields)
+        )
+        if not always_set <= fields.keys():
+            raise UnsupportedError(f"This {kind} lacks one of its fields.")
+        for name, value in fields.items():
+            kind.widen(
+                name, value.type if name in always_set else types.join(value.type, types.UNBOUND)
+            )
+        return fields
+
+    def _in_library(self, thing: Any) -> Any:
+        cls = type(thing)
+        if cls in (set, frozenset):
+            is_fixed = all(has_fixed_hash(self.value_of(each).type) for each in thing)
+            return (
+                _set_like(thing) if is_fixed else _library_set(thing)(sorted(thing, key=table_hash))
+            )
+        if cls is collections.defaultdict and thing.default_factory is not None:
+            return dictionaries.DefaultDict(thing.default_factory, thing)
+        if cls is collections.Counter:
+            return dictionaries.Counter(thing)
+        if cls is collections.deque and thing.maxlen is None:
+            return sequences.Deque(thing)
+        kinds: dict[type, Any] = {
+            list: sequences.List,
+            tuple: sequences.Tuple,
+            dict: dictionaries.Dict,
+        }
+        if cls in kinds:
+            return kinds[cls](thing)
+        if cls is Buffer:
+            return thing
+        raise UnsupportedError(
+            f"Compiled code has no {cls.__name__}. Use numbers, words, tuples, lists or arrays."
+        )
+
+    def bytes_at(self, content: bytes) -> str:
+        return self._byte_rows.setdefault(content, f"@bytes{len(self._byte_rows)}")
+
+    def table(self, items: Sequence[Value], kind: Type) -> str:
+        """Return the address of these constants, laid side by side in this type."""
+        return self._tables.setdefault(
+            _packed(items, [kind] * len(items)), f"@table{len(self._tables)}"
+        )
+
+    def definitions(self) -> list[str]:
+        lines = [
+            f"{name} = private unnamed_addr constant {text}, align 8"
+            for text, name in self._tables.items()
+        ]
+        for content, name in self._byte_rows.items():
+            escaped = "\\" + (content + b"\0").hex("\\")
+            text = f'[{len(content) + 1} x i8] c"{escaped}"'
+            lines.append(f"{name} = private unnamed_addr constant {text}, align 16")
+        for name, (kind, contents) in self._objects.items():
+            if isinstance(contents, list):
+                values, kinds = contents, [kind.fields.get("item", types.NEVER)] * len(contents)
+            else:
+                values, kinds = (
+                    [contents.get(each, NO_VALUE) for each in kind.fields],
+                    [*kind.fields.values()],
+                )
+            text = _packed([NO_VALUE, *values], [types.INT, *kinds])  # Its header is 0.
+            lines.append(f"{name} = private constant {text}, align 8")
+        return lines
+
+
+def _packed(values: Sequence[Value], kinds: Sequence[Type]) -> str:
+    cast = Assembly().cast  # Casting a constant takes no instruction.
+    parts = [
+        part
+        for value, kind in zip(values, kinds, strict=True)
+        for part in cast(value, kind).typed_parts
+    ]
+    return (
+        f"<{{{', '.join(part for kind in kinds for part in kind.parts)}}}> <{{{', '.join(parts)}}}>"
+    )
+
+
+def _simple_value(thing: Any) -> Value | None:
+    cls = type(thing)
+    if thing is None:
+        return NONE
+    if cls is bool:
+        return flag(thing)
+    if cls is int:
+        if thing.bit_length() >= MOST_BITS:
+            raise UnsupportedError(
+                f"Compiled integers have at most {MOST_BITS:,} bits. Use an array."
+            )
+        return Value(Int.holding(thing), (str(thing),))
+    if cls is float:
+        return Value(types.FLOAT, (float_text(thing),), thing)
+    if isinstance(thing, np.number | np.bool_):
+        kind = Scalar(thing.dtype)
+        return Value(
+            kind,
+            (float_text(float(thing)) if thing.dtype.kind == "f" else str(low_word(thing)),),
+            thing,
+        )
+    if isinstance(thing, enum.Enum):
+        classes.require_plain_class(cls)
+        return Value(Member(cls), (str(identity_of(thing)),), thing)
+    is_function = inspect.isroutine(thing) and cls is not MethodType
+    is_numpys = isinstance(thing, np.dtype | np.ufunc | type(np.sum))
+    is_function |= hasattr(thing, "cache_info") or isinstance(
+        getattr(thing, "__self__", None), random.Random
+    )
+    if is_function or is_numpys or isinstance(thing, type | ModuleType | UnionType):
+        return static(thing)
+    return None
+
+
+def _limits(thing: range | slice) -> tuple[Any, ...]:
+    return thing.start, thing.stop, thing.step
+
+
+def fields_of_object(owner: object) -> dict[str, Any]:
+    slots = (
+        name
+        for cls in type(owner).__mro__
+        for name, each in vars(cls).items()
+        if inspect.ismemberdescriptor(each)
+    )
+    return {name: getattr(owner, name) for name in slots if hasattr(owner, name)} | getattr(
+        owner, "__dict__", {}
+    )
+
+
+def has_fixed_hash(kind: Type, seen: frozenset[str] = frozenset()) -> bool:
+    """Tell whether Python hashes each value of this type alike in every run."""
+    if kind.key in seen:
+        return True
+    if len(kind.members) > 1:
+        return all(has_fixed_hash(each, seen) for each in kind.members)
+    if isinstance(kind, Object):
+        is_by_content = (
+            kind.cls is Buffer
+            or is_a(kind, tuple | frozenset)
+            or (dataclasses.is_dataclass(kind.cls) and kind.cls.__hash__ is not object.__hash__)
+        )
+        return is_by_content and all(
+            has_fixed_hash(each, seen | {kind.key}) for each in kind.fields.values()
+        )
+    if isinstance(kind, Struct):
+        return is_a(kind, tuple) and all(has_fixed_hash(each, seen) for each in kind.items)
+    return kind is types.NEVER or is_a(kind, int | float | np.number | np.bool_)
+
+
+def _library_set(members: set[Any] | frozenset[Any]) -> Any:
+    return sets.Set if isinstance(members, set) else sets.FrozenSet
+
+
+class _SetHead(ctypes.Structure):
+    """What follows the header of CPython's `PySetObject`."""
+
+    _fields_ = (
+        ("filled", ctypes.c_ssize_t),
+        ("count", ctypes.c_ssize_t),
+        ("mask", ctypes.c_ssize_t),
+        ("slots", ctypes.POINTER(ctypes.c_ssize_t * 2)),  # A member's address, and its hash.
+    )
+
+
+def _set_like(members: set[Any] | frozenset[Any]) -> Any:
+    """Return our set with each member in the same slot, since the order of a copy depends on it."""
+    head = _SetHead.from_address(id(members) + object.__basicsize__)
+    by_address = {id(each): each for each in members}
+    twin = _library_set(members)()
+    twin._reset(head.mask + 1)
+    for slot in range(head.mask + 1):
+        address, hashed = head.slots[slot]
+        if address in by_address:
+            twin._put(slot, by_address[address], hashed)
+        elif address:
+            twin._hashes[slot] = sets.REMOVED
+    twin._filled = head.filled
+    return twin

@@ -1,0 +1,264 @@
+"""Dictionaries. Their entries lie in the order of insertion, and a table of slots finds them."""
+
+import collections
+import operator
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from spielbaum.native.bits import shift_right, wrapping_multiply
+from spielbaum.native.exact.library.hashing import table_hash
+from spielbaum.native.exact.library.primitives import (
+    Buffer,
+    Immutable,
+    guard,
+    mutator,
+    replaces,
+    seldom_called,
+    unsupported,
+)
+from spielbaum.native.exact.library.sequences import is_same
+
+_NONE = -1  # For a slot that has no entry, and as the hash of an entry that has been removed.
+_FIRST_ROOM = 8
+_SPREAD = 0x2545F4914F6CDD1D
+
+
+class _Missing:
+    """This class stands for an argument that was not given."""
+
+
+@replaces(dict)
+class Dict:
+    def __init__(self, items: Any = (), /) -> None:
+        self._count = self._entries = self._changes = 0
+        self._make_room(_FIRST_ROOM)
+        self._update(items)
+
+    def _make_room(self, room: int) -> None:
+        self._room = room
+        self._keys = Buffer(room)
+        self._values = Buffer(room)
+        self._hashes = Buffer(room)
+        self._slots = Buffer(2 * room)
+        for slot in range(2 * room):
+            self._slots[slot] = _NONE
+
+    def _first_slot(self, hashed: int) -> int:
+        return shift_right(wrapping_multiply(hashed, _SPREAD), 32) & 2 * self._room - 1
+
+    def _find(self, key: Any, hashed: int) -> int:
+        slot = self._first_slot(hashed)
+        while (entry := self._slots[slot]) != _NONE:
+            if self._hashes[entry] == hashed and is_same(self._keys[entry], key):
+                break
+            slot = slot + 1 & 2 * self._room - 1
+        return int(entry)
+
+    def _append(self, key: Any, value: Any, hashed: int) -> None:
+        entry, slot = self._entries, self._first_slot(hashed)
+        while self._slots[slot] != _NONE:
+            slot = slot + 1 & 2 * self._room - 1
+        self._slots[slot] = entry
+        self._keys[entry] = key
+        self._values[entry] = value
+        self._hashes[entry] = hashed
+        self._entries += 1
+
+    @seldom_called
+    def _grow(self) -> None:
+        keys, values, hashes, entries = self._keys, self._values, self._hashes, self._entries
+        self._make_room(2 * self._room if 2 * self._count > self._room else self._room)
+        self._entries = 0
+        for entry in range(entries):
+            if hashes[entry] != _NONE:
+                self._append(keys[entry], values[entry], hashes[entry])
+
+    def _set(self, key: Any, value: Any) -> None:
+        hashed = table_hash(key)
+        entry = self._find(key, hashed)
+        if entry != _NONE:
+            self._values[entry] = value
+            return
+        if self._entries == self._room:
+            self._grow()
+        self._append(key, value, hashed)
+        self._count += 1
+        self._changes += 1
+
+    def _update(self, items: Any) -> None:
+        for key, value in items.items() if isinstance(items, dict) else items:
+            self._set(key, value)
+
+    def _remove(self, entry: int) -> Any:
+        self._hashes[entry] = _NONE
+        self._count -= 1
+        self._changes += 1
+        return self._values[entry]
+
+    def used_entries(self) -> Iterator[int]:
+        changes = self._changes
+        for entry in range(self._entries):
+            if self._hashes[entry] != _NONE:
+                yield entry
+                guard(self._changes == changes)
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __iter__(self) -> Iterator[Any]:
+        for entry in self.used_entries():
+            yield self._keys[entry]
+
+    def __contains__(self, key: Any) -> bool:
+        return self._find(key, table_hash(key)) != _NONE
+
+    def __getitem__(self, key: Any) -> Any:
+        entry = self._find(key, table_hash(key))
+        return self._missing(key) if entry == _NONE else self._values[entry]
+
+    def _missing(self, key: Any) -> Any:
+        raise KeyError
+
+    def get(self, key: Any, default: Any = None, /) -> Any:
+        entry = self._find(key, table_hash(key))
+        return default if entry == _NONE else self._values[entry]
+
+    def __eq__(self, other: Any) -> bool:
+        if isinstance(self, collections.Counter) or isinstance(other, collections.Counter):
+            unsupported("Compiled code cannot compare a Counter. Compare dict(...) of it.")
+        if not isinstance(other, dict) or len(self) != len(other):
+            return False
+        return all(key in other and is_same(value, other[key]) for key, value in self.items())
+
+    def keys(self) -> "_Keys":
+        return _Keys(self)
+
+    def values(self) -> "_Values":
+        return _Values(self)
+
+    def items(self) -> "_Items":
+        return _Items(self)
+
+    def copy(self) -> Any:
+        return dict(self)
+
+    @mutator
+    def __setitem__(self, key: Any, value: Any) -> None:
+        self._set(key, value)
+
+    @mutator
+    def __delitem__(self, key: Any) -> None:
+        self.pop(key)
+
+    @mutator
+    def pop(self, key: Any, default: Any = _Missing, /) -> Any:
+        entry = self._find(key, table_hash(key))
+        if entry != _NONE:
+            return self._remove(entry)
+        if default is _Missing:
+            raise KeyError
+        return default
+
+    @mutator
+    def setdefault(self, key: Any, default: Any = None, /) -> Any:
+        if key not in self:
+            self[key] = default
+        return self[key]
+
+    @mutator
+    def update(self, items: Any, /) -> None:
+        self._update(items)
+
+    @mutator
+    def clear(self) -> None:
+        self._count = self._entries = 0
+        self._changes += 1
+        self._make_room(_FIRST_ROOM)
+
+
+@dataclass(frozen=True, eq=False)
+class _View(Immutable):
+    owner: Any
+
+    def __len__(self) -> int:
+        return len(self.owner)
+
+
+@replaces(type({}.keys()))
+class _Keys(_View):
+    def __iter__(self) -> Iterator[Any]:
+        yield from self.owner
+
+    def __contains__(self, key: Any) -> bool:
+        return key in self.owner
+
+
+@replaces(type({}.values()))
+class _Values(_View):
+    def __iter__(self) -> Iterator[Any]:
+        for entry in self.owner.used_entries():
+            yield self.owner._values[entry]
+
+    def __contains__(self, wanted: Any) -> bool:
+        return any(is_same(value, wanted) for value in self)
+
+
+@replaces(type({}.items()))
+class _Items(_View):
+    def __iter__(self) -> Iterator[Any]:
+        for entry in self.owner.used_entries():
+            yield self.owner._keys[entry], self.owner._values[entry]
+
+
+@replaces(collections.defaultdict)
+class DefaultDict(Dict):
+    def __init__(self, factory: Any, items: Any = (), /) -> None:
+        super().__init__(items)
+        self._factory = factory
+
+    def _missing(self, key: Any) -> Any:
+        value = self._factory()
+        self[key] = value
+        return value
+
+    def copy(self) -> Any:
+        return DefaultDict(self._factory, self)
+
+
+@replaces(collections.Counter)
+class Counter(Dict):
+    def __init__(self, items: Any = (), /) -> None:
+        super().__init__()
+        self._count_in(items)
+
+    def _count_in(self, items: Any) -> None:
+        if not isinstance(items, dict):
+            for item in items:
+                self._set(item, operator.add(self.get(item, 0), 1))
+        elif self:
+            for key, count in items.items():
+                self._set(key, operator.add(count, self.get(key, 0)))
+        else:
+            self._update(items)
+
+    def _missing(self, key: Any) -> int:
+        return 0
+
+    @mutator
+    def __delitem__(self, key: Any) -> None:
+        self.pop(key, None)
+
+    def copy(self) -> Any:
+        return Counter(self)
+
+    @mutator
+    def update(self, items: Any, /) -> None:
+        self._count_in(items)
+
+    def total(self) -> Any:
+        return sum(self.values())
+
+    def most_common(self, n: Any = None) -> list[Any]:
+        ranked = sorted(self.items(), key=lambda pair: pair[1], reverse=True)
+        return ranked if n is None else ranked[: max(operator.index(n), 0)]

@@ -1,0 +1,135 @@
+"""What the library is built on. The compiler knows each of these itself, in `intrinsics`.
+
+Those with a body also run in plain Python, where the compiler lays out constant containers.
+"""
+
+import dataclasses
+import enum
+import struct
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+import numpy as np
+
+from spielbaum.native.exact.types import UnsupportedError
+
+T = TypeVar("T")
+UNSET = object()
+REPLACEMENTS: dict[Any, Any] = {}
+"""For each function or class of Python's and NumPy's that compiles, ours that stands for it."""
+
+
+def replaces(*originals: object) -> Callable[[T], T]:
+    def register(replacement: T) -> T:
+        REPLACEMENTS.update(dict.fromkeys(originals, replacement))
+        if isinstance(replacement, type):
+            replacement.stands_for = originals[0]  # type: ignore[attr-defined]
+        return replacement
+
+    return register
+
+
+def mutator(method: T) -> T:
+    """Mark a method that changes its object, which therefore must not be a constant."""
+    method.__dict__["is_mutator"] = True
+    return method
+
+
+def seldom_called(function: T) -> T:
+    """Mark a function that is not worth inlining."""
+    function.__dict__["is_seldom_called"] = True
+    return function
+
+
+def while_compiling(function: T) -> T:
+    """Mark a function that the compiler calls itself, as its arguments are known by then."""
+    function.__dict__["runs_while_compiling"] = True
+    return function
+
+
+class Immutable:
+    """The base of dataclasses whose objects are passed by value, and never lie on the heap."""
+
+
+class Buffer(list[Any]):
+    """Room for so many items, which hold anything at first. Its indexes are not checked."""
+
+    def __init__(self, count: int) -> None:
+        super().__init__([UNSET] * count)
+
+
+def guard(condition: Any) -> None:
+    """Leave the work to plain Python unless the condition holds."""
+    if not condition:
+        raise UnsupportedError("Compiled code cannot hold this constant.")
+
+
+def unsupported(advice: str) -> Any:
+    """Make an obstacle of the user's line that leads here."""
+    raise UnsupportedError(advice)
+
+
+def unrolled(count: int) -> Iterable[int]:
+    """Give a loop its body once for each index if the count is a constant, as a tuple's is."""
+    return range(count)
+
+
+def fields_of(owner: Any) -> tuple[Any, ...]:
+    """Return the fields by which a dataclass compares."""
+    return tuple(getattr(owner, each.name) for each in dataclasses.fields(owner) if each.compare)
+
+
+def identity_of(owner: Any) -> int:
+    """Return a word that tells this object or member of an enumeration from all others."""
+    guard(isinstance(owner, enum.Enum))
+    members = list(owner.__class__)
+    holds_value = all(type(each.value) is int and abs(each.value) < 2**63 for each in members)
+    return int(owner.value) if holds_value else members.index(owner)
+
+
+def bits_of_float(number: float) -> int:
+    return int(struct.unpack("q", struct.pack("d", number))[0])
+
+
+def low_word(number: Any) -> int:
+    """Return the lowest 64 bits of a whole number, with the highest of them as the sign."""
+    return (int(number) + 2**63) % 2**64 - 2**63
+
+
+def _compiled_only(name: str, meaning: str) -> Callable[..., Any]:
+    def primitive(*arguments: Any) -> Any:
+        raise NotImplementedError(name)
+
+    primitive.__name__, primitive.__doc__ = name, meaning
+    return primitive
+
+
+position = _compiled_only("position", "(index, length): the place from 0, or else an IndexError")
+items_from = _compiled_only("items_from", "(buffer, index): the buffer without its first items")
+has_fixed_hashes = _compiled_only(
+    "has_fixed_hashes", "(buffer): whether every run hashes its items alike"
+)
+negative_power = _compiled_only("negative_power", "(): ask for a power that may be a fraction")
+as_wide_as = _compiled_only("as_wide_as", "(number, other): the number, with the other's bits")
+count_ones = _compiled_only("count_ones", "(number): its set bits, as the machine holds it")
+highest_one = _compiled_only("highest_one", "(number): the bit length of one that is not negative")
+lowest_one = _compiled_only("lowest_one", "(number): the index of the lowest set bit")
+c_function = _compiled_only("c_function", "(name, *floats): a function of C's or LLVM's on doubles")
+hash_of_bytes = _compiled_only("hash_of_bytes", "(array): Python's hash of the bytes, with no gaps")
+address = _compiled_only("address", "(array): the address of its first item")
+restrided = _compiled_only("restrided", "(array, shape, strides, is_in_order): another view of it")
+read_only = _compiled_only("read_only", "(array): a view that cannot be written to")
+is_in_order = _compiled_only("is_in_order", "(array): whether NumPy lays it out row by row")
+new_array = _compiled_only("new_array", "(shape, dtype, *models): it is in order if the models are")
+as_bytes = _compiled_only("as_bytes", "(array): the bytes of an array that has no gaps")
+dtype_of = _compiled_only("dtype_of", "(function, *operands): the type of NumPy's result for such")
+common_dtype = _compiled_only("common_dtype", "(items): the type that holds all their numbers")
+nesting_of = _compiled_only("nesting_of", "(items): a tuple with a 0 for each level of lists in it")
+wrapped = _compiled_only("wrapped", "(number, dtype): the number as `astype` converts it")
+item_result = _compiled_only("item_result", "(operation, dtype, *items): as an array works it out")
+peek = _compiled_only("peek", "(address): the word there")
+poke = _compiled_only("poke", "(address, word): put the word there")
+this_context = _compiled_only("this_context", "(): the record of `context_fields`")
+stack_top = _compiled_only("stack_top", "(): the end of the stack, with all registers saved on it")
+
+NUMBERS = int, float, np.number, np.bool_

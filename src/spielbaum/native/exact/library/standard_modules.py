@@ -1,0 +1,212 @@
+"""Parts of `heapq`, `bisect` and `itertools`."""
+
+import bisect
+import heapq
+import itertools
+import operator
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from spielbaum.native.exact.library.primitives import guard, replaces, unrolled, unsupported
+
+# Equal items leave a heap in an order that depends on its layout, so this is `heapq`'s own method.
+
+
+def _require_list(heap: Any) -> None:
+    if not isinstance(heap, list):
+        unsupported("A heap must be a list.")
+
+
+def _rise(heap: Any, top: int, place: int) -> None:
+    while place > top and heap[place] < heap[parent := place - 1 >> 1]:
+        heap[place], heap[parent] = heap[parent], heap[place]
+        place = parent
+
+
+def _sink(heap: Any, top: int) -> None:
+    """Move an item down to a leaf, and from there up to its place."""
+    place = top
+    while (child := 2 * place + 1) < len(heap):
+        if child + 1 < len(heap) and not heap[child] < heap[child + 1]:
+            child += 1
+        heap[place], heap[child] = heap[child], heap[place]
+        place = child
+    _rise(heap, top, place)
+
+
+@replaces(heapq.heappush)
+def _heappush(heap: Any, item: Any, /) -> None:
+    _require_list(heap)
+    heap.append(item)
+    _rise(heap, 0, len(heap) - 1)
+
+
+@replaces(heapq.heappop)
+def _heappop(heap: Any, /) -> Any:
+    _require_list(heap)
+    last = heap.pop()
+    return heapq.heapreplace(heap, last) if heap else last
+
+
+@replaces(heapq.heapreplace)
+def _heapreplace(heap: Any, item: Any, /) -> Any:
+    _require_list(heap)
+    least, heap[0] = heap[0], item
+    _sink(heap, 0)
+    return least
+
+
+@replaces(heapq.heappushpop)
+def _heappushpop(heap: Any, item: Any, /) -> Any:
+    _require_list(heap)
+    return heapq.heapreplace(heap, item) if heap and heap[0] < item else item
+
+
+@replaces(heapq.heapify)
+def _heapify(heap: Any, /) -> None:
+    _require_list(heap)
+    guard(len(heap) <= 2500)  # Python goes through a longer one in another order.
+    for top in reversed(range(len(heap) // 2)):
+        _sink(heap, top)
+
+
+@replaces(heapq.nsmallest)
+def _nsmallest(n: int, iterable: Any, key: Any = None) -> list[Any]:
+    guard(n > 0)
+    return sorted(list(iterable), key=key)[:n]  # noqa: C414
+
+
+@replaces(heapq.nlargest)
+def _nlargest(n: int, iterable: Any, key: Any = None) -> list[Any]:
+    guard(n > 0)
+    return sorted(list(iterable), key=key, reverse=True)[:n]  # noqa: C414
+
+
+def _first_where(is_beyond: Callable[[Any], Any], items: Any) -> int:
+    low, high = 0, len(items)
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (low, middle) if is_beyond(items[middle]) else (middle + 1, high)
+    return low
+
+
+@replaces(bisect.bisect_left)
+def _bisect_left(items: Any, wanted: Any, /) -> int:
+    return _first_where(lambda item: not item < wanted, items)
+
+
+@replaces(bisect.bisect_right)
+def _bisect_right(items: Any, wanted: Any, /) -> int:
+    return _first_where(lambda item: wanted < item, items)
+
+
+@replaces(bisect.insort_right)
+def _insort(items: Any, item: Any, /) -> None:
+    items.insert(bisect.bisect_right(items, item), item)
+
+
+@replaces(itertools.product)
+def _product(*factors: Any, repeat: Any = None) -> Iterator[Any]:
+    if len(factors) == 2 and repeat is None:  # Pairs need no memory.
+        return _pairs(tuple(factors[0]), tuple(factors[1]))
+    guard(repeat is None or repeat > 0)
+    return _tuples([tuple(each) for each in factors] * (1 if repeat is None else repeat))
+
+
+def _pairs(firsts: Any, seconds: Any) -> Iterator[tuple[Any, Any]]:
+    for first in firsts:
+        for second in seconds:
+            yield first, second
+
+
+def _tuples(factors: Any) -> Iterator[tuple[Any, ...]]:
+    for indexes in _index_rows([len(each) for each in factors], _any_index):
+        yield tuple(factor[index] for factor, index in zip(factors, indexes, strict=True))
+
+
+@replaces(itertools.combinations)
+def _combinations(iterable: Any, r: Any) -> Iterator[tuple[Any, ...]]:
+    return _selections(tuple(iterable), _length(r), _is_rising)
+
+
+@replaces(itertools.permutations)
+def _permutations(iterable: Any, r: Any = None) -> Iterator[tuple[Any, ...]]:
+    items = tuple(iterable)
+    return _selections(items, len(items) if r is None else _length(r), _is_unused)
+
+
+def _length(given: Any) -> int:
+    guard(isinstance(given, int) and given >= 0)
+    return operator.index(given)
+
+
+def _selections(items: Any, length: int, may_follow: Any) -> Iterator[tuple[Any, ...]]:
+    for indexes in _index_rows([len(items)] * length, may_follow):
+        yield tuple(items[index] for index in indexes)
+
+
+def _any_index(before: list[int], index: int) -> bool:
+    return True
+
+
+def _is_rising(before: list[int], index: int) -> bool:
+    return not before or before[-1] < index
+
+
+def _is_unused(before: list[int], index: int) -> bool:
+    return index not in before
+
+
+def _index_rows(
+    limits: list[int], may_follow: Callable[[list[int], int], bool]
+) -> Iterator[list[int]]:
+    """Yield, in their natural order, the rows of indexes in which each may follow those before."""
+    row: list[int] = []
+    index = 0
+    while True:
+        if len(row) == len(limits):
+            yield row
+        if len(row) == len(limits) or index == limits[len(row)]:
+            if not row:
+                return
+            index = row.pop() + 1
+        elif may_follow(row, index):
+            row.append(index)
+            index = 0
+        else:
+            index += 1
+
+
+@replaces(itertools.chain)
+def _chain(*iterables: Any) -> Iterator[Any]:
+    for index in unrolled(len(iterables)):
+        yield from iterables[index]
+
+
+@replaces(itertools.chain.from_iterable)
+def _from_iterable(iterables: Any, /) -> Iterator[Any]:
+    for each in iterables:
+        yield from each
+
+
+@replaces(itertools.count)
+def _count(start: int = 0, step: int = 1) -> Iterator[int]:
+    yield from range(start, 2**62 if step > 0 else -(2**62), step)
+    guard(False)
+
+
+@replaces(itertools.pairwise)
+def _pairwise(items: Any, /) -> Iterator[tuple[Any, Any]]:
+    last: list[Any] = []
+    for item in items:
+        if last:
+            yield last.pop(), item
+        last.append(item)
+
+
+@replaces(itertools.accumulate)
+def _accumulate(iterable: Any) -> Iterator[Any]:
+    last: list[Any] = []
+    for item in iterable:
+        last.append(operator.add(last.pop(), item) if last else item)
+        yield last[0]
