@@ -226,9 +226,11 @@ def test_an_empty_loop_sees_the_stop_flag_and_holds_no_lock():
     thread.start()
     while not started[0]:
         thread.join(0.01)
+    thread.join(0.05)
+    assert started[0] == 1  # Only the flag ends that loop.
     stop.set()
     thread.join(30)
-    assert started[0] == 2  # Only the flag ends that loop.
+    assert started[0] == 2
 
 
 def test_int_keeps_an_unsigned_field_from_turning_a_sum_into_a_float():
