@@ -14,7 +14,10 @@ log = logging.getLogger("spielbaum")
 
 
 def beginning_again(function: F) -> F:
-    """The rules have noted what they need, and games that are made afresh get it."""
+    """Wrap a function so that it is called again after each new `BeginAgainError`.
+
+    By then the rules have noted what they need, and games that are made afresh get it.
+    """
 
     @functools.wraps(function)
     def call(*arguments: Any, **keywords: Any) -> Any:

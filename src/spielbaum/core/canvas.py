@@ -35,7 +35,7 @@ class Canvas:
         self._origin = left, top
         self._drawing = drawsvg.Drawing(self.width, self.height, font_family=FONT)
         self._drawing.svg_args["data-origin"] = self._list([(0, 0)])
-        self._floor = 1
+        self._floor = 1  # So many of the first elements are the board, and the others lie on it.
         self.box(left - 1, top - 1, width + 2, height + 2, fill="paper", class_="ground")
 
     def box(self, x: float, y: float, width: float, height: float, **style: Any) -> None:

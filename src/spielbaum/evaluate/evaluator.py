@@ -70,7 +70,7 @@ def new_leads(game: Rules) -> Array:
 def value_of(game: Rules, evaluator: Evaluator, state: State) -> float:
     """Return side 0's value in a game that is not over."""
     points = float(evaluator.evaluate(game, state))
-    if (points == 0) | (abs(points) == CERTAIN):  # As after most playouts, which so need no tanh.
+    if (points == 0) | (abs(points) == CERTAIN):  # A playout to the end needs no tanh.
         return points / CERTAIN
     return math.tanh(points / evaluator.decisive_lead)
 

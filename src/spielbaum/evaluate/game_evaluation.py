@@ -5,7 +5,7 @@ from typing import NamedTuple
 from spielbaum.core.protocol import Rules, State
 from spielbaum.native import kernel
 
-FULL, MATERIAL, BLIND = range(3)
+FULL, MATERIAL, BLIND = range(3)  # The kinds of `GameEvaluation`.
 
 
 class GameEvaluation(NamedTuple):

@@ -21,7 +21,7 @@ from spielbaum.nnue.pattern_inference import (
 from spielbaum.nnue.pattern_weights import PatternWeights
 
 NETWORK_LEAD = 2000
-"""The `decisive_lead` of every network."""
+"""The `decisive_lead` of every network, which is the number of points in a lead of 1."""
 
 
 def network_evaluator(game: Rules, network: Network) -> Evaluator:
@@ -60,7 +60,7 @@ class _BatchedPatternNetwork(NamedTuple):
 
     @kernel
     def submit(self, game: Rules, index: int, state: State, side: int) -> None:
-        # The network gives the lead of the side to move. Until then, only its sign is kept.
+        # The network gives the lead of the side to move. `finish` multiplies this sign by it.
         self.leads[unsigned(index)] = 1 if game.to_move(state) == side else -1
         pattern_batch.note_position(game, self.batch, unsigned(index), state)
 

@@ -46,5 +46,5 @@ def seed_agents(agents: Iterable[Agent], seed: int, number: int) -> None:
 
 
 def by_side(players: Sequence[T], number: int) -> list[T]:
-    """Return who plays each side in the game with this number. Each moves on by a side a game."""
+    """Return who plays each side in the game with this number. The sides rotate with each game."""
     return [players[(side - number) % len(players)] for side in range(len(players))]

@@ -13,11 +13,11 @@ from spielbaum.support.options import Duration, require
 MOVE_OVERHEAD = 0.01  # The seconds that a move is taken to lose on its way, at the least.
 _SHARES = 25  # The clock is spread over this many moves, unless the game has a `max_length`.
 _HORIZON = 50  # The lag of at least this many moves is set aside first.
-_UNDECIDED = 0.3  # Of the moves that could still come, only this part will need thought.
+_UNDECIDED = 0.3  # Only this part of the moves that `max_length` still allows will need thought.
 _FEWEST_SHARES = 4
 _MOST_SHARES = 80
 _STRETCH = 3  # A hard move may take so many times its share.
-_SHORTEST = 0.001
+_SHORTEST = 0.001  # A move gets at least so many seconds.
 
 
 class TimeControl(NamedTuple):
@@ -41,7 +41,10 @@ def read_time(value: float | str | None) -> TimeControl | float | None:
 
 
 class TimeManager:
-    """It shares out one side's clock in one game, and learns the lag from what each move costs."""
+    """It shares out one side's clock in one game.
+
+    It also learns the *lag*, which is the time that the clock loses on a move beside the thinking.
+    """
 
     def __init__(self, overhead: float = MOVE_OVERHEAD) -> None:
         self._overhead = overhead

@@ -4,5 +4,5 @@ UNLIMITED = 2**62
 
 
 def share_of(budget: int, thread: int, threads: int) -> int:
-    """The shares add up to the budget, and the first threads get the remainder."""
+    """Return one thread's share of a budget. The first threads get the remainder."""
     return (budget + threads - 1 - thread) // threads

@@ -19,7 +19,7 @@ from spielbaum.support.errors import OutgrownError
 from spielbaum.support.options import COUNT, Duration, Number, option
 
 N = TypeVar("N", int, float)
-DEEPEST = 250
+DEEPEST = 250  # No search by depth goes beyond this ply.
 DEFAULT_SECONDS = 1.0
 log = logging.getLogger("spielbaum")
 

@@ -201,7 +201,10 @@ class NetworkTrainer:
         return [done[index][0] for index in sorted(done)]
 
     def _hindsight(self) -> float:
-        """A target must reach further ahead in a long game, or news of its end never gets back."""
+        """Return the option `hindsight`, or by default one that grows with the games' length.
+
+        A target must reach further ahead in a long game, or news of its end never gets back.
+        """
         if self._recipe.hindsight is not None:
             return self._recipe.hindsight
         if not self._rounds:

@@ -29,15 +29,17 @@ from spielbaum.searches.mcts.tree import (
 )
 
 E = TypeVar("E")  # The kind of evaluator that a variant takes.
-_LONGEST_PATH = 1024
+_LONGEST_PATH = 1024  # A descent stops short of this, so that UCT can add one more node.
 
 Select = Callable[[Tree, int], tuple[int, bool]]
-"""Returns which child of a node to visit, and whether a proven draw beside it looks better."""
+"""It returns the child of a node to visit, and whether a proven draw beside that looks better."""
 Simulate = Callable[[Rules, Tree, E, Array, int], int]
-"""Makes one simulation or more from the root, up to a limit, and returns their number."""
+"""It makes one simulation or more from the root, up to a limit, and returns their number."""
 
 
 def mcts_with(simulate: Simulate[E]) -> Callable[[Rules, Tree, E, Array, int, int], None]:
+    """Return the loop's kernel for one variant, whose `simulate` is compiled into it."""
+
     @kernel
     def mcts(
         game: Rules,
@@ -66,14 +68,17 @@ def mcts_with(simulate: Simulate[E]) -> Callable[[Rules, Tree, E, Array, int, in
 
 
 def descent_with(select: Select) -> Callable[..., tuple[int, int]]:
+    """Return the kernel of step 1 for one variant, whose `select` is compiled into it."""
+
     @kernel
     def descend(
         game: Rules, tree: Tree, path: Array, depth: int, least_visits: int, visits: int
     ) -> tuple[int, int]:
         """Walk down from `path[depth]` to a leaf, or to a node with fewer than `least_visits`.
 
-        The moves are played on `tree.state`, and each node that is passed gets `visits` more.
-        Return the depth that was reached, and the depth above which the walk counts as a draw.
+        The moves are played on `tree.state`. Each node on the way, but not the last, has `visits`
+        added to its own. Return the depth of the last node, and the `draw_depth`: the nodes nearer
+        to the root than that are to be given a draw, whatever the leaf's reward is.
         """
         index = int(path[depth])
         draw_depth = 0

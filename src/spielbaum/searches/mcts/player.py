@@ -111,6 +111,8 @@ class Mcts(SearchingPlayer):
 
 
 class MctsEngine(Engine):
+    """It grows its trees side by side, and joins their statistics at the root."""
+
     manages_time = True
 
     def __init__(self, trees: list[TreeOwner], seed: int) -> None:
@@ -125,7 +127,8 @@ class MctsEngine(Engine):
         trees = self._trees
         reports = Every(_REPORT_INTERVAL)
 
-        def look() -> None:
+        def monitor() -> None:
+            """Report progress, and stop once the move has had enough of the clock."""
             if request.report and reports.is_due():
                 request.report(self._analysis(request, trees[:1]))
             if request.limits.most_seconds and request.has_used(_time_needed(trees[0])):
@@ -138,8 +141,8 @@ class MctsEngine(Engine):
         for index, tree in enumerate(trees):
             tree.move_to(request.position)
             share = share_of(budget, index, len(trees))
-            own_look = look if is_watched and index == 0 else None
-            jobs.append(partial(tree.grow, request, share, own_look))
+            own_monitor = monitor if is_watched and index == 0 else None
+            jobs.append(partial(tree.grow, request, share, own_monitor))
         side_by_side(jobs, request.stop.set)
         return self._analysis(request, trees)
 

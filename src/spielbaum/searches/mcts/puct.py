@@ -33,12 +33,15 @@ from spielbaum.searches.mcts.tree import (
 )
 
 NODE = blank(**NODE_FIELDS, minimax_reward=np.float32, prior=np.float32)
-UNCERTAINTY = 0.05  # A move is played by its reward, less this over the square root of its visits.
-_GROUP = 4  # So many simulations share their way down,
-_SHARED_VISITS = 48  # through the nodes that have at least so many visits.
-_LEAFS_SHARE = np.float32(0.45)  # Two evaluations that are a move apart err less than either.
-_SATURATION = np.float32(0.85)  # Near a win or a loss, the same leads lie closer in reward.
-_FROM_CHILDREN = -1.0  # In place of a reward: back up that of the leaf's best child.
+UNCERTAINTY = 0.05  # The move to play has the highest `reward - UNCERTAINTY / sqrt(visits)`.
+_GROUP_SIZE = 4  # So many simulations walk down together,
+_GROUP_VISITS = 48  # through the nodes that have at least so many visits.
+# A leaf's own evaluation has this weight beside that of its best child, since a blend of two
+# evaluations that are a move apart errs less than either.
+_LEAF_WEIGHT = np.float32(0.45)
+# Near a win or a loss the tanh brings rewards closer together. This sharpens the priors there.
+_SATURATION = np.float32(0.85)
+_FROM_CHILDREN = -1.0  # Given in place of a reward, it makes `back_up` take the best child's.
 _BOUND_SCALE = 2**20  # A bound times this is compared as a whole number.
 
 # A table of the reward for each lead spares the tanh.
@@ -53,10 +56,11 @@ _REWARDS = 0.5 + 0.5 * np.tanh(
 
 @kernel
 def simulate(game: Rules, tree: Tree, evaluator: BatchEvaluator, path: Array, allowed: int) -> int:
+    """Make a group of simulations, at most `allowed`, and return their number."""
     # One more visit seldom changes the choice at a much visited node. So a group of simulations
-    # walks through such nodes together, down to the depth at which they branch.
-    group = min(_GROUP, allowed)
-    branch = descend(game, tree, path, depth=0, least_visits=_SHARED_VISITS, visits=group)[0]
+    # walks through such nodes together, down to the depth `branch`, at which they part.
+    group = min(_GROUP_SIZE, allowed)
+    branch = descend(game, tree, path, depth=0, least_visits=_GROUP_VISITS, visits=group)[0]
     game.copy(tree.branch_state, tree.state)
     done = 0
     total_reward = 0.0
@@ -65,8 +69,8 @@ def simulate(game: Rules, tree: Tree, evaluator: BatchEvaluator, path: Array, al
         depth = descend(game, tree, path, depth=branch, least_visits=0, visits=1)[0]
         leaf = tree.nodes[path[depth]]
 
-        # Steps 2 and 3. Expand it, and evaluate its children. If it has to wait for that, its own
-        # reward goes up from its parent.
+        # Steps 2 and 3. Expand it, and evaluate its children. If its expansion is delayed, add its
+        # first evaluation to it once more, and back that up from its parent.
         reward = _FROM_CHILDREN
         if not _expand(game, tree, evaluator, leaf, depth == 0):
             reward = float(leaf.minimax_reward)
@@ -75,20 +79,24 @@ def simulate(game: Rules, tree: Tree, evaluator: BatchEvaluator, path: Array, al
 
         # Step 4. Back up as far as the branch.
         total_reward += back_up(tree, path, bottom=depth, top=branch, from_below=reward, visits=1)
-        tree.info.deepest = max(tree.info.deepest, depth + 1)
+        tree.info.deepest = max(tree.info.deepest, depth + 1)  # The evaluated children count.
         done += 1
         if done == group or tree.nodes[path[branch]].proof != OPEN or is_full(game, tree):
             break
         game.copy(tree.state, tree.branch_state)
 
-    # The group's mean reward goes up the shared part of the path.
+    # The mean reward goes up the common part of the path, once for each visit that was counted
+    # on the way down, even if the group has ended early.
     back_up(tree, path, bottom=branch - 1, top=0, from_below=total_reward / done, visits=group)
     return done
 
 
 @kernel
 def select(tree: Tree, parent: int) -> tuple[int, bool]:
-    """Return the open child with the highest bound. Proven draws are left to `back_up`."""
+    """Return the open child with the highest bound, which is reward + c * prior * sqrt(N) / n.
+
+    The second answer is always False, since `back_up` allows for proven draws.
+    """
     node = tree.nodes[unsigned(parent)]
     first = int(node.first_child)
     exploration = tree.info.exploration * np.float32(math.sqrt(np.float32(node.visits)))
@@ -98,8 +106,8 @@ def select(tree: Tree, parent: int) -> tuple[int, bool]:
         bound = expected_reward(tree, child) + exploration * child.prior / np.float32(child.visits)
         # The bound and the offset share one integer, which is -1 for a proven child. So the loop
         # has no branch to mispredict.
-        rank = int(bound * np.float32(_BOUND_SCALE)) << 16 | offset
-        highest = max(highest, rank | -int(child.proof != OPEN))
+        packed = int(bound * np.float32(_BOUND_SCALE)) << 16 | offset
+        highest = max(highest, packed | -int(child.proof != OPEN))
     return first + (highest & 0xFFFF) if highest >= 0 else NO_NODE, False
 
 
@@ -128,7 +136,7 @@ def _expand(
         if count > earlier_visits * tree.info.moves_per_visit and not is_root:
             return False
         children = tree.nodes[first : first + count]
-        _evaluate(game, tree, evaluator, children)
+        _evaluate_children(game, tree, evaluator, children)
         best = _set_rewards(tree, children, evaluator.leads)
         _set_priors(tree, children, best)
         attach_children(tree, leaf, count)
@@ -137,18 +145,18 @@ def _expand(
 
 
 @kernel
-def _evaluate(game: Rules, tree: Tree, evaluator: BatchEvaluator, children: Array) -> None:
+def _evaluate_children(game: Rules, tree: Tree, evaluator: BatchEvaluator, children: Array) -> None:
     """Prove the children that end the game, and have the evaluator judge the others."""
-    after = tree.child_state
+    child_state = tree.child_state
     mover = int(game.to_move(tree.state))
     submitted = 0
     for index in range(len(children)):
-        game.copy(after, tree.state)
-        game.play(after, int(children[index].move))
-        if game.is_over(after):
-            children[index].proof = final_proof(game, after, mover)
+        game.copy(child_state, tree.state)
+        game.play(child_state, int(children[index].move))
+        if game.is_over(child_state):
+            children[index].proof = final_proof(game, child_state, mover)
         else:
-            evaluator.submit(game, submitted, after, mover)
+            evaluator.submit(game, submitted, child_state, mover)
             submitted += 1
     evaluator.finish(game, submitted)
 
@@ -165,6 +173,7 @@ def _set_rewards(tree: Tree, children: Array, leads: Array) -> np.float32:
             lead = max(-_LARGEST_LEAD, min(_LARGEST_LEAD, leads[unsigned(leads_read)]))
             leads_read += 1
             step = int((lead + _LARGEST_LEAD) * _STEPS_PER_LEAD + 0.5)
+            # Each child takes its dither from other bits of the one random number.
             child.minimax_reward = _REWARDS[unsigned(step + (noise >> index % 32 & _DITHER))]
         else:
             child.minimax_reward = proven_reward(int(child.proof))
@@ -176,9 +185,12 @@ def _set_rewards(tree: Tree, children: Array, leads: Array) -> np.float32:
 
 @kernel
 def _set_priors(tree: Tree, children: Array, best: np.float32) -> None:
-    """Share out priors like a softmax, but more cheaply, and with a long tail for misjudgements."""
-    value = best + best - np.float32(1)
-    sharpness = tree.info.sharpness / (np.float32(1) - _SATURATION * value * value)
+    """Give each child a prior that falls with the square of its distance from the best reward.
+
+    That is cheaper than a softmax, and leaves more for a move that the evaluator has misjudged.
+    """
+    best_value = best + best - np.float32(1)
+    sharpness = tree.info.sharpness / (np.float32(1) - _SATURATION * best_value * best_value)
     total = np.float32(0)
     for index in range(len(children)):
         distance = np.float32(1) + sharpness * (best - children[index].minimax_reward)
@@ -194,27 +206,29 @@ def back_up(
 ) -> float:
     """Update the path from the depth `bottom` up to `top`, and return the reward of the node there.
 
-    `from_below` is the reward of the node under `bottom`.
+    `from_below` is the reward of the node under `bottom`, or `_FROM_CHILDREN` if the node at
+    `bottom` has just been expanded. The reward is added `visits` times.
     """
     reward = np.float32(from_below)
     for depth in range(bottom, top - 1, -1):
         node = tree.nodes[path[depth]]
-        is_leaf = reward == _FROM_CHILDREN
+        is_just_expanded = reward == _FROM_CHILDREN
         best, proof, is_proven = _best_of_children(tree, node)
         changes_side = node.mover != tree.nodes[node.first_child].mover
 
         # Blend the children's evaluation with the one that the leaf has had itself.
-        if is_leaf and depth > 0 and not is_proven:
+        if is_just_expanded and depth > 0 and not is_proven:
             own = np.float32(1) - node.minimax_reward if changes_side else node.minimax_reward
-            best += _LEAFS_SHARE * (own - best)
+            best += _LEAF_WEIGHT * (own - best)
 
-        # Nobody would choose a line that is proven lost, or one that is worse than a sure draw.
-        if is_leaf or is_proven or tree.nodes[path[depth + 1]].proof != OPEN:
+        # The best child's reward goes up if none came from below, or if a proof has outdated that.
+        # Otherwise it is at least a draw's where the mover has a proven draw to fall back on.
+        if is_just_expanded or is_proven or tree.nodes[path[depth + 1]].proof != OPEN:
             reward = best
         elif proof == DRAW:
             reward = max(reward, np.float32(0.5))
 
-        # So far all was for the children's mover. The node keeps it for its own.
+        # So far all is for the children's mover. Turn it round if the other side chose this node.
         if changes_side:
             reward = np.float32(1) - reward
             best = np.float32(1) - best

@@ -11,6 +11,8 @@ from spielbaum.searches.player import MoveValue
 
 
 class MoveStatistics(NamedTuple):
+    """What one tree, or several together, have found out about a move at the root."""
+
     total_reward: float = 0.0
     visits: int = 0
     proof: int = OPEN
@@ -32,8 +34,11 @@ class MoveStatistics(NamedTuple):
         return MoveValue(move, max(-0.999, min(0.999, value)), None, details)
 
     @property
-    def preferred_length(self) -> int:
-        """A quickly proven win is likely to be short, and a slowly proven loss to be long."""
+    def preference_by_visits(self) -> int:
+        """Return a key that favours few visits for a proven win, and many for any other move.
+
+        A quickly proven win is likely to be short, and a slowly proven loss to be long.
+        """
         return -self.visits if self.proof == WIN else self.visits
 
 
@@ -48,7 +53,12 @@ def by_visits(statistics: dict[int, MoveStatistics]) -> list[int]:
 
     def rank(move: int) -> tuple[bool, bool, int, float]:
         found = statistics[move]
-        return found.proof == WIN, found.proof != LOSS, found.preferred_length, found.total_reward
+        return (
+            found.proof == WIN,
+            found.proof != LOSS,
+            found.preference_by_visits,
+            found.total_reward,
+        )
 
     ordered = sorted(statistics, key=rank, reverse=True)
     # Visits favour a move that looked good for long, even if it now looks worse than a draw.
@@ -64,7 +74,7 @@ def by_reward(statistics: dict[int, MoveStatistics]) -> list[int]:
     def rank(move: int) -> tuple[float, int]:
         total_reward, visits, proof = found = statistics[move]
         if proof != OPEN:  # A win ranks above every reward, and a loss below.
-            return 0.5 + proof - DRAW, found.preferred_length
+            return 0.5 + proof - DRAW, found.preference_by_visits
         return total_reward / visits - UNCERTAINTY / math.sqrt(visits) if visits else 0.0, visits
 
     return sorted(statistics, key=rank, reverse=True)

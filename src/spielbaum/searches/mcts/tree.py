@@ -35,7 +35,9 @@ NODE_FIELDS = {
     "mover": np.int8,
     "proof": np.int8,
 }
-OPEN, LOSS, DRAW, WIN = range(4)  # The proofs. An open node is one that is not proven.
+# The proofs. An open node is one that is not proven. The code relies on this order: the highest of
+# several proofs is the best one, and `proof - DRAW` is a result of -1, 0 or 1.
+OPEN, LOSS, DRAW, WIN = range(4)
 NO_NODE = -1
 
 
@@ -44,27 +46,29 @@ class Tree(NamedTuple):
 
     nodes: Array
     info: Record
+    """The thread's counters and options, which `new_tree` lists."""
     root_state: State
     state: State
     """The position at the end of the current simulation's path."""
     branch_state: State
     """The position at which a group of PUCT's simulations part."""
     child_state: State
+    """The position of the child that PUCT is evaluating."""
     rng: Record
 
 
 def new_tree(game: Rules, nodes: Array, rng: Record) -> Tree:
     info = blank(
-        root=np.int64,
+        root=np.int64,  # The root's index in `nodes`.
         first_free=np.int64,  # This thread may put new nodes from here on,
         end_of_free=np.int64,  # up to here.
-        is_shared=np.bool_,
+        is_shared=np.bool_,  # Whether other threads work on the same nodes.
         simulations=np.int64,
-        deepest=np.int64,
+        deepest=np.int64,  # The greatest depth that a simulation has reached.
         exploration=np.float32,
         minimax_weight=np.float32,  # This and the next two are options of PUCT.
         sharpness=np.float32,
-        moves_per_visit=np.int64,
+        moves_per_visit=np.int64,  # Before it is expanded, a leaf needs a visit per so many moves.
         thorough=np.bool_,  # Whether every move's value is wanted, or only a move to play.
     )
     info.end_of_free = len(nodes)
@@ -160,6 +164,7 @@ def final_proof(game: Rules, state: State, mover: int) -> int:
 
 @kernel
 def opposite_proof(proof: int) -> int:
+    """Return a loss, a draw or a win as the other side sees it."""
     return WIN + LOSS - proof
 
 
@@ -172,7 +177,8 @@ def proven_reward(proof: int) -> float:
 def copy_tree(game: Rules, tree: Tree, target: Array, least_visits: int, stop: Array) -> int:
     """Copy the root and all below it, breadth first, and return the number of nodes.
 
-    A node with fewer than `least_visits` becomes a leaf, as all do once `stop` is set.
+    A node with fewer than `least_visits` becomes a leaf, as all do once `stop` is set. The game is
+    an argument only because `bind` passes it.
     """
     copy_record(target[0], tree.nodes[tree.info.root])
     index = 0

@@ -17,7 +17,7 @@ from spielbaum.searches.mcts.tree import LOSS, WIN, copy_tree, is_full, is_solve
 from spielbaum.searches.player import SearchRequest
 
 _MOST_SIMULATIONS = 2_000_000_000  # So that the counts of visits cannot overflow.
-# Simulations between two looks at the root. A look costs as much as a hundred of them.
+# A slice is the simulations between two calls of `monitor`, which costs as much as a hundred.
 _SHORTEST_SLICE, _LONGEST_SLICE = 250, 4000
 
 
@@ -38,6 +38,8 @@ PUCT = Variant(puct.NODE, puct.mcts, by_reward)
 
 
 class TreeOwner:
+    """It owns one array of nodes, and for each thread an evaluator and a view, a `Tree`."""
+
     def __init__(
         self,
         rules: Rules,
@@ -46,7 +48,10 @@ class TreeOwner:
         capacity: int,
         threads: int,
     ) -> None:
-        """`new_evaluator` is given a thread's random numbers. UCT allows only one thread."""
+        """Allocate and compile. UCT allows only one thread.
+
+        `new_evaluator` is called for each thread, with that thread's random numbers.
+        """
         self.variant = variant
         self._rules = rules
         self._nodes = blanks(variant.node, capacity)
@@ -64,6 +69,7 @@ class TreeOwner:
         self._copy = bind(copy_tree, rules).compiled(view, self._spare, 0, never)
 
     def forget(self, seed: int, first_stream: int) -> None:
+        """Drop the tree, and give each thread its own stream of random numbers from the seed."""
         self._position = None
         for stream, view in enumerate(self._views, first_stream):
             view.rng.counter = new_rng(seed, stream).counter
@@ -80,7 +86,7 @@ class TreeOwner:
         children = self.children()
         totals = children["total_reward"]
         visits = children["visits"]
-        if self.variant is PUCT:  # The totals for `puct.expected_reward`.
+        if self.variant is PUCT:  # Blend the totals as `puct.expected_reward` blends a mean.
             weight = self.infos[0].minimax_weight
             totals = totals + weight * (children["minimax_reward"] * visits - totals)
         rows = map(MoveStatistics, totals.tolist(), visits.tolist(), children["proof"].tolist())
@@ -130,8 +136,8 @@ class TreeOwner:
             info.first_free = size + thread * share
             info.end_of_free = info.first_free + share
 
-    def grow(self, request: SearchRequest, budget: int, look: Callable[[], None] | None) -> None:
-        """Make up to `budget` simulations. `look` is called now and then, on this thread."""
+    def grow(self, request: SearchRequest, budget: int, monitor: Callable[[], None] | None) -> None:
+        """Make up to `budget` simulations. `monitor` is called now and then, on this thread."""
         threads = len(self._views)
         while True:
             if any(is_full(self._rules, view) for view in self._views):
@@ -140,8 +146,8 @@ class TreeOwner:
             jobs = []
             for thread in range(threads):
                 share = share_of(min(budget, _MOST_SIMULATIONS), thread, threads)
-                own_look = look if thread == 0 else None
-                jobs.append(partial(self._simulate, thread, request, pause, share, own_look))
+                own_monitor = monitor if thread == 0 else None
+                jobs.append(partial(self._simulate, thread, request, pause, share, own_monitor))
             side_by_side(jobs, request.stop.set)
             if request.stop or not pause:
                 return
@@ -152,13 +158,14 @@ class TreeOwner:
         request: SearchRequest,
         pause: StopFlag,
         budget: int,
-        look: Callable[[], None] | None,
+        monitor: Callable[[], None] | None,
     ) -> None:
+        """Run one thread's loop, slice by slice, until it reaches a limit or `pause` is set."""
         view = self._views[thread]
         view.info.thorough = request.thorough
         depth = request.limits.depth or UNLIMITED
         while (done := int(view.info.simulations)) < budget and view.info.deepest < depth:
-            more = min(_SHORTEST_SLICE + done // 3, _LONGEST_SLICE) if look else budget
+            more = min(_SHORTEST_SLICE + done // 3, _LONGEST_SLICE) if monitor else budget
             self._mcts(view, self._evaluators[thread], pause.cell, min(budget, done + more), depth)
             if is_solved(view):
                 request.stop.set()
@@ -166,8 +173,8 @@ class TreeOwner:
                 pause.set()
             if pause:
                 return
-            if look:
-                look()
+            if monitor:
+                monitor()
 
     def _prune(self, stop: StopFlag) -> None:
         """Free half of the tree, at the cost of its least visited parts."""

@@ -26,6 +26,7 @@ _BOUND_SCALE = 2**24  # A bound times this is compared as a whole number.
 
 @kernel
 def simulate(game: Rules, tree: Tree, evaluator: Evaluator, path: Array, _allowed: int) -> int:
+    """Make one simulation, and return 1, which is their number."""
     # Step 1. Select a leaf.
     depth, draw_depth = descend(game, tree, path, depth=0, least_visits=0, visits=1)
     leaf = tree.nodes[path[depth]]
@@ -50,7 +51,7 @@ def simulate(game: Rules, tree: Tree, evaluator: Evaluator, path: Array, _allowe
     else:
         reward = 0.5 + 0.5 * value_of(game, evaluator, tree.state)
 
-    # Step 4. Back the reward up, which for side 1 is `1 - reward`, and then the proof.
+    # Step 4. Back up the reward, and then the proof. The `abs` gives `1 - reward` for side 1.
     for above in range(depth + 1):
         node = tree.nodes[path[above]]
         node.total_reward += 0.5 if above < draw_depth else abs(node.mover - reward)
@@ -70,8 +71,9 @@ def select(tree: Tree, parent: int) -> tuple[int, bool]:
     node = nodes[unsigned(parent)]
     first = int(node.first_child)
     end = first + int(node.child_count)
-    if nodes[unsigned(end - 1)].visits == 0:
+    if nodes[unsigned(end - 1)].visits == 0:  # The untried children come last.
         return _untried_child(tree, first, end), False
+    # The bound is UCB1, mean + c * sqrt(ln N / n), with c moved under the square root.
     exploration = tree.info.exploration**2 * np.float32(math.log(np.float32(node.visits)))
     highest = -1
     can_draw = False
@@ -82,9 +84,10 @@ def select(tree: Tree, parent: int) -> tuple[int, bool]:
         bound = mean + np.float32(math.sqrt(exploration * per_visit))
         # The bound and the offset share one integer, which is -1 for a proven child. So the loop
         # has no branch to mispredict.
-        rank = int(bound * np.float32(_BOUND_SCALE)) << 16 | offset
-        highest = max(highest, rank | -int(child.proof != OPEN))
+        packed = int(bound * np.float32(_BOUND_SCALE)) << 16 | offset
+        highest = max(highest, packed | -int(child.proof != OPEN))
         can_draw |= child.proof == DRAW
+    # Half of `_BOUND_SCALE` is a bound of 0.5, which is a draw's reward.
     return first + (highest & 0xFFFF), can_draw and highest >> 16 < _BOUND_SCALE // 2
 
 

@@ -3,6 +3,9 @@
 `stack` explains plies, scores and the count of estimates. The *window* from alpha to beta holds the
 scores that matter: the side to move is sure of alpha already, and its opponent of beta. A *null
 window* has no score inside, so it only asks whether the score reaches beta, which is much cheaper.
+
+Scores here are for the side to move (negamax). A side may move twice in a row, so a child's score
+and window are multiplied by `child_sign`, which is 1 if the same side moves again and otherwise -1.
 """
 
 from spielbaum.core.protocol import Rules
@@ -69,6 +72,7 @@ def alphabeta(game: Rules, search: Search, ply: int, depth: int, alpha: int, bet
     best_move = table.move_of(entry)
     bound = AT_MOST  # What `best_score` tells of the true score.
     estimates_on_entry = int(info.estimates)
+    # The root's moves come with the best one first. Elsewhere the table's move is tried first.
     first_move = int(info.moves[0, 0]) if ply == 0 else table.move_of(entry)
     scores_every_move = ply == 0 and heuristics.thorough
     for index in range(count):
@@ -78,7 +82,7 @@ def alphabeta(game: Rules, search: Search, ply: int, depth: int, alpha: int, bet
         move = next_move(search, ply, sign, first_move, index, count)
         estimates_before_move = int(info.estimates)
         make_move(game, stack, ply, move)
-        child_sign = sign * sign_of(game, stack.states[unsigned(ply + 1)])  # 1 if it moves again.
+        child_sign = sign * sign_of(game, stack.states[unsigned(ply + 1)])
 
         # Step 6. Choose its window and depth. The first move is expected to be the best, so a later
         # one need only be shown to be no better: in a null window, and perhaps less deeply.
@@ -118,7 +122,8 @@ def alphabeta(game: Rules, search: Search, ply: int, depth: int, alpha: int, bet
         if score >= beta:
             best_move = move
             bound = AT_LEAST
-            info.estimates -= estimates_before_move - estimates_on_entry  # Only this move counts.
+            # A cutoff rests on this move alone, so the earlier moves' estimates do not count.
+            info.estimates -= estimates_before_move - estimates_on_entry
             note_cutoff(heuristics, ply, sign, move, depth)
             break
         if score > alpha:

@@ -57,8 +57,10 @@ class AlphaBeta(DeepeningPlayer):
 
 
 class AlphaBetaEngine(IterativeDeepening):
-    window = INFINITY
-    """The root is searched between minus this and this."""
+    """It runs the kernel `alphabeta` once for each iteration, or more often with aspiration."""
+
+    root_beta = INFINITY
+    """The root's widest window reaches from minus this to this."""
 
     def __init__(
         self,
@@ -70,7 +72,7 @@ class AlphaBetaEngine(IterativeDeepening):
         prune: bool,
         is_guided: bool,
     ) -> None:
-        """It has a thread for each evaluator. If it `is_guided`, it trusts them to rate moves."""
+        """It has a thread for each evaluator. If it `is_guided`, `scout` lets them rate moves."""
         super().__init__(game, evaluators[0], seed)
         self.table = table
         self._prune = prune
@@ -122,7 +124,7 @@ class AlphaBetaEngine(IterativeDeepening):
         self._heuristics.prune = self._prune and depth > 1
         aspires = self._scouting is not None and depth > 2 and not request.thorough
         if not (aspires and self._iteration and self._search_near(depth, self._iteration)):
-            self._search_between(depth, -self.window, self.window)
+            self._search_between(depth, -self.root_beta, self.root_beta)
         return not self.stack.info.aborted
 
     def _search_near(self, depth: int, last: Iteration) -> bool:
@@ -157,7 +159,10 @@ class AlphaBetaEngine(IterativeDeepening):
     def partial_iteration(
         self, request: SearchRequest, complete: Iteration | None
     ) -> Iteration | None:
-        """The best move so far came first, so one that has overtaken it is better still."""
+        """Return the unfinished iteration if it has a line, and only a move to play is wanted.
+
+        The best move so far was searched first, so one that has overtaken it is better still.
+        """
         if complete and self.stack.info.line_lengths[0] and not request.thorough:
             return self.iteration_at(complete.depth)
         return complete

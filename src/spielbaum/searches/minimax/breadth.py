@@ -72,14 +72,14 @@ def store_level(game: Rules, stack: Stack, levels: Levels, ply: int) -> int:
 
 
 @kernel
-def back_up(game: Rules, stack: Stack, levels: Levels, depth: int) -> int:
+def back_up(game: Rules, stack: Stack, levels: Levels, horizon: int) -> int:
     """Score the stored levels from the deepest to the root, and count the deepest's children."""
     children = 0
-    for ply in range(depth - 1, -1, -1):
+    for ply in range(horizon - 1, -1, -1):
         nodes_before = stack.info.nodes
         for node in range(levels.starts[ply], levels.starts[ply + 1]):
             put_on_stack(game, stack, levels, ply, node)
-            levels.nodes[node].score = score_of_moves(game, stack, levels, ply, depth)
+            levels.nodes[node].score = score_of_moves(game, stack, levels, ply, horizon)
             if stack.info.aborted:
                 return 0
         children = children or stack.info.nodes - nodes_before
@@ -87,20 +87,20 @@ def back_up(game: Rules, stack: Stack, levels: Levels, depth: int) -> int:
 
 
 @kernel
-def trace_best_line(game: Rules, stack: Stack, levels: Levels, depth: int) -> None:
+def trace_best_line(game: Rules, stack: Stack, levels: Levels, horizon: int) -> None:
     """Follow the best moves from the root, and leave them as its line."""
     info = stack.info
-    for ply in range(depth):
+    for ply in range(horizon):
         if list_moves(game, stack, ply) == 0:
             break
-        score_of_moves(game, stack, levels, ply, depth)
+        score_of_moves(game, stack, levels, ply, horizon)
         info.lines[0, ply] = info.lines[1, ply]
         info.line_lengths[0] = ply + 1
         make_move(game, stack, ply, int(info.lines[0, ply]))
 
 
 @kernel
-def score_of_moves(game: Rules, stack: Stack, levels: Levels, ply: int, depth: int) -> int:
+def score_of_moves(game: Rules, stack: Stack, levels: Levels, ply: int, horizon: int) -> int:
     """Return side 0's score at this ply, and leave the best move in `info.lines[1, ply]`."""
     count = list_moves(game, stack, ply)
     if count == 0:
@@ -111,8 +111,8 @@ def score_of_moves(game: Rules, stack: Stack, levels: Levels, ply: int, depth: i
         move = int(stack.info.moves[ply, index])
         count_node(stack)
         make_move(game, stack, ply, move)
-        if ply + 1 == depth:
-            score = sign * horizon_score(game, stack, depth)
+        if ply + 1 == horizon:
+            score = sign * horizon_score(game, stack, horizon)
         else:
             child = find(levels, ply + 1, mix(game.key(stack.states[ply + 1])))
             score = sign * int(levels.nodes[child].score)
@@ -173,7 +173,7 @@ class _BreadthEngine(IterativeDeepening):
         nodes = blanks(_NODE, capacity)
         buckets = np.full(capacity, _NONE, np.int32)
         self._levels = Levels(nodes, starts, buckets, bucket_starts, path, player.merge)
-        self._children = 0  # Of the deepest stored level.
+        self._children = 0  # The number of children of the deepest stored level.
         self._store, self._back_up, self._trace = (
             bind(each, self.rules).compiled(self.stack, self._levels, 0)
             for each in (store_level, back_up, trace_best_line)

@@ -11,11 +11,13 @@ from spielbaum.searches.minimax.stack import Stack
 from spielbaum.searches.minimax.transposition_table import AT_LEAST, AT_MOST
 from spielbaum.searches.player import DEEPEST
 
-_HISTORY_SIZE = 8192
-_MOST_SORTED = 16  # A later move seldom cuts off, so its place is not worth the scan.
+_HISTORY_SIZE = 8192  # Moves whose numbers are equal modulo this share their history.
+_MOST_SORTED = 16  # Only so many moves are put in order, since a later one seldom cuts off.
 
 
 class Search(NamedTuple):
+    """All that one thread of `alphabeta` works on. Only the transposition table is shared."""
+
     stack: Stack
     table: Array
     heuristics: Record
@@ -34,12 +36,13 @@ def new_heuristics() -> Record:
 
 
 def new_scouting(game: Rules) -> Record:
-    return blank(guesses=(np.int32, (DEEPEST + 1, game.max_moves)))  # For the moves on the stack.
+    """Return room for `scout`'s guess at each move of each ply."""
+    return blank(guesses=(np.int32, (DEEPEST + 1, game.max_moves)))
 
 
 @kernel
 def is_table_cutoff(search: Search, entry: int, ply: int, depth: int, beta: int) -> bool:
-    """Return whether an entry tells on which side of beta the score lies."""
+    """Return whether an entry is deep enough, and tells on which side of beta the score lies."""
     is_deep_enough = table.depth_of(entry) == depth or (
         search.heuristics.prune and (table.depth_of(entry) > depth or table.is_proven(entry))
     )
@@ -51,7 +54,8 @@ def is_table_cutoff(search: Search, entry: int, ply: int, depth: int, beta: int)
 def next_move(search: Search, ply: int, sign: int, first_move: int, index: int, count: int) -> int:
     """Bring the most promising of the remaining moves to `index`, and return it.
 
-    That is `first_move`, then this ply's killer move, and then the others by their history.
+    That is `first_move`, then this ply's killer move, and then the others by their history. The
+    `sign` is 1 if side 0 is to move, and otherwise -1.
     """
     moves = search.stack.info.moves[unsigned(ply)]
     history = search.heuristics.history[int(sign < 0)]

@@ -31,7 +31,7 @@ from spielbaum.searches.player import (
 from spielbaum.support.options import Choice, option
 
 _UNSCORED = -INFINITY
-_NEVER = StopFlag()
+_NEVER_SET = StopFlag()
 # Under a clock, no iteration begins once this share of the usual time has gone.
 _TIME_AFTER_A_CHANGE = 1.6
 _TIME_KEPT = 0.75  # Each iteration that confirms the best move multiplies the share by this,
@@ -40,6 +40,8 @@ _LEAST_TIME = 0.6  # down to this.
 
 @dataclass(frozen=True)
 class DeepeningPlayer(SearchingPlayer, ABC):
+    """A player whose engine deepens iteratively, and scores the horizon with an evaluator."""
+
     eval: str = option(
         "full", Choice("full", "material"), "the game's evaluation, or only its count of material"
     )
@@ -64,6 +66,8 @@ class Iteration(NamedTuple):
 
 
 class IterativeDeepening(Engine):
+    """It calls a subclass's `search` for the depths 1, 2, 3 and so on, and reads the root."""
+
     manages_time = True
 
     def __init__(self, game: Game, evaluator: Evaluator, seed: int) -> None:
@@ -107,7 +111,7 @@ class IterativeDeepening(Engine):
         self._iteration = None
         for depth in range(1, min(request.limits.depth or DEEPEST, DEEPEST) + 1):
             # Depth 1 is never cut short, so that there is always an answer.
-            self.stack = self.stack._replace(stop=(request.stop if depth > 1 else _NEVER).cell)
+            self.stack = self.stack._replace(stop=(request.stop if depth > 1 else _NEVER_SET).cell)
             info.budget = (depth > 1 and request.limits.nodes) or UNLIMITED
             self.clear_root()
             if not self.search(request, depth):
@@ -154,12 +158,14 @@ class IterativeDeepening(Engine):
         texts = request.position.numbered_moves()
         rows = zip(iteration.moves, iteration.scores, iteration.proven, strict=True)
         ordered = sorted(rows, key=lambda row: (row[0] != iteration.line[0], -row[1]))
-        moves = tuple(self._value(texts[move], score, proven) for move, score, proven in ordered)
+        moves = tuple(
+            self._move_value(texts[move], score, proven) for move, score, proven in ordered
+        )
         depth = min(iteration.depth, int(self.stack.info.deepest))  # The game may be shorter.
         figures = depth, self.node_count(), request.seconds
         return Analysis(request.position, moves, *figures, _line=tuple(iteration.line))
 
-    def _value(self, move: str, score: int, is_proven: bool) -> MoveValue:
+    def _move_value(self, move: str, score: int, is_proven: bool) -> MoveValue:
         if score == _UNSCORED:
             return MoveValue(move, None)
         if abs(score) > LARGEST_EVALUATION:

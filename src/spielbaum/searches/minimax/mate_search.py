@@ -77,6 +77,6 @@ class MateSearch:
 
 
 def _next_depth(attempt: Attempt) -> int:
-    """In most games the winner moves last, so every other depth can be left out."""
+    """Return the next depth to try. In most games the winner moves last, so it skips the others."""
     winners_parity = attempt.result == "win"
     return attempt.depth + (2 if attempt.depth % 2 == winners_parity else 1)

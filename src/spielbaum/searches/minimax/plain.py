@@ -21,9 +21,9 @@ from spielbaum.searches.player import Engine, SearchRequest
 
 
 @kernel
-def minimax(game: Rules, stack: Stack, ply: int, depth: int) -> int:
-    """Return side 0's score at this ply, looking as far as the ply `depth`."""
-    count = list_moves(game, stack, ply) if ply < depth else 0
+def minimax(game: Rules, stack: Stack, ply: int, horizon: int) -> int:
+    """Return side 0's score at this ply, looking as far as the ply `horizon`."""
+    count = list_moves(game, stack, ply) if ply < horizon else 0
     if count == 0:
         return horizon_score(game, stack, ply)
     sign = sign_of(game, stack.states[ply])
@@ -34,7 +34,7 @@ def minimax(game: Rules, stack: Stack, ply: int, depth: int) -> int:
         move = int(stack.info.moves[ply, index])
         estimates_before_move = int(stack.info.estimates)
         make_move(game, stack, ply, move)
-        score = sign * minimax(game, stack, ply + 1, depth)
+        score = sign * minimax(game, stack, ply + 1, horizon)
         if ply == 0:
             set_root_score(stack, index, score, estimates_before_move)
         if score > best:

@@ -1,7 +1,7 @@
 """A null-window search under a network's guidance, which asks whether the score reaches beta.
 
 The position after each move is evaluated, and that *guess* decides how the move is searched. Its
-*gap* is its distance from beta, up to a lead of 1. Depths here count in fractions of a move. All
+*gap* is its distance from beta, up to a lead of 1. Depths here count in thirds of a move. All
 the constants were tuned by games, with SPSA.
 """
 
@@ -26,10 +26,11 @@ from spielbaum.searches.player import DEEPEST
 
 _DEPTH_PER_MOVE = 3
 _DEPTH_PER_ITERATION = 6  # What one move of `alphabeta`'s depth is worth here.
+# A move is reduced by this for its place in the order in which the moves are tried.
 _REDUCTION_BY_PLACE = np.rint(3.7 * np.log2(np.arange(1, 65))).astype(np.int16)
-# These are for the widest gap. A narrower one gets its share.
+# These four are depths for the widest gap. For a narrower one they shrink in proportion.
 _REDUCTION_BY_GAP = 66
-_REDUCTION_ON_ENTRY = 50
+_REDUCTION_ON_ENTRY = 50  # `enter_scout` reduces by this.
 _BELIEVED_ABOVE = 24  # A guess above beta stands for a search up to this depth,
 _BELIEVED_BELOW = 36  # and one below beta up to this.
 
@@ -97,7 +98,7 @@ def scout(game: Rules, search: Search, ply: int, depth: int, beta: int) -> int:
                 return 0
         move, guess = _take_best_guess(search, ply, index, guessed)
         make_move(game, stack, ply, move)
-        info.estimates = estimates_before_move
+        info.estimates = estimates_before_move  # A guess counts only once it is believed.
 
         # Step 4. Reduce a move that falls short of beta, by its gap and by how late it comes.
         gap = min(abs(guess - beta), NETWORK_LEAD)
@@ -107,13 +108,13 @@ def scout(game: Rules, search: Search, ply: int, depth: int, beta: int) -> int:
 
         # Step 5. Near the horizon, believe a guess that is far from beta (futility pruning).
         score = guess
-        margin = gap * (_BELIEVED_ABOVE if guess >= beta else _BELIEVED_BELOW)
-        if _is_believed(game, stack, ply + 1, tried_depth, margin):
+        scaled_limit = gap * (_BELIEVED_ABOVE if guess >= beta else _BELIEVED_BELOW)
+        if _is_believed(game, stack, ply + 1, tried_depth, scaled_limit):
             info.estimates += not game.is_over(child)
         else:
             # Step 6. Otherwise search it, and again at full depth if a reduced search surprises.
             child_sign = sign * sign_of(game, child)
-            child_beta = beta if child_sign > 0 else 1 - beta
+            child_beta = beta if child_sign > 0 else 1 - beta  # The same null window, negated.
             while True:
                 score = child_sign * scout(game, search, ply + 1, tried_depth, child_beta)
                 if info.aborted:
@@ -127,7 +128,8 @@ def scout(game: Rules, search: Search, ply: int, depth: int, beta: int) -> int:
         best_score = max(best_score, score)
         if score >= beta:
             best_move = move
-            info.estimates -= estimates_before_move - estimates_on_entry  # Only this move counts.
+            # A cutoff rests on this move alone, so the earlier moves' estimates do not count.
+            info.estimates -= estimates_before_move - estimates_on_entry
             break
 
     # Step 8. Store the result.
@@ -146,11 +148,14 @@ def _reduction(index: int, gap: int) -> int:
 
 
 @kernel
-def _is_believed(game: Rules, stack: Stack, ply: int, depth: int, margin: int) -> bool:
-    """Return whether the guess at this ply stands for a search of this depth."""
+def _is_believed(game: Rules, stack: Stack, ply: int, depth: int, scaled_limit: int) -> bool:
+    """Return whether the guess at this ply stands for a search of this depth.
+
+    `scaled_limit` is the greatest depth that it stands for, times NETWORK_LEAD to spare a division.
+    """
     if ply == DEEPEST or game.is_over(stack.states[unsigned(ply)]):
         return True
-    return depth * NETWORK_LEAD <= margin
+    return depth * NETWORK_LEAD <= scaled_limit
 
 
 @kernel
@@ -163,14 +168,14 @@ def _guess(
     guesses = search.scouting.guesses[unsigned(ply)]  # type: ignore[union-attr]
     sign = sign_of(game, stack.states[unsigned(ply)])
     believed_gap = max(depth - _DEPTH_PER_MOVE, 0) * NETWORK_LEAD // _BELIEVED_ABOVE
-    enough = min(beta + believed_gap, LARGEST_EVALUATION)
+    cutting_guess = min(beta + believed_gap, LARGEST_EVALUATION)
     for index in range(first, end):
         if not count_node(stack):
             break
         make_move(game, stack, ply, int(moves[unsigned(index)]))
         guess = sign * horizon_score(game, stack, ply + 1)
         guesses[unsigned(index)] = guess
-        if guess >= enough:
+        if guess >= cutting_guess:
             return index + 1
     return end
 

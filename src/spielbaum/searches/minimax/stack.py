@@ -5,6 +5,7 @@ the ply of the win, so that a quick win beats a slow one.
 
 A score is *proven* if it rests on finished games alone. To tell that, `info.estimates` counts the
 evaluations that the search has relied on: a score is proven if the count has not grown meanwhile.
+So a search takes evaluations off the count again once its score no longer depends on them.
 """
 
 from typing import NamedTuple
@@ -28,7 +29,7 @@ from spielbaum.searches.player import DEEPEST
 
 WIN_SCORE = 30_000
 INFINITY = WIN_SCORE + 1
-LARGEST_EVALUATION = 20_000
+LARGEST_EVALUATION = 20_000  # A score beyond this is a win or a loss.
 
 
 class Stack(NamedTuple):
@@ -36,6 +37,7 @@ class Stack(NamedTuple):
 
     states: Array
     info: Record
+    """The counters, the move lists and the results, which `new_stack` lists."""
     stop: Array
     evaluator: Evaluator
 
@@ -121,5 +123,6 @@ def set_best_line(stack: Stack, ply: int, move: int) -> None:
 
 @kernel
 def set_root_score(stack: Stack, index: int, score: int, estimates_before: int) -> None:
+    """Note the score of the root's move at this index, and whether it is proven."""
     stack.info.root_scores[index] = score
     stack.info.root_proven[index] = stack.info.estimates == estimates_before

@@ -1,8 +1,8 @@
 """The transposition table: what alpha-beta has found out about positions, shared by its threads.
 
-A bucket has two entries. The first keeps the deepest search of the current move, and the second
-the newest. An entry is two words, `key ^ entry` and `entry`, so that one that two threads have
-written at once matches no key and needs no lock:
+A bucket has two entries. The first keeps the deepest result of the current search, which it knows
+by its *age*, and the second keeps the newest. An entry is stored as two words, `key ^ entry` and
+`entry`, so that one that two threads have written at once matches no key and needs no lock:
 
     bits  0-31 move + 1    32-47 score    48-55 depth    56-57 bound    58 proven   59-62 age
 """
@@ -21,6 +21,7 @@ _SCORE_OFFSET = 2**15
 
 
 def new_table(size: int) -> Array:
+    """Return an empty table of at most `size` bytes."""
     require_memory(size)
     return np.full(size // 32 * 4, 0, np.int64)  # Its pages are touched now, not on the clock.
 
@@ -34,6 +35,7 @@ def contents(table: Array) -> tuple[Array, Array, Array]:
 
 @kernel
 def _bucket(table: Array, key: int) -> int:
+    """Return the index of the first of the four words of the key's bucket."""
     return shift_right(key, 32) * (len(table) >> 2) >> 32 << 2
 
 
@@ -56,6 +58,7 @@ def probe(table: Array, key: int) -> int:
 
 @kernel
 def store(table: Array, key: int, entry: int) -> None:
+    """Write the bucket's first entry, or its second if the first is worth keeping."""
     at = _bucket(table, key)
     old = int(table[unsigned(at + 1)])
     is_same_age = old >> 59 == entry >> 59

@@ -47,7 +47,7 @@ def new_exhaustive_solver(game: Game) -> "DeepeningSolver":
 class DeepeningSolver(AlphaBetaEngine):
     """Asks only who wins, and counts a position at the horizon as unknown."""
 
-    window = 1
+    root_beta = 1
     heeds_repetitions = True  # Its caller does, and needs its answers as they are.
     verdict = "unknown"  # The result of the last position that it has thought about.
 

@@ -43,7 +43,7 @@ class Pool:
     def __bool__(self) -> bool:
         return bool(self.members["best_length"].any())
 
-    def lead(self) -> float:
+    def dominance(self) -> float:
         """Return how far the best family stands above the median one, as a share of its length."""
         lengths = self.members["best_length"][self.members["best_length"] > 0]
         return float(1 - np.median(lengths) / lengths.max())

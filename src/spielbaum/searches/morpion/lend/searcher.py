@@ -15,7 +15,7 @@ from spielbaum.searches.puzzle.method import Searcher
 
 _NO_MOVES = np.empty(0, int)
 _FIRST_CREDIT = 500_000_000  # Given games are polished for so many steps before any scouting.
-_USUAL_LEAD = 0.1
+_USUAL_DOMINANCE = 0.1
 _FIRST_TURN_DIVISOR = 30
 # The key of any game from a turn that is not over. Many turns lead to one family, and under keys
 # of their own its games would crowd all others out of the search's best.
@@ -28,7 +28,7 @@ log = logging.getLogger("spielbaum")
 class Plan(NamedTuple):
     scouting: TurnSettings
     polishing: TurnSettings
-    focus: float  # Steps of polishing for each step of scouting, at the usual lead.
+    focus: float  # Steps of polishing for each step of scouting, at the usual dominance.
     given: Sequence[FoundGame]
 
 
@@ -72,7 +72,7 @@ class LendSearcher(Searcher):
         if not self._pool:  # The root has no move.
             return True
         steps = self.context.counters.playouts - progress.began
-        earned = self._plan.focus * self._pool.lead() / _USUAL_LEAD
+        earned = self._plan.focus * self._pool.dominance() / _USUAL_DOMINANCE
         spent = steps + _RETILING_STEPS * self._annealer.retilings
         progress.credit += earned * steps if progress.is_scouting else -spent
         self._next_turn()

@@ -87,7 +87,7 @@ def _begin_next_walk(game: Any, context: Context, work: StageWork) -> bool:
     stage = work.stage
     archive = work.archive
     rng = context.rng
-    if archive.head.used:
+    if archive.info.used:
         entry = choose_entry(archive, rng, stage.penalty)
         length = int(archive.entries[entry].length)
         load(game, board, context.root, rng, archive.games[entry], length)
