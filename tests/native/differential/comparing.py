@@ -154,7 +154,7 @@ def _read(kind, content):
         if kind.python is str:
             return "".join(map(chr, items[0]))
         return tuple(items) if kind.python is tuple else kind.python(*items)
-    if isinstance(kind, types.Array):
+    if isinstance(kind, types.ArrayType):
         return _array(kind, _words(content))
     if isinstance(kind, types.Object):
         return _object(kind, _words(content)[0])

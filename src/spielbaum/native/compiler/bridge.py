@@ -128,7 +128,7 @@ def _collector() -> Any:
 
 
 def _fits(given: Any, wanted: exact.Type) -> bool:
-    if isinstance(wanted, exact.Array):
+    if isinstance(wanted, exact.ArrayType):
         return isinstance(given, types.Array) and (given.dtype, given.ndim, given.layout) == (
             from_dtype(wanted.dtype),
             1,
@@ -228,7 +228,7 @@ def _prepared(code: Builder, value: Value) -> Value:
     kind = value.type
     if isinstance(kind, exact.Int):
         return integers.narrowed(code, value)
-    if isinstance(kind, exact.Array):
+    if isinstance(kind, exact.ArrayType):
         code.call(primitives.guard, code.call(arrays.has_no_gaps, value))
     if isinstance(kind, exact.Struct) and isinstance(kind.form, BoundGame):
         return struct_of(kind.form, value.items[:1])
@@ -241,9 +241,9 @@ def _numbas_type(kind: exact.Type, game: GameType | None = None) -> Any:
     match kind:
         case exact.Int() | exact.Member(holds_value=True):
             return types.int64
-        case exact.Scalar() | exact.Record():
+        case exact.Scalar() | exact.RecordType():
             return from_dtype(kind.dtype)
-        case exact.Array():
+        case exact.ArrayType():
             return types.Array(
                 from_dtype(kind.dtype), kind.ndim, "C", readonly=not kind.is_writable
             )

@@ -9,13 +9,15 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from spielbaum.native.exact.types import NEVER, Int, Struct, Type, Union, size_of_part
-from spielbaum.native.exact.values import Value, zeros
+from spielbaum.native.exact.values import Value, parts_of, zeros
 
 LIKELY = '!prof !{!"branch_weights", i32 2000, i32 1}'
 
 
 @dataclass(eq=False)
 class Block:
+    """A basic block: its instructions, and the branch or return that ends it."""
+
     name: str
     lines: list[str] = field(default_factory=list)
     end: str = "unreachable"
@@ -31,6 +33,8 @@ def result_type(kind: Type) -> str:
 
 
 class Assembly:
+    """The blocks of a function. New instructions go to the end of `block`."""
+
     def __init__(self) -> None:
         self._numbers = itertools.count()
         self.blocks: list[Block] = []
@@ -55,9 +59,11 @@ class Assembly:
         return name
 
     def do(self, instruction: str) -> None:
+        """Add an instruction that has no result."""
         self.block.lines.append(instruction)
 
     def on_stack(self, size: int) -> str:
+        """Return the address of so many bytes in the function's stack frame."""
         name = self.new_name()
         self._stack_lines.append(f"{name} = alloca [{size} x i8], align 8")
         return name
@@ -75,11 +81,13 @@ class Assembly:
         return ""
 
     def word_of(self, bit: str) -> str:
+        """Return one bit as a word of 0 or 1."""
         name = self.emit(f"zext i1 {bit} to i64")
         self._bits[name] = bit
         return name
 
     def bit_of(self, word: str) -> str:
+        """Return the bit that tells whether a word is not 0."""
         return self._bits.get(word) or self.emit(f"icmp ne i64 {word}, 0")
 
     def select(self, bit: str, kind: str, if_set: str, otherwise: str) -> str:
@@ -93,21 +101,24 @@ class Assembly:
 
     def load(self, kind: Type, address: str, region: str | None = None) -> Value:
         """Read a value. Memory of different regions never overlaps, which LLVM makes use of."""
-        places = self._places(kind, address)
+        places = zip(kind.parts, self._places(kind, address), strict=True)
         loads = [f"load {part}, ptr {place}, align 1{in_region(region)}" for part, place in places]
         return Value(kind, tuple(map(self.emit, loads)))
 
     def store(self, value: Value, address: str, region: str | None = None) -> None:
-        for part, (_, place) in zip(
-            value.typed_parts, self._places(value.type, address), strict=True
-        ):
+        places = self._places(value.type, address)
+        for part, place in zip(value.typed_parts, places, strict=True):
             self.do(f"store {part}, ptr {place}, align 1{in_region(region)}")
 
-    def _places(self, kind: Type, address: str) -> list[tuple[str, str]]:
-        offsets = itertools.accumulate(map(size_of_part, kind.parts), initial=0)
-        return [
-            (part, self.offset(address, at)) for part, at in zip(kind.parts, offsets, strict=False)
-        ]
+    def _places(self, kind: Type, address: str) -> list[str]:
+        """Return the address of each part of a value."""
+        *offsets, _ = itertools.accumulate(map(size_of_part, kind.parts), initial=0)
+        return [self.offset(address, offset) for offset in offsets]
+
+    def stack_pointer(self) -> str:
+        """Return the end of the stack, as a word."""
+        pointer = self.intrinsic("llvm.stacksave.p0", "ptr")
+        return self.emit(f"ptrtoint ptr {pointer} to i64")
 
     def copy_bytes(self, target: str, source: str, size: int | str) -> None:
         arguments = f"ptr {target}", f"ptr {source}", f"i64 {size}", "i1 false"
@@ -124,7 +135,7 @@ class Assembly:
             return self._into_union(value, wider)
         if isinstance(kind, Struct) and isinstance(wider, Struct):
             items = map(self.cast, value.items, wider.items)
-            return Value(wider, tuple(part for item in items for part in item.parts))
+            return Value(wider, parts_of(items))
         if isinstance(kind, Int) and kind.parts != wider.parts and value.part.startswith("%"):
             return Value(wider, (self.emit(f"sext {value.typed_parts[0]} to {wider.parts[0]}"),))
         return Value(wider, value.parts)
@@ -158,7 +169,9 @@ class Assembly:
         return fault, Value(result, tuple(parts))
 
     def give_back(self, result: Value, fault: str = "0") -> None:
-        shape, packed = result_type(result.type), "poison"
+        """End the block by returning from the function."""
+        shape = result_type(result.type)
+        packed = "poison"
         for place, part in enumerate([f"i64 {fault}", *result.typed_parts]):
             packed = self.emit(f"insertvalue {shape} {packed}, {part}, {place}")
         self.block.end = f"ret {shape} {packed}"
@@ -169,7 +182,8 @@ class Assembly:
         if faults:
             self.block = Block("fault")
             self.blocks.append(self.block)
-            self.give_back(Value(result, zeros(result)), self.emit(f"phi i64 {', '.join(faults)}"))
+            fault = self.emit(f"phi i64 {', '.join(faults)}")
+            self.give_back(Value(result, zeros(result)), fault)
         typed = ["ptr %context", *(part for each in parameters for part in each.typed_parts)]
         head = f"{result_type(result)} {name}({', '.join(typed)})"
         lines = [f"define internal {head} nounwind {attributes} {{"]

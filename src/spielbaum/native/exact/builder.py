@@ -5,23 +5,36 @@ import contextlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 from spielbaum.native.context_fields import HAS_POINTERS, OFFSETS
 from spielbaum.native.exact import types
 from spielbaum.native.exact.assembly import LIKELY, Assembly, Block
 from spielbaum.native.exact.scopes import Definition
-from spielbaum.native.exact.types import NEVER, Object, Type, Union, UnsupportedError, join
+from spielbaum.native.exact.types import (
+    NEVER,
+    Object,
+    Type,
+    Union,
+    UnsupportedError,
+    join_all,
+)
 from spielbaum.native.exact.values import NO_VALUE, UNBOUND, UNKNOWN, Value, flag, word
-from spielbaum.native.faults import CAUSE_BITS, WIDENING, Cause, place_of
+from spielbaum.native.faults import CAUSE_BITS, Cause, place_of
 
 Variables = dict[tuple[int, str], Value]
-"""By the number of their frame, and their name."""
+"""The values of the variables, by the number of their frame and their name."""
 REFILL = "spielbaum_refill"  # The collector's way in.
-ALLOCATES, WRITES_NUMBERS = "allocates", "writes numbers"  # Notes of a block.
+MOST_BYTES = 2**40  # Of one buffer or array.
+# A block's notes say with these what its code does.
+ALLOCATES = "allocates"
+RECURSES = "recurses"
+WRITES_NUMBERS = "writes numbers"
 
 
 class Edge(NamedTuple):
+    """A jump from the end of a block, with the variables there and a value that it carries."""
+
     block: Block
     variables: Variables
     value: Value
@@ -32,8 +45,31 @@ class Label(list[Edge]):
 
 
 class Loop(NamedTuple):
+    """The places to which `continue` and `break` jump."""
+
     next_turn: Label
     end: Label
+
+
+class Widening(NamedTuple):
+    """How often each of the faults that a wider type avoids has been met at one place."""
+
+    overflows: int
+    negative_powers: int
+
+
+NOT_WIDENED = Widening(0, 0)
+
+
+class Savepoint(NamedTuple):
+    """All that is needed in order to undo what is compiled after it."""
+
+    block: Block
+    line_count: int
+    note_count: int
+    block_count: int
+    variables: Variables
+    frame: "Frame"
 
 
 @dataclass
@@ -47,24 +83,27 @@ class Frame:
     """How many frames were open when it began."""
     place: int = 0
     """The place of its faults. In one of our functions it is that of the user's call."""
-    level: int = 0
+    widening: Widening = NOT_WIDENED
     """How often the integers of that call have been widened."""
     handler: Label | None = None
-    node: ast.AST | None = None
+    """Where faults go within a `try` statement."""
+    site: object = None
+    """What is being compiled, usually a node. The objects made there have a type of their own."""
     returns: Label = field(default_factory=Label)
     loops: list[Loop] = field(default_factory=list)
     consumer: Callable[[Value], None] | None = None
+    """In a generator, it compiles the body of the loop that takes each item."""
     caller: "Frame | None" = None
+
+    def __post_init__(self) -> None:
+        self.is_users = self.definition is not None and not self.definition.is_ours
 
     def callers(self) -> list[Definition | None]:
         """Return its own function, and those of the frames that run over it."""
         return [self.definition, *(self.caller.callers() if self.caller else ())]
 
-    def __post_init__(self) -> None:
-        self.is_users = self.definition is not None and not self.definition.is_ours
 
-
-class Program(Protocol):
+class SharedData(Protocol):
     """What all the functions of a program share."""
 
     levels: Mapping[int, int]
@@ -78,7 +117,9 @@ class Program(Protocol):
 
 
 class Builder(Assembly, ABC):
-    def __init__(self, program: Program, frame: Frame) -> None:
+    """A function that is being compiled, with its variables at the point that has been reached."""
+
+    def __init__(self, program: SharedData, frame: Frame) -> None:
         super().__init__()
         self.program = program
         self.frame = frame
@@ -94,45 +135,45 @@ class Builder(Assembly, ABC):
         """Compile a call of whatever the value stands for."""
 
     def call(self, function: object, *arguments: Value) -> Value:
+        """Compile a call of one of Python's functions, or one of the library's."""
         return self.call_value(self.constant(function), arguments, {})
 
     def constant(self, value: object) -> Value:
         return self.program.constant(value)
 
     def boolean(self, bit: str) -> Value:
+        """Return one bit as a bool."""
         return Value(types.BOOL, (self.word_of(bit),))
 
     def at(self, node: ast.expr | ast.stmt) -> None:
         """Note that what follows is this node's work."""
         frame = self.frame
-        frame.node = node
+        frame.site = node
         if frame.definition and frame.is_users:
             frame.place = place_of(frame.definition.function, node)
-            frame.level = sum(
-                self.program.levels.get(frame.place | cause, 0) << 8 * at
-                for at, cause in enumerate(WIDENING)
+            levels = self.program.levels
+            frame.widening = Widening(
+                overflows=levels.get(frame.place | Cause.OVERFLOW, 0),
+                negative_powers=levels.get(frame.place | Cause.NEGATIVE_POWER, 0),
             )
-
-    def level(self, cause: Cause) -> int:
-        """Return how often this fault has been met at this place."""
-        return self.frame.level >> 8 * WIDENING.index(cause) & 255
 
     # Branches
 
     def fork(self, bit: str, weights: str = "") -> tuple[Block, Block]:
         """End the block with a branch, and return the blocks for a set and for a clear bit."""
         yes, no = self.new_block(), self.new_block()
-        self.block.end = (
-            f"br i1 {bit}, label %{yes.name}, label %{no.name}{weights and ', '}{weights}"
-        )
+        branch = f"br i1 {bit}, label %{yes.name}, label %{no.name}"
+        self.block.end = f"{branch}, {weights}" if weights else branch
         return yes, no
 
     def jump(self, label: Label, value: Value = NO_VALUE) -> None:
+        """End the block with an edge to the label."""
         if self.is_reachable:
             label.append(Edge(self.block, dict(self.variables), value))
         self.is_reachable = False
 
     def jump_on(self, truth: Value, yes: Label, no: Label) -> None:
+        """End the block with an edge to each label that the bool may choose."""
         if not self.is_reachable:
             return
         if truth.known is not UNKNOWN:
@@ -151,19 +192,21 @@ class Builder(Assembly, ABC):
             self.block, self.variables, value = edges[0]
             return value
         merged = self.new_block()
-        if edges:
-            names = dict.fromkeys(name for edge in edges for name in edge.variables)
-            self.variables = {
-                name: self._merge(merged, edges, [e.variables.get(name, UNBOUND) for e in edges])
-                for name in names
-            }
-        value = self._merge(merged, edges, [edge.value for edge in edges]) if edges else NO_VALUE
+        if not edges:
+            self.block = merged
+            return NO_VALUE
+        self.variables = {}
+        for name in dict.fromkeys(name for edge in edges for name in edge.variables):
+            values = [edge.variables.get(name, UNBOUND) for edge in edges]
+            self.variables[name] = self._merge(merged, edges, values)
+        value = self._merge(merged, edges, [edge.value for edge in edges])
         for edge in edges:
             edge.block.end = f"br label %{merged.name}"
         self.block = merged
         return value
 
     def _within_open_frames(self, edge: Edge) -> Edge:
+        """Return the edge without the variables of the generators that have ended."""
         count = len(self.open_frames)
         if not edge.variables or max(edge.variables)[0] < count:
             return edge
@@ -171,22 +214,24 @@ class Builder(Assembly, ABC):
         return Edge(edge.block, kept, edge.value)
 
     def _merge(self, merged: Block, edges: Sequence[Edge], values: Sequence[Value]) -> Value:
+        """Return the one value that stands for those which the edges bring to a block."""
         if all(value is values[0] for value in values):
             return values[0]
-        kind = NEVER
-        for value in values:
-            kind = join(kind, value.type)
+        kind = join_all(value.type for value in values)
         columns = zip(*self.cast_on_edges(edges, values, kind), strict=True)
         parts = []
         for part_type, column in zip(kind.parts, columns, strict=True):
-            parts.append(column[0] if len(set(column)) == 1 else self.new_name())
-            if parts[-1] != column[0]:
+            if len(set(column)) == 1:
+                parts.append(column[0])
+            else:
+                parts.append(self.new_name())
                 merged.lines.append(phi(parts[-1], part_type, edges, column))
         return Value(kind, tuple(parts))
 
     def cast_on_edges(
         self, edges: Sequence[Edge], values: Sequence[Value], kind: Type
     ) -> list[tuple[str, ...]]:
+        """Cast each value at the end of its edge's block, and return the parts of each."""
         found = []
         for edge, value in zip(edges, values, strict=True):
             self.block = edge.block
@@ -196,6 +241,7 @@ class Builder(Assembly, ABC):
     def either(
         self, truth: Value, if_true: Callable[[], Value], if_false: Callable[[], Value]
     ) -> Value:
+        """Compile the two branches of a choice, and return the value of the one that is taken."""
         yes, no, end = Label(), Label(), Label()
         self.jump_on(truth, yes, no)
         for label, compile_branch in ((yes, if_true), (no, if_false)):
@@ -204,19 +250,23 @@ class Builder(Assembly, ABC):
                 self.jump(end, compile_branch())
         return self.arrive(end)
 
+    def resume(self, block: Block, variables: Variables) -> None:
+        """Go on in this block, with a copy of these variables."""
+        self.block = block
+        self.variables = dict(variables)
+        self.is_reachable = True
+
     def cases(self, value: Value) -> Iterator[Value]:
         """Yield the value as each member of its union in turn, each in a branch of its own."""
         if not isinstance(value.type, Union):
             yield value
             return
-        variables, branching = self.variables, self.block
+        variables = self.variables
         blocks = [self.new_block() for _ in value.type.members]
-        choices = " ".join(
-            f"i64 {tag}, label %{each.name}" for tag, each in enumerate(blocks) if tag
-        )
-        branching.end = f"switch i64 {value.part}, label %{blocks[0].name} [{choices}]"
+        choices = [f"i64 {tag}, label %{each.name}" for tag, each in enumerate(blocks) if tag]
+        self.block.end = f"switch i64 {value.part}, label %{blocks[0].name} [{' '.join(choices)}]"
         for member, block in zip(value.type.members, blocks, strict=True):
-            self.block, self.variables, self.is_reachable = block, dict(variables), True
+            self.resume(block, variables)
             yield value.as_member(member)
 
     def dispatch(self, operation: Callable[..., Value], *operands: Value) -> Value:
@@ -230,9 +280,11 @@ class Builder(Assembly, ABC):
         classes = list(map(type, kinds))
         if Union not in classes:
             return operation(*operands)
-        at, end, errors = classes.index(Union), Label(), list[UnsupportedError]()
+        at = classes.index(Union)
+        end = Label()
+        errors: list[UnsupportedError] = []
         for case in self.cases(operands[at]):
-            begin = self.mark()
+            begin = self.savepoint()
             try:
                 self.jump(end, self.dispatch(operation, *operands[:at], case, *operands[at + 1 :]))
             except UnsupportedError as error:
@@ -243,39 +295,34 @@ class Builder(Assembly, ABC):
             raise errors[0]
         return self.arrive(end) if end else self.give_up()
 
-    def mark(self) -> tuple[Any, ...]:
-        """Return what `go_back` needs in order to undo all that is compiled from now on."""
+    def savepoint(self) -> Savepoint:
         block = self.block
-        return (
-            block,
-            len(block.lines),
-            len(block.notes),
-            len(self.blocks),
-            dict(self.variables),
-            self.frame,
-        )
+        counts = len(block.lines), len(block.notes), len(self.blocks)
+        return Savepoint(block, *counts, dict(self.variables), self.frame)
 
-    def go_back(self, mark: tuple[Any, ...]) -> None:
-        old, lines, notes, blocks, variables, self.frame = mark
-        for block in self.blocks[blocks:]:
+    def go_back(self, saved: Savepoint) -> None:
+        """Undo all that has been compiled since the savepoint."""
+        for block in self.blocks[saved.block_count :]:
             block.is_dropped = True
+        del self.blocks[saved.block_count :]
         # An edge may have left the old block since, so a new one of its name takes its place.
+        old = saved.block
         old.is_dropped = True
-        self.block = Block(old.name, old.lines[:lines], notes=old.notes[:notes])
-        self.blocks = [
-            self.block if each.name == old.name else each for each in self.blocks[:blocks]
-        ]
-        self.variables, self.is_reachable = dict(variables), True
+        new = Block(old.name, old.lines[: saved.line_count], notes=old.notes[: saved.note_count])
+        self.blocks = [new if each.name == old.name else each for each in self.blocks]
+        self.frame = saved.frame
+        self.resume(new, saved.variables)
 
     # Faults
 
     def require(self, bit: str, cause: Cause = Cause.GUARD) -> None:
         """End with a fault unless the bit is set."""
-        self._leave_unless(
-            bit, str(self.frame.place | (Cause.GUARD if self._guards_only else cause))
-        )
+        if self._guards_only:
+            cause = Cause.GUARD
+        self._leave_unless(bit, str(self.frame.place | cause))
 
     def require_that(self, comparison: str, cause: Cause = Cause.GUARD) -> None:
+        """End with a fault unless this comparison of integers holds."""
         self.require(self.emit(f"icmp {comparison}"), cause)
 
     def pass_on(self, fault: str) -> None:
@@ -285,9 +332,8 @@ class Builder(Assembly, ABC):
             return self.require(is_fine)
         if self.frame.place:
             has_place = self.emit(f"icmp uge i64 {fault}, {2**CAUSE_BITS}")
-            fault = self.select(
-                has_place, "i64", fault, self.emit(f"or i64 {fault}, {self.frame.place}")
-            )
+            placed_here = self.emit(f"or i64 {fault}, {self.frame.place}")
+            fault = self.select(has_place, "i64", fault, placed_here)
         return self._leave_unless(is_fine, fault)
 
     def _leave_unless(self, bit: str, fault: str) -> None:
@@ -301,14 +347,18 @@ class Builder(Assembly, ABC):
         self.block = fine
 
     def fail(self, cause: Cause) -> None:
+        """End with a fault at the place that is being compiled."""
         self.leave(str(self.frame.place | cause))
 
     def leave(self, fault: str) -> None:
+        """Hand a fault to the nearest `try` statement, or else to the caller."""
         if self.is_reachable and self.frame.handler is not None:
             self.jump(self.frame.handler, word(fault))
         elif self.is_reachable:
-            self.block.end, self.block.fault = "br label %fault", fault
-        self.block, self.is_reachable = self.new_block(), False
+            self.block.end = "br label %fault"
+            self.block.fault = fault
+        self.block = self.new_block()
+        self.is_reachable = False
 
     def give_up(self) -> Value:
         """End with a fault here. A user's function is compiled on, to find its other obstacles."""
@@ -327,7 +377,8 @@ class Builder(Assembly, ABC):
     @contextlib.contextmanager
     def guards_only(self) -> Iterator[None]:
         """Leave every fault in this block to plain Python, as NumPy's errors are not Python's."""
-        before, self._guards_only = self._guards_only, True
+        before = self._guards_only
+        self._guards_only = True
         try:
             yield
         finally:
@@ -346,7 +397,8 @@ class Builder(Assembly, ABC):
         self.block.notes.append(ALLOCATES)
         whole = self.emit(f"add i64 {size}, 8")
         top = self.read_context("top", types.POINTER)
-        end, limit = self.offset(top, whole), self.read_context("limit", types.POINTER)
+        end = self.offset(top, whole)
+        limit = self.read_context("limit", types.POINTER)
 
         def refill() -> Value:
             self.block.notes.append(f"declare ptr @{REFILL}(ptr, i64)")
@@ -357,14 +409,13 @@ class Builder(Assembly, ABC):
         fits = self.boolean(self.emit(f"icmp ule ptr {end}, {limit}"))
         begin = self.either(fits, lambda: Value(types.POINTER, (top,)), refill).part
         self.write_context("top", self.offset(begin, whole), types.POINTER)
-        self.store(
-            word(self.emit(f"or i64 {whole}, {HAS_POINTERS * has_pointers}")), begin, "header"
-        )
+        header = self.emit(f"or i64 {whole}, {HAS_POINTERS * has_pointers}")
+        self.store(word(header), begin, "header")
         return self.offset(begin, 8)
 
     def new_type(self, cls: type) -> Object:
         """Return the type of the objects of this class that are made at this place."""
-        return self.program.object_type((self.frame.path, self.frame.node), cls)
+        return self.program.object_type((self.frame.path, self.frame.site), cls)
 
     def truth_of_tags(self, value: Value, holds: Callable[[Type], bool]) -> Value:
         """Return whether the value is of a type for which `holds` is true."""
@@ -375,10 +426,11 @@ class Builder(Assembly, ABC):
             return flag(bool(tags))
         bit = "false"
         for tag in tags:
-            bit = self.emit(f"or i1 {bit}, {self.emit(f'icmp eq i64 {value.part}, {tag}')}")
+            has_tag = self.emit(f"icmp eq i64 {value.part}, {tag}")
+            bit = self.emit(f"or i1 {bit}, {has_tag}")
         return self.boolean(bit)
 
-    def bound(self, value: Value) -> Value:
+    def require_set(self, value: Value) -> Value:
         """Return the value of a variable or a field, which must have been set."""
         if types.UNBOUND not in value.type.members:
             return value
@@ -394,5 +446,6 @@ class Builder(Assembly, ABC):
 
 
 def phi(name: str, kind: str, edges: Sequence[Edge], parts: Sequence[str]) -> str:
+    """Return the instruction that takes each part if control has come by its edge."""
     pairs = (f"[{part}, %{edge.block.name}]" for edge, part in zip(edges, parts, strict=True))
     return f"{name} = phi {kind} {', '.join(pairs)}"

@@ -5,14 +5,22 @@ import dataclasses
 import enum
 import functools
 import inspect
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from types import FunctionType
 from typing import Any, Protocol
 
-from spielbaum.native.exact import attributes, classes, memory, types
-from spielbaum.native.exact.builder import Builder, Frame, Program
-from spielbaum.native.exact.intrinsics import INTRINSICS, TAKING_UNIONS
+from spielbaum.native.exact import attributes, classes, objects, types
+from spielbaum.native.exact.builder import (
+    NOT_WIDENED,
+    RECURSES,
+    Builder,
+    Frame,
+    SharedData,
+    Widening,
+)
+from spielbaum.native.exact.intrinsics import INTRINSICS, TAKING_UNIONS, Intrinsic
 from spielbaum.native.exact.library import (  # noqa: F401 (They register their replacements.)
+    array_functions,
     array_methods,
     dictionaries,
     functions,
@@ -20,9 +28,17 @@ from spielbaum.native.exact.library import (  # noqa: F401 (They register their 
     standard_modules,
 )
 from spielbaum.native.exact.library.primitives import REPLACEMENTS, Immutable
-from spielbaum.native.exact.scopes import Definition, Generator, definition_of
+from spielbaum.native.exact.scopes import Definition, definition_of, is_generator
 from spielbaum.native.exact.types import Static, Struct, Type, UnsupportedError
-from spielbaum.native.exact.values import NONE, Method, Value, static, struct_of, word
+from spielbaum.native.exact.values import (
+    NONE,
+    MethodForm,
+    Value,
+    has_no_value,
+    static,
+    struct_of,
+    word,
+)
 from spielbaum.native.faults import Cause
 from spielbaum.native.marks import (
     MISSING,
@@ -42,36 +58,50 @@ class Box:
     """An object with the one field `value`, which several closures or generators share."""
 
 
+class KernelMember:
+    """A member of a game that is a kernel, and not the user's own code."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    @staticmethod
+    @functools.cache
+    def named(name: str) -> "KernelMember":
+        """Return the one object for this name, since types tell them apart by identity."""
+        return KernelMember(name)
+
+
 class Callee(Protocol):
+    """A function that has been compiled for certain types, or is being compiled."""
+
     name: str
     parameters: list[Type]
     result: Type
     is_in_progress: bool
 
 
-class Functions(Program, Protocol):
+class Functions(SharedData, Protocol):
     """What a program offers for the bodies of its functions."""
 
     shift_level: int
 
     def masked_in(self, definition: Definition) -> set[ast.AST]: ...
     def carried_by(self, loop: object) -> dict[Any, Type]: ...
-    def instance(self, definition: Definition, parameters: list[Type], level: int) -> Callee: ...
+    def instance(
+        self, definition: Definition, parameters: list[Type], widening: Widening
+    ) -> Callee: ...
     def call_kernel(self, code: Builder, kernel: object, arguments: Sequence[Value]) -> Value: ...
 
 
-def is_generator(kind: Type) -> bool:
-    return isinstance(kind, Struct) and isinstance(kind.form, Generator)
-
-
 def _is_fresh_generator(kind: Type) -> bool:
+    """Tell whether it is a generator that has no flag, since nothing has kept it yet."""
     return isinstance(kind, Struct) and is_generator(kind) and kind.items[0] is types.NONE
 
 
 def is_library_function(callee: Value) -> bool:
     """Tell whether a call is sure to run a function or a class of the library."""
-    form = getattr(callee.type, "form", None)
-    target = form.function if isinstance(form, Method) else callee.known
+    form = callee.type.form if isinstance(callee.type, Struct) else None
+    target = form.function if isinstance(form, MethodForm) else callee.known
     is_replaced = _look_up(REPLACEMENTS, target) or _look_up(INTRINSICS, target)
     return classes.is_in_library(target) or bool(is_replaced)
 
@@ -81,6 +111,8 @@ def _look_up(table: Mapping[Any, Any], key: object) -> Any:
 
 
 class Calls(Builder):
+    """It compiles a call of whatever a value stands for."""
+
     program: Functions
 
     def __init__(self, program: Functions, frame: Frame) -> None:
@@ -90,7 +122,7 @@ class Calls(Builder):
         self.store(word(0), self.turns)
 
     def call_value(self, callee: Value, arguments: Sequence[Value], named: Named) -> Value:
-        if any(each.type is types.NEVER for each in (*arguments, *named.values())):
+        if has_no_value(*arguments, *named.values()):
             return self.give_up()
         return self.dispatch(lambda each: self._call(each, list(arguments), named), callee)
 
@@ -98,19 +130,18 @@ class Calls(Builder):
         kind = callee.type
         if isinstance(kind, Static):
             return self._call_known(kind.value, arguments, named)
-        if isinstance(kind, Struct) and isinstance(kind.form, Method):
+        if isinstance(kind, Struct) and isinstance(kind.form, MethodForm):
             return self._call_known(kind.form.function, [*callee.items, *arguments], named)
         if isinstance(kind, Struct) and isinstance(definition := kind.form, Definition):
             count = len(definition.free)
             captured, defaults = callee.items[:count], callee.items[count:]
             own = [callee] if definition.own_name in definition.used else []
-            return self._enter(
-                definition,
-                [*captured, *own, *_bound(definition, arguments, named, defaults.__getitem__)],
-            )
+            given = _parameter_values(definition, arguments, named, defaults.__getitem__)
+            return self._enter(definition, [*captured, *own, *given])
         return self.refuse("call", callee)
 
     def _call_known(self, function: Any, arguments: list[Value], named: Named) -> Value:
+        """Compile a call of a function or a class that is known while compiling."""
         if intrinsic := _look_up(INTRINSICS, function):
             return self._call_intrinsic(function, intrinsic, arguments, named)
         function = _look_up(REPLACEMENTS, function) or function
@@ -120,24 +151,23 @@ class Calls(Builder):
             return self._construct(function, arguments, named)
         if is_exact(function):
             if hasattr(function, "is_mutator"):
-                self.dispatch(functools.partial(memory.require_changeable, self), arguments[0])
+                self.dispatch(functools.partial(objects.require_changeable, self), arguments[0])
             defaults = [*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()]
             definition = definition_of(function)
-            return self._enter(
-                definition,
-                _bound(definition, arguments, named, lambda at: self.constant(defaults[at])),
+            given = _parameter_values(
+                definition, arguments, named, lambda at: self.constant(defaults[at])
             )
+            return self._enter(definition, given)
         if isinstance(function, KernelMember) or (is_compilable(function) and not named):
-            self.store(
-                word(0), self.turns
-            )  # A search may loop for ever, as our kernels watch the clock.
+            # A search may loop for ever, as our kernels watch the clock.
+            self.store(word(0), self.turns)
             return self.dispatch(
                 lambda *each: self.program.call_kernel(self, function, each), *arguments
             )
         raise UnsupportedError(_advice_on(function))
 
     def _call_intrinsic(
-        self, function: Any, intrinsic: Any, arguments: list[Value], named: Named
+        self, function: Any, intrinsic: Intrinsic, arguments: list[Value], named: Named
     ) -> Value:
         try:
             if named and function is not attributes.replace_fields:
@@ -146,10 +176,11 @@ class Calls(Builder):
         except TypeError as error:
             raise UnsupportedError(f"In this call of {function.__name__}: {error}.") from None
         if function in TAKING_UNIONS:
-            return intrinsic(self, *arguments, **named)  # type: ignore[no-any-return]
+            return intrinsic(self, *arguments, **named)
         return self.dispatch(lambda *each: intrinsic(self, *each), *arguments)
 
     def _enter(self, definition: Definition, values: list[Value]) -> Value:
+        """Call a function with a value for each of its variables. A generator only keeps them."""
         if not definition.is_ours:
             values = list(map(self.kept, values))
         if definition.is_generator:
@@ -159,8 +190,8 @@ class Calls(Builder):
         return self._call_instance(definition, values)
 
     def _call_instance(self, definition: Definition, values: Sequence[Value]) -> Value:
-        level = self.frame.level if definition.is_ours else 0
-        callee = self.program.instance(definition, [each.type for each in values], level)
+        widening = self.frame.widening if definition.is_ours else NOT_WIDENED
+        callee = self.program.instance(definition, [each.type for each in values], widening)
         self.block.notes.append(callee)
         arguments = list(map(self.cast, values, callee.parameters))
         if callee.is_in_progress:
@@ -176,10 +207,9 @@ class Calls(Builder):
     def _go_deeper(self) -> str:
         """Count a recursive call, and return the count before it."""
         depth = self.read_context("depth")
-        self.require_that(
-            f"slt i64 {depth}, {self.read_context('most_depth')}", Cause.DEEP_RECURSION
-        )
-        here = self.emit(f"ptrtoint ptr {self.intrinsic('llvm.stacksave.p0', 'ptr')} to i64")
+        most_depth = self.read_context("most_depth")
+        self.require_that(f"slt i64 {depth}, {most_depth}", Cause.DEEP_RECURSION)
+        here = self.stack_pointer()
         used = self.emit(f"sub i64 {self.read_context('stack_base')}, {here}")
         self.require_that(f"slt i64 {used}, {MOST_STACK}", Cause.DEEP_RECURSION)
         self.write_context("depth", self.emit(f"add i64 {depth}, 1"))
@@ -187,8 +217,8 @@ class Calls(Builder):
         return depth
 
     def new_box(self, site: object, value: Value) -> Value:
-        box = memory.new_object(self, self.program.object_type((self.frame.path, site), Box))
-        memory.write_field(self, box, "value", value)
+        box = objects.new_object(self, self.program.object_type((self.frame.path, site), Box))
+        objects.write_field(self, box, "value", value)
         return box
 
     def kept(self, value: Value) -> Value:
@@ -212,26 +242,19 @@ class Calls(Builder):
                 f"Compiled code has no {_name_of(cls)}. Use a loop, a list or a class of your own."
             )
         classes.require_plain_class(cls)
-        arguments, named = (
-            list(map(self.kept, arguments)),
-            {name: self.kept(each) for name, each in named.items()},
-        )
+        arguments = list(map(self.kept, arguments))
+        named = {name: self.kept(each) for name, each in named.items()}
         if issubclass(cls, enum.Enum):
             if classes.find_member(types.Member(cls), "_missing_") is not MISSING:
                 raise UnsupportedError("Compiled code has no enumerations with _missing_.")
-            return self.call_value(
-                static(functions.member_with), [self.members_of(cls), *arguments], named
-            )
+            arguments = [self.members_of(cls), *arguments]
+            return self.call_value(static(functions.member_with), arguments, named)
         if is_named_tuple(cls):
-            given = _bind(inspect.signature(cls.__new__), [NONE, *arguments], named)
-            return struct_of(
-                cls,
-                [
-                    given.get(name) or self.constant(cls._field_defaults[name])
-                    for name in cls._fields
-                ],
-            )
-        this = memory.new_object(self, self.program.object_type(None, cls))
+            given = _arguments_by_name(inspect.signature(cls.__new__), [NONE, *arguments], named)
+            defaults = cls._field_defaults
+            items = [given.get(name) or self.constant(defaults[name]) for name in cls._fields]
+            return struct_of(cls, items)
+        this = objects.new_object(self, self.program.object_type(None, cls))
         initializer = classes.find_member(this.type, "__init__")
         if is_generated(initializer):
             return self._fill_dataclass(this, initializer, arguments, named)
@@ -247,15 +270,16 @@ class Calls(Builder):
             return struct_of(cls, arguments)
         initializer = inspect.getattr_static(cls, "__init__")
         if issubclass(cls, Immutable) or not is_exact(initializer):
-            raise UnsupportedError(f"Compiled code cannot call {cls.stands_for.__name__}.")  # type: ignore[attr-defined]
-        this = memory.new_object(self, self.new_type(cls))
+            original = inspect.getattr_static(cls, "stands_for")
+            raise UnsupportedError(f"Compiled code cannot call {original.__name__}.")
+        this = objects.new_object(self, self.new_type(cls))
         returned = self.call_value(static(initializer), [this, *arguments], named)
         return returned if returned.type is types.NEVER else this
 
     def _fill_dataclass(
         self, this: Value, initializer: FunctionType, arguments: list[Value], named: Named
     ) -> Value:
-        given = _bind(inspect.signature(initializer), [this, *arguments], named)
+        given = _arguments_by_name(inspect.signature(initializer), [this, *arguments], named)
         fields = dataclasses.fields(this.type.python)
         if len(inspect.signature(initializer).parameters) != 1 + sum(each.init for each in fields):
             raise UnsupportedError("Compiled code has no InitVar. Write an `__init__`.")
@@ -267,52 +291,41 @@ class Calls(Builder):
             elif field.default is not dataclasses.MISSING:
                 attributes.set_field(self, this, field.name, self.constant(field.default))
         finisher = classes.find_member(this.type, "__post_init__")
-        return (
-            this
-            if finisher is MISSING
-            else self.dispatch(lambda _: this, self.call(finisher, this))
-        )
+        if finisher is MISSING:
+            return this
+        return self.dispatch(lambda _: this, self.call(finisher, this))
 
     def _from_factory(self, field: dataclasses.Field[Any]) -> Value:
-        node, self.frame.node = self.frame.node, field  # type: ignore[assignment]  # Two fields' lists have a type each.
+        site = self.frame.site
+        self.frame.site = field  # So that the lists of two fields have a type each.
         value = self.call(field.default_factory)
-        self.frame.node = node
+        self.frame.site = site
         return value
 
     def members_of(self, enumeration: Any) -> Value:
         return struct_of(tuple, map(self.constant, enumeration))
 
 
-RECURSES = "recurses"
-
-
-class KernelMember:
-    """A member of a game that is a kernel, and not the user's own code."""
-
-    def __init__(self, name: str) -> None:
-        self.name = name
-
-    @staticmethod
-    @functools.cache
-    def named(name: str) -> "KernelMember":
-        """Return the one object for this name, since types tell them apart by identity."""
-        return KernelMember(name)
-
-
-def _bind(signature: inspect.Signature, arguments: Sequence[Value], named: Named) -> dict[str, Any]:
+def _arguments_by_name(
+    signature: inspect.Signature, arguments: Sequence[Value], named: Named
+) -> dict[str, Any]:
     try:
         return signature.bind(*arguments, **named).arguments
     except TypeError as error:
         raise UnsupportedError(f"In this call: {error}.") from None
 
 
-def _bound(
-    definition: Definition, arguments: Sequence[Value], named: Named, default_at: Any
+def _parameter_values(
+    definition: Definition,
+    arguments: Sequence[Value],
+    named: Named,
+    default_at: Callable[[int], Value],
 ) -> list[Value]:
     """Return a value for each of the function's parameters."""
     if not named and len(arguments) == definition.positional_count:
         return list(arguments)
-    given, values = _bind(definition.signature, arguments, named), []
+    given = _arguments_by_name(definition.signature, arguments, named)
+    values = []
     for name, parameter in definition.signature.parameters.items():
         if parameter.kind is parameter.VAR_KEYWORD:
             raise UnsupportedError(f"Compiled code has no **{name}. Name each parameter.")
@@ -330,6 +343,7 @@ def _name_of(function: Any) -> str:
 
 
 def _advice_on(function: Any) -> str:
+    """Return what to tell a user who calls a function that does not compile."""
     name = _name_of(function)
     if hasattr(function, "cache_info"):
         return f"{function.__name__} has a cache. Remove that, or work out a table at module level."

@@ -23,10 +23,11 @@ from spielbaum.native.marks import (
 
 _LIBRARY = sequences.__name__.rpartition(".")[0]
 _HOOKS = "__getattr__", "__getattribute__", "__setattr__", "__delattr__", "__new__", "__del__"
-_OTHERS = {"object", "tuple", "Generic", "ABC", "int", "Enum", "IntEnum", "ReprEnum"}
+_ALLOWED_BASES = {"object", "tuple", "Generic", "ABC", "int", "Enum", "IntEnum", "ReprEnum"}
 
 
 def is_in_library(value: object) -> bool:
+    """Tell whether it is defined in `library`, which stands in for Python's own."""
     return (getattr(value, "__module__", None) or "").startswith(_LIBRARY)
 
 
@@ -63,12 +64,18 @@ def find_member(kind: Type, name: str, after: type | None = None) -> Any:
     return MISSING
 
 
+def iterates_as_usual(kind: Type) -> bool:
+    """Tell whether the library says how to run over it, and not a user's `__iter__`."""
+    return is_in_library(find_member(kind, "__iter__"))
+
+
 def is_sequence(kind: Type) -> bool:
     """Tell whether a sequence pattern of `match` looks into it."""
     return is_a(kind, list | tuple | collections.deque)
 
 
 def field_names(kind: Struct) -> tuple[str, ...]:
+    """Return the names of a struct's items, if its class gives them any."""
     if dataclasses.is_dataclass(kind.form):
         return tuple(each.name for each in dataclasses.fields(kind.form))
     return tuple(kind.form._fields) if is_named_tuple(kind.form) else ()
@@ -77,22 +84,24 @@ def field_names(kind: Struct) -> tuple[str, ...]:
 def require_plain_class(cls: type) -> None:
     """Refuse a class whose objects behave in ways that cannot be seen in its methods' calls."""
     for base in cls.__mro__:
-        if is_from_a_library(base) and base.__name__ not in _OTHERS:
+        if is_from_a_library(base) and base.__name__ not in _ALLOWED_BASES:
             raise UnsupportedError(
                 f"Compiled code has no {base.__name__}. Use a list, a tuple or a class of your own."
             )
-        for hook in () if is_from_a_library(base) else _HOOKS:
-            is_usual = (
-                is_generated(vars(base).get(hook))
-                or "_fields" in vars(base)
-                or issubclass(base, enum.Enum)
-            )
-            if hook in vars(base) and not is_usual:
-                raise UnsupportedError(f"Compiled code has no classes with {hook}.")
+        if not is_from_a_library(base):
+            _require_no_hooks(base)
     is_tuple_or_enum = is_named_tuple(cls) or issubclass(cls, enum.Enum)
     has_other_base = issubclass(cls, tuple | int) and not is_tuple_or_enum
     if has_other_base or inspect.isabstract(cls) or is_users_class(type(cls)):
         raise UnsupportedError(f"Compiled code cannot make a {cls.__name__}.")
+
+
+def _require_no_hooks(cls: type) -> None:
+    if "_fields" in vars(cls) or issubclass(cls, enum.Enum):
+        return  # Python has written those that it has.
+    for hook in _HOOKS:
+        if hook in vars(cls) and not is_generated(vars(cls)[hook]):
+            raise UnsupportedError(f"Compiled code has no classes with {hook}.")
 
 
 @functools.cache
@@ -103,7 +112,8 @@ def fields_always_set(cls: type) -> frozenset[str]:
         return frozenset(each.name for each in dataclasses.fields(cls) if each.init)
     if not is_compilable(initializer):
         return frozenset()
-    definition, found = definition_of(initializer), set[str]()
+    definition = definition_of(initializer)
+    found: set[str] = set()
     this = next(iter(definition.signature.parameters), None)
     if any(this in each.definition.used for each in definition.closures):
         return frozenset()
@@ -115,9 +125,8 @@ def fields_always_set(cls: type) -> frozenset[str]:
         is_simple = isinstance(statement, ast.Assign | ast.Expr | ast.Assert | ast.Pass)
         if not is_simple or len(fields) < len(uses) or not reads <= found:
             break
-        if any(
-            isinstance(inspect.getattr_static(cls, each.attr, None), property) for each in fields
-        ):
+        members = (inspect.getattr_static(cls, each.attr, None) for each in fields)
+        if any(isinstance(member, property) for member in members):
             break
         found |= {each.attr for each in fields}
     return frozenset(found)

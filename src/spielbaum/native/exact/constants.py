@@ -9,7 +9,7 @@ import itertools
 import random
 from collections.abc import Sequence
 from types import MethodType, ModuleType, UnionType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,7 +21,7 @@ from spielbaum.native.exact.library.primitives import UNSET, Buffer, identity_of
 from spielbaum.native.exact.library.ranges import Range, Slice
 from spielbaum.native.exact.library.text import Bytes, Text
 from spielbaum.native.exact.types import (
-    Array,
+    ArrayType,
     Inference,
     Int,
     Member,
@@ -46,13 +46,26 @@ from spielbaum.native.marks import is_named_tuple
 
 MOST_BITS = 2048
 _MOST_PARTS = 32  # A larger tuple lies in memory, like a list.
+_CONTAINERS: dict[type, Any] = {
+    list: sequences.List,
+    tuple: sequences.Tuple,
+    dict: dictionaries.Dict,
+    collections.Counter: dictionaries.Counter,
+}
+
+
+class _Key(NamedTuple):
+    identity: int
+    is_ragged: bool
 
 
 class Constants:
+    """The constants of one program, each laid out once."""
+
     def __init__(self, inference: Inference) -> None:
         self._inference = inference
         self._numbers = itertools.count()
-        self._by_identity: dict[tuple[int, bool], tuple[object, Value]] = {}
+        self._by_identity: dict[_Key, tuple[object, Value]] = {}
         self._byte_rows: dict[bytes, str] = {}
         self._objects: dict[str, tuple[Object, dict[str, Value] | list[Value]]] = {}
         self._tables: dict[str, str] = {}
@@ -66,14 +79,14 @@ class Constants:
         return self._class_types[cls]
 
     def value_of(self, thing: Any, is_ragged: bool = False) -> Value:
-        """`is_ragged` says that a tuple stands among others of another length."""
-        key = id(thing), is_ragged and type(thing) is tuple
+        """Return an object as a value. A ragged tuple stands among some of other lengths."""
+        key = _Key(id(thing), is_ragged and type(thing) is tuple)
         if key not in self._by_identity:
             value = _simple_value(thing) or self._converted(thing, key)
             self._by_identity[key] = thing, value._replace(constant=thing)
         return self._by_identity[key][1]
 
-    def _converted(self, thing: Any, key: tuple[int, bool]) -> Value:
+    def _converted(self, thing: Any, key: _Key) -> Value:
         cls = type(thing)
         if cls is np.ndarray and thing.ndim and not thing.dtype.names:
             return self._array(thing)
@@ -88,7 +101,7 @@ class Constants:
         if is_named_tuple(cls):
             classes.require_plain_class(cls)
             return struct_of(cls, map(self.value_of, thing))
-        if cls is tuple and not key[1] and len(thing) <= _MOST_PARTS:
+        if cls is tuple and not key.is_ragged and len(thing) <= _MOST_PARTS:
             fixed = struct_of(tuple, self._siblings(thing))
             if len(fixed.parts) <= _MOST_PARTS:
                 return fixed
@@ -99,22 +112,17 @@ class Constants:
         return [NO_VALUE if each is UNSET else self.value_of(each, is_ragged) for each in things]
 
     def _array(self, array: np.ndarray[Any, Any]) -> Value:
-        kind = Array(array.dtype, array.ndim, False, array.flags.c_contiguous)
+        kind = ArrayType(array.dtype, array.ndim, False, array.flags.c_contiguous)
         in_order = np.ascontiguousarray(array)
-        return Value(
-            kind, (self.bytes_at(in_order.tobytes()), *map(str, (*array.shape, *in_order.strides)))
-        )
+        address = self.bytes_at(in_order.tobytes())
+        return Value(kind, (address, *map(str, array.shape + in_order.strides)))
 
-    def _object(self, thing: Any, key: tuple[int, bool]) -> Value:
-        laid_out = (
-            thing
-            if classes.is_users_class(type(thing)) and not isinstance(thing, Buffer)
-            else self._in_library(thing)
-        )
+    def _object(self, thing: Any, key: _Key) -> Value:
+        """Lay out a constant that compiled code takes for an object on the heap."""
+        is_users = classes.is_users_class(type(thing))
+        laid_out = thing if is_users else self._in_library(thing)
         cls = type(laid_out)
-        kind = (
-            self.type_of_class(cls) if classes.is_users_class(cls) else Object(cls, self._inference)
-        )
+        kind = self.type_of_class(cls) if is_users else Object(cls, self._inference)
         kind.allow_constants()
         name = f"@object{next(self._numbers)}"
         value = Value(kind, (f"getelementptr (i8, ptr {name}, i64 8)",), thing)
@@ -127,45 +135,35 @@ class Constants:
         return value
 
     def _contents(self, owner: Any, kind: Object) -> dict[str, Value] | list[Value]:
+        """Return an object's fields or a buffer's items, and let its type hold them."""
         if isinstance(owner, Buffer):
             items = self._siblings(owner)
             for item in items:
                 kind.widen("item", item.type)
             return items
         fields = {name: self.value_of(each) for name, each in fields_of_object(owner).items()}
-        always_set = (
-            classes.fields_always_set(kind.cls)
-            if classes.is_users_class(kind.cls)
-            else frozenset(fields)
-        )
+        is_users = classes.is_users_class(kind.cls)
+        always_set = classes.fields_always_set(kind.cls) if is_users else frozenset(fields)
         if not always_set <= fields.keys():
             raise UnsupportedError(f"This {kind} lacks one of its fields.")
         for name, value in fields.items():
-            kind.widen(
-                name, value.type if name in always_set else types.join(value.type, types.UNBOUND)
-            )
+            unset = types.NEVER if name in always_set else types.UNBOUND
+            kind.widen(name, types.join(value.type, unset))
         return fields
 
     def _in_library(self, thing: Any) -> Any:
+        """Return one of Python's containers as the library's class that stands for it."""
         cls = type(thing)
         if cls in (set, frozenset):
-            is_fixed = all(has_fixed_hash(self.value_of(each).type) for each in thing)
-            return (
-                _set_like(thing) if is_fixed else _library_set(thing)(sorted(thing, key=table_hash))
-            )
+            if all(has_fixed_hash(self.value_of(each).type) for each in thing):
+                return _set_like(thing)
+            return _library_set(thing)(sorted(thing, key=table_hash))
         if cls is collections.defaultdict and thing.default_factory is not None:
             return dictionaries.DefaultDict(thing.default_factory, thing)
-        if cls is collections.Counter:
-            return dictionaries.Counter(thing)
         if cls is collections.deque and thing.maxlen is None:
             return sequences.Deque(thing)
-        kinds: dict[type, Any] = {
-            list: sequences.List,
-            tuple: sequences.Tuple,
-            dict: dictionaries.Dict,
-        }
-        if cls in kinds:
-            return kinds[cls](thing)
+        if cls in _CONTAINERS:
+            return _CONTAINERS[cls](thing)
         if cls is Buffer:
             return thing
         raise UnsupportedError(
@@ -173,15 +171,16 @@ class Constants:
         )
 
     def bytes_at(self, content: bytes) -> str:
+        """Return the address of these bytes, which are followed by a 0."""
         return self._byte_rows.setdefault(content, f"@bytes{len(self._byte_rows)}")
 
     def table(self, items: Sequence[Value], kind: Type) -> str:
         """Return the address of these constants, laid side by side in this type."""
-        return self._tables.setdefault(
-            _packed(items, [kind] * len(items)), f"@table{len(self._tables)}"
-        )
+        text = _packed(items, [kind] * len(items))
+        return self._tables.setdefault(text, f"@table{len(self._tables)}")
 
     def definitions(self) -> list[str]:
+        """Return the lines that define all constants in LLVM's assembly language."""
         lines = [
             f"{name} = private unnamed_addr constant {text}, align 8"
             for text, name in self._tables.items()
@@ -192,30 +191,26 @@ class Constants:
             lines.append(f"{name} = private unnamed_addr constant {text}, align 16")
         for name, (kind, contents) in self._objects.items():
             if isinstance(contents, list):
-                values, kinds = contents, [kind.fields.get("item", types.NEVER)] * len(contents)
+                values = contents
+                kinds = [kind.fields.get("item", types.NEVER)] * len(contents)
             else:
-                values, kinds = (
-                    [contents.get(each, NO_VALUE) for each in kind.fields],
-                    [*kind.fields.values()],
-                )
+                values = [contents.get(each, NO_VALUE) for each in kind.fields]
+                kinds = list(kind.fields.values())
             text = _packed([NO_VALUE, *values], [types.INT, *kinds])  # Its header is 0.
             lines.append(f"{name} = private constant {text}, align 8")
         return lines
 
 
 def _packed(values: Sequence[Value], kinds: Sequence[Type]) -> str:
-    cast = Assembly().cast  # Casting a constant takes no instruction.
-    parts = [
-        part
-        for value, kind in zip(values, kinds, strict=True)
-        for part in cast(value, kind).typed_parts
-    ]
-    return (
-        f"<{{{', '.join(part for kind in kinds for part in kind.parts)}}}> <{{{', '.join(parts)}}}>"
-    )
+    """Return the type and the content of a struct without padding that holds the values."""
+    cast_values = map(Assembly().cast, values, kinds)  # Casting a constant takes no instruction.
+    layout = ", ".join(part for kind in kinds for part in kind.parts)
+    content = ", ".join(part for value in cast_values for part in value.typed_parts)
+    return f"<{{{layout}}}> <{{{content}}}>"
 
 
 def _simple_value(thing: Any) -> Value | None:
+    """Return the value of an object that needs no memory, or None for any other."""
     cls = type(thing)
     if thing is None:
         return NONE
@@ -231,22 +226,21 @@ def _simple_value(thing: Any) -> Value | None:
         return Value(types.FLOAT, (float_text(thing),), thing)
     if isinstance(thing, np.number | np.bool_):
         kind = Scalar(thing.dtype)
-        return Value(
-            kind,
-            (float_text(float(thing)) if thing.dtype.kind == "f" else str(low_word(thing)),),
-            thing,
-        )
+        part = float_text(float(thing)) if thing.dtype.kind == "f" else str(low_word(thing))
+        return Value(kind, (part,), thing)
     if isinstance(thing, enum.Enum):
         classes.require_plain_class(cls)
         return Value(Member(cls), (str(identity_of(thing)),), thing)
-    is_function = inspect.isroutine(thing) and cls is not MethodType
-    is_numpys = isinstance(thing, np.dtype | np.ufunc | type(np.sum))
-    is_function |= hasattr(thing, "cache_info") or isinstance(
-        getattr(thing, "__self__", None), random.Random
-    )
-    if is_function or is_numpys or isinstance(thing, type | ModuleType | UnionType):
-        return static(thing)
-    return None
+    return static(thing) if _is_static(thing) else None
+
+
+def _is_static(thing: object) -> bool:
+    """Tell whether it is a function, a class or their like, which only the compiler looks at."""
+    if isinstance(thing, type | ModuleType | UnionType | np.dtype | np.ufunc | type(np.sum)):
+        return True
+    is_function = inspect.isroutine(thing) and type(thing) is not MethodType
+    is_random = isinstance(getattr(thing, "__self__", None), random.Random)
+    return is_function or is_random or hasattr(thing, "cache_info")
 
 
 def _limits(thing: range | slice) -> tuple[Any, ...]:
@@ -254,15 +248,11 @@ def _limits(thing: range | slice) -> tuple[Any, ...]:
 
 
 def fields_of_object(owner: object) -> dict[str, Any]:
-    slots = (
-        name
-        for cls in type(owner).__mro__
-        for name, each in vars(cls).items()
-        if inspect.ismemberdescriptor(each)
-    )
-    return {name: getattr(owner, name) for name in slots if hasattr(owner, name)} | getattr(
-        owner, "__dict__", {}
-    )
+    """Return what an object holds, in its slots and in its dictionary."""
+    members = (member for cls in type(owner).__mro__ for member in vars(cls).items())
+    slots = (name for name, each in members if inspect.ismemberdescriptor(each))
+    in_slots = {name: getattr(owner, name) for name in slots if hasattr(owner, name)}
+    return in_slots | getattr(owner, "__dict__", {})
 
 
 def has_fixed_hash(kind: Type, seen: frozenset[str] = frozenset()) -> bool:
@@ -272,14 +262,11 @@ def has_fixed_hash(kind: Type, seen: frozenset[str] = frozenset()) -> bool:
     if len(kind.members) > 1:
         return all(has_fixed_hash(each, seen) for each in kind.members)
     if isinstance(kind, Object):
-        is_by_content = (
-            kind.cls is Buffer
-            or is_a(kind, tuple | frozenset)
-            or (dataclasses.is_dataclass(kind.cls) and kind.cls.__hash__ is not object.__hash__)
-        )
-        return is_by_content and all(
-            has_fixed_hash(each, seen | {kind.key}) for each in kind.fields.values()
-        )
+        cls = kind.cls
+        is_by_fields = dataclasses.is_dataclass(cls) and cls.__hash__ is not object.__hash__
+        if not (is_by_fields or cls is Buffer or is_a(kind, tuple | frozenset)):
+            return False
+        return all(has_fixed_hash(each, seen | {kind.key}) for each in kind.fields.values())
     if isinstance(kind, Struct):
         return is_a(kind, tuple) and all(has_fixed_hash(each, seen) for each in kind.items)
     return kind is types.NEVER or is_a(kind, int | float | np.number | np.bool_)

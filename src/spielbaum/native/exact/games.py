@@ -15,7 +15,7 @@ from spielbaum.native.marks import MISSING, is_exact
 
 
 class _GameForm(attributes.HasAttributes):
-    """Its struct holds the address of the game as kernels take it, and then that of each datum."""
+    """The form of a game. Its struct holds the address of Numba's game, and that of each datum."""
 
     def __init__(self, fingerprint: Fingerprint) -> None:
         self._game = fingerprint.game
@@ -28,9 +28,7 @@ class _GameForm(attributes.HasAttributes):
         if name in self._data_names:
             address = owner.parts[1 + self._data_names.index(name)]
             return code.load(type_of(value, is_writable=False), address, "data")
-        return code.constant(
-            getattr(value, "__func__", value) if isinstance(value, staticmethod) else value
-        )
+        return code.constant(value.__func__ if isinstance(value, staticmethod) else value)
 
 
 class OwnGame(_GameForm):
@@ -42,9 +40,8 @@ class OwnGame(_GameForm):
         if isinstance(declared, FunctionType):
             return bound_method(declared, owner)
         is_visible = declared is not MISSING and not name.startswith("__")
-        return self._datum_or_constant(
-            code, owner, name, getattr(original, name) if is_visible else MISSING
-        )
+        value = getattr(original, name) if is_visible else MISSING
+        return self._datum_or_constant(code, owner, name, value)
 
 
 class BoundGame(_GameForm):

@@ -50,6 +50,7 @@ def require_between(code: Builder, number: Value, low: int, high: int) -> None:
 
 
 def compare(code: Builder, relation: Operator, left: Value, right: Value) -> str:
+    """Return the bit that tells whether the relation holds."""
     left, right = _alike(code, left, right)
     return code.emit(f"icmp {PREDICATES[relation]} {left.typed_parts[0]}, {right.part}")
 
@@ -61,12 +62,13 @@ def to_float(code: Builder, number: Value) -> Value:
 
 
 def to_exact_float(code: Builder, number: Value) -> Value:
+    """Return the number as a float, behind a guard that it needs no rounding."""
     require_between(code, number, -_EXACT_IN_A_FLOAT, _EXACT_IN_A_FLOAT)
     return to_float(code, truncated(code, number))
 
 
 def binary(code: Builder, operation: Operator, left: Value, right: Value, level: int) -> Value:
-    """`level` tells how often the operation has overflowed before."""
+    """Compile arithmetic on two ints. `level` tells how often it has overflowed before."""
     if operation in BITWISE:
         return _bitwise(code, operation, left, right)
     if operation is operator.rshift:
@@ -76,10 +78,10 @@ def binary(code: Builder, operation: Operator, left: Value, right: Value, level:
         left, right = to_exact_float(code, left), to_exact_float(code, right)
         return Value(FLOAT, (code.emit(f"fdiv double {left.part}, {right.part}"),))
     if operation is operator.pow:
-        may_be_fraction = code.level(Cause.NEGATIVE_POWER) or (
-            right.known is not UNKNOWN and right.known < 0
-        )
-        return code.call(arithmetic.any_power if may_be_fraction else arithmetic.power, left, right)
+        is_negative = right.known is not UNKNOWN and right.known < 0
+        if is_negative or code.frame.widening.negative_powers:
+            return code.call(arithmetic.any_power, left, right)
+        return code.call(arithmetic.power, left, right)
     left = code.cast(left, Int(max(bits_of(left), WORD_BITS << level)))
     if operation is operator.lshift:
         return _shift_left(code, left, right)
@@ -95,37 +97,41 @@ def wrapping(code: Builder, operation: Operator, left: Value, right: Value) -> V
     if operation is operator.lshift:
         count = _count(code, right)
         shifted = code.emit(f"shl i64 {left.part}, {count}")
-        return word(code.select(code.emit(f"icmp ult i64 {count}, 64"), "i64", shifted, "0"))
+        is_inside = code.emit(f"icmp ult i64 {count}, 64")
+        return word(code.select(is_inside, "i64", shifted, "0"))
     instruction = (WRAPPING | BITWISE)[operation]
     return word(code.emit(f"{instruction} i64 {left.part}, {truncated(code, right).part}"))
 
 
 def _alike(code: Builder, left: Value, right: Value) -> tuple[Value, Value]:
+    """Return both numbers in the wider of their types."""
     kind = max(left, right, key=bits_of).type
     return code.cast(left, kind), code.cast(right, kind)
 
 
 def _checked(code: Builder, instruction: str, left: Value, right: Value) -> Value:
+    """Compile an addition, a subtraction or a product, with a fault if it overflows."""
     kind = left.type.parts[0]
     pair = f"{{{kind}, i1}}"
     name = f"llvm.s{instruction}.with.overflow.{kind}"
     result = code.intrinsic(name, pair, *left.typed_parts, *right.typed_parts)
-    code.require_that(f"eq i1 {code.emit(f'extractvalue {pair} {result}, 1')}, 0", Cause.OVERFLOW)
+    has_overflowed = code.emit(f"extractvalue {pair} {result}, 1")
+    code.require_that(f"eq i1 {has_overflowed}, 0", Cause.OVERFLOW)
     return Value(left.type, (code.emit(f"extractvalue {pair} {result}, 0"),))
 
 
 def _bitwise(code: Builder, operation: Operator, left: Value, right: Value) -> Value:
     masks = [each for each in (left, right) if each.known is not UNKNOWN and each.known >= 0]
     left, right = _alike(code, left, right)
-    result = Value(
-        left.type, (code.emit(f"{BITWISE[operation]} {left.typed_parts[0]}, {right.part}"),)
-    )
+    part = code.emit(f"{BITWISE[operation]} {left.typed_parts[0]}, {right.part}")
+    result = Value(left.type, (part,))
     if operation is operator.and_ and masks:
         return truncated(code, result, Int.holding(masks[0].known))
     return result
 
 
 def _count(code: Builder, count: Value) -> str:
+    """Return the count of a shift as a word. Python raises an error for a negative one."""
     code.require(compare(code, operator.ge, count, word(0)), Cause.VALUE_ERROR)
     return narrowed(code, count).part
 
@@ -142,7 +148,8 @@ def _shift_right(code: Builder, number: Value, count: Value) -> Value:
 
 
 def _shift_left(code: Builder, number: Value, count: Value) -> Value:
-    kind, places = number.type.parts[0], _count(code, count)
+    kind = number.type.parts[0]
+    places = _count(code, count)
     code.require_that(f"ult i64 {places}, {bits_of(number)}", Cause.OVERFLOW)
     places = code.cast(word(places), number.type).part
     shifted = code.emit(f"shl {kind} {number.part}, {places}")
@@ -165,9 +172,10 @@ def _divide(code: Builder, left: Value, right: Value) -> tuple[Value, Value]:
     toward_zero = code.emit(f"sdiv i64 {left.part}, {right.part}")
     rest = code.emit(f"srem i64 {left.part}, {right.part}")
     # The processor rounds toward zero. Python rounds down, so its remainder has the divisor's sign.
-    differs = code.emit(f"icmp slt i64 {code.emit(f'xor i64 {rest}, {right.part}')}, 0")
-    is_off = code.emit(f"and i1 {differs}, {code.emit(f'icmp ne i64 {rest}, 0')}")
+    signs = code.emit(f"xor i64 {rest}, {right.part}")
+    signs_differ = code.emit(f"icmp slt i64 {signs}, 0")
+    has_rest = code.emit(f"icmp ne i64 {rest}, 0")
+    is_off = code.emit(f"and i1 {signs_differ}, {has_rest}")
     quotient = word(code.emit(f"sub i64 {toward_zero}, {code.word_of(is_off)}"))
-    return quotient, word(
-        code.select(is_off, "i64", code.emit(f"add i64 {rest}, {right.part}"), rest)
-    )
+    corrected = code.emit(f"add i64 {rest}, {right.part}")
+    return quotient, word(code.select(is_off, "i64", corrected, rest))

@@ -19,6 +19,8 @@ def masked_operations(definition: Definition, look_up: Callable[[str], Any]) -> 
     nodes = [node for statement in definition.body for node in ast.walk(statement)]
     if not any(isinstance(node, ast.BitAnd | ast.Mod) for node in nodes):
         return set()
+    names = [node for node in nodes if isinstance(node, ast.Name)]
+    reads = [name for name in names if isinstance(name.ctx, ast.Load)]
     captured = set[str]().union(*(each.definition.used for each in definition.closures))
     # Take every variable for one whose high bits never matter, until it turns out otherwise.
     variables = definition.locals - captured
@@ -26,9 +28,6 @@ def masked_operations(definition: Definition, look_up: Callable[[str], Any]) -> 
         search = _Search(variables, look_up)
         for node in nodes:
             search.visit(node)
-        reads = (
-            each for each in nodes if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Load)
-        )
         needed = search.needed | {each.id for each in reads if each not in search.masked}
         if not needed & variables:
             return {each for each in search.masked if not isinstance(each, ast.Name)}
@@ -36,11 +35,15 @@ def masked_operations(definition: Definition, look_up: Callable[[str], Any]) -> 
 
 
 class _Search:
+    """One pass over a function, which takes it that the high bits of `variables` never matter."""
+
     def __init__(self, variables: set[str], look_up: Callable[[str], Any]) -> None:
         self._variables = variables
         self._look_up = look_up
         self.masked: set[ast.AST] = set()
+        """The nodes of which only the lowest 64 bits matter."""
         self.needed: set[str] = set()
+        """The variables that an augmented assignment needs whole."""
 
     def visit(self, node: ast.AST) -> None:
         match node:
@@ -83,11 +86,13 @@ class _Search:
             case ast.Constant(value):
                 return value if type(value) is int else None
             case ast.Name(name):
-                return value if type(value := self._look_up(name)) is int else None
-            case ast.BinOp(ast.Constant(2), ast.Pow(), bits) | ast.BinOp(
-                ast.Constant(1), ast.LShift(), bits
-            ) if self._number(node.left) and (count := self._number(bits)) in range(65):
-                return 1 << (count or 0)
+                value = self._look_up(name)
+                return value if type(value) is int else None
+            case ast.BinOp(ast.Constant(2), ast.Pow()) | ast.BinOp(ast.Constant(1), ast.LShift()):
+                bits = self._number(node.right)
+                if self._number(node.left) and bits is not None and 0 <= bits <= 64:
+                    return 1 << bits
             case ast.BinOp(power, ast.Sub(), one) if self._number(one) == 1:
-                return value - 1 if (value := self._number(power)) else None
+                value = self._number(power)
+                return value - 1 if value else None
         return None

@@ -2,18 +2,37 @@
 
 import collections
 import enum
+import functools
 import operator
 from types import UnionType
+from typing import Any
 
 import numpy as np
 
-from spielbaum.native.exact import attributes, classes, memory, scalars, types
+from spielbaum.native.exact import (
+    array_items,
+    attributes,
+    classes,
+    numeric,
+    objects,
+    records,
+    types,
+)
 from spielbaum.native.exact.builder import Builder
 from spielbaum.native.exact.integers import Operator
 from spielbaum.native.exact.library import arrays, functions
 from spielbaum.native.exact.library.primitives import Buffer
-from spielbaum.native.exact.scopes import Generator
-from spielbaum.native.exact.types import Array, Member, Object, Scalar, Static, Struct, Type, join
+from spielbaum.native.exact.scopes import is_generator
+from spielbaum.native.exact.types import (
+    ArrayType,
+    Member,
+    Object,
+    Scalar,
+    Static,
+    Type,
+    UnsupportedError,
+    join_all,
+)
 from spielbaum.native.exact.values import (
     UNKNOWN,
     Value,
@@ -34,21 +53,9 @@ _MIRRORED = {
     operator.ge: "__le__",
 }
 _FOLDED = {type(None), bool, int, float, str, bytes, type, UnionType, enum.EnumType}
-_COMPARABLE = (
-    type(None),
-    int,
-    float,
-    np.generic,
-    str,
-    bytes,
-    tuple,
-    list,
-    set,
-    frozenset,
-    dict,
-    collections.deque,
-    enum.Enum,
-)
+_SEQUENCES = list, tuple, range, collections.deque
+_CONTAINERS = tuple, list, set, frozenset, dict, collections.deque
+_COMPARABLE = type(None), int, float, np.generic, str, bytes, enum.Enum, *_CONTAINERS
 _LARGEST_FOLDED_COUNT = 2000
 
 
@@ -63,13 +70,7 @@ def folded(code: Builder, operation: Operator, *operands: Value) -> Value | None
     known = [each.known for each in operands]
     if known[0] is UNKNOWN or not all(map(_is_immutable, known)):
         return None
-    is_repeating = operation is operator.mul and any(
-        isinstance(each, tuple | str | bytes) for each in known
-    )
-    counts = (
-        known if is_repeating else known[1:] if operation in (operator.pow, operator.lshift) else ()
-    )
-    if any(isinstance(each, int | np.integer) and each > _LARGEST_FOLDED_COUNT for each in counts):
+    if any(count > _LARGEST_FOLDED_COUNT for count in _counts_among(operation, known)):
         return None
     try:
         with np.errstate(over="raise", divide="raise", invalid="raise"):
@@ -77,6 +78,16 @@ def folded(code: Builder, operation: Operator, *operands: Value) -> Value | None
     except (ArithmeticError, TypeError, ValueError, LookupError):
         return None
     return code.constant(result) if _is_immutable(result) else None
+
+
+def _counts_among(operation: Operator, operands: list[Any]) -> list[Any]:
+    """Return the operands with which a result grows fast: exponents, shifts and repetitions."""
+    has_sequence = any(isinstance(each, tuple | str | bytes) for each in operands)
+    if operation in (operator.pow, operator.lshift):
+        operands = operands[1:]
+    elif not (operation is operator.mul and has_sequence):
+        return []
+    return [each for each in operands if isinstance(each, int | np.integer)]
 
 
 def _method(code: Builder, owner: Value, name: str, *arguments: Value) -> Value | None:
@@ -88,10 +99,12 @@ def _method(code: Builder, owner: Value, name: str, *arguments: Value) -> Value 
 
 
 def _name_of(operation: Operator, prefix: str = "") -> str:
+    """Return the name of an operation's method, such as `__radd__` for the prefix "r"."""
     return f"__{prefix}{operation.__name__.rstrip('_')}__"
 
 
 def truth(code: Builder, value: Value) -> Value:
+    """Compile `bool(value)`."""
     return code.dispatch(lambda each: _truth(code, each), value)
 
 
@@ -99,125 +112,125 @@ def _truth(code: Builder, value: Value) -> Value:
     kind = value.type
     if result := folded(code, operator.truth, value):
         return result
-    if scalars.is_number(kind):
-        return scalars.is_nonzero(code, value)
-    if isinstance(kind, Array) or (isinstance(kind, Static) and isinstance(kind.value, np.dtype)):
+    if numeric.is_number(kind):
+        return numeric.is_nonzero(code, value)
+    if isinstance(kind, ArrayType) or (
+        isinstance(kind, Static) and isinstance(kind.value, np.dtype)
+    ):
         return code.refuse("take the truth of", value)
     if result := _method(code, value, "__bool__"):
-        return code.dispatch(
-            lambda each: each if each.type is types.BOOL else code.refuse("take as a bool", each),
-            result,
-        )
+        return code.dispatch(lambda each: _as_bool(code, each), result)
     if classes.find_member(kind, "__len__") is not MISSING:
         return truth(code, length(code, value))
     return flag(True)
 
 
+def _as_bool(code: Builder, value: Value) -> Value:
+    return value if value.type is types.BOOL else code.refuse("take as a bool", value)
+
+
 def negation(code: Builder, value: Value) -> Value:
+    """Compile `not value`."""
     is_true = truth(code, value)
     if is_true.type is types.NEVER:
         return is_true
-    return (
-        flag(not is_true.known)
-        if is_true.known is not UNKNOWN
-        else code.boolean(code.emit(f"icmp eq i64 {is_true.part}, 0"))
-    )
+    if is_true.known is not UNKNOWN:
+        return flag(not is_true.known)
+    return code.boolean(code.emit(f"icmp eq i64 {is_true.part}, 0"))
 
 
 def length(code: Builder, value: Value) -> Value:
+    """Compile `len(value)`."""
     kind = value.type
     if type(value.known) in (list, tuple, dict, set, frozenset, str):
         return word(len(value.known))
-    if isinstance(kind, Array):
+    if isinstance(kind, ArrayType):
         return word(value.shape[0])
     if is_tuple(kind) and classes.is_in_library(classes.find_member(kind, "__len__")):
         return word(len(value.items))
     found = _method(code, value, "__len__") or code.refuse("take the length of", value)
     if classes.is_users_class(kind.python):
-        found = code.dispatch(lambda each: scalars.as_index(code, each), found)
+        found = code.dispatch(lambda each: numeric.as_index(code, each), found)
         if found.parts:
             code.require_that(f"sge i64 {found.part}, 0")
     return found
 
 
 def unary(code: Builder, operation: Operator, operand: Value, level: int) -> Value:
+    """Compile `-`, `+`, `~` or `abs`."""
+
     def apply(value: Value) -> Value:
         if result := folded(code, operation, value):
             return result
-        if scalars.is_number(value.type):
-            return scalars.unary(code, operation, value, level)
-        if isinstance(value.type, Array):
+        if numeric.is_number(value.type):
+            return numeric.unary(code, operation, value, level)
+        if isinstance(value.type, ArrayType):
             return code.call(arrays.unary, static(operation), value)
-        return _method(code, value, _name_of(operation)) or code.refuse(
-            f"do {operation.__name__} with", value
-        )
+        result = _method(code, value, _name_of(operation))
+        return result or code.refuse(f"do {operation.__name__} with", value)
 
     return code.dispatch(apply, operand)
 
 
 def binary(code: Builder, operation: Operator, left: Value, right: Value, level: int = 0) -> Value:
     """Compile arithmetic or a comparison. `level` tells how often it has overflowed before."""
-    return code.dispatch(
-        lambda one, other: _binary(code, operation, one, other, level), left, right
-    )
+    return code.dispatch(functools.partial(_binary, code, operation, level=level), left, right)
 
 
 def _binary(code: Builder, operation: Operator, left: Value, right: Value, level: int) -> Value:
     if result := folded(code, operation, left, right):
         return result
-    kinds, what = (left.type, right.type), f"do {operation.__name__.rstrip('_')} with"
-    if all(map(scalars.is_number, kinds)):
-        return scalars.binary(code, operation, left, right, level)
-    if any(isinstance(each, Array) for each in kinds):
-        if not all(
-            scalars.is_number(each) or is_a(each, (np.ndarray, list, tuple)) for each in kinds
-        ):
-            raise types.UnsupportedError(
-                "Compiled code combines an array only with numbers and arrays."
-            )
+    kinds = left.type, right.type
+    if all(map(numeric.is_number, kinds)):
+        return numeric.binary(code, operation, left, right, level)
+    if any(isinstance(each, ArrayType) for each in kinds):
+        if not all(map(_combines_with_arrays, kinds)):
+            raise UnsupportedError("Compiled code combines an array only with numbers and arrays.")
         return code.call(arrays.elementwise, static(operation), left, right)
-    is_repeating = operation is operator.mul and any(is_a(each, np.integer) for each in kinds)
-    if (
-        any(isinstance(each, Scalar) for each in kinds)
-        and any(is_a(each, (list, tuple, range, collections.deque)) for each in kinds)
-        and not is_repeating
-    ):
-        return code.refuse(what, left, right)  # NumPy would make an array of the sequence.
+    what = f"do {operation.__name__.rstrip('_')} with"
+    if _makes_an_array(operation, kinds):
+        return code.refuse(what, left, right)
     if operation in (operator.eq, operator.ne):
         return _equality(code, operation, left, right)
-    if (
-        right.type.python is not left.type.python
-        and classes.is_users_class(left.type.python)
-        and is_a(right.type, left.type.python)
-    ):
+    if _is_users_subclass(right.type, left.type.python):
         return code.refuse(what, left, right)  # Python may ask the subclass first.
     reflected = _MIRRORED.get(operation) or _name_of(operation, "r")
-    result = _method(code, left, _name_of(operation), right) or _method(
-        code, right, reflected, left
+    return (
+        _method(code, left, _name_of(operation), right)
+        or _method(code, right, reflected, left)
+        or code.refuse(what, left, right)
     )
-    return result or code.refuse(what, left, right)
+
+
+def _combines_with_arrays(kind: Type) -> bool:
+    return numeric.is_number(kind) or is_a(kind, (np.ndarray, list, tuple))
+
+
+def _makes_an_array(operation: Operator, kinds: tuple[Type, Type]) -> bool:
+    """Tell whether one of NumPy's numbers meets a sequence, of which it would make an array."""
+    has_scalar = any(isinstance(each, Scalar) for each in kinds)
+    has_sequence = any(is_a(each, _SEQUENCES) for each in kinds)
+    is_repeating = operation is operator.mul and any(is_a(each, np.integer) for each in kinds)
+    return has_scalar and has_sequence and not is_repeating
+
+
+def _is_users_subclass(kind: Type, cls: Any) -> bool:
+    return kind.python is not cls and classes.is_users_class(cls) and is_a(kind, cls)
 
 
 def _has_own(kind: Type, name: str) -> bool:
+    """Tell whether a user's class defines this method."""
     method = classes.find_member(kind, name)
     return method is not MISSING and not classes.is_in_library(method)
 
 
 def _equality(code: Builder, relation: Operator, left: Value, right: Value) -> Value:
     kinds = left.type, right.type
-    if any(_has_own(each, "__ne__") for each in kinds) or (
-        _has_own(right.type, "__eq__")
-        and left.type.family != right.type.family
-        and left.type is not types.NONE
-    ):
+    is_unlike = left.type.family != right.type.family and left.type is not types.NONE
+    has_own_ne = any(_has_own(each, "__ne__") for each in kinds)
+    if has_own_ne or (is_unlike and _has_own(right.type, "__eq__")):
         return code.refuse("compare", left, right)
-    is_known = all(
-        is_a(each, _COMPARABLE) or classes.is_users_class(each.python) or isinstance(each, Static)
-        for each in kinds
-    )
-    if types.NONE not in kinds and (
-        not is_known or any(isinstance(each.known, np.dtype) for each in (left, right))
-    ):
+    if types.NONE not in kinds and not (_is_comparable(left) and _is_comparable(right)):
         return code.refuse("compare", left, right)
     result = (
         _method(code, left, "__eq__", right)
@@ -227,11 +240,20 @@ def _equality(code: Builder, relation: Operator, left: Value, right: Value) -> V
     return result if relation is operator.eq else negation(code, result)
 
 
+def _is_comparable(value: Value) -> bool:
+    """Tell whether we know all about how Python compares this value."""
+    kind = value.type
+    if isinstance(value.known, np.dtype):
+        return False
+    is_users = classes.is_users_class(kind.python)
+    return is_a(kind, _COMPARABLE) or is_users or isinstance(kind, Static)
+
+
 def identical(code: Builder, one: Value, other: Value) -> Value:
     """Compile `is`."""
     for single, value in ((one, other), (other, one)):
         if single.type is types.NONE or isinstance(single.type, Static):
-            return code.truth_of_tags(value, lambda each: each.key == single.type.key)  # noqa: B023
+            return _is_of_type(code, value, single.type)
 
     def compare(one: Value, other: Value) -> Value:
         kind = one.type
@@ -240,10 +262,14 @@ def identical(code: Builder, one: Value, other: Value) -> Value:
         if kind is types.NONE or isinstance(kind, Static):
             return flag(kind.key == other.type.key)
         if is_a(kind, tuple) or not (kind is types.BOOL or isinstance(kind, Object | Member)):
-            raise types.UnsupportedError(f"Whether one {kind} `is` another is an accident. Use ==.")
+            raise UnsupportedError(f"Whether one {kind} `is` another is an accident. Use ==.")
         return code.boolean(code.emit(f"icmp eq {one.typed_parts[0]}, {other.part}"))
 
     return code.dispatch(compare, one, other)
+
+
+def _is_of_type(code: Builder, value: Value, kind: Type) -> Value:
+    return code.truth_of_tags(value, lambda each: each.key == kind.key)
 
 
 def in_place(code: Builder, operation: Operator, left: Value, right: Value, level: int) -> Value:
@@ -251,56 +277,55 @@ def in_place(code: Builder, operation: Operator, left: Value, right: Value, leve
 
     def apply(target: Value) -> Value:
         name = _name_of(operation, "i")
-        if isinstance(target.type, Array):
-            return code.call(
-                arrays.in_place, static(operation), static(getattr(operator, name)), target, right
-            )
+        if isinstance(target.type, ArrayType):
+            changing = static(getattr(operator, name))
+            return code.call(arrays.in_place, static(operation), changing, target, right)
         return _method(code, target, name, right) or binary(code, operation, target, right, level)
 
     return code.dispatch(apply, left)
 
 
 def contains(code: Builder, container: Value, item: Value) -> Value:
+    """Compile `item in container`."""
+
     def look(container: Value) -> Value:
-        if isinstance(container.type, Struct) and isinstance(container.type.form, Generator):
+        if is_generator(container.type):
             return code.call(functions.has_item, container, item)
-        found = folded(code, operator.contains, container, item) or _method(
-            code, container, "__contains__", item
-        )
+        found = folded(code, operator.contains, container, item)
+        found = found or _method(code, container, "__contains__", item)
         return truth(code, found or code.refuse("look for an item in", container))
 
     return code.dispatch(look, container)
 
 
 def read_item(code: Builder, container: Value, index: Value) -> Value:
-    return code.dispatch(lambda *both: _read_item(code, *both), container, index)
+    return code.dispatch(functools.partial(_read_item, code), container, index)
 
 
 def _read_item(code: Builder, container: Value, index: Value) -> Value:
-    kind, known = container.type, container.known
+    kind = container.type
+    known = container.known
     if type(known) in (list, tuple, dict, str) and type(index.known) in (int, str):
         try:
             return code.constant(known[index.known])
         except (LookupError, TypeError):
             pass
-    if isinstance(kind, Array):
-        if memory.is_simple_index(index):
-            return memory.read_array(code, container, index)
+    if isinstance(kind, ArrayType):
+        if array_items.is_simple_index(index):
+            return array_items.read_array(code, container, index)
         return code.call(arrays.picked, container, index)
     if isinstance(kind, Object) and kind.cls is Buffer:
-        return memory.read_field(code, memory.buffer_from(code, container, index), "item")
-    if isinstance(kind, types.Record) and isinstance(index.known, str):
-        return memory.read_record(code, container, index.known)
-    if (
-        is_tuple(kind)
-        and not _has_own(kind, "__getitem__")
-        and (found := _item_of_tuple(code, container, index))
-    ):
+        return objects.read_field(code, objects.buffer_from(code, container, index), "item")
+    if isinstance(kind, types.RecordType) and isinstance(index.known, str):
+        return records.read_record(code, container, index.known)
+    is_plain_tuple = is_tuple(kind) and not _has_own(kind, "__getitem__")
+    if is_plain_tuple and (found := _item_of_tuple(code, container, index)):
         return found
     return _method(code, container, "__getitem__", index) or code.refuse("index", container)
 
 
 def _item_of_tuple(code: Builder, container: Value, index: Value) -> Value | None:
+    """Index a tuple of a fixed length. Return None for a slice that is not a constant."""
     items = container.items
     if is_a(index.type, slice):
         limits = [each.known for each in index.items]
@@ -308,49 +333,45 @@ def _item_of_tuple(code: Builder, container: Value, index: Value) -> Value | Non
         return struct_of(tuple, items[slice(*limits)]) if is_fixed else None
     if type(index.known) is int and -len(items) <= index.known < len(items):
         return items[index.known]
-    place = memory.checked_index(code, index, word(len(items)))
-    kind = types.NEVER
-    for item in items:
-        kind = join(kind, item.type)
+    place = array_items.checked_index(code, index, word(len(items)))
+    kind = join_all(item.type for item in items)
     if kind is types.NEVER or place.type is types.NEVER:
         return code.give_up()
-    if all(len(each.type.members) == 1 for each in items) and not any(
-        part.startswith("%") for part in container.parts
-    ):
+    has_unions = any(len(each.type.members) > 1 for each in items)
+    is_constant = not any(part.startswith("%") for part in container.parts)
+    if is_constant and not has_unions:
         table = code.program.table(items, kind)
     else:
         table = code.on_stack(kind.size * len(items))
         for at, item in enumerate(items):
             code.store(code.cast(item, kind), code.offset(table, at * kind.size))
-    return code.load(kind, code.offset(table, code.emit(f"mul i64 {place.part}, {kind.size}")))
+    offset = code.emit(f"mul i64 {place.part}, {kind.size}")
+    return code.load(kind, code.offset(table, offset))
 
 
 def write_item(code: Builder, container: Value, index: Value, value: Value) -> Value:
     def write(container: Value, index: Value) -> Value:
         kind = container.type
-        if isinstance(kind, Array):
-            if memory.is_simple_index(index):
-                return memory.write_array(code, container, index, value)
+        if isinstance(kind, ArrayType):
+            if array_items.is_simple_index(index):
+                return array_items.write_array(code, container, index, value)
             return code.call(arrays.assign_picked, container, index, value)
         if isinstance(kind, Object) and kind.cls is Buffer:
             if value.type is not types.NEVER:
                 kind.widen("item", value.type)
-            return attributes.set_field(
-                code, memory.buffer_from(code, container, index), "item", value
-            )
-        if isinstance(kind, types.Record) and isinstance(index.known, str):
+            rest = objects.buffer_from(code, container, index)
+            return attributes.set_field(code, rest, "item", value)
+        if isinstance(kind, types.RecordType) and isinstance(index.known, str):
             return attributes.write(code, container, index.known, value)
-        return _method(code, container, "__setitem__", index, value) or code.refuse(
-            "assign to an item of", container
-        )
+        result = _method(code, container, "__setitem__", index, value)
+        return result or code.refuse("assign to an item of", container)
 
     return code.dispatch(write, container, index)
 
 
 def delete_item(code: Builder, container: Value, index: Value) -> Value:
-    return code.dispatch(
-        lambda each: (
-            _method(code, each, "__delitem__", index) or code.refuse("delete an item of", each)
-        ),
-        container,
-    )
+    def delete(container: Value) -> Value:
+        result = _method(code, container, "__delitem__", index)
+        return result or code.refuse("delete an item of", container)
+
+    return code.dispatch(delete, container)

@@ -9,23 +9,35 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from spielbaum.native.exact.builder import Builder, Frame
+from spielbaum.native.exact.builder import NOT_WIDENED, Builder, Frame, Widening
 from spielbaum.native.exact.constants import Constants
-from spielbaum.native.exact.expressions import NotMaskableError, global_value
+from spielbaum.native.exact.evaluation import global_value
+from spielbaum.native.exact.exceptions import Exceptions
+from spielbaum.native.exact.expressions import NotMaskableError
+from spielbaum.native.exact.loops import Loops
 from spielbaum.native.exact.masks import masked_operations
+from spielbaum.native.exact.patterns import Patterns
 from spielbaum.native.exact.scopes import Definition
-from spielbaum.native.exact.statements import Statements
 from spielbaum.native.exact.types import NEVER, Inference, Object, Type, UnsupportedError, join
 from spielbaum.native.exact.values import Value
 
 KernelCaller = Callable[[Builder, object, Sequence[Value]], Value]
 """It compiles a call of one of our kernels, which Numba compiles."""
-_MOST_PASSES, _MOST_INSTANCES = 50, 20_000
-_MOST_INLINED = {True: 250, False: 1200}  # Lines of one of our functions, and of a user's.
+_MOST_PASSES = 50
+_MOST_INSTANCES = 20_000
+# A function is inlined if it has at most so many lines, with all that is inlined into it.
+_MOST_LINES_OF_OURS = 250
+_MOST_LINES_OF_USERS = 1200
+
+
+class FunctionCompiler(Loops, Patterns, Exceptions):
+    """It compiles every kind of statement that compiles at all."""
 
 
 @dataclass(eq=False)
 class Instance:
+    """One function, compiled for one list of argument types."""
+
     name: str
     definition: Definition | None
     parameters: list[Type]
@@ -36,7 +48,9 @@ class Instance:
     """The last pass that has compiled it, or has found its code still right."""
     began_at: int = -1
     ended_at: int = -1
+    """These two tell when it was last compiled, by the count of `Inference`."""
     consulted: set[Object] = field(default_factory=set)
+    """The types on whose fields its code depends."""
     callees: set["Instance"] = field(default_factory=set)
     text: str = ""
     notes: list[Any] = field(default_factory=list)
@@ -55,6 +69,8 @@ class Instance:
 
 
 class Program:
+    """The functions, types and constants that are found from one outermost function."""
+
     def __init__(
         self, levels: Mapping[int, int], call_kernel: KernelCaller, shift_level: int
     ) -> None:
@@ -81,7 +97,7 @@ class Program:
             self.inference.has_widened = False
             main = Instance(name, None, parameters)
             try:
-                self._compile(main, "", 0, body)
+                self._compile(main, "", NOT_WIDENED, body)
             except NotMaskableError as error:
                 self._masked[error.definition] = set()
                 self._forget_types()
@@ -95,15 +111,18 @@ class Program:
             "The types in this code never settle. Keep each list to one kind of item."
         )
 
-    def instance(self, definition: Definition, parameters: list[Type], level: int) -> Instance:
+    def instance(
+        self, definition: Definition, parameters: list[Type], widening: Widening
+    ) -> Instance:
+        """Return the function for these types, which is compiled if need be."""
         for active in () if definition.is_ours else self._in_progress:
-            if (
-                active.definition is definition
-            ):  # A recursion shares one instance, or it might not end.
+            # A recursion shares one instance, or it might not end.
+            if active.definition is definition:
                 active.parameters = list(map(self._widened, active.parameters, parameters))
                 active.is_recursive = True
                 return self._called(active)
-        key = f"{id(definition)}.{level}({','.join([each.key for each in parameters])})"
+        parameter_keys = ",".join([each.key for each in parameters])
+        key = f"{id(definition)}.{widening.overflows}.{widening.negative_powers}({parameter_keys})"
         if key not in self._instances:
             if len(self._instances) > _MOST_INSTANCES:
                 raise UnsupportedError("This code needs too many combinations of types.")
@@ -113,7 +132,7 @@ class Program:
         if instance.is_in_progress:
             instance.is_recursive = True
         elif not self._is_up_to_date(instance):
-            self._compile(instance, key, level, lambda code, *values: code.run_function(values))
+            self._compile(instance, key, widening, lambda code, *values: code.run_function(values))
         instance.last_pass = self._pass
         return self._called(instance)
 
@@ -140,13 +159,14 @@ class Program:
         return joined
 
     def _compile(
-        self, instance: Instance, path: str, level: int, body: Callable[..., Value]
+        self, instance: Instance, path: str, widening: Widening, body: Callable[..., Value]
     ) -> None:
-        code = Statements(self, Frame(instance.definition, path, level=level))
+        code = FunctionCompiler(self, Frame(instance.definition, path, widening=widening))
         values = list(map(code.new_value, instance.parameters))
         instance.is_in_progress = True
         self._in_progress.append(instance)
-        instance.text, instance.callees = "", set()
+        instance.text = ""
+        instance.callees = set()
         instance.began_at = next(self.inference.numbers)
         callers_types = self.inference.consulted
         instance.consulted = self.inference.consulted = set()
@@ -154,16 +174,18 @@ class Program:
             result = body(code, *values)
         except UnsupportedError:
             callers_types |= instance.consulted  # The caller may carry on without this call.
-            self._in_progress[max(len(self._in_progress) - 2, 0)].callees |= instance.callees
+            if len(self._in_progress) > 1:
+                self._in_progress[-2].callees |= instance.callees
             raise
         finally:
             self.inference.consulted = callers_types
             instance.ended_at = next(self.inference.numbers)
             instance.is_in_progress = False
             self._in_progress.pop()
-        instance.result = (
-            self._widened(instance.result, result.type) if instance.is_recursive else result.type
-        )
+        if instance.is_recursive:
+            instance.result = self._widened(instance.result, result.type)
+        else:
+            instance.result = result.type
         if code.is_reachable:
             code.give_back(code.cast(result, instance.result))
         instance.notes = [note for block in code.blocks for note in block.notes]
@@ -174,6 +196,7 @@ class Program:
         instance.text = code.text(instance.name, values, instance.result, attribute)
 
     def object_type(self, site: object, cls: type) -> Object:
+        """Return the type of the objects made at a site, or with None that of a user's class."""
         if site is None:
             return self.constants.type_of_class(cls)
         if (site, cls) not in self._object_types:
@@ -185,15 +208,16 @@ class Program:
         return self._carried.setdefault(loop, {})
 
     def masked_in(self, definition: Definition) -> set[ast.AST]:
+        """Return the function's operations that may wrap round. None of ours does."""
+        if definition.is_ours:
+            return set()
         if definition not in self._masked:
             variables = {*definition.locals, *definition.free}
 
             def look_up(name: str) -> Any:
                 return None if name in variables else global_value(definition, name)
 
-            self._masked[definition] = (
-                set() if definition.is_ours else masked_operations(definition, look_up)
-            )
+            self._masked[definition] = masked_operations(definition, look_up)
         return self._masked[definition]
 
     def constant(self, value: object) -> Value:
@@ -207,8 +231,10 @@ class Program:
 
 
 def _inlining(instance: Instance, lines: int) -> str:
+    """Return the attribute that tells LLVM whether to inline a function of so many lines."""
     definition = instance.definition
     if definition and hasattr(definition.function, "is_seldom_called"):
         return "noinline"
-    is_small = lines <= _MOST_INLINED[bool(definition and definition.is_ours)]
+    is_ours = definition is not None and definition.is_ours
+    is_small = lines <= (_MOST_LINES_OF_OURS if is_ours else _MOST_LINES_OF_USERS)
     return "alwaysinline" if is_small and not instance.is_recursive else ""

@@ -11,45 +11,49 @@ from typing import Any
 import numpy as np
 
 from spielbaum.native.exact import types
-from spielbaum.native.exact.builder import ALLOCATES, WRITES_NUMBERS, Builder, Frame, Label
-from spielbaum.native.exact.calls import RECURSES
+from spielbaum.native.exact.builder import (
+    ALLOCATES,
+    RECURSES,
+    WRITES_NUMBERS,
+    Builder,
+    Frame,
+    Label,
+)
 from spielbaum.native.exact.library.text import Text
-from spielbaum.native.exact.program import Instance, KernelCaller, Program
-from spielbaum.native.exact.statements import Statements
+from spielbaum.native.exact.program import FunctionCompiler, Instance, KernelCaller, Program
 from spielbaum.native.exact.types import (
-    Array,
+    ArrayType,
     Int,
-    Record,
+    RecordType,
     Scalar,
     Struct,
     Type,
     Union,
     UnsupportedError,
 )
-from spielbaum.native.exact.values import Value
+from spielbaum.native.exact.values import Value, parts_of
 from spielbaum.native.marks import is_named_tuple
 from spielbaum.native.mistakes import Obstacle
 
 ANY_RESULT = Union([types.BOOL, types.FLOAT, types.INT, types.NONE])
+_SIMPLE_TYPES = {type(None): types.NONE, bool: types.BOOL, float: types.FLOAT}
 _BY_WORDS = 64  # Bytes. A smaller record is saved in registers.
 
 
 def type_of(example: Any, is_writable: bool = True) -> Type:
     """Return the type in which `Words` passes such a value."""
     cls = type(example)
-    if cls in (type(None), bool, float):
-        return {type(None): types.NONE, bool: types.BOOL, float: types.FLOAT}[cls]
+    if cls in _SIMPLE_TYPES:
+        return _SIMPLE_TYPES[cls]
     if cls is int:
         return Int.holding(example)
     if cls is str:
-        return Struct(Text, [Array(np.dtype(np.uint32), 1, is_writable=False)])
+        return Struct(Text, [ArrayType(np.dtype(np.uint32), 1, is_writable=False)])
     if isinstance(example, np.generic):
-        return Record(example.dtype) if example.dtype.names else Scalar(example.dtype)
+        return RecordType(example.dtype) if example.dtype.names else Scalar(example.dtype)
     if cls is np.ndarray and example.ndim:
-        flags = example.flags
-        return Array(
-            example.dtype, example.ndim, is_writable and flags.writeable, flags.c_contiguous
-        )
+        is_writable = is_writable and example.flags.writeable
+        return ArrayType(example.dtype, example.ndim, is_writable, example.flags.c_contiguous)
     if cls is tuple or is_named_tuple(cls):
         return Struct(cls, [type_of(each, is_writable) for each in example])
     raise UnsupportedError(f"Compiled code cannot be given a {cls.__name__}.")
@@ -57,7 +61,7 @@ def type_of(example: Any, is_writable: bool = True) -> Type:
 
 @contextlib.contextmanager
 def _deep_recursion() -> Iterator[None]:
-    """The compiler goes some 30 calls deeper for each call in the code that it compiles."""
+    """Allow deep recursion. The compiler goes some 30 calls deeper for each call that it meets."""
     usual = sys.getrecursionlimit()
     sys.setrecursionlimit(usual + 5000)
     try:
@@ -67,8 +71,11 @@ def _deep_recursion() -> Iterator[None]:
 
 
 def _shift_level(parameters: Sequence[Type]) -> int:
-    """A game whose state has a wide field is likely to shift bits up to its top, if only seldom."""
-    records = [each.dtype for each in parameters if isinstance(each, Record)]
+    """Return how often each `<<` is widened from the start.
+
+    A game whose state has a wide field is likely to shift bits up to its top, if only seldom.
+    """
+    records = [each.dtype for each in parameters if isinstance(each, RecordType)]
     fields = [record[name] for record in records for name in record.names or ()]
     words = max((each.itemsize // 8 for each in fields if each.kind == "S"), default=1)
     return (words - 1).bit_length()
@@ -79,7 +86,7 @@ def _no_kernels(code: Builder, kernel: object, arguments: Sequence[Value]) -> Va
 
 
 class Routine:
-    """Its module has three ways in, whose names begin with `name`:
+    """A compiled function. Its module has three ways in, whose names begin with `name`:
 
     - `.words` takes the context, a row of the arguments' words and room for the result. It
       returns the fault.
@@ -125,68 +132,46 @@ class Routine:
         self.allocates = ALLOCATES in notes
         self._uses_context = self.allocates or RECURSES in notes
         self._writes = WRITES_NUMBERS in notes
-        # Another call's objects will lie at the same addresses, so the two must not be mixed.
-        main.text = (
-            main.text.replace("alwaysinline {", " {", 1).replace(" {\n", " noinline {\n", 1)
-            if self._uses_context
-            else main.text
-        )
-        ways_in = [self._way_in(body) for body in (self._direct, self._by_words, self._or_plain)]
-        declarations = {
-            each
-            for each in (*notes, *(note for _, more in ways_in for note in more))
-            if isinstance(each, str) and each.startswith("declare")
-        }
-        definitions = [each.text for each in notes if isinstance(each, Instance)] + [
-            text for text, _ in ways_in
-        ]
-        text = "\n".join(
-            [*self._program.constants.definitions(), *sorted(declarations), *definitions]
-        )
+        if self._uses_context:
+            # Another call's objects will lie at the same addresses, so the two must not be mixed.
+            main.text = main.text.replace("alwaysinline {", " {", 1)
+            main.text = main.text.replace(" {\n", " noinline {\n", 1)
+        text = self._module_text(notes)
         self.name = f"routine_{hashlib.sha256(text.encode()).hexdigest()[:24]}"
         self.text = text.replace("@ROUTINE", f"@{self.name}")
+
+    def _module_text(self, notes: list[Any]) -> str:
+        """Return the module with the functions among these notes, and with the ways in."""
+        definitions = [each.text for each in notes if isinstance(each, Instance)]
+        for way_in in (self._direct, self._by_words, self._or_plain):
+            code = FunctionCompiler(self._program, Frame(None, ""))
+            definitions.append(way_in(code).replace("define internal", "define", 1))
+            notes = notes + [note for block in code.blocks for note in block.notes]
+        texts = {each for each in notes if isinstance(each, str)}
+        declarations = sorted(each for each in texts if each.startswith("declare"))
+        return "\n".join([*self._program.constants.definitions(), *declarations, *definitions])
 
     def call(self, code: Builder, *arguments: Value) -> Value:
         """Compile the call of the function, and the conversion of its result."""
         result = code.call(self._convert, code.call(self.function, *arguments))
         promised = self._convert.__annotations__["return"]
-        return code.cast(
-            result, ANY_RESULT if promised is Any else type_of(promised and promised())
-        )
+        if promised is Any:
+            return code.cast(result, ANY_RESULT)
+        example = None if promised is None else promised()
+        return code.cast(result, type_of(example))
 
     def for_python(self, code: Builder, result: Value) -> Value:
         """Return the result as `result_in` reads it."""
         return code.cast(result, ANY_RESULT)
 
-    def _way_in(self, body: Callable[[Statements], str]) -> tuple[str, list[Any]]:
-        code = Statements(self._program, Frame(None, ""))
-        text = body(code).replace("define internal", "define", 1)
-        return text, [note for block in code.blocks for note in block.notes]
-
-    def _direct(self, code: Statements) -> str:
+    def _direct(self, code: Builder) -> str:
         arguments = list(map(code.new_value, self.parameters))
-        if self._uses_context:
-            saved = {
-                name: code.read_context(name) for name in ("top", "refills", "depth", "stack_base")
-            }
-            here = code.emit(f"ptrtoint ptr {code.intrinsic('llvm.stacksave.p0', 'ptr')} to i64")
-            is_outermost = code.emit(f"icmp eq i64 {saved['stack_base']}, 0")
-            code.write_context(
-                "stack_base", code.select(is_outermost, "i64", here, saved["stack_base"])
-            )
-        fault, result = code.call_assembly("@main", self.result, arguments)
-        if self._uses_context:
-            # Nothing that the call has made outlives it, so its room is free at once.
-            is_same_hole = code.emit(
-                f"icmp eq i64 {saved.pop('refills')}, {code.read_context('refills')}"
-            )
-            saved["top"] = code.select(is_same_hole, "i64", saved["top"], code.read_context("top"))
-            for name, part in saved.items():
-                code.write_context(name, part)
+        with _heap_and_stack_given_back(code) if self._uses_context else contextlib.nullcontext():
+            fault, result = code.call_assembly("@main", self.result, arguments)
         code.give_back(result, fault)
         return code.text("@ROUTINE.direct", arguments, self.result, "alwaysinline")
 
-    def _by_words(self, code: Statements) -> str:
+    def _by_words(self, code: Builder) -> str:
         row, room = code.new_value(types.POINTER), code.new_value(types.POINTER)
         arguments = code.load(Struct(tuple, self.parameters), row.part)
         fault, result = code.call_assembly("@ROUTINE.direct", self.result, arguments.items)
@@ -194,9 +179,9 @@ class Routine:
         code.give_back(Value(types.NONE), fault)
         return code.text("@ROUTINE.words", [row, room], types.NONE, "")
 
-    def _or_plain(self, code: Statements) -> str:
+    def _or_plain(self, code: Builder) -> str:
         arguments = list(map(code.new_value, self.parameters))
-        records = [each for each in arguments if isinstance(each.type, Record) and self._writes]
+        records = [each for each in arguments if isinstance(each.type, RecordType) and self._writes]
         restorers = [_saved(code, each) for each in records]
         fault, result = code.call_assembly("@ROUTINE.direct", self.result, arguments)
         code.frame.handler = failed = Label()
@@ -205,24 +190,36 @@ class Routine:
         code.arrive(failed)
         for restore in restorers:
             restore()
-        given = Value(
-            Struct(tuple, self.parameters[1:]),
-            tuple(part for each in arguments[1:] for part in each.parts),
-        )
+        given = Value(Struct(tuple, self.parameters[1:]), parts_of(arguments[1:]))
         row = code.on_stack(8 + given.type.size)
         code.store(given, code.offset(row, 8))
-        run_plain, name = (
-            code.read_context("run_plain", types.POINTER),
-            self._program.c_string(self._member),
-        )
+        run_plain = code.read_context("run_plain", types.POINTER)
+        name = self._program.c_string(self._member)
         has_raised = code.emit(f"call i64 {run_plain}(ptr {name}, i64 {fault}, ptr {row}) cold")
         code.give_back(code.load(self.result, row), has_raised)
         return code.text("@ROUTINE.or_plain", arguments, self.result, "alwaysinline")
 
 
+@contextlib.contextmanager
+def _heap_and_stack_given_back(code: Builder) -> Iterator[None]:
+    """Note where the stack begins, and after the call put the context back as it was."""
+    top, refills, depth, stack_base = map(
+        code.read_context, ("top", "refills", "depth", "stack_base")
+    )
+    here = code.stack_pointer()
+    is_outermost = code.emit(f"icmp eq i64 {stack_base}, 0")
+    code.write_context("stack_base", code.select(is_outermost, "i64", here, stack_base))
+    yield
+    # Nothing that the call has made outlives it, so its room is free at once.
+    is_same_hole = code.emit(f"icmp eq i64 {refills}, {code.read_context('refills')}")
+    code.write_context("top", code.select(is_same_hole, "i64", top, code.read_context("top")))
+    code.write_context("depth", depth)
+    code.write_context("stack_base", stack_base)
+
+
 def _saved(code: Builder, record: Value) -> Callable[[], None]:
     """Save a record's bytes, and return what compiles their restoring."""
-    assert isinstance(record.type, Record)
+    assert isinstance(record.type, RecordType)
     size = record.type.dtype.itemsize
     if size <= _BY_WORDS and size % 8 == 0:
         words = code.load(Struct(tuple, [types.INT] * (size // 8)), record.part)

@@ -7,13 +7,14 @@ on the heap, and the closure holds the box.
 
 import ast
 import functools
-import inspect
 import weakref
 from collections.abc import Iterator, Sequence
+from inspect import Parameter, Signature
 from types import FunctionType
 from typing import Any
 
 from spielbaum.native.exact.source import syntax_of
+from spielbaum.native.exact.types import Struct, Type
 from spielbaum.native.marks import is_ours
 
 Comprehension = ast.GeneratorExp | ast.ListComp | ast.SetComp | ast.DictComp
@@ -30,12 +31,17 @@ class Closure(ast.expr):
     """The expression that makes an inner function."""
 
     _fields = ("defaults",)
-    defaults: list[ast.expr]
     definition: "Definition"
     is_used_at_once = False
+    """Whether it goes straight to a function that is done with it on returning."""
+
+    def __init__(self, defaults: list[ast.expr]) -> None:
+        self.defaults = defaults
 
 
 class Definition:
+    """A function's body, with closures in the place of its inner functions, and its names."""
+
     def __init__(
         self,
         function: FunctionType,
@@ -87,6 +93,10 @@ class Generator:
         self.definition = definition
 
 
+def is_generator(kind: Type) -> bool:
+    return isinstance(kind, Struct) and isinstance(kind.form, Generator)
+
+
 _definitions = weakref.WeakKeyDictionary[FunctionType, Definition]()
 
 
@@ -99,35 +109,55 @@ def definition_of(function: FunctionType) -> Definition:
     return _definitions[function]
 
 
+def closure_in(node: ast.expr) -> Closure | None:
+    """Return the closure that has replaced a lambda or a generator expression, if this was one."""
+    function = node.func if isinstance(node, ast.Call) else node
+    return function if isinstance(function, Closure) else None
+
+
+def constant_node(value: Any) -> ast.Constant:
+    """Return a node for any object, even one that no literal can spell."""
+    return ast.Constant(value)
+
+
+def _called_name(call: ast.Call) -> str | None:
+    match call.func:
+        case ast.Name(name) | ast.Attribute(attr=name):
+            return name
+    return None
+
+
+def _arguments_and_key(call: ast.Call) -> list[ast.expr]:
+    return [*call.args, *(each.value for each in call.keywords if each.arg == "key")]
+
+
 def _returning(value: ast.expr) -> ast.stmt:
     return ast.copy_location(ast.Return(value), value)
 
 
-def _signature_of(arguments: ast.arguments) -> inspect.Signature:
+def _signature_of(arguments: ast.arguments) -> Signature:
     """Return a signature in which each default is its place among the function's defaults."""
-    kinds, positional = inspect.Parameter, [*arguments.posonlyargs, *arguments.args]
+    positional = [*arguments.posonlyargs, *arguments.args]
     places = iter(range(len(positional) + len(arguments.kwonlyargs)))
     parameters = []
     for index, each in enumerate(positional):
-        is_first = index < len(arguments.posonlyargs)
+        is_unnamed = index < len(arguments.posonlyargs)
         has_default = index >= len(positional) - len(arguments.defaults)
-        kind = kinds.POSITIONAL_ONLY if is_first else kinds.POSITIONAL_OR_KEYWORD
-        parameters.append(
-            kinds(each.arg, kind, default=next(places) if has_default else kinds.empty)
-        )
+        kind = Parameter.POSITIONAL_ONLY if is_unnamed else Parameter.POSITIONAL_OR_KEYWORD
+        default = next(places) if has_default else Parameter.empty
+        parameters.append(Parameter(each.arg, kind, default=default))
     if arguments.vararg:
-        parameters.append(kinds(arguments.vararg.arg, kinds.VAR_POSITIONAL))
-    for each, default in zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True):
-        parameters.append(
-            kinds(each.arg, kinds.KEYWORD_ONLY, default=next(places) if default else kinds.empty)
-        )
+        parameters.append(Parameter(arguments.vararg.arg, Parameter.VAR_POSITIONAL))
+    for each, given in zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True):
+        default = next(places) if given else Parameter.empty
+        parameters.append(Parameter(each.arg, Parameter.KEYWORD_ONLY, default=default))
     if arguments.kwarg:
-        parameters.append(kinds(arguments.kwarg.arg, kinds.VAR_KEYWORD))
-    return inspect.Signature(parameters)
+        parameters.append(Parameter(arguments.kwarg.arg, Parameter.VAR_KEYWORD))
+    return Signature(parameters)
 
 
 class _Scan(ast.NodeTransformer):
-    """Notes the names in one function's body, and puts closures in the place of inner functions."""
+    """It notes the names in a function's body, and replaces its inner functions by closures."""
 
     def __init__(self, function: FunctionType, is_comprehension: bool) -> None:
         self._function = function
@@ -142,6 +172,7 @@ class _Scan(ast.NodeTransformer):
         self._horizons: dict[Closure, ast.stmt] = {}  # What may run again after a closure is made.
 
     def needs_box(self, name: str) -> bool:
+        """Tell whether a variable may change after a closure has taken it."""
         for closure in self.closures:
             inner = closure.definition
             if name not in inner.used:
@@ -218,13 +249,11 @@ class _Scan(ast.NodeTransformer):
         return self.visit_Yield(node)
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
-        arguments = [*node.args, *(each.value for each in node.keywords if each.arg == "key")]
+        arguments = _arguments_and_key(node)
         self.generic_visit(node)
-        if getattr(node.func, "id", getattr(node.func, "attr", None)) in _CONSUMERS:
-            replaced = [*node.args, *(each.value for each in node.keywords if each.arg == "key")]
-            for old, new in zip(arguments, replaced, strict=True):
-                if isinstance(old, ast.GeneratorExp | ast.Lambda):
-                    closure: Any = new.func if isinstance(new, ast.Call) else new
+        if _called_name(node) in _CONSUMERS:
+            for old, new in zip(arguments, _arguments_and_key(node), strict=True):
+                if isinstance(old, ast.GeneratorExp | ast.Lambda) and (closure := closure_in(new)):
                     closure.is_used_at_once = True
         return node
 
@@ -244,12 +273,11 @@ class _Scan(ast.NodeTransformer):
         located = functools.partial(ast.copy_location, old_node=node)
         first_items = self.visit(node.generators[0].iter)
         node.generators[0].iter = located(ast.Name(_ITEMS, ast.Load()))
-        pair = (
-            ast.Tuple([node.key, node.value], ast.Load())
-            if isinstance(node, ast.DictComp)
-            else None
-        )
-        item = located(pair) if pair else node.elt  # type: ignore[union-attr]
+        item: ast.expr
+        if isinstance(node, ast.DictComp):
+            item = located(ast.Tuple([node.key, node.value], ast.Load()))
+        else:
+            item = node.elt
         body: ast.stmt = located(ast.Expr(located(ast.Yield(item))))
         for loop in reversed(node.generators):
             for test in reversed(loop.ifs):
@@ -263,7 +291,7 @@ class _Scan(ast.NodeTransformer):
         if isinstance(node, ast.GeneratorExp):
             return generator
         closure.is_used_at_once = True
-        collection = located(ast.Constant(_COLLECTIONS[type(node)]))  # type: ignore[arg-type]
+        collection = located(constant_node(_COLLECTIONS[type(node)]))
         return located(ast.Call(collection, [generator], []))
 
     visit_ListComp = visit_SetComp = visit_DictComp = visit_GeneratorExp  # noqa: N815
@@ -276,7 +304,7 @@ class _Scan(ast.NodeTransformer):
         own_name: str | None = None,
         is_comprehension: bool = False,
     ) -> Closure:
-        closure = ast.copy_location(Closure(defaults=list(self._defaults(arguments))), node)  # type: ignore[call-arg]
+        closure = ast.copy_location(Closure(list(self._defaults(arguments))), node)
         closure.definition = Definition(self._function, arguments, body, own_name, is_comprehension)
         loops = [each for each in self._statements if isinstance(each, ast.For | ast.While)]
         self._horizons[closure] = loops[0] if loops else self._statements[-1]

@@ -6,6 +6,7 @@ import linecache
 import os
 from collections.abc import Iterator
 from types import CodeType, FunctionType
+from typing import Any
 
 from spielbaum.native.exact.types import UnsupportedError
 from spielbaum.native.marks import is_ours
@@ -20,11 +21,12 @@ def syntax_of(function: FunctionType) -> ast.FunctionDef | ast.Lambda:
         raise UnsupportedError(
             f"The source of {code.co_name} cannot be found. Define it with `def`, in a file."
         )
-    copy: ast.FunctionDef | ast.Lambda = _copied(found[0])  # type: ignore[assignment]
+    copy: ast.FunctionDef | ast.Lambda = _copied(found[0])
     return copy
 
 
 def codes_in(code: CodeType) -> Iterator[CodeType]:
+    """Yield the code, and that of all the functions within it."""
     yield code
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
@@ -32,7 +34,7 @@ def codes_in(code: CodeType) -> Iterator[CodeType]:
 
 
 def _source_of(function: FunctionType) -> str | bytes:
-    """Return no text if the source is lost, or has been edited since it ran."""
+    """Return the text of the function's file, or "" if it is lost or was edited since it ran."""
     code, module = function.__code__, function.__globals__
     if "__source__" in module and code.co_filename == module.get("__file__"):
         return bytes(module["__source__"])
@@ -67,7 +69,7 @@ def _functions_in(source: str | bytes) -> dict[tuple[str, int], list[ast.AST]]:
     return found
 
 
-def _copied(node: object) -> object:
+def _copied(node: object) -> Any:
     """Do what `copy.deepcopy` does, in a fifth of its time."""
     if isinstance(node, list):
         return list(map(_copied, node))

@@ -42,9 +42,8 @@ class Executable:
                 function.linkage = "internal"
         module.verify()
         if optimisation:
-            passes = llvm.create_pass_builder(
-                machine, llvm.create_pipeline_tuning_options(optimisation)
-            )
+            options = llvm.create_pipeline_tuning_options(optimisation)
+            passes = llvm.create_pass_builder(machine, options)
             passes.getModulePassManager().run(module, passes)
         self._engine = llvm.create_mcjit_compiler(module, machine)
         self._engine.finalize_object()

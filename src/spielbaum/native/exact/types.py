@@ -3,6 +3,7 @@
 A value consists of a few of LLVM's numbers and pointers, its parts, each of 8 bytes or a multiple.
 """
 
+import functools
 import itertools
 from collections import Counter
 from collections.abc import Iterable
@@ -25,6 +26,8 @@ class UnsupportedError(Exception):
 
 
 class ChangedConstantError(UnsupportedError):
+    """The code would change an object that stands outside its functions."""
+
     cause = Cause.CHANGED_CONSTANT
 
     def __init__(self) -> None:
@@ -32,10 +35,13 @@ class ChangedConstantError(UnsupportedError):
 
 
 def size_of_part(part: str) -> int:
+    """Return the bytes that a value of one of LLVM's types takes."""
     return int(part[1:]) // 8 if part.startswith("i") else 8
 
 
 class Type:
+    """The values of one kind, and LLVM's types for the parts that hold such a value."""
+
     def __init__(self, family: str, python: Any, *parts: str) -> None:
         self.family = family
         """Types of one family widen into one another. Those of several make a union."""
@@ -54,6 +60,7 @@ class Type:
 
     @property
     def members(self) -> tuple["Type", ...]:
+        """The types that a value may have. Only a union has more than one."""
         return (self,)
 
     def __str__(self) -> str:
@@ -82,6 +89,7 @@ class Int(Type):
 
     @classmethod
     def holding(cls, number: int) -> "Int":
+        """Return the narrowest type that holds the number."""
         return cls(WORD_BITS * word_count(number))
 
 
@@ -116,7 +124,7 @@ class Static(Type):
         self.value = value
 
 
-class Record(Type):
+class RecordType(Type):
     """A record in memory that the code does not own, such as a game's state."""
 
     def __init__(self, dtype: np.dtype[Any]) -> None:
@@ -127,13 +135,13 @@ class Record(Type):
         return "a state"
 
 
-class Array(Type):
+class ArrayType(Type):
     """A NumPy array: the address of its first item, its shape, and its strides."""
 
     def __init__(
         self, dtype: np.dtype[Any], ndim: int, is_writable: bool = True, is_in_order: bool = True
     ) -> None:
-        self.item = Record(dtype) if dtype.names else Scalar(dtype)
+        self.item = RecordType(dtype) if dtype.names else Scalar(dtype)
         self.dtype = dtype
         self.ndim = ndim
         self.is_writable = is_writable
@@ -165,7 +173,7 @@ class Struct(Type):
 
 
 def _depth_of(kind: Type) -> int:
-    return max(getattr(member, "depth", 0) for member in kind.members)
+    return max(member.depth if isinstance(member, Struct) else 0 for member in kind.members)
 
 
 class Union(Type):
@@ -193,7 +201,8 @@ class Union(Type):
         """Return where a member's parts are among the union's."""
         places: list[int] = []
         for part in member.parts:
-            places.append(self.parts.index(part, 1) + member.parts[: len(places)].count(part))
+            alike_before = member.parts[: len(places)].count(part)
+            places.append(self.parts.index(part, 1) + alike_before)
         return places
 
     def __str__(self) -> str:
@@ -230,6 +239,7 @@ class Object(Type):
 
     @property
     def root(self) -> "Object":
+        """The type that stands for this one and all that it has been merged with."""
         root = self
         while root._merged_into is not None:
             root = root._merged_into
@@ -252,6 +262,7 @@ class Object(Type):
         return self.root._may_be_constant
 
     def allow_constants(self) -> None:
+        """Note that some objects of this type are constants, so that a change needs a guard."""
         if not self.root._may_be_constant:
             self.root._may_be_constant = True
             self.root._note_change()
@@ -278,6 +289,7 @@ class Object(Type):
         return joined
 
     def merge(self, other: "Object") -> "Object":
+        """Make one type of the two, and return it."""
         # The older one stays, so that the keys in which it stands do not change again.
         older, newer = sorted((self.root, other.root), key=lambda each: each._number)
         if older is not newer:
@@ -309,3 +321,7 @@ def join(one: Type, other: Type) -> Type:
         case Object(), Object():
             return one.merge(other)
     return one
+
+
+def join_all(kinds: Iterable[Type]) -> Type:
+    return functools.reduce(join, kinds, NEVER)

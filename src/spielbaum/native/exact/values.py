@@ -6,7 +6,15 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from spielbaum.native.exact import types
-from spielbaum.native.exact.types import Array, Int, Static, Struct, Type, Union, UnsupportedError
+from spielbaum.native.exact.types import (
+    ArrayType,
+    Int,
+    Static,
+    Struct,
+    Type,
+    Union,
+    UnsupportedError,
+)
 
 UNKNOWN: Any = object()
 SUPER = object()
@@ -15,6 +23,8 @@ _ZEROS = {"ptr": "null", "double": "0.0"}
 
 
 class Value(NamedTuple):
+    """Its `constant` is the Python object that it was made of, if there is one."""
+
     type: Type
     parts: tuple[str, ...] = ()
     constant: Any = UNKNOWN
@@ -42,6 +52,7 @@ class Value(NamedTuple):
 
     @property
     def typed_parts(self) -> list[str]:
+        """Each part with LLVM's type before it, as instructions take their operands."""
         return [f"{kind} {part}" for kind, part in zip(self.type.parts, self.parts, strict=True)]
 
     @property
@@ -54,7 +65,7 @@ class Value(NamedTuple):
 
     @property
     def shape(self) -> tuple[str, ...]:
-        assert isinstance(self.type, Array)
+        assert isinstance(self.type, ArrayType)
         return self.parts[1 : 1 + self.type.ndim]
 
     @property
@@ -74,10 +85,12 @@ UNBOUND = Value(types.UNBOUND)
 
 
 def word(part: str | int) -> Value:
+    """Return an int of 64 bits, given its name in LLVM or the number itself."""
     return Value(types.INT, (str(part),))
 
 
 def flag(truth: bool) -> Value:
+    """Return a constant bool."""
     return Value(types.BOOL, (str(int(truth)),))
 
 
@@ -87,18 +100,17 @@ def static(value: object) -> Value:
 
 def struct_of(form: object, items: Iterable[Value]) -> Value:
     items = list(items)
-    parts = tuple(part for item in items for part in item.parts)
-    return Value(Struct(form, [item.type for item in items]), parts)
+    return Value(Struct(form, [item.type for item in items]), parts_of(items))
 
 
-class Method:
+class MethodForm:
     """The form of a bound method. Its struct holds the function's first argument."""
 
     def __init__(self, function: object) -> None:
         self.function = function
 
 
-_method_form = functools.cache(Method)  # Types tell forms apart by their identity.
+_method_form = functools.cache(MethodForm)  # Types tell forms apart by their identity.
 
 
 def bound_method(function: object, owner: Value) -> Value:
@@ -122,3 +134,12 @@ def is_tuple(kind: Type) -> bool:
 def is_a(kind: Type, classes: Any) -> bool:
     """Return what `isinstance` gives for each value of a type that is no union."""
     return isinstance(kind.python, type) and issubclass(kind.python, classes)
+
+
+def parts_of(values: Iterable[Value]) -> tuple[str, ...]:
+    return tuple(part for value in values for part in value.parts)
+
+
+def has_no_value(*values: Value) -> bool:
+    """Tell whether one of them comes from code that always ends with a fault."""
+    return any(value.type is types.NEVER for value in values)

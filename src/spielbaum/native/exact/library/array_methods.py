@@ -1,4 +1,4 @@
-"""The methods of NumPy's arrays, and its functions that compile."""
+"""The methods of NumPy's arrays."""
 
 import itertools
 import math
@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from spielbaum.native.exact.library import arrays
-from spielbaum.native.exact.library.arrays import as_operand, flat, has_no_gaps, shape_of, stretched
+from spielbaum.native.exact.library.arrays import flat, has_no_gaps
 from spielbaum.native.exact.library.primitives import (
     NUMBERS,
     as_bytes,
@@ -17,7 +17,6 @@ from spielbaum.native.exact.library.primitives import (
     guard,
     is_in_order,
     item_result,
-    new_array,
     read_only,
     replaces,
     restrided,
@@ -181,26 +180,6 @@ class ArrayMethods:
         return order
 
 
-def _method_as_function(name: str) -> None:
-    method = getattr(ArrayMethods, name)
-
-    def function(array: Any, *arguments: Any) -> Any:
-        return method(np.asarray(array), *arguments)
-
-    def with_axis(array: Any, axis: Any = None) -> Any:
-        return method(np.asarray(array), axis)
-
-    replaces(getattr(np, name))(
-        with_axis if "axis" in method.__code__.co_varnames[:2] else function
-    )
-
-
-for _name in ("sum", "mean", "cumsum", "dot", "any", "all", "max", "min", "argmax", "argmin"):
-    _method_as_function(_name)
-for _name in ("nonzero", "argsort", "ravel", "reshape", "transpose", "diagonal", "trace"):
-    _method_as_function(_name)
-
-
 def _lengths(shape: Any, open_length: int) -> tuple[int, ...]:
     if len(shape) == 0:
         return ()
@@ -229,13 +208,13 @@ def _extreme(array: Any, beats: Callable[[Any, Any], Any]) -> tuple[int, Any]:
     guard(array.size > 0)
     best_index, best = 0, next(flat(array))
     for index, item in enumerate(flat(array)):
-        _require_distinct(item, best)
+        require_distinct(item, best)
         if beats(item, best):
             best_index, best = index, item
     return best_index, best
 
 
-def _require_distinct(one: Any, other: Any) -> None:
+def require_distinct(one: Any, other: Any) -> None:
     """NumPy's choice between 0.0 and -0.0 depends on the processor, and NaN follows other rules."""
     if isinstance(one, np.floating):
         guard(
@@ -261,186 +240,3 @@ def _pairwise_sum(row: Any) -> float:
     for index in range(whole, len(row)):
         total += float(row[index])
     return total
-
-
-def _mapped(function: Any, dtype: Any, *operands: Any) -> Any:
-    """Apply a function to numbers, or to each item of arrays that are broadcast together."""
-    shape = _shape_of_all(operands)
-    if len(shape) == 0:
-        return wrapped(function(*operands), dtype)
-    result = new_array(shape, dtype, *operands)
-    arrays.fill_with(result, function, *_all_stretched(operands, shape))
-    return result
-
-
-def _shape_of_all(operands: Any) -> Any:
-    return (
-        arrays.common_shape(shape_of(operands[0]), _shape_of_all(operands[1:]))
-        if len(operands) > 0
-        else ()
-    )
-
-
-def _all_stretched(operands: Any, shape: Any) -> tuple[Any, ...]:
-    return (
-        (stretched(operands[0], shape), *_all_stretched(operands[1:], shape))
-        if len(operands) > 0
-        else ()
-    )
-
-
-def _unary(original: Any, on_item: Callable[[Any], Any]) -> None:
-    @replaces(original)
-    def function(operand: Any, /) -> Any:
-        operand = as_operand(operand)
-        dtype = dtype_of(original, operand)
-        return _mapped(lambda item: on_item(arrays.new_item(item, dtype)), dtype, operand)
-
-
-def _binary(original: Any, on_items: Callable[[Any, Any], Any]) -> None:
-    @replaces(original)
-    def function(left: Any, right: Any, /) -> Any:
-        left, right = as_operand(left), as_operand(right)
-        dtype = dtype_of(original, left, right)
-        return _mapped(
-            lambda a, b: on_items(arrays.new_item(a, dtype), arrays.new_item(b, dtype)),
-            dtype,
-            left,
-            right,
-        )
-
-
-def _sign(number: Any) -> int:
-    guard(number == number)
-    return int(number > 0) - int(number < 0)
-
-
-def _larger(one: Any, other: Any) -> Any:
-    _require_distinct(one, other)
-    return max(one, other)
-
-
-def _smaller(one: Any, other: Any) -> Any:
-    _require_distinct(one, other)
-    return min(one, other)
-
-
-_unary(np.abs, abs)
-_unary(np.sign, _sign)
-_unary(np.sqrt, math.sqrt)
-_unary(np.logical_not, operator.not_)
-_binary(np.maximum, _larger)
-_binary(np.minimum, _smaller)
-_binary(np.logical_and, operator.and_)
-_binary(np.logical_or, operator.or_)
-
-
-@replaces(np.where)
-def _where(condition: Any, *choices: Any) -> Any:
-    condition = np.asarray(condition)
-    if len(choices) == 0:
-        return condition.nonzero()
-    if_true, if_false = as_operand(choices[0]), as_operand(choices[1])
-    dtype = dtype_of(np.where, condition, *(if_true, if_false, *choices[2:]))
-
-    def choose(is_true: Any, one: Any, other: Any) -> Any:
-        one, other = arrays.new_item(one, dtype), arrays.new_item(other, dtype)
-        return one if is_true else other
-
-    return _mapped(choose, dtype, condition, if_true, if_false)
-
-
-@replaces(np.count_nonzero)
-def _count_nonzero(array: Any, /) -> Any:
-    count = sum(bool(item) for item in flat(np.asarray(array)))
-    return count if _COUNT_IS_AN_INT else np.int64(count)
-
-
-_COUNT_IS_AN_INT = not isinstance(np.count_nonzero([1]), np.generic)
-
-
-@replaces(np.flatnonzero)
-def _flatnonzero(array: Any, /) -> Any:
-    return np.array([index for index, item in enumerate(flat(np.asarray(array))) if item], np.int64)
-
-
-@replaces(np.argwhere)
-def _argwhere(array: Any, /) -> Any:
-    axes = np.asarray(array).nonzero()
-    places = new_array((len(axes), len(axes[0])), np.int64).T
-    for axis in unrolled(len(axes)):
-        places[:, axis] = axes[axis]
-    return places
-
-
-@replaces(np.array_equal)
-def _array_equal(one: Any, other: Any, /) -> bool:
-    one, other = np.asarray(one), np.asarray(other)
-    return bool(one.shape == other.shape and (one == other).all())
-
-
-@replaces(np.sort)
-def _sort(array: Any, /) -> Any:
-    array = np.asarray(array)
-    if array.ndim != 1:
-        unsupported("Compiled code sorts only arrays of one dimension.")
-    items = sorted(array)
-    for index in range(1, len(items)):
-        _require_distinct(items[index - 1], items[index])
-    return np.array(items, array.dtype)
-
-
-@replaces(np.unique)
-def _unique(array: Any, /) -> Any:
-    items = np.sort(np.ravel(array))
-    return items[
-        np.array([index == 0 or items[index - 1] != item for index, item in enumerate(items)], bool)
-    ]
-
-
-@replaces(np.concatenate)
-def _concatenate(parts: Any, /) -> Any:
-    if not isinstance(parts, tuple) or len(parts) != 2:
-        unsupported("Compiled code joins only a tuple of two arrays.")
-    first, second = np.asarray(parts[0]), np.asarray(parts[1])
-    if first.ndim != 1 or second.ndim != 1:
-        unsupported("Compiled code joins only arrays of one dimension.")
-    joined = new_array(len(first) + len(second), dtype_of(np.maximum, first, second))
-    joined[: len(first)] = first
-    joined[len(first) :] = second
-    return joined
-
-
-@replaces(np.roll)
-def _roll(array: Any, shift: Any, /) -> Any:
-    items = np.asarray(array).flatten()
-    guard(len(items) > 0)
-    cut = -operator.index(shift) % len(items)
-    return np.concatenate((items[cut:], items[:cut])).reshape(np.asarray(array).shape)
-
-
-@replaces(np.flipud)
-def _flipud(array: Any, /) -> Any:
-    return np.asarray(array)[::-1]
-
-
-@replaces(np.fliplr)
-def _fliplr(array: Any, /) -> Any:
-    return np.asarray(array)[:, ::-1]
-
-
-@replaces(np.rot90)
-def _rot90(array: Any, k: Any = 1) -> Any:
-    turned = np.asarray(array).T.T
-    if turned.ndim != 2:
-        unsupported("Compiled code turns only arrays of two dimensions.")
-    for _ in range(operator.index(k) % 4):
-        turned = turned[:, ::-1].T
-    return turned
-
-
-@replaces(np.diag)
-def _diag(array: Any, /) -> Any:
-    if np.asarray(array).ndim != 2:
-        unsupported("Compiled code has `diag` only for arrays of two dimensions.")
-    return np.asarray(array).diagonal()

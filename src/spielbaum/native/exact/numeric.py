@@ -29,8 +29,13 @@ _FLOAT_FUNCTIONS = {
     operator.mod: arithmetic.float_remainder,
     operator.pow: arithmetic.float_power,
 }
-_FLOAT_PREDICATES = {relation: "o" + name[-2:] for relation, name in PREDICATES.items()} | {
-    operator.ne: "une"
+_FLOAT_PREDICATES = {
+    operator.eq: "oeq",
+    operator.ne: "une",  # It alone holds for NaN.
+    operator.lt: "olt",
+    operator.le: "ole",
+    operator.gt: "ogt",
+    operator.ge: "oge",
 }
 _ON_BOOLS = BITWISE | {operator.add: "or", operator.mul: "and"}
 _UNSIGNED = Int(128)  # It holds a uint64 with its sign.
@@ -44,10 +49,6 @@ def is_number(kind: Type) -> bool:
 
 def is_float(kind: Type) -> bool:
     return kind.parts == ("double",)
-
-
-def is_python_int(kind: Type) -> bool:
-    return is_number(kind) and is_a(kind, int)
 
 
 def as_int(code: Builder, number: Value) -> Value:
@@ -100,18 +101,19 @@ def converted(code: Builder, number: Value, dtype: np.dtype[Any], wraps: bool = 
     if dtype.kind == "f":
         if dtype.itemsize == 8:
             return Value(kind, as_float(code, number).parts)
-        exact = (
-            number if is_float(number.type) else integers.to_exact_float(code, as_int(code, number))
-        )
-        return _rounded(code, exact, kind, [exact])
+        if not is_float(number.type):
+            number = integers.to_exact_float(code, as_int(code, number))
+        return _rounded(code, number, kind, [number])
     whole = cut_off(code, number)
     if is_float(number.type) or not wraps:
         integers.require_between(code, whole, int(np.iinfo(dtype).min), int(np.iinfo(dtype).max))
         return Value(kind, integers.truncated(code, whole).parts)
     part = integers.truncated(code, whole).part
     if dtype.itemsize < 8:
-        narrow, extend = f"i{8 * dtype.itemsize}", "sext" if dtype.kind == "i" else "zext"
-        part = code.emit(f"{extend} {narrow} {code.emit(f'trunc i64 {part} to {narrow}')} to i64")
+        narrow = f"i{8 * dtype.itemsize}"
+        extend = "sext" if dtype.kind == "i" else "zext"
+        low_bits = code.emit(f"trunc i64 {part} to {narrow}")
+        part = code.emit(f"{extend} {narrow} {low_bits} to i64")
     return Value(kind, (part,))
 
 
@@ -121,6 +123,7 @@ def example_of(kind: Type) -> Any:
 
 
 def result_of(operation: Operator, *examples: Any) -> Any:
+    """Return what NumPy gives for the examples. If it refuses them, that is an obstacle."""
     try:
         with np.errstate(all="ignore"):
             return operation(*examples)
@@ -130,10 +133,12 @@ def result_of(operation: Operator, *examples: Any) -> Any:
 
 
 def binary(code: Builder, operation: Operator, left: Value, right: Value, level: int = 0) -> Value:
+    """Compile arithmetic or a comparison on two numbers of any kinds."""
     if operation in PREDICATES:
         return compare(code, operation, left, right)
     if isinstance(left.type, Scalar) or isinstance(right.type, Scalar):
-        dtype = np.dtype(type(result_of(operation, example_of(left.type), example_of(right.type))))
+        example = result_of(operation, example_of(left.type), example_of(right.type))
+        dtype = np.dtype(type(example))
         return in_numpy(code, operation, left, right, dtype, wraps=operation is operator.lshift)
     if left.type is FLOAT or right.type is FLOAT:
         return _on_floats(code, operation, as_float(code, left), as_float(code, right))
@@ -156,9 +161,8 @@ def unary(
             return Value(kind, (code.emit(f"fneg double {number.part}"),))
         return Value(kind, (_magnitude(code, number),)) if operation is operator.abs else number
     if is_a(kind, np.bool_):
-        return Value(
-            kind, (code.emit(f"xor i64 {number.part}, {int(operation is operator.invert)}"),)
-        )
+        flip = int(operation is operator.invert)
+        return Value(kind, (code.emit(f"xor i64 {number.part}, {flip}"),))
     if not isinstance(kind, Scalar):
         return _unary_on_int(code, operation, as_int(code, number), level)
     exact = _unary_on_int(code, operation, as_int(code, number), level=1)
@@ -175,12 +179,12 @@ def _unary_on_int(code: Builder, operation: Operator, number: Value, level: int)
         return negated
     is_negative = integers.compare(code, operator.lt, number, word(0))
     same = code.cast(number, negated.type).part
-    return Value(
-        negated.type, (code.select(is_negative, negated.type.parts[0], negated.part, same),)
-    )
+    part = code.select(is_negative, negated.type.parts[0], negated.part, same)
+    return Value(negated.type, (part,))
 
 
 def compare(code: Builder, relation: Operator, left: Value, right: Value) -> Value:
+    """Compare two numbers of any kinds. The result is NumPy's bool if one of them is NumPy's."""
     is_numpy = isinstance(left.type, Scalar) or isinstance(right.type, Scalar)
     wholes = [each for each in (left, right) if not is_float(each.type)]
     if len(wholes) == 2:
@@ -210,37 +214,34 @@ def in_numpy(
     left, right = converted(code, left, dtype), converted(code, right, dtype)
     with code.guards_only():
         if dtype.kind == "b":
-            return Value(
-                kind, (code.emit(f"{_ON_BOOLS[operation]} i64 {left.part}, {right.part}"),)
-            )
-        if dtype.kind == "f":
-            if dtype.itemsize < 8 and operation in _FLOAT_FUNCTIONS:
-                return code.refuse(f"do {operation.__name__} with", left, right)
-            return _rounded(code, _on_floats(code, operation, left, right), kind, [left, right])
-        if operation in BITWISE:
-            return Value(kind, (code.emit(f"{BITWISE[operation]} i64 {left.part}, {right.part}"),))
-        if operation in (operator.lshift, operator.rshift):
-            return _shifted(code, operation, left, right, dtype)
-        if wraps and operation in WRAPPING:
-            return converted(
-                code,
-                integers.wrapping(code, operation, word(left.part), word(right.part)),
-                dtype,
-                wraps,
-            )
-        if dtype == np.uint64 and operation in (operator.floordiv, operator.mod):
-            code.require_that(f"ne i64 {right.part}, 0")
-            instruction = "udiv" if operation is operator.floordiv else "urem"
-            return Value(kind, (code.emit(f"{instruction} i64 {left.part}, {right.part}"),))
-        if operation is operator.pow:
-            return converted(
-                code, code.call(arithmetic.power, as_int(code, left), as_int(code, right)), dtype
-            )
-        return converted(
-            code,
-            integers.binary(code, operation, as_int(code, left), as_int(code, right), 0),
-            dtype,
-        )
+            part = code.emit(f"{_ON_BOOLS[operation]} i64 {left.part}, {right.part}")
+            return Value(kind, (part,))
+        if dtype.kind != "f":
+            return _on_numpys_integers(code, operation, left, right, kind, wraps)
+        if dtype.itemsize < 8 and operation in _FLOAT_FUNCTIONS:
+            return code.refuse(f"do {operation.__name__} with", left, right)
+        return _rounded(code, _on_floats(code, operation, left, right), kind, [left, right])
+
+
+def _on_numpys_integers(
+    code: Builder, operation: Operator, left: Value, right: Value, kind: Scalar, wraps: bool
+) -> Value:
+    dtype = kind.dtype
+    if operation in BITWISE:
+        return Value(kind, (code.emit(f"{BITWISE[operation]} i64 {left.part}, {right.part}"),))
+    if operation in (operator.lshift, operator.rshift):
+        return _shifted(code, operation, left, right, dtype)
+    if wraps and operation in WRAPPING:
+        low_bits = integers.wrapping(code, operation, word(left.part), word(right.part))
+        return converted(code, low_bits, dtype, wraps=True)
+    if dtype == np.uint64 and operation in (operator.floordiv, operator.mod):
+        code.require_that(f"ne i64 {right.part}, 0")
+        instruction = "udiv" if operation is operator.floordiv else "urem"
+        return Value(kind, (code.emit(f"{instruction} i64 {left.part}, {right.part}"),))
+    left, right = as_int(code, left), as_int(code, right)
+    if operation is operator.pow:
+        return converted(code, code.call(arithmetic.power, left, right), dtype)
+    return converted(code, integers.binary(code, operation, left, right, 0), dtype)
 
 
 def _shifted(
@@ -258,23 +259,22 @@ def _shifted(
 
 def _on_floats(code: Builder, operation: Operator, left: Value, right: Value) -> Value:
     if operation in _FLOAT_FUNCTIONS:
-        return code.call(
-            _FLOAT_FUNCTIONS[operation], Value(FLOAT, left.parts), Value(FLOAT, right.parts)
-        )
+        operands = Value(FLOAT, left.parts), Value(FLOAT, right.parts)
+        return code.call(_FLOAT_FUNCTIONS[operation], *operands)
     if operation not in _FLOAT_INSTRUCTIONS:
         return code.refuse(f"do {operation.__name__.rstrip('_')} with", left, right)
     if operation is operator.truediv:
         code.require(code.emit(f"fcmp une double {right.part}, 0.0"), Cause.ZERO_DIVISION)
-    return Value(
-        FLOAT, (code.emit(f"{_FLOAT_INSTRUCTIONS[operation]} double {left.part}, {right.part}"),)
-    )
+    part = code.emit(f"{_FLOAT_INSTRUCTIONS[operation]} double {left.part}, {right.part}")
+    return Value(FLOAT, (part,))
 
 
 def _rounded(code: Builder, result: Value, kind: Scalar, operands: list[Value]) -> Value:
     """Round a float to its type. NumPy warns of a new infinity or NaN, so that fails a guard."""
     part = result.part
     if kind.dtype.itemsize < 8:
-        part = code.emit(f"fpext float {code.emit(f'fptrunc double {part} to float')} to double")
+        narrow = code.emit(f"fptrunc double {part} to float")
+        part = code.emit(f"fpext float {narrow} to double")
     infinity = float_text(np.inf)
     largest = _magnitude(code, Value(FLOAT, (part,)))
     is_fine = code.emit(f"fcmp one double {largest}, {infinity}")

@@ -1,0 +1,86 @@
+"""The statements `raise`, `assert` and `try`. An exception is a fault with one of a few causes."""
+
+import ast
+from collections.abc import Sequence
+
+from spielbaum.native.exact import (
+    types,
+)
+from spielbaum.native.exact.builder import Label
+from spielbaum.native.exact.statements import Statements
+from spielbaum.native.exact.types import UnsupportedError
+from spielbaum.native.exact.values import (
+    Value,
+)
+from spielbaum.native.faults import CAUSE_BITS, EXCEPTIONS, Cause
+
+_CAUSES = {exception: cause for cause, exception in EXCEPTIONS.items()}
+
+
+class Exceptions(Statements):
+    def _run_raise(self, node: ast.Raise) -> None:
+        call = node.exc if isinstance(node.exc, ast.Call) else None
+        named = call.func if call else node.exc
+        known = self.evaluate(named).known if named else None
+        self.at(node)
+        cls = known if isinstance(known, type) else Exception
+        is_plain = not node.cause and not (call and call.keywords)
+        self._raise(cls, call.args if call else [], is_plain)
+
+    def _run_assert(self, node: ast.Assert) -> None:
+        if __debug__:
+            holds, fails = Label(), Label()
+            self.branch(node.test, holds, fails)
+            self.arrive(fails)
+            self.at(node)
+            self._raise(AssertionError, [node.msg] if node.msg else [], is_plain=True)
+            self.arrive(holds)
+
+    def _raise(self, cls: type, arguments: Sequence[ast.expr], is_plain: bool) -> None:
+        """End with a fault. No argument is evaluated, so a message may be formatted in any way."""
+        texts = [str(each.value) for each in arguments if isinstance(each, ast.Constant)]
+        if self.is_reachable and self.frame.is_users:
+            message = self.program.c_string(": ".join([cls.__name__, *texts]))
+            self.write_context("message", message, types.POINTER)
+        is_exact = is_plain and len(texts) == len(arguments)
+        if is_exact and cls in _CAUSES:
+            self.fail(_CAUSES[cls])
+        else:
+            self.fail(Cause.RAISED if self.frame.is_users else Cause.GUARD)
+
+    def _run_try(self, node: ast.Try) -> None:
+        if node.finalbody or any(each.name for each in node.handlers):
+            raise UnsupportedError(
+                "Compiled code has `try` only with `except` and `else`, and no `as`."
+            )
+        outer = self.frame.handler
+        caught, end = Label(), Label()
+        self.frame.handler = caught
+        self.run(node.body)
+        self.frame.handler = outer
+        self.run(node.orelse)
+        self.jump(end)
+        fault = self.arrive(caught)
+        for handler in node.handlers if self.is_reachable else ():
+            fits, other = Label(), Label()
+            self.jump_on(self._catches(handler, fault), fits, other)
+            self.arrive(fits)
+            self.write_context("message", "0")
+            self.run(handler.body)
+            self.jump(end)
+            self.arrive(other)
+        if self.is_reachable:
+            self.leave(fault.part)
+        self.arrive(end)
+
+    def _catches(self, handler: ast.ExceptHandler, fault: Value) -> Value:
+        """Return whether the fault stands for an exception that this clause names."""
+        caught = self.evaluate(handler.type).known if handler.type else BaseException
+        try:
+            causes = [cause for cause, each in EXCEPTIONS.items() if issubclass(each, caught)]
+        except TypeError:
+            raise UnsupportedError("Compiled code needs constant classes after `except`.") from None
+        cause = self.emit(f"and i64 {fault.part}, {2**CAUSE_BITS - 1}")
+        bit_for_each = sum(1 << each for each in causes)
+        shifted = self.emit(f"lshr i64 {bit_for_each}, {cause}")
+        return self.boolean(self.emit(f"trunc i64 {shifted} to i1"))

@@ -1,0 +1,169 @@
+"""The intrinsics for Python's built-in functions, its operators, and NumPy's kinds of number."""
+
+import functools
+import operator
+
+import numpy as np
+
+from spielbaum.native.exact import attributes, classes, integers, numeric, operators, types
+from spielbaum.native.exact.builder import Builder
+from spielbaum.native.exact.intrinsics.registry import INTRINSICS, compiles, require_known
+from spielbaum.native.exact.library import functions, sequences, sets, text
+from spielbaum.native.exact.library.ranges import Range, Slice
+from spielbaum.native.exact.scopes import is_generator
+from spielbaum.native.exact.types import (
+    RecordType,
+    Scalar,
+    Struct,
+    UnsupportedError,
+)
+from spielbaum.native.exact.values import (
+    NO_VALUE,
+    NONE,
+    UNKNOWN,
+    Value,
+    has_no_value,
+    is_a,
+    is_tuple,
+    static,
+    struct_of,
+    word,
+)
+from spielbaum.native.faults import Cause
+
+_ZERO, _ONE = word(0), word(1)
+
+_BINARY = (
+    *integers.WRAPPING,
+    *integers.BITWISE,
+    *integers.PREDICATES,
+    operator.truediv,
+    operator.floordiv,
+    operator.mod,
+    operator.pow,
+    operator.lshift,
+    operator.rshift,
+)
+_UNARY = operator.neg, operator.pos, operator.invert, operator.abs
+_NUMPY_NUMBERS = (
+    *(np.bool_, np.float32, np.float64),
+    *(np.int8, np.int16, np.int32, np.int64, np.uint8, np.uint16, np.uint32, np.uint64),
+)
+
+
+def _operator(operation: integers.Operator, code: Builder, *operands: Value) -> Value:
+    """Compile a function of `operator`, which is widened with the user's call that led to it."""
+    level = code.frame.widening.overflows
+    match operands:
+        case [operand] if operation in _UNARY:
+            return operators.unary(code, operation, operand, level)
+        case [left, right] if operation not in _UNARY:
+            return operators.binary(code, operation, left, right, level)
+    raise UnsupportedError(f"{operation.__name__} takes another number of arguments.")
+
+
+def _numpy_number(cls: type, code: Builder, number: Value) -> Value:
+    return numeric.converted(code, number, np.dtype(cls), wraps=isinstance(number.type, Scalar))
+
+
+INTRINSICS.update({each: functools.partial(_operator, each) for each in (*_BINARY, *_UNARY)})
+INTRINSICS.update({each: functools.partial(_numpy_number, each) for each in _NUMPY_NUMBERS})
+compiles(abs)(INTRINSICS[operator.abs])
+compiles(len)(operators.length)
+compiles(operator.not_)(operators.negation)
+compiles(operator.index)(numeric.as_index)
+compiles(operator.getitem, dict.__getitem__)(operators.read_item)
+
+
+@compiles(frozenset)
+def _frozenset(code: Builder, *items: Value) -> Value:
+    if items and is_a(items[0].type, frozenset):
+        return code.call(sets.frozen, *items)
+    return code.call(sets.FrozenSet, *items)
+
+
+@compiles(str)
+def _str(code: Builder, value: Value) -> Value:
+    return code.call(text.as_text, value)
+
+
+@compiles(bool)
+def _bool(code: Builder, value: Value = NONE) -> Value:
+    return operators.truth(code, value)
+
+
+@compiles(int)
+def _int(code: Builder, value: Value = _ZERO) -> Value:
+    if is_a(value.type, str):
+        return code.call(text.as_whole_number, value)
+    if not numeric.is_number(value.type):
+        return code.refuse("make an int of", value)
+    return operators.folded(code, int, value) or numeric.cut_off(code, value)
+
+
+@compiles(float)
+def _float(code: Builder, value: Value = _ZERO) -> Value:
+    if result := operators.folded(code, float, value):
+        return result
+    if not numeric.is_number(value.type):
+        return code.refuse("make a float of", value)
+    return numeric.as_float(code, value)
+
+
+@compiles(isinstance)
+def _isinstance(code: Builder, value: Value, wanted: Value) -> Value:
+    cls = require_known(wanted, "the class for `isinstance`")
+    try:
+        return code.truth_of_tags(value, lambda each: is_a(each, cls))
+    except TypeError:
+        return code.refuse("test for", wanted)
+
+
+@compiles(type)
+def _type(code: Builder, value: Value) -> Value:
+    cls = value.type.python
+    is_plain = isinstance(cls, type) and not isinstance(value.type, RecordType)
+    return static(cls) if is_plain else code.refuse("tell the type of", value)
+
+
+@compiles(tuple)
+def _tuple(code: Builder, items: Value | None = None) -> Value:
+    if items is None:
+        return struct_of(tuple, ())
+    if is_tuple(items.type) and classes.iterates_as_usual(items.type):
+        return struct_of(tuple, items.items)
+    return items if items.type.python is tuple else code.call(sequences.Tuple, items)
+
+
+@compiles(range)
+def _range(code: Builder, first: Value, stop: Value | None = None, step: Value = _ONE) -> Value:
+    given = (first, stop, step) if stop else (_ZERO, first, step)
+    limits = [numeric.as_index(code, each) for each in given]
+    if has_no_value(*limits):
+        return NO_VALUE
+    if not step.known or step.known is UNKNOWN:
+        code.require_that(f"ne i64 {limits[2].part}, 0", Cause.VALUE_ERROR)
+    return struct_of(Range, limits)
+
+
+@compiles(slice)
+def _slice(code: Builder, first: Value, stop: Value | None = None, step: Value = NONE) -> Value:
+    return struct_of(Slice, (first, stop, step) if stop else (NONE, first, step))
+
+
+@compiles(next)
+def _next(code: Builder, items: Value, *default: Value) -> Value:
+    if not is_generator(items.type):
+        return code.refuse("take the next item of", items)
+    if items.items[0].type is not types.NONE:
+        raise UnsupportedError("Compiled code takes `next` only of a new generator. Use a loop.")
+    return code.call(functions.first_of, items, *default)
+
+
+@compiles(attributes.replace_fields)
+def _replace(code: Builder, owner: Value, /, **changes: Value) -> Value:
+    assert isinstance(owner.type, Struct)
+    fields = dict(zip(classes.field_names(owner.type), owner.items, strict=True))
+    if not changes.keys() <= fields.keys():
+        return code.refuse("replace an unknown field of", owner)
+    return struct_of(owner.type.form, (fields | changes).values())

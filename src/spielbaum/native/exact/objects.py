@@ -1,0 +1,70 @@
+"""Objects on the heap: making them, and reading and writing their fields."""
+
+from spielbaum.native.exact.builder import MOST_BYTES, Builder
+from spielbaum.native.exact.types import (
+    INT,
+    NEVER,
+    ChangedConstantError,
+    Object,
+)
+from spielbaum.native.exact.values import NONE, Value
+from spielbaum.native.faults import Cause
+
+
+def new_object(code: Builder, kind: Object) -> Value:
+    """Return an object whose fields are all unbound."""
+    size = kind.offset_of(None)
+    has_pointers = any("ptr" in each.parts for each in kind.fields.values())
+    address = code.allocate(size, has_pointers)
+    arguments = f"ptr {address}", "i8 0", f"i64 {size}", "i1 false"
+    code.intrinsic("llvm.memset.p0.i64", "void", *arguments)
+    return Value(kind, (address,))
+
+
+def read_field(code: Builder, owner: Value, name: str) -> Value:
+    kind = owner.type
+    assert isinstance(kind, Object)
+    if kind.fields.get(name, NEVER) is NEVER:
+        return code.give_up()
+    address = code.offset(owner.part, kind.offset_of(name))
+    return code.load(kind.fields[name], address, _region(kind, name))
+
+
+def write_field(code: Builder, owner: Value, name: str, value: Value) -> None:
+    kind = owner.type
+    assert isinstance(kind, Object)
+    value = code.cast(value, kind.widen(name, value.type))
+    code.store(value, code.offset(owner.part, kind.offset_of(name)), _region(kind, name))
+
+
+def require_changeable(code: Builder, owner: Value) -> Value:
+    """Guard that an object is no constant. A constant has 0 in its header, and not its size."""
+    assert isinstance(owner.type, Object)
+    if not owner.part.startswith("%"):
+        raise ChangedConstantError
+    if owner.type.may_be_constant:
+        header = code.load(INT, code.offset(owner.part, -8), "header")
+        code.require_that(f"ne i64 {header.part}, 0", Cause.CHANGED_CONSTANT)
+    return NONE
+
+
+def _region(kind: Object, name: str) -> str:
+    return f"{kind.cls.__name__}.{name}".encode("ascii", "replace").decode()
+
+
+# Buffers, on which our lists and tables are built. Their indexes are not checked.
+
+
+def new_buffer(code: Builder, kind: Object, count: Value) -> Value:
+    item = kind.fields.get("item", NEVER)
+    code.require_that(f"ult i64 {count.part}, {MOST_BYTES}")
+    size = code.emit(f"mul i64 {count.part}, {item.size}")
+    return Value(kind, (code.allocate(size, "ptr" in item.parts),))
+
+
+def buffer_from(code: Builder, buffer: Value, index: Value) -> Value:
+    """Return the part of a buffer that begins at the index."""
+    assert isinstance(buffer.type, Object)
+    size = buffer.type.fields.get("item", NEVER).size
+    skipped = code.emit(f"mul i64 {index.part}, {size}")
+    return Value(buffer.type, (code.offset(buffer.part, skipped),))
