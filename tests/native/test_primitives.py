@@ -42,13 +42,13 @@ def test_the_pdep_form_of_nth_bit_agrees_with_the_portable_one(monkeypatch):
     import numba
     from numba.core.registry import cpu_target
 
-    from spielbaum.native.compiler import intrinsics
+    from spielbaum.native.compiler import twins
 
     if "+bmi2" not in cpu_target.target_context.codegen().magic_tuple()[2]:
         pytest.skip("this processor has no pdep")
-    monkeypatch.setattr(intrinsics, "TWINS", {})
-    intrinsics._on_words(nth_bit, intrinsics._deposit)
-    twin = intrinsics.TWINS[nth_bit]
+    monkeypatch.setattr(twins, "TWINS", {})
+    twins._on_words(nth_bit, twins._deposit)
+    twin = twins.TWINS[nth_bit]
     deposit = numba.njit(lambda word, skip: twin(word, skip))
     for word in map(mix, range(1, 50)):
         for skip in range(popcount(word)):

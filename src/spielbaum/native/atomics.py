@@ -4,7 +4,7 @@ from spielbaum.native.memory import Record
 
 
 def atomic_add(record: Record, field: str, amount: float) -> None:
-    """No other thread's addition is lost. The field must be named by a constant."""
+    """Add to a field, which a constant must name. No other thread's addition is lost."""
     setattr(record, field, getattr(record, field) + amount)
 
 

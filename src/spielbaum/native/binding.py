@@ -46,7 +46,7 @@ class Bound(Generic[P, R]):
         return functools.partial(runner.run, code)
 
     def compiled(self, *like: P.args, **_: P.kwargs) -> Callable[P, R]:
-        """As `prepare`, for many quick calls: later arguments must have the layout of these."""
+        """Return a function for many quick calls, whose arguments must have the layout of these."""
         code = self.prepare(*like)
         return lambda *arguments, **_: code(arguments)
 

@@ -1,7 +1,7 @@
 """Bit tricks on 64-bit signed words.
 
 Kernels keep to signed integers, because Numba can turn a mix of `uint64` and `int64` into a float.
-The unmarked functions here have twins in `intrinsics` that compile to single instructions.
+The unmarked functions here have twins in `compiler.twins` that compile to single instructions.
 """
 
 from spielbaum.native.marks import exact_kernel, kernel
@@ -13,18 +13,22 @@ def _signed(value: int) -> int:
     return (value + 2**63 & _WORD) - 2**63
 
 
+_MIX_FIRST = _signed(0xBF58476D1CE4E5B9)
+_MIX_SECOND = _signed(0x94D049BB133111EB)
+
+
 def popcount(word: int) -> int:
     """Return the number of set bits. A negative number counts as a word of 64 bits."""
     return (int(word) & _WORD if word < 0 else int(word)).bit_count()
 
 
 def lowest_bit(word: int) -> int:
-    """The index of the lowest set bit. The word must not be 0."""
+    """Return the index of the lowest set bit. The word must not be 0."""
     return (int(word) & -int(word)).bit_length() - 1
 
 
 def shift_right(word: int, places: int) -> int:
-    """`word >> places`, filling with zeros whatever the sign."""
+    """Return `word >> places`, filled with zeros whatever the sign."""
     return _signed((int(word) & _WORD) >> places)
 
 
@@ -38,17 +42,13 @@ def wrapping_multiply(left: int, right: int) -> int:
 
 @kernel
 def nth_bit(word: int, skip: int) -> int:
-    """The index of the set bit that has `skip` set bits below it.
+    """Return the index of the set bit that has `skip` set bits below it.
 
     This is the portable form. Processors with a fast `pdep` get that instead.
     """
     for _ in range(skip):
         word &= wrapping_add(word, -1)
     return lowest_bit(word)
-
-
-_MIX_FIRST = _signed(0xBF58476D1CE4E5B9)
-_MIX_SECOND = _signed(0x94D049BB133111EB)
 
 
 @kernel

@@ -33,7 +33,7 @@ def machine_code(
     example: tuple[Any, ...],
     levels: Counter[int],
 ) -> Callable[..., Any] | None:
-    """From the cache, or else newly compiled. None if the user has turned compiling off.
+    """Return a kernel from the cache or newly compiled, or None if compiling is turned off.
 
     It takes what the `example` holds: a tuple of the game's data, and one of the arguments.
     With `levels`, a user's integers are widened there, and the result replaces what was cached.
@@ -56,7 +56,7 @@ def machine_code(
 
 @functools.cache
 def _toolchain() -> tuple[object, ...]:
-    """All that shapes machine code and is not reachable from the kernel."""
+    """Return all that shapes machine code and cannot be reached from the kernel."""
     core = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
     processor = TARGET.target_context.codegen().magic_tuple()
     versions = sys.version, numba.__version__, np.__version__

@@ -7,7 +7,7 @@ _Function = ctypes.CFUNCTYPE(ctypes.c_int64)
 
 
 class Callback:
-    """Pass `address` to a kernel, and keep this object for as long as the kernel runs."""
+    """A function that a kernel can call by its `address`, for as long as this object is kept."""
 
     def __init__(self, function: Callable[[], int]) -> None:
         self._function = _Function(function)
@@ -15,5 +15,5 @@ class Callback:
 
 
 def call_back(address: int) -> int:
-    """The function's result. It holds the GIL meanwhile, and must not raise."""
+    """Call the function at the address. It holds the GIL meanwhile, and must not raise."""
     return int(_Function(int(address))())

@@ -23,7 +23,7 @@ class PlainPythonRaisedError(Exception):
 
 
 class Context:
-    """It serves one call of a kernel at a time."""
+    """A heap and a way back to Python, which serve one call of a kernel at a time."""
 
     def __init__(self) -> None:
         self.record = blank(**FIELDS)
@@ -62,6 +62,7 @@ _idle: list[Context] = []
 
 @contextlib.contextmanager
 def borrowed_context(plain_runner: PlainRunner | None = None) -> Iterator[Context]:
+    """Lend an idle context, or a new one, for the time of one call."""
     try:
         context = _idle.pop()
     except IndexError:

@@ -10,10 +10,14 @@ from types import FunctionType
 from spielbaum.native.mistakes import Obstacle
 
 CAUSE_BITS = 8
-_COLUMN_BITS, _LINE_BITS, _NAME_BITS = 11, 20, 12
+_COLUMN_BITS = 11
+_LINE_BITS = 20
+_NAME_BITS = 12
 
 
 class Cause(enum.IntEnum):
+    """Why machine code has ended early. It stands in the lowest bits of a fault."""
+
     GUARD = 1
     """Only plain Python can tell what happens next."""
     OVERFLOW = enum.auto()

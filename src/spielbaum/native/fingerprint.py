@@ -47,10 +47,8 @@ _BOOKKEEPING = {
 
 def names_in(code: CodeType) -> list[str]:
     """Return the globals and attributes that a function mentions, in its inner functions too."""
-    inner = [
-        name for each in code.co_consts if isinstance(each, CodeType) for name in names_in(each)
-    ]
-    return [*code.co_names, *inner]
+    inner = (each for each in code.co_consts if isinstance(each, CodeType))
+    return [*code.co_names, *(name for each in inner for name in names_in(each))]
 
 
 def layout_of(value: object) -> object:
@@ -122,7 +120,7 @@ class Fingerprint:
         return tuple(name for name in sorted(self.data) if self.game.defines(name))
 
     def of_part(self, *functions: object) -> "Fingerprint":
-        """Return that of something which the kernel may use."""
+        """Return the fingerprint of some functions that the kernel may use."""
         return Fingerprint(functions, self.game, self.passed, self._known)
 
     def _note(self, *facts: object) -> None:
@@ -134,16 +132,16 @@ class Fingerprint:
         self._note(self._seen.setdefault(identity, (len(self._seen), holder))[0])
         return is_new
 
-    def _visit(self, value: object, names: list[str]) -> None:
+    def _visit(self, value: Any, names: list[str]) -> None:
         """Hash a value. `names` are the attributes that the code at hand may ask it for."""
         cls = type(value)
         if cls in _SPELT_WHOLE or isinstance(value, np.number | np.bool_ | np.dtype):
             self._note(cls, value)
         elif cls is int:
-            self._note(hex(value))  # type: ignore[arg-type]
+            self._note(hex(value))
         elif cls is tuple:
-            self._note(len(value))  # type: ignore[arg-type]
-            for item in value:  # type: ignore[attr-defined]
+            self._note(len(value))
+            for item in value:
                 self._visit(item, names)
         elif isinstance(value, ModuleType):
             self._visit_module(value, names)
@@ -164,9 +162,8 @@ class Fingerprint:
             self._note(value.dtype, value.shape, value.flags.c_contiguous)
             self._hash.update(value.tobytes())
         elif _is_a_librarys_function(value):
-            self._note(
-                getattr(value, "__module__", None), getattr(value, "__qualname__", value.__name__)
-            )
+            name = getattr(value, "__qualname__", value.__name__)
+            self._note(getattr(value, "__module__", None), name)
         elif (parts := _parts_of(value)) is not None:
             self._visit((type(value), parts), names)
         else:
@@ -181,7 +178,7 @@ class Fingerprint:
                 self._visit((name, vars(module)[name]), names)
 
     def _visit_passed_modules(self) -> None:
-        """A user's function may be given a module that only another one names."""
+        """Look for all names in all modules, since one function may pass a module to another."""
         visited = -1
         while self.users_functions and visited < len(self._seen):
             visited = len(self._seen)
@@ -202,7 +199,8 @@ class Fingerprint:
             self._visit((cls.__bases__, *members.items()), [])
 
     def _visit_function(self, function: FunctionType) -> None:
-        code, names = function.__code__, names_in(function.__code__)
+        code = function.__code__
+        names = names_in(code)
         closure = tuple(_contents(function))
         used = tuple(function.__globals__.get(name) for name in names)
         keywords = tuple((function.__kwdefaults__ or {}).items())
@@ -233,6 +231,7 @@ class Fingerprint:
 
 
 def _contents(function: FunctionType) -> Iterator[object]:
+    """Yield the values in a function's closure, with None for a cell that is still empty."""
     for cell in function.__closure__ or ():
         try:
             yield cell.cell_contents
@@ -241,19 +240,16 @@ def _contents(function: FunctionType) -> Iterator[object]:
 
 
 def _is_a_librarys_function(value: object) -> bool:
-    """Its name then tells all about it, together with the versions of Python and NumPy."""
+    """Tell whether its name says all about it, given the versions of Python and NumPy."""
     owner = getattr(value, "__self__", None)
     is_unbound = owner is None or isinstance(owner, ModuleType | type)
+    if inspect.ismemberdescriptor(value) or inspect.isgetsetdescriptor(value):
+        return True
+    if not is_unbound or isinstance(value, MethodType) or not hasattr(value, "__name__"):
+        return False
     is_function = inspect.isroutine(value) or isinstance(value, np.ufunc | type(np.sum))
     is_wrapper = hasattr(value, "__wrapped__") and not is_from_a_library(value)
-    is_slot = inspect.ismemberdescriptor(value) or inspect.isgetsetdescriptor(value)
-    return is_slot or (
-        is_function
-        and is_unbound
-        and hasattr(value, "__name__")
-        and not is_wrapper
-        and not isinstance(value, MethodType)
-    )
+    return is_function and not is_wrapper
 
 
 def _parts_of(value: Any) -> tuple[Any, ...] | None:
@@ -272,12 +268,9 @@ def _parts_of(value: Any) -> tuple[Any, ...] | None:
         case enum.Enum():
             return value.name, value.value
         case set() | frozenset():
-            in_order = all(map(_hashes_alike, value))  # Then its order is the same in every run.
-            return (
-                (sys.getsizeof(value), *value, *set(value))
-                if in_order
-                else tuple(sorted(value, key=repr))
-            )
+            if all(map(_hashes_alike, value)):  # Then its order is the same in every run.
+                return sys.getsizeof(value), *value, *set(value)
+            return tuple(sorted(value, key=repr))
         case dict() | MappingProxyType():
             return getattr(value, "default_factory", None), *value.items()
         case list() | tuple():
@@ -295,17 +288,17 @@ def _parts_of(value: Any) -> tuple[Any, ...] | None:
 
 
 def _hashes_alike(value: Any) -> bool:
+    """Tell whether Python gives the value the same hash in every run."""
     if dataclasses.is_dataclass(value):
-        return type(value).__hash__ is not object.__hash__ and all(
-            _hashes_alike(getattr(value, each.name)) for each in dataclasses.fields(value)
-        )
+        fields = (getattr(value, each.name) for each in dataclasses.fields(value))
+        return type(value).__hash__ is not object.__hash__ and all(map(_hashes_alike, fields))
     if isinstance(value, tuple | frozenset):
         return all(map(_hashes_alike, value))
     return isinstance(value, numbers.Number | np.bool_)
 
 
 def fingerprint_of(search: object, game: PlainGame, passed: tuple[type, ...] = ()) -> Fingerprint:
-    """It takes milliseconds. Our own code does not change while it runs, so that is done once."""
+    """Return a kernel's fingerprint. It takes milliseconds, so those of our own code are kept."""
     rules = game.original
     if type(game) is PlainGame and is_named_tuple(type(rules)) and is_ours(type(rules)):
         remembered = _remembered(search, rules, passed) if is_ours(search) else None

@@ -11,7 +11,7 @@ LEVEL_ONE, WEIGHT_ONE = 256, 1024  # What stands for 1 in a dense layer's inputs
 
 
 def add_rows(sums: Array, table: Array, changes: Array, count: int) -> None:
-    """A change is `2 * row` to add that row of the table, and one more to subtract it."""
+    """Add the table's rows to the sums. A change of `2 * row + 1` subtracts, and `2 * row` adds."""
     for change in changes[:count]:
         (np.subtract if change & 1 else np.add)(sums, table[change >> 1], out=sums)
 
@@ -28,16 +28,16 @@ def multiply_halves(sums: Array, products: Array) -> None:
 
 
 def dense_layer(inputs: Array, weights: Array, biases: Array, outputs: Array) -> None:
-    """DENSE_UNITS outputs, clipped to 0…ONE. The weights are laid out by `in_pairs`."""
+    """Work out DENSE_UNITS outputs, clipped to 0…ONE. `in_pairs` lays out the weights."""
     pairs = inputs.astype(np.int64).reshape(-1, 1, 2) * weights.reshape(-1, DENSE_UNITS, 2)
     outputs[:DENSE_UNITS] = np.clip((pairs.sum(axis=(0, 2)) + biases) // WEIGHT_ONE, 0, ONE)
 
 
 def dense_output(inputs: Array, weights: Array) -> int:
-    """The weighted sum of a dense layer's outputs."""
+    """Return the weighted sum of a dense layer's outputs."""
     return int(inputs.astype(np.int64) @ weights.astype(np.int64))
 
 
 def in_pairs(matrices: Array) -> Array:
-    """Each matrix as one row, with an output's weights for two inputs side by side."""
+    """Return each matrix as one row, with an output's weights for two inputs side by side."""
     return matrices.reshape(len(matrices), -1, 2, DENSE_UNITS).mT.reshape(len(matrices), -1)

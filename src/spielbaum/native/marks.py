@@ -39,7 +39,7 @@ def default_member(name: str, value: object) -> None:
 
 
 def member(game: object, name: str) -> Any:
-    """`game.<name>` as a kernel sees it: a method's function, a constant's value, or MISSING."""
+    """Return `game.<name>` as a kernel sees it: a method's function, a value, or MISSING."""
     if isinstance(static := inspect.getattr_static(game, name, None), staticmethod):
         return static
     value = getattr(game, name, _defaults.get(name, MISSING))
@@ -51,7 +51,7 @@ def is_named_tuple(kind: object) -> TypeGuard[Any]:
 
 
 def class_members(kind: Any) -> dict[str, Any]:
-    """The methods, properties and constants that compiled code finds on a NamedTuple."""
+    """Return the methods, properties and constants that compiled code finds on a NamedTuple."""
     inherited = {name: each for base in kind.__mro__[::-1] for name, each in vars(base).items()}
     left_out = {*kind._fields, *dir(tuple), "_fields", "_field_defaults", "_make"}
     found = {}
@@ -76,7 +76,7 @@ def is_from_a_library(value: object) -> bool:
 
 
 def is_compilable(value: object) -> TypeGuard[FunctionType]:
-    """Whether we can compile this function from its source. Numba knows the libraries' own."""
+    """Tell whether it is a function of ours or a user's, which we can compile from its source."""
     return isinstance(value, FunctionType) and not is_from_a_library(value)
 
 

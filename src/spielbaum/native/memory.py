@@ -23,7 +23,7 @@ class Record(Protocol):
 
 
 def record(**fields: Any) -> Record:
-    """A record with these fields. Each is a number or a NumPy array, whose type it keeps."""
+    """Return a record with these fields. Each is a number or a NumPy array, and keeps its type."""
     values = {name: np.asarray(value) for name, value in fields.items()}
     for name, value in values.items():
         if value.dtype.kind not in "biuf":
@@ -38,42 +38,42 @@ def record(**fields: Any) -> Record:
 
 
 def blank(**fields: Any) -> Record:
-    """A record of zeros that takes no memory until used. A field is a type, or (type, shape)."""
+    """Return a record of zeros that takes no memory until used. A field is given by its dtype."""
     layout = np.dtype([(name, np.dtype(field)) for name, field in fields.items()], align=True)
     return cast(Record, _aligned(1, np.dtype((np.record, layout)))[0])
 
 
 def blanks(like: Record, count: int) -> Array:
-    """An array of `count` records of zeros, which takes no memory until used."""
+    """Return an array of `count` records of zeros, which takes no memory until used."""
     return _aligned(count, like.dtype)
 
 
 def copies(original: Record, count: int) -> Array:
-    """An array of `count` copies of a record."""
+    """Return an array of `count` copies of a record."""
     array = _aligned(count, original.dtype)
     array.view(np.uint8).reshape(count, -1)[:] = np.frombuffer(original.tobytes(), np.uint8)
     return array
 
 
 def clone(original: Record) -> Record:
-    """A copy of a record, made quickly, for plain Python and brief use."""
+    """Return a copy of a record, made quickly, for plain Python and brief use."""
     return cast(Record, np.frombuffer(bytearray(original.tobytes()), original.dtype)[0])
 
 
 def stack_of(root: Record, count: int) -> Array:
-    """`count` records: a copy of the root, then blank ones that take no memory until used."""
+    """Return `count` records: a copy of the root, then blanks that take no memory until used."""
     array = blanks(root, count)
     array[0] = root
     return array
 
 
 def large_table(shape: tuple[int, ...], dtype: DTypeLike) -> Array:
-    """Aligned zeros for the caller to fill at once, on huge pages if NumPy can get them."""
+    """Return aligned zeros for the caller to fill at once, on huge pages if NumPy gets them."""
     return _aligned(math.prod(shape), np.dtype(dtype), huge_pages=True).reshape(shape)
 
 
 def _aligned(count: int, dtype: np.dtype[Any], huge_pages: bool = False) -> Array:
-    """Zeroed memory on cache lines of its own, so that two threads never fight over one."""
+    """Return zeroed memory on cache lines of its own, so that two threads never share one."""
     size = count * dtype.itemsize
     raw = np.zeros(size + 3 * CACHE_LINE, np.uint8) if huge_pages else _zeros(size + 3 * CACHE_LINE)
     start = CACHE_LINE + -raw.ctypes.data % CACHE_LINE
@@ -81,7 +81,7 @@ def _aligned(count: int, dtype: np.dtype[Any], huge_pages: bool = False) -> Arra
 
 
 def _zeros(size: int) -> Array:
-    """NumPy would ask for huge pages, and the first touch of one can stall a move for 15 ms."""
+    """Return zeroed bytes on small pages. The first touch of a huge one can take 15 ms."""
     if size < 2**22:
         return np.zeros(size, np.uint8)
     try:
@@ -96,7 +96,7 @@ def copy_record(target: Record, source: Record) -> None:
 
 
 def copy_items(target: Array, source: Array, count: int) -> None:
-    """`target[:count] = source[:count]`, for which Numba would allocate."""
+    """Do `target[:count] = source[:count]`, for which Numba would allocate."""
     target[:count] = source[:count]
 
 
@@ -109,18 +109,18 @@ def size_of(record: Record) -> int:
 
 
 def word_at(record: Record, offset: int) -> int:
-    """Eight of a record's bytes, or those that are left."""
+    """Return eight of a record's bytes, or those that are left, as a word."""
     content = record.tobytes()[offset : offset + 8]
     return int.from_bytes(content.ljust(8, b"\0"), sys.byteorder, signed=True)
 
 
 def scratch(count: int, dtype: DTypeLike) -> Array:
-    """An uninitialised buffer on the stack. `count` is a constant, and it must not be returned."""
+    """Return uninitialised room on the stack, which must not be returned. `count` is a constant."""
     return np.empty(count, dtype)
 
 
 def unsigned(index: int) -> int:
-    """An index that is never negative, which spares a hot loop Python's counting from the end."""
+    """Mark an index as never negative, which spares a hot loop Python's counting from the end."""
     return int(index)
 
 

@@ -25,11 +25,14 @@ class BeginAgainError(SpielbaumError):
 
 
 class CannotCompileError(Exception):
+    """A user's code has obstacles, so its kernel must run as plain Python."""
+
     def __init__(self, obstacles: list[Obstacle]) -> None:
         self.obstacles = obstacles
 
 
 def mistake_at(file: str, line: int, cause: str) -> GameError:
+    """Return the error that names a line of a user's file, and quotes it."""
     linecache.checkcache(file)  # In a notebook, the file may have been edited since.
     source = linecache.getline(file, line).strip()
     return GameError(f"{file}, line {line}: {cause}" + (f"\n    {source}" if source else ""))

@@ -31,15 +31,15 @@ class PlainGame:
         self.original: Any = game
 
     def defines(self, name: str) -> bool:
-        """Whether the game has this member itself, rather than by default."""
+        """Tell whether the game has this member itself, rather than by default."""
         return hasattr(self.original, name)
 
     def member(self, name: str) -> Any:
-        """`game.<name>` for the compiler: a method's function, a value, or MISSING."""
+        """Return `game.<name>` for the compiler: a method's function, a value, or MISSING."""
         return member(self.original, name)
 
     def is_data(self, name: str) -> bool:
-        """Whether machine code is handed this member at each call, rather than holding it."""
+        """Tell whether machine code is handed this member at each call, or else holds it."""
         return False
 
     def fall_back(self, obstacle: Obstacle) -> None:
@@ -55,7 +55,7 @@ class PlainGame:
         return ()
 
     def explain(self, mistake: GameError) -> GameError:
-        """A chance to say more about a mistake that a kernel has just run into."""
+        """Return a mistake that a kernel has just run into, with whatever the game can add."""
         return mistake
 
     def __getattr__(self, name: str) -> Any:

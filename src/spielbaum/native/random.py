@@ -10,7 +10,7 @@ _GOLDEN_RATIO = 0x9E3779B97F4A7C15 - 2**64
 
 
 def new_rng(seed: int, stream: int = 0) -> Record:
-    """A generator. Each stream of one seed is independent of the others."""
+    """Return a generator. Each stream of one seed is independent of the others."""
     words = np.random.SeedSequence(seed, spawn_key=(stream,)).generate_state(1, np.uint64)
     return record(counter=words.view(np.int64)[0])
 
@@ -23,11 +23,11 @@ def random_bits(rng: Record) -> int:
 
 @kernel
 def random_below(rng: Record, bound: int) -> int:
-    """A whole number from 0 to `bound` - 1, for a bound below 2**31."""
+    """Return a whole number from 0 to `bound` - 1, for a bound below 2**31."""
     return shift_right(random_bits(rng), 32) * int(bound) >> 32
 
 
 @kernel
 def random_fraction(rng: Record) -> float:
-    """A number from 0 up to, but never, 1."""
+    """Return a number from 0 up to, but never, 1."""
     return shift_right(random_bits(rng), 11) * 2.0**-53

@@ -25,6 +25,7 @@ def as_float(value: Any) -> float:
 
 @exact_kernel
 def as_word(value: Any) -> int:
+    """Return a whole number that must fit a signed word."""
     number = int(value)
     if number != value or not -(2**63) <= number < 2**63:
         raise ValueError("it must be a whole number that fits 64 bits")

@@ -59,6 +59,8 @@ class MachineCode:
 
 
 class Runner:
+    """It loads and runs one kernel for one game, and hands it the game's data."""
+
     def __init__(
         self, search: Callable[..., Any], game: PlainGame, fingerprint: Fingerprint
     ) -> None:
@@ -70,6 +72,7 @@ class Runner:
         }
 
     def load(self, arguments: tuple[Any, ...]) -> MachineCode:
+        """Return the machine code for arguments like these, or the obstacles to it."""
         code = MachineCode()
         if self._game.obstacle:
             code.give_up([self._game.obstacle])
@@ -89,13 +92,12 @@ class Runner:
             code.give_up(error.obstacles)
 
     def _data(self, context: int) -> tuple[Any, ...]:
-        addresses = {CONTEXT: context} | {
-            name: each.address for name, each in self._own_data.items()
-        }
+        """Return what the kernel is handed of the game, with the address of a context."""
+        addresses = {name: each.address for name, each in self._own_data.items()}
+        addresses[CONTEXT] = context
         names = self.fingerprint.data_names
-        return tuple(
-            [addresses[name] if name in addresses else self._game.member(name) for name in names]
-        )
+        data = [addresses[name] if name in addresses else self._game.member(name) for name in names]
+        return tuple(data)
 
     def run(self, code: MachineCode, arguments: tuple[Any, ...]) -> Any:
         """Run the kernel, and turn an exception in a user's code into a message with its line."""
@@ -157,7 +159,8 @@ class Runner:
             raise BeginAgainError(f"{obstacle}\nThe game needs plain Python. Begin again.")
         signature = self._game.signature(name)
         assert signature is not None
-        result = getattr(self._game, name)(*words.values_at(row + 8, signature.arguments))
+        arguments = words.values_at(row + 8, signature.arguments)
+        result = getattr(self._game, name)(*arguments)
         words.put_number(row, result)
         if fault not in code.faults:
             running_partly_plain(self._located(fault))
@@ -172,6 +175,7 @@ class Runner:
             raise mistake_at(*self._located(fault, message or _MISTAKES[cause]))
 
     def _widen(self, code: MachineCode, arguments: tuple[Any, ...]) -> None:
+        """Compile the kernel again, if wider types would avoid some of its faults."""
         with _reloading:
             if code.entry and widen(code.levels, set(code.faults)):
                 self._load_into(code, arguments)

@@ -32,7 +32,7 @@ class FieldOutgrownError(BeginAgainError):
 
 
 class StateView:
-    """It shares its record's memory. One that owns its record widens a field when it must."""
+    """A view of a record's memory. If it owns the record, it widens a field when it must."""
 
     __slots__ = ("_is_owner", "_record")
     _record: Any
@@ -49,9 +49,8 @@ class StateView:
         if isinstance(value, np.ndarray):
             return value
         if isinstance(value, bytes):
-            return int.from_bytes(
-                value.ljust(self.dtype[name].itemsize, b"\0"), "little", signed=True
-            )
+            content = value.ljust(self.dtype[name].itemsize, b"\0")  # NumPy drops zeros at the end.
+            return int.from_bytes(content, "little", signed=True)
         return value.item() if value.dtype in _PYTHON_FIELDS else value
 
     def __setattr__(self, name: str, value: Any) -> None:
@@ -70,17 +69,14 @@ class StateView:
 
     def _set_integer(self, name: str, dtype: np.dtype[Any], number: int) -> None:
         words = word_count(number)
-        if 8 * words <= dtype.itemsize:
-            is_wide = dtype.kind == "S"
-            _write(
-                self._record,
-                name,
-                number.to_bytes(dtype.itemsize, "little", signed=True) if is_wide else number,
-            )
+        fits = 8 * words <= dtype.itemsize
+        if fits and dtype.kind == "S":
+            _write(self._record, name, number.to_bytes(dtype.itemsize, "little", signed=True))
+        elif fits:
+            _write(self._record, name, number)
         elif words > MOST_FIELD_WORDS:
-            raise OverflowError(
-                f"{name} holds at most {64 * MOST_FIELD_WORDS:,} bits. Use an array."
-            )
+            most_bits = 64 * MOST_FIELD_WORDS
+            raise OverflowError(f"{name} holds at most {most_bits:,} bits. Use an array.")
         elif self._is_owner:
             object.__setattr__(self, "_record", record_of(self, {name: words}))
             setattr(self, name, number)
@@ -105,9 +101,8 @@ class StateView:
         return isinstance(other, StateView) and _are_equal(fields_of(self), fields_of(other))
 
     def __repr__(self) -> str:
-        return (
-            f"record({', '.join(f'{name}={value!r}' for name, value in fields_of(self).items())})"
-        )
+        fields = ", ".join(f"{name}={value!r}" for name, value in fields_of(self).items())
+        return f"record({fields})"
 
 
 def new_state(**fields: Any) -> Any:
@@ -135,16 +130,13 @@ def field_words(state: StateView) -> dict[str, int]:
 def record_of(state: StateView, least_words: Mapping[str, int]) -> Record:
     """Return a new record of the state, in which these fields have at least so many words."""
     words = field_words(state)
-    words |= {
-        name: max(count, words.get(name, 1))
-        for name, count in least_words.items()
-        if name in (state.dtype.names or ())
-    }
+    names = state.dtype.names or ()
+    for name in least_words.keys() & names:
+        words[name] = max(least_words[name], words.get(name, 1))
     if words == field_words(state):
         return clone(state._record)
     layout = [
-        (name, f"S{8 * words[name]}" if name in words else state.dtype[name])
-        for name in state.dtype.names or ()
+        (name, f"S{8 * words[name]}" if name in words else state.dtype[name]) for name in names
     ]
     wider: Any = np.zeros(1, np.dtype((np.record, np.dtype(layout, align=True))))[0]
     for name, value in fields_of(state).items():
@@ -153,12 +145,13 @@ def record_of(state: StateView, least_words: Mapping[str, int]) -> Record:
 
 
 def _are_equal(one: dict[str, Any], other: dict[str, Any]) -> bool:
-    return one.keys() == other.keys() and all(
-        np.array_equal(one[name], other[name]) for name in one
-    )
+    if one.keys() != other.keys():
+        return False
+    return all(np.array_equal(one[name], other[name]) for name in one)
 
 
 def _plain(name: str, value: Any) -> Any:
+    """Return a number as one of Python's, or refuse what is no number."""
     if not isinstance(value, numbers.Real | np.bool_):
         raise TypeError(f"{name} holds a number, not {value!r}.")
     return value.item() if isinstance(value, np.generic) else value
@@ -174,6 +167,7 @@ def _whole(name: str, value: Any) -> int:
 
 
 def _unchanged(name: str, dtype: np.dtype[Any], value: Any) -> Any:
+    """Return the number to put in a field, or refuse one that the field would change."""
     number = _plain(name, value)
     if dtype.kind == "f":
         is_kept = isinstance(number, float) or float(dtype.type(number)) == number

@@ -9,7 +9,7 @@ from spielbaum.native.memory import CACHE_LINE, Array
 
 
 class StopFlag:
-    """Pass `cell` to a kernel, which polls it with `stopped`."""
+    """A flag whose `cell` a kernel can poll with `stopped`."""
 
     def __init__(self, cell: Array | None = None) -> None:
         self.cell = np.zeros(2 * CACHE_LINE, np.uint8)[CACHE_LINE:] if cell is None else cell
@@ -29,7 +29,7 @@ class StopFlag:
         return timer
 
     def child(self, cell: Array | None = None) -> "StopFlag":
-        """A flag for a part of the work. It is set with this one, and can also be set alone."""
+        """Return a flag for a part of the work. It is set with this one, or can be set alone."""
         child = StopFlag(cell)
         with self._lock:
             child.cell[0] = self.cell[0]
@@ -41,5 +41,5 @@ class StopFlag:
 
 
 def stopped(cell: Array) -> bool:
-    """Compiles to an atomic load. A plain one may be hoisted out of a loop and never read again."""
+    """Tell whether the flag is set. Compiled, the load is atomic, so a loop always repeats it."""
     return bool(cell[0])

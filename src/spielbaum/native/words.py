@@ -28,11 +28,13 @@ class Words:
             content = (int(value) % 2 ** (64 * count)).to_bytes(8 * count, "little")
             yield from struct.unpack(f"<{count}q", content)
         elif isinstance(value, np.void):
-            yield address_of(value)  # type: ignore[arg-type]
+            record: Any = value
+            yield address_of(record)
         elif isinstance(value, np.ndarray):
             yield from (value.ctypes.data, *value.shape, *value.strides)
         elif isinstance(value, str):
-            self._kept.append(codes := np.array(list(map(ord, value)), np.uint32))
+            codes = np.array(list(map(ord, value)), np.uint32)
+            self._kept.append(codes)
             yield from self._words_of(codes)
         elif isinstance(value, tuple):
             for item in value:
@@ -45,6 +47,7 @@ def result_row() -> Array:
 
 
 def result_in(row: Array) -> Any:
+    """Return the result that a routine has left in a `result_row`."""
     kind = _RESULT_KINDS[row[0]]
     if kind is float:
         return float(row.view(np.float64)[2])
@@ -52,6 +55,7 @@ def result_in(row: Array) -> Any:
 
 
 def put_number(address: int, number: float | None) -> None:
+    """Write a method's result where machine code expects it."""
     if number is not None:
         kind = ctypes.c_double if isinstance(number, float) else ctypes.c_int64
         kind.from_address(address).value = number
@@ -68,10 +72,9 @@ def float_word(number: Any) -> int:
 
 def values_at(address: int, examples: tuple[Any, ...]) -> Iterator[Any]:
     """Read ints, records and flat arrays like the examples. They share the caller's memory."""
-    words = map(
-        (ctypes.c_int64 * (3 * len(examples))).from_address(address).__getitem__,
-        range(3 * len(examples)),
-    )
+    most = 3 * len(examples)  # An array takes three words. None is read before it is needed.
+    row = (ctypes.c_int64 * most).from_address(address)
+    words = (row[at] for at in range(most))
     for example in examples:
         if isinstance(example, np.void):
             yield _array_at(next(words), 1, example.dtype)[0]

@@ -31,18 +31,18 @@ from spielbaum.native.exact.values import Value, is_tuple, struct_of
 from spielbaum.native.faults import CAUSE_BITS, Cause
 from spielbaum.native.fingerprint import CONTEXT
 
-_WORD, _POINTER = ir.IntType(64), cgutils.voidptr_t
+_WORD = ir.IntType(64)
+_POINTER = cgutils.voidptr_t
 _PARTS = {"i64": _WORD, "double": ir.DoubleType(), "ptr": _POINTER}
 _SIMPLE = {exact.NONE: types.none, exact.BOOL: types.boolean, exact.FLOAT: types.float64}
 _numbers = itertools.count()
 
 
 def calling(expression: str, count: int, **scope: object) -> Helper:
-    """Return a kernel that takes `game` and so many more, all of which `{}` stands for."""
+    """Return a kernel of `game` and `count` more arguments, which the expression calls `{}`."""
     more = "".join(f"a{index}, " for index in range(count))
-    function = eval(
-        f"lambda game, {more}: {expression.format(more)}", scope | {"__name__": __name__}
-    )
+    source = f"lambda game, {more}: {expression.format(more)}"
+    function = eval(source, scope | {"__name__": __name__})
     function.__qualname__ = f"bridge_{next(_numbers)}"
     return Helper(function, _nrt=False, forceinline=True)
 
@@ -58,18 +58,16 @@ def method_calling(routine: Routine) -> Helper:
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         context.add_linking_libs([library])
-        game, given = (
-            signature.args[0],
-            cgutils.unpack_tuple(builder, values[1], len(signature.args[1])),
-        )
-        parts = [_datum(builder, game, values[0], name) for name in (CONTEXT, *routine.data_names)]
-        parts.insert(1, _POINTER(None))
-        for kind, value in zip(signature.args[1], given, strict=True):
+        game, kinds = signature.args
+        given = cgutils.unpack_tuple(builder, values[1], len(kinds))
+        thread = _datum(builder, game, values[0], CONTEXT)
+        data = [_datum(builder, game, values[0], name) for name in routine.data_names]
+        parts = [thread, _POINTER(None), *data]  # A method has no use for Numba's game.
+        for kind, value in zip(kinds, given, strict=True):
             parts += _parts_of(context, builder, kind, value)
         returned = _call(builder, f"{routine.name}.or_plain", routine.result.parts, parts)
-        with cgutils.if_unlikely(
-            builder, cgutils.is_not_null(builder, builder.extract_value(returned, 0))
-        ):
+        has_raised = cgutils.is_not_null(builder, builder.extract_value(returned, 0))
+        with cgutils.if_unlikely(builder, has_raised):
             context.call_conv.return_user_exc(builder, PlainPythonRaisedError)
         found = (builder.extract_value(returned, 1 + at) for at in range(len(routine.result.parts)))
         return _from_parts(context, builder, result, found)
@@ -88,24 +86,19 @@ def search_calling(routine: Routine) -> Helper:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         context.add_linking_libs([library])
         thread = _datum(builder, signature.args[0], values[0], CONTEXT)
-        row, room = (
-            _parts_of(context, builder, *each)[0]
-            for each in zip(signature.args[1:], values[1:], strict=True)
-        )
+        row = _parts_of(context, builder, signature.args[1], values[1])[0]
+        room = _parts_of(context, builder, signature.args[2], values[2])[0]
         game = cgutils.alloca_once_value(builder, values[0])
         builder.store(game, builder.bitcast(row, game.type.as_pointer()))
-        fault = builder.extract_value(
-            _call(builder, f"{routine.name}.words", (), [thread, row, room]), 0
-        )
+        returned = _call(builder, f"{routine.name}.words", (), [thread, row, room])
+        fault = builder.extract_value(returned, 0)
         cause = builder.and_(fault, _WORD(2**CAUSE_BITS - 1))
-        with cgutils.if_unlikely(
-            builder, builder.icmp_unsigned("==", cause, _WORD(int(Cause.RAISED_IN_KERNEL)))
-        ):
+        has_raised = builder.icmp_unsigned("==", cause, _WORD(int(Cause.RAISED_IN_KERNEL)))
+        with cgutils.if_unlikely(builder, has_raised):
             code = builder.load(_field(builder, thread, "kernel_status", ir.IntType(32)))
             exception = builder.load(_field(builder, thread, "kernel_exception", excinfo_ptr_t))
-            context.call_conv.return_status_propagate(
-                builder, context.call_conv._get_return_status(builder, code, exception)
-            )
+            status = context.call_conv._get_return_status(builder, code, exception)
+            context.call_conv.return_status_propagate(builder, status)
         return fault
 
     call = intrinsic(lambda _, game, row, room: (types.int64(game, row, room), emit))
@@ -128,28 +121,27 @@ def _collector() -> Any:
 
 
 def _fits(given: Any, wanted: exact.Type) -> bool:
+    """Tell whether a kernel's argument of Numba's type can be handed to a routine's parameter."""
     if isinstance(wanted, exact.ArrayType):
-        return isinstance(given, types.Array) and (given.dtype, given.ndim, given.layout) == (
-            from_dtype(wanted.dtype),
-            1,
-            "C",
-        )
-    return (
-        isinstance(given, types.Integer)
-        if isinstance(wanted, exact.Int)
-        else bool(given == _numbas_type(wanted))
-    )
+        is_row = isinstance(given, types.Array) and given.ndim == 1 and given.layout == "C"
+        return is_row and bool(given.dtype == from_dtype(wanted.dtype))
+    if isinstance(wanted, exact.Int):
+        return isinstance(given, types.Integer)
+    return bool(given == _numbas_type(wanted))
 
 
 def _datum(builder: Any, game: GameType, value: Any, name: str) -> Any:
+    """Return the game's datum of this name as a pointer."""
     return builder.inttoptr(builder.extract_value(value, game.names.index(name)), _POINTER)
 
 
 def _field(builder: Any, thread: Any, name: str, kind: Any) -> Any:
+    """Return a pointer to a field of a `Context`."""
     return builder.bitcast(builder.gep(thread, [_WORD(OFFSETS[name])]), kind.as_pointer())
 
 
 def _call(builder: Any, name: str, result: Sequence[str], parts: Sequence[Any]) -> Any:
+    """Call one of a routine's ways in, which returns a fault and these parts."""
     returned = ir.LiteralStructType([_WORD, *(_PARTS[each] for each in result)])
     shape = ir.FunctionType(returned, [each.type for each in parts])
     return builder.call(cgutils.get_or_insert_function(builder.module, shape, name), parts)
@@ -159,7 +151,7 @@ def _call(builder: Any, name: str, result: Sequence[str], parts: Sequence[Any]) 
 
 
 class KernelCalls:
-    """Compiles the calls of kernels in one user's search."""
+    """It compiles the calls of kernels in one user's search."""
 
     def __init__(self, game: GameType, translate: Callable[[Any], Any]) -> None:
         self._game = game
@@ -188,7 +180,8 @@ class KernelCalls:
         module = library.create_ir_module(library.name)
         function = ir.Function(module, ir.FunctionType(_WORD, [_POINTER, _POINTER]), library.name)
         function.attributes.add("alwaysinline")
-        builder, (thread, row) = ir.IRBuilder(function.append_basic_block()), function.args
+        builder = ir.IRBuilder(function.append_basic_block())
+        thread, row = function.args
         row = builder.bitcast(row, _WORD.as_pointer())
         places = (builder.gep(row, [_WORD(at)]) for at in itertools.count(1))
         values = [_loaded(context, builder, each, places) for each in kinds]
@@ -197,9 +190,8 @@ class KernelCalls:
         )
         with cgutils.if_unlikely(builder, status.is_error):
             builder.store(status.code, _field(builder, thread, "kernel_status", status.code.type))
-            builder.store(
-                status.excinfoptr, _field(builder, thread, "kernel_exception", excinfo_ptr_t)
-            )
+            exception = _field(builder, thread, "kernel_exception", excinfo_ptr_t)
+            builder.store(status.excinfoptr, exception)
             builder.ret(_WORD(int(Cause.RAISED_IN_KERNEL)))
         kind = types.unliteral(compiled.signature.return_type)
         for part in _parts_of(context, builder, kind, returned):
@@ -208,8 +200,8 @@ class KernelCalls:
         library.add_ir_module(module)
         return library, _exact_type(kind)
 
-    def _compiled(self, kernel: object, kinds: tuple[Any, ...]) -> Any:
-        name = getattr(kernel, "__name__", None) or getattr(kernel, "name", "")
+    def _compiled(self, kernel: Any, kinds: tuple[Any, ...]) -> Any:
+        name = kernel.name if isinstance(kernel, KernelMember) else kernel.__name__
         if isinstance(kernel, KernelMember):
             helper = calling(f"game.{name}({{}})", len(kinds) - 1)
         elif not isinstance(helper := self._translate(kernel), Helper):
@@ -244,26 +236,30 @@ def _numbas_type(kind: exact.Type, game: GameType | None = None) -> Any:
         case exact.Scalar() | exact.RecordType():
             return from_dtype(kind.dtype)
         case exact.ArrayType():
-            return types.Array(
-                from_dtype(kind.dtype), kind.ndim, "C", readonly=not kind.is_writable
-            )
+            item = from_dtype(kind.dtype)
+            return types.Array(item, kind.ndim, "C", readonly=not kind.is_writable)
         case exact.Struct(form=BoundGame()):
             return game
         case exact.Struct() if is_tuple(kind):
-            return types.BaseTuple.from_types(
-                [_numbas_type(each, game) for each in kind.items],
-                None if kind.form is tuple else kind.form,
-            )
+            items = [_numbas_type(each, game) for each in kind.items]
+            return types.BaseTuple.from_types(items, None if kind.form is tuple else kind.form)
     if kind not in _SIMPLE:
         raise exact.UnsupportedError(f"Spielbaum's functions cannot be given {kind}.")
     return _SIMPLE[kind]
 
 
 def _exact_type(kind: Any) -> exact.Type:
-    found = {numbas: ours for ours, numbas in _SIMPLE.items()}.get(kind)
-    if found is None and not isinstance(kind, types.Integer | types.Float):
+    """Return the type in which a user's code gets a kernel's result."""
+    for ours, numbas in _SIMPLE.items():
+        if kind == numbas:
+            return ours
+    if not isinstance(kind, types.Integer | types.Float):
         raise exact.UnsupportedError("This function of Spielbaum's is not meant for a search.")
-    return found or (exact.INT if isinstance(kind, types.Integer) else exact.FLOAT)
+    return exact.INT if isinstance(kind, types.Integer) else exact.FLOAT
+
+
+def _widest(kind: Any) -> Any:
+    return types.float64 if isinstance(kind, types.Float) else types.int64
 
 
 def _parts_of(context: Any, builder: Any, kind: Any, value: Any) -> list[Any]:
@@ -273,22 +269,16 @@ def _parts_of(context: Any, builder: Any, kind: Any, value: Any) -> list[Any]:
     if isinstance(kind, types.Array):
         array = context.make_array(kind)(context, builder, value)
         stride = context.get_abi_sizeof(context.get_data_type(kind.dtype))
-        return [
-            builder.bitcast(array.data, _POINTER),
-            builder.extract_value(array.shape, 0),
-            _WORD(stride),
-        ]
-    wide = types.float64 if isinstance(kind, types.Float) else types.int64
-    return [] if kind == types.none else [context.cast(builder, value, kind, wide)]
+        address = builder.bitcast(array.data, _POINTER)
+        return [address, builder.extract_value(array.shape, 0), _WORD(stride)]
+    return [] if kind == types.none else [context.cast(builder, value, kind, _widest(kind))]
 
 
 def _from_parts(context: Any, builder: Any, kind: Any, parts: Iterator[Any]) -> Any:
     """Return a number of `exact` as Numba holds it."""
     if kind == types.none:
         return context.get_dummy_value()
-    return context.cast(
-        builder, next(parts), types.float64 if isinstance(kind, types.Float) else types.int64, kind
-    )
+    return context.cast(builder, next(parts), _widest(kind), kind)
 
 
 def _loaded(context: Any, builder: Any, kind: Any, places: Iterator[Any]) -> Any:
@@ -300,15 +290,16 @@ def _loaded(context: Any, builder: Any, kind: Any, places: Iterator[Any]) -> Any
     if isinstance(kind, GameType):
         return builder.load(load(context.get_value_type(kind).as_pointer()))
     if isinstance(kind, types.BaseTuple):
-        return context.make_tuple(
-            builder, kind, [_loaded(context, builder, each, places) for each in kind]
-        )
+        items = [_loaded(context, builder, each, places) for each in kind]
+        return context.make_tuple(builder, kind, items)
     if isinstance(kind, types.Record):
         return load(context.get_value_type(kind))
     if isinstance(kind, types.Array):
-        array, item = context.make_array(kind)(context, builder), context.get_data_type(kind.dtype)
+        array = context.make_array(kind)(context, builder)
+        item = context.get_data_type(kind.dtype)
         data = load(item.as_pointer())
-        shape, strides = ([load(_WORD) for _ in range(kind.ndim)] for _ in range(2))
+        shape = [load(_WORD) for _ in range(kind.ndim)]
+        strides = [load(_WORD) for _ in range(kind.ndim)]
         populate_array(array, data, shape, strides, context.get_abi_sizeof(item), meminfo=None)
         return array._getvalue()
     part = _PARTS["double" if isinstance(kind, types.Float) else "i64"]

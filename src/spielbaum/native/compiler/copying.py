@@ -8,9 +8,9 @@ from collections.abc import Mapping, Sequence
 from types import CellType, FunctionType, ModuleType
 from typing import Any
 
-from spielbaum.native.compiler import intrinsics
-from spielbaum.native.compiler.classes import CLASSES
+from spielbaum.native.compiler import twins
 from spielbaum.native.compiler.game_type import MEMBERS
+from spielbaum.native.compiler.named_tuples import CLASSES
 from spielbaum.native.compiler.pipeline import Helper
 from spielbaum.native.fingerprint import Fingerprint, names_in
 from spielbaum.native.marks import class_members, is_compiled, is_exact
@@ -19,7 +19,7 @@ _helpers: dict[tuple[Any, ...], Helper] = {}
 
 
 class Copier:
-    """Making one sets up the members of the game and of the classes for the next compile."""
+    """It copies kernels. Making one sets up the members of the game and the classes for Numba."""
 
     def __init__(self, fingerprint: Fingerprint, users_methods: Mapping[str, Helper]) -> None:
         """`users_methods` are the kernels that stand for a user's game's methods."""
@@ -34,8 +34,8 @@ class Copier:
 
     def translate(self, value: Any, names: Sequence[str] = (), depth: int = 0) -> Any:
         """Return what a kernel sees in place of `value`, of whose attributes it may use `names`."""
-        if isinstance(value, FunctionType) and value in intrinsics.TWINS:
-            return intrinsics.TWINS[value]
+        if isinstance(value, FunctionType) and value in twins.TWINS:
+            return twins.TWINS[value]
         if is_compiled(value):
             return self._helper(value)
         if isinstance(value, ModuleType) and depth < 3:
@@ -75,8 +75,9 @@ class Copier:
         return helper
 
     def _link(self, function: FunctionType, copy: FunctionType) -> None:
+        """Give the copy what it sees in the place of the function's globals and closure."""
         names = names_in(function.__code__)
-        scope = {"int": intrinsics.to_int64} | function.__globals__
+        scope = {"int": twins.to_int64} | function.__globals__
         for name in filter(scope.__contains__, names):
             copy.__globals__[name] = self.translate(scope[name], names)
         for old, new in zip(function.__closure__ or (), copy.__closure__ or (), strict=True):

@@ -21,10 +21,11 @@ MEMBERS: dict[str, Any] = {}
 
 
 class GameType(types.Type):
-    """It does not say which game, so that games can share the helpers that they have in common."""
+    """The type of a game with this data. It names no game, so that games can share helpers."""
 
     def __init__(self, names: tuple[str, ...], data: Any) -> None:
-        self.names, self.data = names, data
+        self.names = names
+        self.data = data
         super().__init__("Game")
 
     @property
@@ -32,11 +33,12 @@ class GameType(types.Type):
         return self.names, self.data
 
 
-class Method(types.BoundFunction):
+class BoundHelper(types.BoundFunction):
     """A function with the object that becomes its first argument."""
 
     def __init__(self, this: Any, helper: Helper) -> None:
-        self.this, self.typing_key = this, helper
+        self.this = this
+        self.typing_key = helper
         types.Type.__init__(self, f"method {helper.py_func.__name__}")
 
     @property
@@ -63,13 +65,13 @@ def _game_model(manager: Any, game: GameType) -> Any:
     return models.TupleModel(manager, game.data)
 
 
-@register_model(Method)
-def _method_model(manager: Any, method: Method) -> Any:
+@register_model(BoundHelper)
+def _method_model(manager: Any, method: BoundHelper) -> Any:
     return manager.lookup(method.this)
 
 
 def game_maker(names: tuple[str, ...]) -> Any:
-    """A compiled function that makes the game of a tuple of its data, which have these names."""
+    """Return a compiled function that makes the game of a tuple of its data, with these names."""
 
     def make(_: Any, data: Any) -> Any:
         def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
@@ -80,6 +82,11 @@ def game_maker(names: tuple[str, ...]) -> Any:
         return game(data), emit
 
     return intrinsic(make)
+
+
+def unwrapped(member: Any) -> Any:
+    """Return the function of a static method, and any other member as it is."""
+    return getattr(member, "__func__", member)
 
 
 def constant_type(context: Any, value: Any) -> Any:
@@ -100,18 +107,13 @@ class _Members(AttributeTemplate):
             return None
         value = MEMBERS[name]
         if isinstance(value, Helper):
-            return Method(game, value)
-        return constant_type(self.context, getattr(value, "__func__", value))
+            return BoundHelper(game, value)
+        return constant_type(self.context, unwrapped(value))
 
 
 @lower_getattr_generic(GameType)
 def _member(context: Any, builder: Any, game: GameType, data: Any, name: str) -> Any:
-    found = context.typing_context.resolve_getattr(game, name)
     if name in game.names:
-        value = builder.extract_value(data, game.names.index(name))
-    else:
-        constant = MEMBERS[name]
-        value = context.get_constant_generic(
-            builder, found, getattr(constant, "__func__", constant)
-        )
-    return value
+        return builder.extract_value(data, game.names.index(name))
+    found = context.typing_context.resolve_getattr(game, name)
+    return context.get_constant_generic(builder, found, unwrapped(MEMBERS[name]))

@@ -15,7 +15,8 @@ from numba.core.codegen import JITCodeLibrary, JITCPUCodegen
 from numba.core.environment import lookup_environment
 
 # Numba finds these by their names: the Python objects of a function, and addresses in this process.
-_ENVIRONMENT, _ADDRESS = "_ZN08NumbaEnv", "numba.dynamic.globals"
+_ENVIRONMENT = "_ZN08NumbaEnv"
+_ADDRESS = "numba.dynamic.globals"
 _RAISING = "__excinfo_unwrap_args"  # Numba defines these again in each module that needs them.
 
 
@@ -36,7 +37,7 @@ class Library(JITCodeLibrary):
         self._linking_libraries.append(library)
 
     def finalize(self) -> None:
-        """Only `emit` makes machine code."""
+        """Do nothing, since only `emit` makes machine code."""
 
     def emit(self, entry: str) -> None:
         """Make machine code of the function `entry` and all that it calls."""
@@ -67,5 +68,5 @@ class Codegen(JITCPUCodegen):
     _library_class = Library
 
     def insert_unresolved_ref(self, builder: Any, shape: Any, name: str) -> Any:
-        """A recursive call needs no pointer to be filled in later, as all ends up in one module."""
+        """Refer to a recursive function directly, as everything ends up in one module."""
         return cgutils.get_or_insert_function(builder.module, shape, name)

@@ -19,7 +19,7 @@ _DATA, _SHAPE = 4, 5  # The places of these fields in Numba's struct for an arra
 
 
 def _is_item(array: Any, index: Any) -> bool:
-    """Whether `array[index]` is one item of an array that has no gaps."""
+    """Tell whether `array[index]` is one item of an array that has no gaps."""
     indices = list(index) if isinstance(index, types.BaseTuple) else [index]
     return (
         isinstance(array, types.Array)
@@ -34,7 +34,7 @@ class Lowering(lowering.Lower):
         self._index_error: Any = None
 
     def emit_environment_object(self) -> None:
-        """The few functions that use theirs declare it then."""
+        """Emit nothing. The few functions that use their environment declare it then."""
 
     def lower_block(self, block: Any) -> None:
         self.pre_block(block)
@@ -79,9 +79,8 @@ class Lowering(lowering.Lower):
             if isinstance(record, types.Record):
                 place = [_WORD(0), _WORD(record.offset(expression.attr))]
                 address = self.builder.gep(self.loadvar(expression.value.name), place, True)
-                return self.context.view(
-                    self.builder, result, address, result.shape, result.strides
-                )
+                shape, strides = result.shape, result.strides
+                return self.context.view(self.builder, result, address, shape, strides)
         return super().lower_expr(result, expression)
 
     def lower_setitem(self, target: Any, index: Any, value: Any, signature: Any) -> Any:
@@ -90,13 +89,15 @@ class Lowering(lowering.Lower):
             return super().lower_setitem(target, index, value, signature)
         item = self._cast_var(value, signature.args[2])
         item = self.context.cast(self.builder, item, signature.args[2], array.dtype)
-        return self.context.pack_value(
-            self.builder, array.dtype, item, self._address(target, index)
-        )
+        address = self._address(target, index)
+        return self.context.pack_value(self.builder, array.dtype, item, address)
 
     def _address(self, array: Any, index: Any) -> Any:
-        builder, struct = self.builder, self.loadvar(array.name)
-        index_type, value = self.typeof(index.name), self.loadvar(index.name)
+        """Return the address of `array[index]`."""
+        builder = self.builder
+        struct = self.loadvar(array.name)
+        index_type = self.typeof(index.name)
+        value = self.loadvar(index.name)
         indices = [(index_type, value)]
         if isinstance(index_type, types.BaseTuple):
             indices = [

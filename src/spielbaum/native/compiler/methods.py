@@ -5,7 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from types import FunctionType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -26,16 +26,25 @@ _RAISED = "raised"
 _tried: dict[object, Routine] = {}
 
 
+class _Call(NamedTuple):
+    """A call of a method, and what plain Python has made of it."""
+
+    arguments: tuple[Any, ...]
+    outcome: object
+
+
 def routines_of(fingerprint: Fingerprint, levels: Counter[int]) -> dict[str, Routine]:
     """Return the user's methods that a kernel may call, with these places widened once more."""
     return {
-        name: _Method(name, function, fingerprint).routine(levels)
+        name: _Trial(name, function, fingerprint).routine(levels)
         for name, function in fingerprint.members.items()
         if is_exact(function) and fingerprint.game.signature(name)
     }
 
 
-class _Method:
+class _Trial:
+    """The compiling and trying of one method."""
+
     def __init__(self, name: str, function: FunctionType, whole: Fingerprint) -> None:
         signature = whole.game.signature(name)
         assert signature is not None
@@ -46,7 +55,9 @@ class _Method:
         self._fingerprint = whole.of_part(function)
 
     def routine(self, levels: Counter[int]) -> Routine:
-        part, (arguments, convert) = self._fingerprint, self._signature
+        """Return the routine that has passed the trial, with these places widened once more."""
+        part = self._fingerprint
+        arguments, convert = self._signature
         key = self._name, part.digest, part.users_files, layout_of(arguments), convert
         if key not in _tried:
             _tried[key] = self._tried_routine()
@@ -71,24 +82,28 @@ class _Method:
             routine = self._compiled(levels)
         return routine
 
-    def _plain_calls(self) -> Iterator[tuple[tuple[Any, ...], object]]:
+    def _plain_calls(self) -> Iterator[_Call]:
+        """Yield as many sample calls as plain Python does in a short time."""
         samples = list(self._game.sample_calls(self._name))
         end = time.thread_time() + _SECONDS
         for arguments in samples:
             copies = _copies(arguments)
             try:
-                yield arguments, _outcome(getattr(self._game, self._name)(*copies), copies)
+                result = getattr(self._game, self._name)(*copies)
+                yield _Call(arguments, _outcome(result, copies))
             except SpielbaumError:
-                yield arguments, _RAISED
+                yield _Call(arguments, _RAISED)
             if time.thread_time() > end:
                 return
 
-    def _faults_in(self, routine: Routine, calls: list[tuple[tuple[Any, ...], object]]) -> set[int]:
+    def _faults_in(self, routine: Routine, calls: list[_Call]) -> set[int]:
         """Return the faults of calls that plain Python can do. A difference is an obstacle."""
         data = [words.Words(self._game.member(name)) for name in routine.data_names]
-        executable, faults = executable_of(routine), set()
+        executable = executable_of(routine)
+        faults = set()
         for arguments, expected in calls:
-            copies, room = _copies(arguments), words.result_row()
+            copies = _copies(arguments)
+            room = words.result_row()
             given = words.Words((0, *(each.address for each in data), *copies))
             with borrowed_context() as context:
                 fault = executable.call(context.address, given.address, room.ctypes.data)
@@ -106,12 +121,14 @@ class _Method:
 
 
 def _copies(arguments: tuple[Any, ...]) -> list[Any]:
-    is_record = [isinstance(each, np.void) for each in arguments]
-    return [
-        clone(each) if is_one else copy.copy(each)
-        for each, is_one in zip(arguments, is_record, strict=True)
-    ]
+    return list(map(_copy, arguments))
+
+
+def _copy(argument: Any) -> Any:
+    copier: Any = clone if isinstance(argument, np.void) else copy.copy
+    return copier(argument)
 
 
 def _outcome(result: object, arguments: list[Any]) -> object:
+    """Return what two calls must agree on: the result, and the bytes of their arguments."""
     return repr(result), [each.tobytes() for each in arguments if not isinstance(each, int)]

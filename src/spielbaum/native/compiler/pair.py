@@ -54,7 +54,7 @@ def compile_pair(
 
 @contextlib.contextmanager
 def _flag_arrays() -> Iterator[None]:
-    """Numba refuses an array of booleans in a record, only because it knows no width for them."""
+    """Allow arrays of booleans in records, which Numba refuses only for lack of their width."""
     types.boolean.bitwidth = 8
     try:
         yield

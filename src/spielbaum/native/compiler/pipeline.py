@@ -33,7 +33,8 @@ class _Lower(LoweringPass):
         super().__init__()
 
     def run_pass(self, state: Any) -> bool:
-        context, flags = state.targetctx, state.flags
+        context = state.targetctx
+        flags = state.flags
         library = state.library = context.codegen().create_library(state.func_id.func_qualname)
         description = funcdesc.PythonFunctionDescriptor.from_specialized_function(
             state.func_ir,
@@ -63,7 +64,7 @@ class _Lower(LoweringPass):
 
 class _Passes(PassManager):
     def _runPass(self, index: int, step: Any, state: Any) -> None:  # noqa: N802
-        """Without Numba's timers and events, which take longer than most passes."""
+        """Run a pass without Numba's timers and events, which take longer than most passes."""
         step.analysis = self._analysis
         step.run_pass(state)
 
@@ -93,7 +94,7 @@ class Function(dispatcher.Dispatcher):
         super().__init__(function, local_types, options, _Compiler)
 
     def add_overload(self, compiled: Any) -> None:
-        """Python never calls it through this object, so there is nothing to set up or clean up."""
+        """Only keep it. Python never calls it through this object, so it needs no setting up."""
         self.overloads[tuple(compiled.signature.args)] = compiled
 
     def _make_finalizer(self) -> Any:
@@ -110,14 +111,14 @@ class Function(dispatcher.Dispatcher):
 
 
 class Helper(Function):
-    """Numba would compile it once for `f(0)`, once for `f(1)`, and again for any other number."""
+    """One of our kernels. Numba would compile it anew for `f(0)`, `f(1)` and other literals."""
 
     def get_call_template(self, arguments: Any, keywords: Any) -> Any:
         return super().get_call_template(tuple(map(types.unliteral, arguments)), keywords)
 
 
 def _jit(**options: Any) -> Any:
-    """Numba compiles those parts of its library that are written in Python with this."""
+    """Return the decorator by which Numba compiles the Python parts of its own library."""
     return lambda function: Function(function, **options | {"no_cpython_wrapper": True})
 
 

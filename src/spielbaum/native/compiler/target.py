@@ -38,7 +38,7 @@ def _is_basic(kind: Any) -> bool:
 
 
 class _Function(types.Function):
-    """Remembers its signatures, which Numba would look for again at every `+` and `[]`."""
+    """It remembers its signatures, which Numba would look for again at every `+` and `[]`."""
 
     def __init__(self, templates: Any) -> None:
         super().__init__(templates)
@@ -75,7 +75,7 @@ def _remembering(function: Any) -> _Function:
 
 
 class TargetContext(cpu.CPUContext):
-    """Starts with the parts of Numba's library that most kernels make do with."""
+    """It starts with the parts of Numba's library that most kernels make do with."""
 
     def init(self) -> None:
         self.is32bit = self.address_size == 32
@@ -104,10 +104,10 @@ class TargetContext(cpu.CPUContext):
         return True
 
     def post_lowering(self, module: Any, library: Any) -> None:
-        """Our kernels do not allocate, so they need none of Numba's run-time library."""
+        """Do nothing. Our kernels do not allocate, so they need no run-time library."""
 
     def make_constant_array(self, builder: Any, array_type: Any, array: Any) -> Any:
-        """A table stands once in the machine code, however many functions read it."""
+        """Return a table, which stands once in the machine code however many functions read it."""
         if array_type.layout == "A":
             return super().make_constant_array(builder, array_type, array)
         content = array.tobytes(array_type.layout)
@@ -118,14 +118,15 @@ class TargetContext(cpu.CPUContext):
             module = library.create_ir_module(name)
             table = ir.GlobalVariable(module, shape, name)
             table.initializer = shape(bytearray(content))
-            table.global_constant, table.align = True, 64
+            table.global_constant = True
+            table.align = 64
             library.add_ir_module(module)
         self.add_linking_libs([self._tables[name]])
         table = builder.module.globals.get(name) or ir.GlobalVariable(builder.module, shape, name)
         return self.view(builder, array_type, table, array.shape, array.strides)
 
     def view(self, builder: Any, array_type: Any, address: Any, shape: Any, strides: Any) -> Any:
-        """An array of a known shape at an address, which owns no memory."""
+        """Return an array of a known shape at an address, which owns no memory."""
         struct = self.get_value_type(array_type)
         item_size = self.get_abi_sizeof(self.get_data_type(array_type.dtype))
         known = struct([None, None, int(np.prod(shape)), item_size, None, shape, strides])

@@ -44,9 +44,8 @@ def _kernel_for(
 ) -> Any:
     methods = routines_of(fingerprint, levels)
     _require_compiled(methods.values(), fingerprint)
-    copier = Copier(
-        fingerprint, {name: bridge.method_calling(each) for name, each in methods.items()}
-    )
+    callers = {name: bridge.method_calling(each) for name, each in methods.items()}
+    copier = Copier(fingerprint, callers)
     if not is_exact(search):
         return copier.translate(search)
     try:
@@ -60,13 +59,12 @@ def _kernel_for(
 
 
 def _require_compiled(routines: Iterable[Routine], fingerprint: Fingerprint) -> None:
-    obstacles = {
-        each
-        if each.file in fingerprint.users_files
-        else _at_first_function(fingerprint, each.advice)
-        for routine in routines
-        for each in routine.obstacles
-    }
+    """Raise with the routines' obstacles, if there are any, each at a line of the user's."""
+    obstacles = set()
+    for routine in routines:
+        for each in routine.obstacles:
+            is_users = each.file in fingerprint.users_files
+            obstacles.add(each if is_users else _at_first_function(fingerprint, each.advice))
     if obstacles:
         raise CannotCompileError(sorted(obstacles))
 

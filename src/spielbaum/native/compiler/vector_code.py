@@ -66,7 +66,8 @@ def squared_dot(_: Any, sums: Any, weights: Any) -> Any:
         rows = _arrays(context, builder, signature, arguments)
         # A 32-bit lane has room for 260 terms, and takes one in eight.
         pairs, wide = ir.VectorType(_INT, _PART // 2), ir.VectorType(_WORD, _PART // 2)
-        total, width = cgutils.alloca_once_value(builder, pairs(None)), rows[0].nitems
+        total = cgutils.alloca_once_value(builder, pairs(None))
+        width = rows[0].nitems
         with cgutils.for_range_slice(builder, _WORD(0), width, _WORD(LANES)) as (begin, _):
             for part in range(0, LANES, _PART):
                 at = builder.add(begin, _WORD(part))
@@ -78,7 +79,7 @@ def squared_dot(_: Any, sums: Any, weights: Any) -> Any:
 
 
 def _terms(builder: Any, sums: Any, weights: Any) -> Any:
-    """(x * weight) * x, added in pairs. The first product fits 16 bits."""
+    """Return `(x * weight) * x`, added in pairs. The first product fits 16 bits."""
     sums = _clipped(builder, sums)
     return _pair_products(builder, builder.mul(sums, weights), sums)
 
@@ -86,7 +87,8 @@ def _terms(builder: Any, sums: Any, weights: Any) -> Any:
 def multiply_halves(_: Any, sums: Any, products: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         given, into = _arrays(context, builder, signature, arguments)
-        half, lanes = into.nitems, LANES // 2
+        half = into.nitems
+        lanes = LANES // 2
         with cgutils.for_range_slice(builder, _WORD(0), half, _WORD(lanes)) as (begin, _):
             halves = (_load(builder, given, at, lanes) for at in (begin, builder.add(begin, half)))
             product = builder.mul(*(_clipped(builder, each) for each in halves))
@@ -139,7 +141,7 @@ def _added_up(builder: Any, vector: Any) -> Any:
 
 
 def _forget_contents(builder: Any, array: Any) -> None:
-    """If LLVM knew that the numbers are positive, it would no longer see a `pmaddwd`."""
+    """Hide the numbers from LLVM. If it knew them to be positive, it would miss a `pmaddwd`."""
     shape = ir.FunctionType(ir.VoidType(), [array.data.type])
     builder.asm(shape, "", "r,~{memory}", [array.data], side_effect=True)
 
@@ -155,7 +157,7 @@ def _clipped(builder: Any, sums: Any) -> Any:
 
 
 def _pair_products(builder: Any, left: Any, right: Any) -> Any:
-    """Products of 32 bits, neighbours added. That is one instruction on x86 (`pmaddwd`)."""
+    """Return products of 32 bits, with neighbours added. On x86 that is one `pmaddwd`."""
     lanes = left.type.count
     wide, picks = ir.VectorType(_INT, lanes), ir.VectorType(_INT, lanes // 2)
     products = builder.mul(builder.sext(left, wide), builder.sext(right, wide))

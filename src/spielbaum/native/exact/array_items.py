@@ -9,7 +9,7 @@ import numpy as np
 from spielbaum.native.exact import integers, numeric
 from spielbaum.native.exact.builder import MOST_BYTES, WRITES_NUMBERS, Builder
 from spielbaum.native.exact.library import arrays as library
-from spielbaum.native.exact.library.ranges import Slice
+from spielbaum.native.exact.library.ranges import positions
 from spielbaum.native.exact.types import (
     BOOL,
     NEVER,
@@ -114,7 +114,7 @@ def _select(code: Builder, array: Value, indexes: Sequence[Value]) -> tuple[str,
             continue
         length, stride = axes.pop(0)
         if is_a(index.type, slice):
-            first, step, count = code.call(Slice.positions, index, word(length)).items
+            first, step, count = code.call(positions, index, word(length)).items
             kept.append((count.part, code.emit(f"mul i64 {stride}, {step.part}")))
         else:
             first = checked_index(code, index, word(length))

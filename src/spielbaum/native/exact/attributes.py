@@ -21,15 +21,7 @@ from spielbaum.native.exact.types import (
     Struct,
     UnsupportedError,
 )
-from spielbaum.native.exact.values import (
-    NONE,
-    SUPER,
-    Value,
-    bound_method,
-    static,
-    struct_of,
-    word,
-)
+from spielbaum.native.exact.values import NONE, SUPER, Value, bound_method, static, struct_of, word
 from spielbaum.native.faults import IN_THE_STATE
 from spielbaum.native.marks import MISSING, is_named_tuple
 

@@ -11,14 +11,7 @@ from spielbaum.native.context_fields import HAS_POINTERS, OFFSETS
 from spielbaum.native.exact import types
 from spielbaum.native.exact.assembly import LIKELY, Assembly, Block
 from spielbaum.native.exact.scopes import Definition
-from spielbaum.native.exact.types import (
-    NEVER,
-    Object,
-    Type,
-    Union,
-    UnsupportedError,
-    join_all,
-)
+from spielbaum.native.exact.types import NEVER, Object, Type, Union, UnsupportedError, join_all
 from spielbaum.native.exact.values import NO_VALUE, UNBOUND, UNKNOWN, Value, flag, word
 from spielbaum.native.faults import CAUSE_BITS, Cause, place_of
 

@@ -3,17 +3,12 @@
 import ast
 from typing import Any
 
-from spielbaum.native.exact import (
-    attributes,
-)
+from spielbaum.native.exact import attributes
 from spielbaum.native.exact.evaluation import Evaluation
 from spielbaum.native.exact.scopes import constant_node
 from spielbaum.native.exact.source import codes_in
 from spielbaum.native.exact.types import UnsupportedError
-from spielbaum.native.exact.values import (
-    Value,
-    is_tuple,
-)
+from spielbaum.native.exact.values import Value, is_tuple
 
 _IN_A_LITERAL = (
     *(ast.Constant, ast.UnaryOp, ast.BinOp, ast.Tuple, ast.Subscript),
@@ -66,9 +61,8 @@ class Displays(Evaluation):
 
     def _constant_set(self, node: ast.Set) -> frozenset[Any] | None:
         """Return the very frozenset that Python has made of the literal, for its order."""
-        if not all(
-            isinstance(each, _IN_A_LITERAL) for item in node.elts for each in ast.walk(item)
-        ):
+        inner_nodes = (each for item in node.elts for each in ast.walk(item))
+        if not all(isinstance(each, _IN_A_LITERAL) for each in inner_nodes):
             return None
         try:
             wanted = set(map(repr, eval(compile(ast.Expression(node), "", "eval"))))

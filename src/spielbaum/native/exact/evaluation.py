@@ -5,22 +5,12 @@ import builtins
 from collections.abc import Sequence
 from typing import Any
 
-from spielbaum.native.exact import (
-    attributes,
-    objects,
-    operators,
-)
+from spielbaum.native.exact import attributes, objects, operators
 from spielbaum.native.exact.builder import Label
 from spielbaum.native.exact.calls import Box, Calls
 from spielbaum.native.exact.scopes import Closure, Definition
 from spielbaum.native.exact.types import Object, UnsupportedError
-from spielbaum.native.exact.values import (
-    NO_VALUE,
-    UNBOUND,
-    Value,
-    has_no_value,
-    struct_of,
-)
+from spielbaum.native.exact.values import NO_VALUE, UNBOUND, Value, has_no_value, struct_of
 from spielbaum.native.faults import IN_THE_STATE
 from spielbaum.native.marks import MISSING
 from spielbaum.native.mistakes import Obstacle

@@ -3,15 +3,11 @@
 import ast
 from collections.abc import Sequence
 
-from spielbaum.native.exact import (
-    types,
-)
+from spielbaum.native.exact import types
 from spielbaum.native.exact.builder import Label
 from spielbaum.native.exact.statements import Statements
 from spielbaum.native.exact.types import UnsupportedError
-from spielbaum.native.exact.values import (
-    Value,
-)
+from spielbaum.native.exact.values import Value
 from spielbaum.native.faults import CAUSE_BITS, EXCEPTIONS, Cause
 
 _CAUSES = {exception: cause for cause, exception in EXCEPTIONS.items()}

@@ -3,12 +3,7 @@
 import ast
 import operator
 
-from spielbaum.native.exact import (
-    attributes,
-    integers,
-    operators,
-    types,
-)
+from spielbaum.native.exact import attributes, integers, operators, types
 from spielbaum.native.exact.builder import Label
 from spielbaum.native.exact.calls import is_library_function
 from spielbaum.native.exact.displays import Displays
@@ -17,13 +12,7 @@ from spielbaum.native.exact.library import functions
 from spielbaum.native.exact.library.ranges import Slice
 from spielbaum.native.exact.scopes import Definition, closure_in
 from spielbaum.native.exact.types import UnsupportedError
-from spielbaum.native.exact.values import (
-    NONE,
-    SUPER,
-    Value,
-    is_tuple,
-    static,
-)
+from spielbaum.native.exact.values import NONE, SUPER, Value, is_tuple, static
 
 OPERATORS: dict[type[ast.AST], integers.Operator] = {
     ast.Add: operator.add,

@@ -6,26 +6,13 @@ import operator
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from spielbaum.native.exact import (
-    attributes,
-    classes,
-    objects,
-    operators,
-    types,
-)
+from spielbaum.native.exact import attributes, classes, objects, operators, types
 from spielbaum.native.exact.builder import Edge, Frame, Label, Loop, phi
 from spielbaum.native.exact.library import primitives
 from spielbaum.native.exact.scopes import is_generator
 from spielbaum.native.exact.statements import Statements
 from spielbaum.native.exact.types import NEVER, Static, Struct, Type, UnsupportedError, join
-from spielbaum.native.exact.values import (
-    NO_VALUE,
-    NONE,
-    UNBOUND,
-    UNKNOWN,
-    Value,
-    word,
-)
+from spielbaum.native.exact.values import NO_VALUE, NONE, UNBOUND, UNKNOWN, Value, word
 from spielbaum.native.faults import Cause
 from spielbaum.native.marks import MISSING
 

@@ -1,12 +1,7 @@
 """Objects on the heap: making them, and reading and writing their fields."""
 
 from spielbaum.native.exact.builder import MOST_BYTES, Builder
-from spielbaum.native.exact.types import (
-    INT,
-    NEVER,
-    ChangedConstantError,
-    Object,
-)
+from spielbaum.native.exact.types import INT, NEVER, ChangedConstantError, Object
 from spielbaum.native.exact.values import NONE, Value
 from spielbaum.native.faults import Cause
 

@@ -4,19 +4,11 @@ import ast
 import operator
 from collections.abc import Callable, Sequence
 
-from spielbaum.native.exact import (
-    classes,
-    operators,
-)
+from spielbaum.native.exact import classes, operators
 from spielbaum.native.exact.builder import Label
 from spielbaum.native.exact.statements import Statements
 from spielbaum.native.exact.types import Type, UnsupportedError
-from spielbaum.native.exact.values import (
-    Value,
-    is_a,
-    is_tuple,
-    word,
-)
+from spielbaum.native.exact.values import Value, is_a, is_tuple, word
 
 
 class Patterns(Statements):

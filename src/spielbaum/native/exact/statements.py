@@ -6,11 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from spielbaum.native.exact import (
-    attributes,
-    classes,
-    operators,
-)
+from spielbaum.native.exact import attributes, classes, operators
 from spielbaum.native.exact.builder import Label
 from spielbaum.native.exact.evaluation import advice_on
 from spielbaum.native.exact.expressions import Expressions

@@ -11,12 +11,7 @@ from spielbaum.native.exact.intrinsics.registry import INTRINSICS, compiles, req
 from spielbaum.native.exact.library import functions, sequences, sets, text
 from spielbaum.native.exact.library.ranges import Range, Slice
 from spielbaum.native.exact.scopes import is_generator
-from spielbaum.native.exact.types import (
-    RecordType,
-    Scalar,
-    Struct,
-    UnsupportedError,
-)
+from spielbaum.native.exact.types import RecordType, Scalar, Struct, UnsupportedError
 from spielbaum.native.exact.values import (
     NO_VALUE,
     NONE,
@@ -33,7 +28,7 @@ from spielbaum.native.faults import Cause
 
 _ZERO, _ONE = word(0), word(1)
 
-_BINARY = (
+_BINARY: tuple[integers.Operator, ...] = (
     *integers.WRAPPING,
     *integers.BITWISE,
     *integers.PREDICATES,
@@ -44,7 +39,7 @@ _BINARY = (
     operator.lshift,
     operator.rshift,
 )
-_UNARY = operator.neg, operator.pos, operator.invert, operator.abs
+_UNARY: tuple[integers.Operator, ...] = operator.neg, operator.pos, operator.invert, operator.abs
 _NUMPY_NUMBERS = (
     *(np.bool_, np.float32, np.float64),
     *(np.int8, np.int16, np.int32, np.int64, np.uint8, np.uint16, np.uint32, np.uint64),

@@ -20,11 +20,7 @@ from spielbaum.native.exact.builder import Builder
 from spielbaum.native.exact.constants import has_fixed_hash
 from spielbaum.native.exact.intrinsics.registry import compiles
 from spielbaum.native.exact.library import primitives
-from spielbaum.native.exact.types import (
-    Object,
-    RecordType,
-    UnsupportedError,
-)
+from spielbaum.native.exact.types import Object, RecordType, UnsupportedError
 from spielbaum.native.exact.values import (
     NO_VALUE,
     NONE,

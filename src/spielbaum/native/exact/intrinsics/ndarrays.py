@@ -10,13 +10,7 @@ from spielbaum.native.exact.builder import Builder
 from spielbaum.native.exact.intrinsics.machine import guard
 from spielbaum.native.exact.intrinsics.registry import compiles, require_known
 from spielbaum.native.exact.library import primitives
-from spielbaum.native.exact.types import (
-    ArrayType,
-    Object,
-    Struct,
-    Type,
-    UnsupportedError,
-)
+from spielbaum.native.exact.types import ArrayType, Object, Struct, Type, UnsupportedError
 from spielbaum.native.exact.values import (
     Value,
     flag,

@@ -5,13 +5,8 @@ from typing import Any
 
 from spielbaum.native.exact import attributes
 from spielbaum.native.exact.library import primitives
-from spielbaum.native.exact.types import (
-    UnsupportedError,
-)
-from spielbaum.native.exact.values import (
-    UNKNOWN,
-    Value,
-)
+from spielbaum.native.exact.types import UnsupportedError
+from spielbaum.native.exact.values import UNKNOWN, Value
 
 Intrinsic = Callable[..., Value]
 INTRINSICS: dict[Any, Intrinsic] = {}

@@ -23,6 +23,7 @@ from spielbaum.native.exact.library.primitives import (
 
 
 def power(base: int, exponent: int) -> Any:
+    """Return `base**exponent` for ints. A negative exponent asks for `any_power` instead."""
     if exponent < 0:
         negative_power()
     result = 1
@@ -40,7 +41,7 @@ def any_power(base: int, exponent: int) -> Any:
 
 
 def float_power(base: float, exponent: float) -> float:
-    """C's `pow` is Python's wherever it gives a number. Python raises errors for the rest."""
+    """Return C's `pow`, which is Python's wherever it is finite. Python raises for the rest."""
     result: float = c_function("pow", base, exponent)
     guard(math.isfinite(result))
     return result
@@ -49,7 +50,8 @@ def float_power(base: float, exponent: float) -> float:
 @seldom_called
 def divide_wide(dividend: int, divisor: int) -> tuple[int, int]:
     """Divide bit by bit, which is needed only if a number takes more than a word."""
-    size, quotient = abs(divisor), as_wide_as(0, dividend)
+    size = abs(divisor)
+    quotient = as_wide_as(0, dividend)
     remainder = abs(dividend)
     for place in range(remainder.bit_length() - size.bit_length(), -1, -1):
         quotient += quotient
@@ -63,6 +65,7 @@ def divide_wide(dividend: int, divisor: int) -> tuple[int, int]:
 
 
 def wide_to_float(number: int) -> float:
+    """Return the float that is nearest to an int of more than a word."""
     size = abs(number)
     dropped = max(size.bit_length() - 62, 0)
     kept = size >> dropped

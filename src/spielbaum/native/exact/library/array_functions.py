@@ -24,6 +24,7 @@ _COUNT_IS_AN_INT = not isinstance(np.count_nonzero([1]), np.generic)
 
 
 def _method_as_function(name: str) -> None:
+    """Let NumPy's function of this name call the method of the same name."""
     method = getattr(ArrayMethods, name)
 
     def function(array: Any, *arguments: Any) -> Any:
@@ -32,9 +33,8 @@ def _method_as_function(name: str) -> None:
     def with_axis(array: Any, axis: Any = None) -> Any:
         return method(np.asarray(array), axis)
 
-    replaces(getattr(np, name))(
-        with_axis if "axis" in method.__code__.co_varnames[:2] else function
-    )
+    has_axis = "axis" in method.__code__.co_varnames[:2]
+    replaces(getattr(np, name))(with_axis if has_axis else function)
 
 
 for _name in ("sum", "mean", "cumsum", "dot", "any", "all", "max", "min", "argmax", "argmin"):
@@ -54,22 +54,20 @@ def _mapped(function: Any, dtype: Any, *operands: Any) -> Any:
 
 
 def _shape_of_all(operands: Any) -> Any:
-    return (
-        arrays.common_shape(shape_of(operands[0]), _shape_of_all(operands[1:]))
-        if len(operands) > 0
-        else ()
-    )
+    if len(operands) == 0:
+        return ()
+    return arrays.common_shape(shape_of(operands[0]), _shape_of_all(operands[1:]))
 
 
 def _all_stretched(operands: Any, shape: Any) -> tuple[Any, ...]:
-    return (
-        (stretched(operands[0], shape), *_all_stretched(operands[1:], shape))
-        if len(operands) > 0
-        else ()
-    )
+    if len(operands) == 0:
+        return ()
+    return stretched(operands[0], shape), *_all_stretched(operands[1:], shape)
 
 
 def _unary(original: Any, on_item: Callable[[Any], Any]) -> None:
+    """Replace one of NumPy's functions by one that does this with each item."""
+
     @replaces(original)
     def function(operand: Any, /) -> Any:
         operand = as_operand(operand)
@@ -78,16 +76,17 @@ def _unary(original: Any, on_item: Callable[[Any], Any]) -> None:
 
 
 def _binary(original: Any, on_items: Callable[[Any, Any], Any]) -> None:
+    """Replace one of NumPy's functions by one that does this with each pair of items."""
+
     @replaces(original)
     def function(left: Any, right: Any, /) -> Any:
         left, right = as_operand(left), as_operand(right)
         dtype = dtype_of(original, left, right)
-        return _mapped(
-            lambda a, b: on_items(arrays.new_item(a, dtype), arrays.new_item(b, dtype)),
-            dtype,
-            left,
-            right,
-        )
+
+        def on_pair(one: Any, other: Any) -> Any:
+            return on_items(arrays.new_item(one, dtype), arrays.new_item(other, dtype))
+
+        return _mapped(on_pair, dtype, left, right)
 
 
 def _sign(number: Any) -> int:
@@ -170,9 +169,8 @@ def _sort(array: Any, /) -> Any:
 @replaces(np.unique)
 def _unique(array: Any, /) -> Any:
     items = np.sort(np.ravel(array))
-    return items[
-        np.array([index == 0 or items[index - 1] != item for index, item in enumerate(items)], bool)
-    ]
+    is_first = [index == 0 or items[index - 1] != item for index, item in enumerate(items)]
+    return items[np.array(is_first, bool)]
 
 
 @replaces(np.concatenate)

@@ -26,7 +26,9 @@ from spielbaum.native.exact.library.primitives import (
 )
 from spielbaum.native.exact.library.text import Bytes
 
-_LANES, _BLOCK = 8, 128  # Of NumPy's pairwise summation.
+# NumPy adds floats in so many lanes, and halves a row that is longer than a block.
+_LANES = 8
+_BLOCK = 128
 
 
 @replaces(np.ndarray)
@@ -122,9 +124,8 @@ class ArrayMethods:
     def cumsum(self: Any) -> Any:
         totals = self.flatten().astype(dtype_of(np.sum, self))
         for index in range(1, len(totals)):
-            totals[index] = item_result(
-                operator.add, totals.dtype, totals[index - 1], totals[index]
-            )
+            before = totals[index - 1]
+            totals[index] = item_result(operator.add, totals.dtype, before, totals[index])
         return totals
 
     def dot(self: Any, other: Any) -> Any:
@@ -181,11 +182,11 @@ class ArrayMethods:
 
 
 def _lengths(shape: Any, open_length: int) -> tuple[int, ...]:
+    """Return the shape with this length in the place of -1."""
     if len(shape) == 0:
         return ()
-    return open_length if shape[0] == -1 else operator.index(shape[0]), *_lengths(
-        shape[1:], open_length
-    )
+    first = open_length if shape[0] == -1 else operator.index(shape[0])
+    return first, *_lengths(shape[1:], open_length)
 
 
 def _strides(lengths: Any, itemsize: int) -> tuple[int, ...]:
@@ -197,6 +198,7 @@ def _strides(lengths: Any, itemsize: int) -> tuple[int, ...]:
 
 
 def _along(axis: Any, array: Any, reduce: Callable[[Any], Any], dtype: Any) -> Any:
+    """Reduce each column of a matrix for axis 0, and each row for axis 1."""
     if array.ndim != 2:
         unsupported("Compiled code takes an `axis` only for arrays of two dimensions.")
     guard(-2 <= operator.index(axis) < 2 and array.size > 0)
@@ -205,6 +207,7 @@ def _along(axis: Any, array: Any, reduce: Callable[[Any], Any], dtype: Any) -> A
 
 
 def _extreme(array: Any, beats: Callable[[Any, Any], Any]) -> tuple[int, Any]:
+    """Return the index and the value of the first item that no other beats."""
     guard(array.size > 0)
     best_index, best = 0, next(flat(array))
     for index, item in enumerate(flat(array)):
@@ -215,13 +218,13 @@ def _extreme(array: Any, beats: Callable[[Any, Any], Any]) -> tuple[int, Any]:
 
 
 def require_distinct(one: Any, other: Any) -> None:
-    """NumPy's choice between 0.0 and -0.0 depends on the processor, and NaN follows other rules."""
+    """Guard against NaN, and against 0.0 with -0.0, of which NumPy's choice is not fixed."""
     if isinstance(one, np.floating):
-        guard(
-            one < other
-            or one > other
-            or (one == other and math.copysign(1, one) == math.copysign(1, other))
-        )
+        guard(one < other or one > other or (one == other and _sign_of(one) == _sign_of(other)))
+
+
+def _sign_of(number: Any) -> float:
+    return math.copysign(1, number)
 
 
 def _pairwise_sum(row: Any) -> float:
@@ -229,14 +232,15 @@ def _pairwise_sum(row: Any) -> float:
     if len(row) > _BLOCK:
         half = len(row) // 2 // _LANES * _LANES
         return _pairwise_sum(row[:half]) + _pairwise_sum(row[half:])
-    whole, total = len(row) // _LANES * _LANES, -0.0
+    whole = len(row) // _LANES * _LANES
+    total = -0.0
     if whole:
         lanes = [float(row[lane]) for lane in range(_LANES)]
         for index in range(_LANES, whole):
             lanes[index % _LANES] += float(row[index])
-        total = (lanes[0] + lanes[1] + (lanes[2] + lanes[3])) + (
-            lanes[4] + lanes[5] + (lanes[6] + lanes[7])
-        )
+        first_half = lanes[0] + lanes[1] + (lanes[2] + lanes[3])
+        second_half = lanes[4] + lanes[5] + (lanes[6] + lanes[7])
+        total = first_half + second_half
     for index in range(whole, len(row)):
         total += float(row[index])
     return total

@@ -35,6 +35,7 @@ def flat(array: Any) -> Iterator[Any]:
 
 
 def has_no_gaps(array: Any) -> bool:
+    """Tell whether the items lie side by side, row by row."""
     size = array.itemsize
     for axis in unrolled(array.ndim):
         length = array.shape[array.ndim - 1 - axis]
@@ -91,10 +92,8 @@ def _arange(*limits: Any, dtype: Any = int) -> Any:
             unsupported("Compiled code has `arange` only for ints. Put int(...) round its limits.")
     numbers = range(*limits)
     if dtype is not int:  # NumPy counts on in that type, from the first two numbers.
-        guard(
-            not isinstance(wrapped(0, dtype), np.bool_)
-            and abs(numbers.start) + abs(numbers.stop) < 2**24
-        )
+        guard(not isinstance(wrapped(0, dtype), np.bool_))
+        guard(abs(numbers.start) + abs(numbers.stop) < 2**24)
     return np.array(numbers, dtype)
 
 
@@ -109,19 +108,18 @@ def _array(items: Any, dtype: Any = None) -> Any:
         return items.astype(items.dtype if dtype is None else dtype)
     if not isinstance(items, _NESTED):
         unsupported("Compiled code makes an array only of a list, a tuple or a range.")
-    array = new_array(
-        _shape_of(items, nesting_of(items)), common_dtype(items) if dtype is None else dtype
-    )
+    shape = _nested_shape(items, nesting_of(items))
+    array = new_array(shape, common_dtype(items) if dtype is None else dtype)
     _copy_nested(array, items)
     guard(dtype is not None or _has_item_of(items, array.dtype))  # Or NumPy takes another type.
     return array
 
 
-def _shape_of(items: Any, levels: Any) -> tuple[int, ...]:
+def _nested_shape(items: Any, levels: Any) -> tuple[int, ...]:
     if len(levels) == 1:
         return (len(items),)
     guard(len(items) > 0)
-    return len(items), *_shape_of(items[0], levels[1:])
+    return len(items), *_nested_shape(items[0], levels[1:])
 
 
 def _copy_nested(array: Any, items: Any) -> None:
@@ -153,11 +151,8 @@ def assign(target: Any, source: Any) -> None:
     elif isinstance(source, np.ndarray):
         if _may_overlap(target, source):
             # For a single axis NumPy only chooses a direction, which is not always as a copy.
-            guard(
-                target.ndim > 1
-                or target.strides[0] == source.strides[-1]
-                or target.strides[0] * source.strides[-1] < 0
-            )
+            step, source_step = target.strides[0], source.strides[-1]
+            guard(target.ndim > 1 or step == source_step or step * source_step < 0)
             source = source.copy()
         _copy_items(target, stretched(source, target.shape))
     elif target.ndim == 1 and isinstance(source, list | tuple | range):
@@ -196,6 +191,7 @@ def _may_overlap(one: Any, other: Any) -> bool:
 
 
 def _extent(array: Any) -> tuple[int, int]:
+    """Return the address of the array's lowest byte, and the one past its highest."""
     low = high = address(array)
     for axis in unrolled(array.ndim):
         reach = (array.shape[axis] - 1) * array.strides[axis]
@@ -213,6 +209,7 @@ def _copy_items(target: Any, source: Any) -> None:
 
 
 def copy_of(array: Any, dtype: Any, *models: Any) -> Any:
+    """Return a copy of this type, which NumPy lays out row by row if it does so with the models."""
     copy = new_array(array.shape, dtype, *models)
     _copy_items(copy, array)
     return copy
@@ -230,9 +227,8 @@ def stretched(operand: Any, shape: Any) -> Any:
         return stretched(operand[None], shape)
     if operand.ndim > len(shape):
         unsupported("This array has more dimensions than the one that it is assigned to.")
-    return restrided(
-        operand, shape, _stretched_strides(operand.shape, operand.strides, shape), False
-    )
+    strides = _stretched_strides(operand.shape, operand.strides, shape)
+    return restrided(operand, shape, strides, False)
 
 
 def _stretched_strides(lengths: Any, strides: Any, shape: Any) -> tuple[int, ...]:
@@ -244,6 +240,7 @@ def _stretched_strides(lengths: Any, strides: Any, shape: Any) -> tuple[int, ...
 
 
 def common_shape(one: Any, other: Any) -> Any:
+    """Return the shape to which NumPy broadcasts two others."""
     if len(one) < len(other):
         return common_shape(other, one)
     if len(other) == 0:
@@ -268,12 +265,8 @@ def elementwise(operation: Any, left: Any, right: Any) -> Any:
     result = new_array(shape, dtype_of(operation, left, right), left, right)
     if result.size == 0 and result.dtype != np.bool_:  # NumPy refuses a number that does not fit.
         guard(all(isinstance(each, np.ndarray) or 0 <= each < 128 for each in (left, right)))
-    fill_with(
-        result,
-        lambda a, b: item_result(operation, result.dtype, a, b),
-        stretched(left, shape),
-        stretched(right, shape),
-    )
+    operands = stretched(left, shape), stretched(right, shape)
+    fill_with(result, lambda a, b: item_result(operation, result.dtype, a, b), *operands)
     return result
 
 
@@ -311,14 +304,9 @@ def picked(array: Any, index: Any) -> Any:
     index = _as_index(index)
     if index.dtype == np.bool_:
         guard(index.shape == array.shape)
-        return np.array(
-            [
-                item
-                for item, is_picked in zip(flat(array), list(flat(index)), strict=True)
-                if is_picked
-            ],
-            array.dtype,
-        )
+        mask = list(flat(index))
+        items = [item for item, is_picked in zip(flat(array), mask, strict=True) if is_picked]
+        return np.array(items, array.dtype)
     result = new_array((len(index), *array.shape[1:]), array.dtype, array)
     for place in range(len(index)):
         result[place] = array[operator.index(index[place])]
@@ -326,6 +314,7 @@ def picked(array: Any, index: Any) -> Any:
 
 
 def assign_picked(array: Any, index: Any, value: Any) -> None:
+    """Do `array[index] = value` for an index that is a mask, or a list of places."""
     index = _as_index(index).copy()
     if not isinstance(value, NUMBERS):
         if array.ndim != 1 or index.ndim != 1:
@@ -350,7 +339,7 @@ def assign_picked(array: Any, index: Any, value: Any) -> None:
 
 
 def _require_inside(places: Any, length: int) -> None:
-    """NumPy checks all indexes before it changes an item."""
+    """Guard all indexes at once, since NumPy checks them before it changes an item."""
     for place in places:
         guard(-length <= place < length)
 

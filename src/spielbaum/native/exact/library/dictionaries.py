@@ -11,6 +11,7 @@ from spielbaum.native.exact.library.hashing import table_hash
 from spielbaum.native.exact.library.primitives import (
     Buffer,
     Immutable,
+    NotGiven,
     guard,
     mutator,
     replaces,
@@ -22,10 +23,6 @@ from spielbaum.native.exact.library.sequences import is_same
 _NONE = -1  # For a slot that has no entry, and as the hash of an entry that has been removed.
 _FIRST_ROOM = 8
 _SPREAD = 0x2545F4914F6CDD1D
-
-
-class _Missing:
-    """This class stands for an argument that was not given."""
 
 
 @replaces(dict)
@@ -48,6 +45,7 @@ class Dict:
         return shift_right(wrapping_multiply(hashed, _SPREAD), 32) & 2 * self._room - 1
 
     def _find(self, key: Any, hashed: int) -> int:
+        """Return the key's entry, or _NONE."""
         slot = self._first_slot(hashed)
         while (entry := self._slots[slot]) != _NONE:
             if self._hashes[entry] == hashed and is_same(self._keys[entry], key):
@@ -56,7 +54,8 @@ class Dict:
         return int(entry)
 
     def _append(self, key: Any, value: Any, hashed: int) -> None:
-        entry, slot = self._entries, self._first_slot(hashed)
+        entry = self._entries
+        slot = self._first_slot(hashed)
         while self._slots[slot] != _NONE:
             slot = slot + 1 & 2 * self._room - 1
         self._slots[slot] = entry
@@ -67,7 +66,9 @@ class Dict:
 
     @seldom_called
     def _grow(self) -> None:
-        keys, values, hashes, entries = self._keys, self._values, self._hashes, self._entries
+        """Make room for more entries, and close the gaps that removed ones have left."""
+        keys, values, hashes = self._keys, self._values, self._hashes
+        entries = self._entries
         self._make_room(2 * self._room if 2 * self._count > self._room else self._room)
         self._entries = 0
         for entry in range(entries):
@@ -97,6 +98,7 @@ class Dict:
         return self._values[entry]
 
     def used_entries(self) -> Iterator[int]:
+        """Yield the entries in their order. A guard fails if the keys change meanwhile."""
         changes = self._changes
         for entry in range(self._entries):
             if self._hashes[entry] != _NONE:
@@ -152,11 +154,11 @@ class Dict:
         self.pop(key)
 
     @mutator
-    def pop(self, key: Any, default: Any = _Missing, /) -> Any:
+    def pop(self, key: Any, default: Any = NotGiven, /) -> Any:
         entry = self._find(key, table_hash(key))
         if entry != _NONE:
             return self._remove(entry)
-        if default is _Missing:
+        if default is NotGiven:
             raise KeyError
         return default
 
@@ -179,6 +181,8 @@ class Dict:
 
 @dataclass(frozen=True, eq=False)
 class _View(Immutable):
+    """What `keys`, `values` and `items` return."""
+
     owner: Any
 
     def __len__(self) -> int:

@@ -9,6 +9,7 @@ import numpy as np
 
 from spielbaum.native.exact.library.hashing import in_any_order
 from spielbaum.native.exact.library.primitives import (
+    NotGiven,
     fields_of,
     guard,
     replaces,
@@ -19,10 +20,6 @@ from spielbaum.native.exact.library.primitives import (
 _SUM_IS_COMPENSATED = sys.version_info >= (3, 12)
 _SUM_COMPENSATES_INTS = sys.version_info >= (3, 14)
 _INDEXED = list, tuple, range, str, np.ndarray
-
-
-class _Missing:
-    """This class stands for an argument that was not given."""
 
 
 @replaces(any)
@@ -44,9 +41,11 @@ def _all(items: Any, /) -> bool:
 @replaces(sum)
 def _sum(items: Any, /, start: Any = 0) -> Any:
     guard(not isinstance(start, str | bytes | bool))
-    total, lost = start, 0.0
+    total = start
+    lost = 0.0
     for item in items:
-        before, total = total, operator.add(total, item)
+        before = total
+        total = operator.add(total, item)
         if _SUM_IS_COMPENSATED:
             lost = _lost_so_far(lost, before, item, total)
     return _corrected(total, lost) if _SUM_IS_COMPENSATED else total
@@ -63,7 +62,9 @@ def _lost_so_far(lost: float, before: Any, item: Any, total: Any) -> float:
     if type(before) is not float or not (type(item) is float or _SUM_COMPENSATES_INTS):
         return lost
     term = float(item)
-    return lost + ((before - total) + term if abs(before) >= abs(term) else (term - total) + before)
+    if abs(before) >= abs(term):
+        return lost + ((before - total) + term)
+    return lost + ((term - total) + before)
 
 
 def _corrected(total: Any, lost: float) -> Any:
@@ -71,31 +72,34 @@ def _corrected(total: Any, lost: float) -> Any:
 
 
 @replaces(min)
-def _min(first: Any, /, *others: Any, key: Any = None, default: Any = _Missing) -> Any:
+def _min(first: Any, /, *others: Any, key: Any = None, default: Any = NotGiven) -> Any:
     return _extreme(operator.lt, first, others, key, default)
 
 
 @replaces(max)
-def _max(first: Any, /, *others: Any, key: Any = None, default: Any = _Missing) -> Any:
+def _max(first: Any, /, *others: Any, key: Any = None, default: Any = NotGiven) -> Any:
     return _extreme(operator.gt, first, others, key, default)
 
 
 def _extreme(
     beats: Callable[[Any, Any], Any], first: Any, others: Any, key: Any, default: Any
 ) -> Any:
-    guard(len(others) == 0 or default is _Missing)
+    """Return what `min` or `max` gives: the first item that no other beats."""
+    guard(len(others) == 0 or default is NotGiven)
     if len(others) > 0 and key is None:
         for index in unrolled(len(others)):
             first = others[index] if beats(others[index], first) else first
         return first
     is_empty = True
+    best_rank: Any  # It gets no first value, whose type would be joined with that of the ranks.
     for item in (first, *others) if len(others) > 0 else first:
         rank = item if key is None else key(item)
-        if is_empty or beats(rank, best_rank):  # type: ignore[has-type]  # noqa: F821
-            best, best_rank, is_empty = item, rank, False  # noqa: F841
+        if is_empty or beats(rank, best_rank):  # noqa: F821
+            best, best_rank = item, rank
+            is_empty = False
     if not is_empty:
         return best
-    if default is _Missing:
+    if default is NotGiven:
         raise ValueError
     return default
 
@@ -184,11 +188,11 @@ def _iter(items: Any, /) -> Iterator[Any]:
     yield from items
 
 
-def first_of(items: Any, default: Any = _Missing, /) -> Any:
+def first_of(items: Any, default: Any = NotGiven, /) -> Any:
     """Return what `next` gives for a generator that has not begun."""
     for item in items:
         return item
-    if default is _Missing:
+    if default is NotGiven:
         raise StopIteration
     return default
 
@@ -199,6 +203,8 @@ def has_item(items: Any, wanted: Any) -> bool:
 
 
 class DataclassMethods:
+    """What compiled code runs in the place of the methods that `dataclass` writes."""
+
     def __eq__(self, other: object) -> bool:
         return type(self) is type(other) and fields_of(self) == fields_of(other)
 

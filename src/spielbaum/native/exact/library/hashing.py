@@ -34,6 +34,7 @@ Hash = Callable[[Any], int]
 
 
 def table_hash(value: Any) -> int:
+    """Return the hash by which our sets and dictionaries place a value."""
     return _hash(value, _lasting_hash)
 
 
@@ -43,6 +44,7 @@ def _pythons_hash(value: Any, /) -> int:
 
 
 def _hash(value: Any, of_others: Hash) -> int:
+    """Return Python's hash if it is the same in every run, and else leave it to `of_others`."""
     if isinstance(value, int | np.integer | np.bool_):
         return _of_int(int(value))
     if isinstance(value, float | np.floating):
@@ -76,9 +78,8 @@ def _of_float(number: float) -> int:
         return _signed(314159, bits < 0)
     places = (max(exponent, 1) - 1075) % 61
     digits |= 2**52 if exponent else 0
-    return _signed(
-        wrapping_multiply(digits, 1 << places) & _MODULUS | digits >> 61 - places, bits < 0
-    )
+    rotated = wrapping_multiply(digits, 1 << places) & _MODULUS | digits >> 61 - places
+    return _signed(rotated, bits < 0)
 
 
 def _of_tuple(items: Any, of_others: Hash) -> int:
@@ -106,9 +107,8 @@ def _lasting_hash(value: Any) -> int:
     if isinstance(value, str | bytes):
         total = len(value)
         for item in value:
-            total = wrapping_multiply(total, 1000003) ^ (
-                ord(item) if isinstance(item, str) else item
-            )
+            code = ord(item) if isinstance(item, str) else item
+            total = wrapping_multiply(total, 1000003) ^ code
         return mix(total) & -2
     if value is None:
         return 7
@@ -118,11 +118,12 @@ def _lasting_hash(value: Any) -> int:
 
 
 def _hash_in_this_run(value: Any) -> int:
+    text: Any = value  # Compiled, a string or bytes is one of the classes in `text`.
     if isinstance(value, str):
-        guard(len(value) == 0 or value.codes.max() < 256)  # type: ignore[attr-defined]
-        return int(hash_of_bytes(value.codes.astype(np.uint8)))  # type: ignore[attr-defined]
+        guard(len(value) == 0 or text.codes.max() < 256)
+        return int(hash_of_bytes(text.codes.astype(np.uint8)))
     if isinstance(value, bytes):
-        return int(hash_of_bytes(value.codes))  # type: ignore[attr-defined]
+        return int(hash_of_bytes(text.codes))
     return _of_object(value, _hash_in_this_run)
 
 

@@ -41,10 +41,12 @@ def refill(size: int) -> int:
 
 
 def _take_hole(context: Any, size: int) -> bool:
+    """Go on allocating in the next hole that has so many bytes, and tell whether there is one."""
     while hole := context.next_hole:
         context.next_hole = peek(hole + 8)
         if peek(hole) & ~_FLAGS >= size:
-            context.top, context.limit = hole, hole + (peek(hole) & ~_FLAGS)
+            context.top = hole
+            context.limit = hole + (peek(hole) & ~_FLAGS)
             return True
     return False
 
@@ -58,6 +60,7 @@ def _add_hole(context: Any, begin: int, end: int) -> None:
 
 
 def _extend(context: Any, size: int) -> None:
+    """Begin to use so many more bytes of the heap, as far as it has them."""
     end = min(context.used_end + size, context.heap_end)
     _add_hole(context, context.used_end, end)
     context.used_end = end
@@ -71,7 +74,8 @@ def _collect(context: Any) -> int:
     while pending > context.pending:
         chunk = peek(pending - 8)
         pending = _mark_from(context, chunk + 8, chunk + (peek(chunk) & ~_FLAGS), pending - 8)
-    kept, chunk, unused_from = 0, context.heap, context.heap
+    kept = 0
+    chunk = unused_from = context.heap
     while chunk < context.used_end:
         header = peek(chunk)
         if header & MARKED:
@@ -85,6 +89,7 @@ def _collect(context: Any) -> int:
 
 
 def _note_starts(context: Any) -> None:
+    """Set a bit for each word at which a chunk begins."""
     for index in range((context.used_end - context.heap) // (8 * STARTS_PER_WORD) + 1):
         poke(context.starts + 8 * index, 0)
     chunk = context.heap
@@ -95,6 +100,7 @@ def _note_starts(context: Any) -> None:
 
 
 def _mark_from(context: Any, begin: int, end: int, pending: int) -> int:
+    """Mark the chunks that these words point into, and return the new end of the pending ones."""
     for place in range(begin, end, 8):
         if context.heap < peek(place) <= context.used_end:
             chunk = _chunk_at(context, peek(place) - 1)  # A loop may point just past an object.
@@ -108,6 +114,7 @@ def _mark_from(context: Any, begin: int, end: int, pending: int) -> int:
 
 
 def _chunk_at(context: Any, address: int) -> int:
+    """Return the chunk in which the address lies."""
     index, bit = divmod(address - context.heap >> 3, STARTS_PER_WORD)
     starts = peek(context.starts + 8 * index) & (2 << bit) - 1
     while not starts:

@@ -21,6 +21,8 @@ def _real(number: Any) -> float:
 
 
 def _from_c(name: str) -> Callable[..., float]:
+    """Return a function that calls this one of C's, behind a guard that the result is finite."""
+
     def function(number: Any, /) -> float:
         result: float = c_function(name, _real(number))
         guard(math.isfinite(result))
@@ -29,21 +31,11 @@ def _from_c(name: str) -> Callable[..., float]:
     return function
 
 
-for _name in (
-    "exp",
-    "sin",
-    "cos",
-    "tan",
-    "asin",
-    "acos",
-    "atan",
-    "sinh",
-    "cosh",
-    "tanh",
-    "log2",
-    "log10",
-):
+for _name in ("sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh"):
     replaces(getattr(math, _name))(_from_c(_name))
+replaces(math.exp)(_from_c("exp"))
+replaces(math.log2)(_from_c("log2"))
+replaces(math.log10)(_from_c("log10"))
 replaces(math.sqrt)(_from_c("llvm.sqrt.f64"))
 _natural_log = _from_c("log")
 
@@ -102,7 +94,7 @@ def _ceil(number: Any, /) -> int:
 
 
 def _small(number: Any) -> float:
-    """Python may take a large integer of NumPy's as it is, or by way of a float."""
+    """Return a float, if it makes no difference whether Python takes the number by way of one."""
     guard(isinstance(number, float) or abs(_real(number)) < 2.0**53)
     return _real(number)
 
@@ -160,7 +152,7 @@ def _dist(one: Any, other: Any, /) -> float:
 
 
 def _length(sides: Any) -> float:
-    """Python's result is the correctly rounded one, unless that is very nearly a tie.
+    """Return the length of a vector, correctly rounded like Python's. Near a tie, a guard fails.
 
     The sum of the squares is kept with twice the usual precision, as `high + low`.
     """

@@ -15,15 +15,20 @@ from spielbaum.native.exact.types import UnsupportedError
 
 T = TypeVar("T")
 UNSET = object()
+"""What a buffer holds in plain Python where nothing has been put."""
+NUMBERS = int, float, np.number, np.bool_
 REPLACEMENTS: dict[Any, Any] = {}
 """For each function or class of Python's and NumPy's that compiles, ours that stands for it."""
 
 
 def replaces(*originals: object) -> Callable[[T], T]:
+    """Return a decorator that lets a function or a class stand for these in compiled code."""
+
     def register(replacement: T) -> T:
         REPLACEMENTS.update(dict.fromkeys(originals, replacement))
         if isinstance(replacement, type):
-            replacement.stands_for = originals[0]  # type: ignore[attr-defined]
+            cls: Any = replacement
+            cls.stands_for = originals[0]
         return replacement
 
     return register
@@ -49,6 +54,10 @@ def while_compiling(function: T) -> T:
 
 class Immutable:
     """The base of dataclasses whose objects are passed by value, and never lie on the heap."""
+
+
+class NotGiven:
+    """This class stands for an argument that was not given."""
 
 
 class Buffer(list[Any]):
@@ -97,10 +106,13 @@ def low_word(number: Any) -> int:
 
 
 def _compiled_only(name: str, meaning: str) -> Callable[..., Any]:
+    """Return a primitive that has no plain form. `meaning` gives its parameters and result."""
+
     def primitive(*arguments: Any) -> Any:
         raise NotImplementedError(name)
 
-    primitive.__name__, primitive.__doc__ = name, meaning
+    primitive.__name__ = name
+    primitive.__doc__ = meaning
     return primitive
 
 
@@ -131,5 +143,3 @@ peek = _compiled_only("peek", "(address): the word there")
 poke = _compiled_only("poke", "(address, word): put the word there")
 this_context = _compiled_only("this_context", "(): the record of `context_fields`")
 stack_top = _compiled_only("stack_top", "(): the end of the stack, with all registers saved on it")
-
-NUMBERS = int, float, np.number, np.bool_

@@ -30,8 +30,9 @@ class Range(Immutable):
 
     def __getitem__(self, index: Any) -> Any:
         if isinstance(index, slice):
-            first, step, count = index.positions(len(self))  # type: ignore[attr-defined]
-            start, step = self.start + first * self.step, step * self.step
+            first, step, count = positions(index, len(self))
+            start = self.start + first * self.step
+            step *= self.step
             return range(start, start + count * step, step)
         return self.start + position(index, len(self)) * self.step
 
@@ -39,9 +40,10 @@ class Range(Immutable):
         if not isinstance(item, int | np.integer):
             return any(each == item for each in self)
         number = int(item)
-        is_between = (
-            self.start <= number < self.stop if self.step > 0 else self.stop < number <= self.start
-        )
+        if self.step > 0:
+            is_between = self.start <= number < self.stop
+        else:
+            is_between = self.stop < number <= self.start
         return is_between and (number - self.start) % self.step == 0
 
 
@@ -52,15 +54,16 @@ class Slice(Immutable):
     stop: Any
     step: Any
 
-    def positions(self, length: int) -> tuple[int, int, int]:
-        """Return the first position, the step, and how many positions there are."""
-        step = 1 if self.step is None else operator.index(self.step)
-        if step == 0:
-            raise ValueError
-        low, high = (0, length) if step > 0 else (-1, length - 1)
-        first = _clamped(self.start, low if step > 0 else high, low, high, length)
-        end = _clamped(self.stop, high if step > 0 else low, low, high, length)
-        return first, step, len(Range(first, end, step))
+
+def positions(part: Any, length: int) -> tuple[int, int, int]:
+    """Return a slice's first position, its step, and how many positions it has."""
+    step = 1 if part.step is None else operator.index(part.step)
+    if step == 0:
+        raise ValueError
+    low, high = (0, length) if step > 0 else (-1, length - 1)
+    first = _clamped(part.start, low if step > 0 else high, low, high, length)
+    end = _clamped(part.stop, high if step > 0 else low, low, high, length)
+    return first, step, len(Range(first, end, step))
 
 
 def _clamped(given: Any, default: int, low: int, high: int, length: int) -> int:

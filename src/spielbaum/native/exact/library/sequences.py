@@ -19,6 +19,7 @@ from spielbaum.native.exact.library.primitives import (
     unrolled,
     unsupported,
 )
+from spielbaum.native.exact.library.ranges import positions
 
 _FIRST_ROOM = 8
 _FIRST_RUN = 8  # Items that are sorted by insertion, before runs are merged.
@@ -107,7 +108,7 @@ class Row:
     def __getitem__(self, index: Any) -> Any:
         if not isinstance(index, slice):
             return self._items[position(index, self._length)]
-        first, step, count = index.positions(len(self))  # type: ignore[attr-defined]
+        first, step, count = positions(index, len(self))
         part = self._new()
         for taken in range(count):
             part._add(self[first + taken * step])
@@ -139,6 +140,8 @@ class Row:
 
 
 class _Sequence(Row, Ordered):
+    """What lists and tuples have in common, and a deque lacks."""
+
     def __add__(self, other: Any) -> Any:
         _require_alike(self, other)
         joined = self._new()
@@ -168,6 +171,8 @@ class Tuple(_Sequence):
 
 
 class _Changing(Row):
+    """What lists and deques have in common, and a tuple lacks."""
+
     @mutator
     def append(self, item: Any, /) -> None:
         self._add(item)
@@ -206,6 +211,7 @@ class _Changing(Row):
             items[low], items[high] = items[high], items[low]
 
     def _take(self, place: int) -> Any:
+        """Remove the item at this position, and return it."""
         item = self._items[place]
         self._length -= 1
         if place == 0:  # A queue then costs no more than a stack.
@@ -237,9 +243,10 @@ class List(_Changing, _Sequence):
         if not isinstance(index, slice):
             self._items[position(index, self._length)] = value
             return
-        length, new = self._length, list(value)
+        length = self._length
+        new = list(value)
         guard(self._length == length)
-        first, step, count = index.positions(length)  # type: ignore[attr-defined]
+        first, step, count = positions(index, length)
         if len(new) == count:
             for taken in range(count):
                 self._items[first + taken * step] = new[taken]
@@ -271,9 +278,10 @@ class List(_Changing, _Sequence):
 
     @mutator
     def sort(self, *, key: Any = None, reverse: Any = False) -> None:
-        """A merge sort. Every stable sort gives Python's order if the keys have a total one."""
+        """Sort by merging. Every stable sort gives Python's order if the keys have a total one."""
         guard(isinstance(reverse, int))
-        length, self._length = self._length, 0  # As in Python, a key sees an empty list.
+        length = self._length
+        self._length = 0  # As in Python, a key sees an empty list.
         keys, order = Buffer(length), Buffer(length)
         for index in range(length):
             keys[index] = self._items[index] if key is None else _key_of(key, self._items[index])
@@ -289,7 +297,7 @@ class List(_Changing, _Sequence):
 
 
 def _key_of(key: Any, item: Any) -> Any:
-    """An exception would leave the list empty here, so plain Python must take over."""
+    """Return an item's key. An exception would leave the list empty, so it fails a guard."""
     try:
         return key(item)
     except Exception:
@@ -308,6 +316,8 @@ def _require_total_order(key: Any) -> None:
 
 
 def _sorted_order(order: Buffer, length: int, keys: Buffer, falling: bool) -> Buffer:
+    """Return the indexes of the keys in their stable order. `order` is room to work in."""
+
     def comes_before(one: int, other: int) -> bool:
         return bool(keys[other] < keys[one] if falling else keys[one] < keys[other])
 

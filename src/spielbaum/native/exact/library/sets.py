@@ -31,6 +31,8 @@ def _require_set(other: Any) -> None:
 
 
 class _Table:
+    """What a set and a frozenset have in common: a key and a hash in each slot."""
+
     def __init__(self, items: Any = (), /) -> None:
         self._finger = 0  # Where `pop` goes on.
         self._reset(_SMALLEST)
@@ -48,7 +50,9 @@ class _Table:
         return frozenset() if isinstance(self, frozenset) else set()
 
     def _slots_for(self, hashed: int) -> Iterator[int]:
-        mask, perturbation = self._size - 1, hashed
+        """Yield the slots in the order in which CPython tries them for this hash."""
+        mask = self._size - 1
+        perturbation = hashed
         slot = hashed & mask
         while True:
             more = _NEIGHBOURS if slot + _NEIGHBOURS <= mask else 0
@@ -64,6 +68,7 @@ class _Table:
             slot += 1
 
     def _find(self, key: Any, hashed: int) -> int:
+        """Return the key's slot, or -1."""
         guard(hashed != REMOVED)
         for slot in self._slots_for(hashed):
             if self._hashes[slot] == EMPTY:
@@ -94,6 +99,7 @@ class _Table:
         self._hashes[slot] = hashed
 
     def _put_new(self, key: Any, hashed: int) -> None:
+        """Add a key that is not there yet to a table from which none has been removed."""
         for slot in self._slots_for(hashed):
             if self._hashes[slot] == EMPTY:
                 self._put(slot, key, hashed)
@@ -111,7 +117,8 @@ class _Table:
 
     @seldom_called
     def _resize(self, more_than: int) -> None:
-        keys, hashes, old_size = self._keys, self._hashes, self._size
+        keys, hashes = self._keys, self._hashes
+        old_size = self._size
         size = max(1 << more_than.bit_length(), _SMALLEST)
         if size == old_size == _SMALLEST and self._filled == self._count:
             return
@@ -162,6 +169,7 @@ class _Table:
                 self._add(key, hashed)
 
     def members(self) -> Iterator[Any]:
+        """Yield the members slot by slot, whether or not that order is the same in every run."""
         count = self._count
         for slot in self._used_slots():
             yield self._keys[slot]
@@ -208,6 +216,7 @@ class _Table:
         return common
 
     def _add_those(self, items: Any, table: Any, are_in_it: bool) -> None:
+        """Add those of the items that are in the table, or those that are not."""
         for key, hashed in _with_hashes(items):
             if (table._find(key, hashed) >= 0) == are_in_it:
                 self._add(key, hashed)
@@ -272,7 +281,7 @@ class _Table:
 
 
 def _listed(items: Any) -> Any:
-    """Python may stop early on other iterables, or treat them in ways of their own."""
+    """Return a list, a tuple or a range. Python treats other iterables in ways of their own."""
     if not isinstance(items, list | tuple | range):
         unsupported("Make a set of this argument first.")
     return items
@@ -345,7 +354,9 @@ class Set(_Table):
     def intersection_update(self, items: Any, /) -> None:
         common = self.intersection(items)
         self._keys, self._hashes = common._keys, common._hashes
-        self._size, self._count, self._filled = common._size, common._count, common._filled
+        self._size = common._size
+        self._count = common._count
+        self._filled = common._filled
 
     @mutator
     def __ixor__(self, other: Any) -> Any:

@@ -18,6 +18,7 @@ def _require_list(heap: Any) -> None:
 
 
 def _rise(heap: Any, top: int, place: int) -> None:
+    """Move the item at `place` up past all larger ones, but not above `top`."""
     while place > top and heap[place] < heap[parent := place - 1 >> 1]:
         heap[place], heap[parent] = heap[parent], heap[place]
         place = parent
@@ -51,7 +52,8 @@ def _heappop(heap: Any, /) -> Any:
 @replaces(heapq.heapreplace)
 def _heapreplace(heap: Any, item: Any, /) -> Any:
     _require_list(heap)
-    least, heap[0] = heap[0], item
+    least = heap[0]
+    heap[0] = item
     _sink(heap, 0)
     return least
 
@@ -83,10 +85,14 @@ def _nlargest(n: int, iterable: Any, key: Any = None) -> list[Any]:
 
 
 def _first_where(is_beyond: Callable[[Any], Any], items: Any) -> int:
+    """Return the first index at which the test holds, given that it holds at all later ones."""
     low, high = 0, len(items)
     while low < high:
         middle = (low + high) // 2
-        low, high = (low, middle) if is_beyond(items[middle]) else (middle + 1, high)
+        if is_beyond(items[middle]):
+            high = middle
+        else:
+            low = middle + 1
     return low
 
 

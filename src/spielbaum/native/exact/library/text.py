@@ -19,6 +19,8 @@ from spielbaum.native.exact.library.primitives import (
 
 @dataclass(frozen=True, eq=False)
 class _Codes(Immutable):
+    """What strings and bytes have in common."""
+
     codes: Any
 
     def __len__(self) -> int:
@@ -69,7 +71,8 @@ class Text(_Codes):
         return Text(self._joined_codes(other))
 
     def __mul__(self, times: Any) -> "Text":
-        return Text.join("", [self] * operator.index(times))  # type: ignore[arg-type]
+        empty: Any = ""
+        return Text.join(empty, [self] * operator.index(times))
 
     __rmul__ = __mul__
 
@@ -86,6 +89,7 @@ class Text(_Codes):
         return self._order(other) >= 0
 
     def _order(self, other: Any) -> int:
+        """Return a negative number if this text comes first, and 0 if the two are equal."""
         _require_text(other)
         for mine, theirs in zip(self.codes, other.codes, strict=False):
             if mine != theirs:

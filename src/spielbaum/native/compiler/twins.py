@@ -44,7 +44,7 @@ def _on_words(plain: Callable[..., int], emit: Callable[..., Any]) -> None:
 
 
 def has_fast_pdep() -> bool:
-    """ARM has no such instruction, and AMD's before Zen 3 takes hundreds of cycles."""
+    """Tell whether to use `pdep`. ARM has none, and AMD's before Zen 3 takes hundreds of cycles."""
     _, name, features = TARGET.target_context.codegen().magic_tuple()
     return "+bmi2" in features.split(",") and name not in ("bdver4", "znver1", "znver2")
 
@@ -70,13 +70,15 @@ if has_fast_pdep():
 
 
 def _to_int64(_: Any, number: Any) -> Any:
-    """Stands in for `int`, which in Numba leaves an unsigned or narrow integer as it is."""
+    """Stand in for `int`, which in Numba leaves an unsigned or narrow integer as it is."""
     given = number.type if isinstance(number, types.Optional) else number
     if not isinstance(given, types.Number | types.Boolean):
         return None
-    return types.int64(number), lambda context, builder, signature, arguments: context.cast(
-        builder, arguments[0], signature.args[0], types.int64
-    )
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return context.cast(builder, arguments[0], signature.args[0], types.int64)
+
+    return types.int64(number), emit
 
 
 to_int64 = intrinsic(_to_int64)
@@ -95,7 +97,8 @@ def _stopped(_: Any, cell: Any) -> Any:
 def _atomic_add(_: Any, record: Any, field: Any, amount: Any) -> Any:
     if not isinstance(field, types.StringLiteral):
         return None
-    kind, offset = record.typeof(field.literal_value), record.offset(field.literal_value)
+    kind = record.typeof(field.literal_value)
+    offset = record.offset(field.literal_value)
 
     def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
         address = cgutils.get_record_member(builder, arguments[0], offset, arguments[2].type)
@@ -109,7 +112,8 @@ def _atomic_add(_: Any, record: Any, field: Any, amount: Any) -> Any:
 def _claim(_: Any, record: Any, field: Any, value: Any) -> Any:
     if not isinstance(field, types.StringLiteral):
         return None
-    kind, offset = record.typeof(field.literal_value), record.offset(field.literal_value)
+    kind = record.typeof(field.literal_value)
+    offset = record.offset(field.literal_value)
 
     def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         new = arguments[2]
@@ -149,14 +153,11 @@ def _size_of(_: Any, record: Any) -> Any:
 @_twin_of(memory.word_at)
 def _word_at(_: Any, record: Any, offset: Any) -> Any:
     def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        word, left = (
-            cgutils.alloca_once(builder, _WORD),
-            builder.sub(_WORD(record.size), arguments[1]),
-        )
+        word = cgutils.alloca_once(builder, _WORD)
+        left = builder.sub(_WORD(record.size), arguments[1])
         count = builder.select(builder.icmp_signed("<", left, _WORD(8)), left, _WORD(8))
-        cgutils.raw_memcpy(
-            builder, word, builder.gep(arguments[0], [_WORD(0), arguments[1]]), count, 1
-        )
+        source = builder.gep(arguments[0], [_WORD(0), arguments[1]])
+        cgutils.raw_memcpy(builder, word, source, count, 1)
         return builder.load(word)
 
     return types.int64(record, types.int64), emit
@@ -165,7 +166,8 @@ def _word_at(_: Any, record: Any, offset: Any) -> Any:
 @_twin_of(memory.prefetch)
 def _prefetch(_: Any, array: Any, index: Any) -> Any:
     def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
-        data, flag = context.make_array(array)(context, builder, arguments[0]).data, ir.IntType(32)
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        flag = ir.IntType(32)
         shape = ir.FunctionType(ir.VoidType(), [data.type, flag, flag, flag])
         fetch = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
         # To be read, into the nearest cache, as data.
@@ -193,9 +195,8 @@ def _copy_items(_: Any, target: Any, source: Any, count: Any) -> Any:
         into = context.make_array(target)(context, builder, arguments[0])
         out_of = context.make_array(source)(context, builder, arguments[1])
         if numba.config.BOUNDSCHECK:
-            room = builder.select(
-                builder.icmp_signed("<", into.nitems, out_of.nitems), into.nitems, out_of.nitems
-            )
+            is_shorter = builder.icmp_signed("<", into.nitems, out_of.nitems)
+            room = builder.select(is_shorter, into.nitems, out_of.nitems)
             with builder.if_then(builder.icmp_unsigned(">", arguments[2], room)):
                 context.call_conv.return_user_exc(builder, IndexError, ("index is out of bounds",))
         size = context.get_abi_sizeof(context.get_data_type(target.dtype))

@@ -9,7 +9,7 @@ from numba.core.imputils import Registry as LoweringRegistry
 from numba.core.target_extension import target_override
 from numba.core.typing.templates import AttributeTemplate, Registry
 
-from spielbaum.native.compiler.game_type import Method, constant_type
+from spielbaum.native.compiler.game_type import BoundHelper, constant_type, unwrapped
 from spielbaum.native.compiler.pipeline import Helper
 from spielbaum.native.compiler.target import NAME, TARGET
 
@@ -19,6 +19,7 @@ _typing, _lowering = Registry(), LoweringRegistry()
 
 
 def _getter(context: Any, owner: Any, value: property) -> tuple[Any, Any]:
+    """Return the type of a property's function, and its signature for this owner."""
     function = types.Dispatcher(value.fget)
     return function, function.get_call_type(context, (owner,), {})
 
@@ -32,24 +33,23 @@ class _Members(AttributeTemplate):
             return None
         value = CLASSES[owner.instance_class][name]
         if isinstance(value, Helper):
-            return Method(owner, value)
+            return BoundHelper(owner, value)
         if isinstance(value, property):
             return _getter(self.context, owner, value)[1].return_type
-        return constant_type(self.context, getattr(value, "__func__", value))
+        return constant_type(self.context, unwrapped(value))
 
 
 @_lowering.lower_getattr_generic(types.NamedTuple)
 @_lowering.lower_getattr_generic(types.NamedUniTuple)
 def _member(context: Any, builder: Any, owner: Any, fields: Any, name: str) -> Any:
-    found = context.typing_context.resolve_getattr(owner, name)
     if name in owner.fields:
-        value = builder.extract_value(fields, owner.fields.index(name))
-    elif isinstance(member := CLASSES[owner.instance_class][name], property):
+        return builder.extract_value(fields, owner.fields.index(name))
+    member = CLASSES[owner.instance_class][name]
+    if isinstance(member, property):
         getter = context.get_function(*_getter(context.typing_context, owner, member))
         return getter(builder, [fields])
-    else:
-        value = context.get_constant_generic(builder, found, getattr(member, "__func__", member))
-    return value
+    found = context.typing_context.resolve_getattr(owner, name)
+    return context.get_constant_generic(builder, found, unwrapped(member))
 
 
 with target_override(NAME):  # Or Numba would load its whole library, for its own target.
