@@ -97,3 +97,38 @@ def cube(game, number):
 def test_a_search_whose_integers_overflow_is_compiled_again_with_wider_ones(caplog):
     assert [bind(cube, ())(each) for each in (5, 2**40)] == [125, 2**120 % 1000003]
     assert "plain Python" not in caplog.text
+
+
+class FoundError(Exception):
+    pass
+
+
+def catches_its_own_class(game, number):
+    try:
+        raise FoundError
+    except FoundError:
+        return number
+
+
+def catches_a_formatted_message(game, number):
+    try:
+        raise ValueError(f"not {number}")
+    except ValueError:
+        return number
+
+
+def catches_what_it_raises_again(game, number):
+    try:
+        try:
+            return [0][number]
+        except IndexError:
+            raise
+    except IndexError:
+        return number
+
+
+@pytest.mark.parametrize(
+    "search", [catches_its_own_class, catches_a_formatted_message, catches_what_it_raises_again]
+)
+def test_an_exception_that_a_search_catches_is_no_mistake(search):
+    assert bind(search, ())(5) == 5

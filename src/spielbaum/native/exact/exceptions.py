@@ -66,8 +66,15 @@ class Exceptions(Statements):
             self.jump(end)
             self.arrive(other)
         if self.is_reachable:
-            self.leave(fault.part)
+            self.leave(self._uncaught(fault))
         self.arrive(end)
+
+    def _uncaught(self, fault: Value) -> str:
+        """Return the fault to pass on. Only Python can tell whether a clause takes a `RAISED`."""
+        cause = self.emit(f"and i64 {fault.part}, {2**CAUSE_BITS - 1}")
+        is_raised = self.emit(f"icmp eq i64 {cause}, {Cause.RAISED}")
+        as_guard = self.emit(f"xor i64 {fault.part}, {Cause.RAISED ^ Cause.GUARD}")
+        return self.select(is_raised, "i64", as_guard, fault.part)
 
     def _catches(self, handler: ast.ExceptHandler, fault: Value) -> Value:
         """Return whether the fault stands for an exception that this clause names."""
