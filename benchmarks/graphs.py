@@ -1,4 +1,4 @@
-"""Measure how fast the graph of Connect Four is solved in 16 bytes for each of its positions."""
+"""Measure how fast the graph of Connect Four is solved in 15 bytes for each of its positions."""
 
 import argparse
 import resource
@@ -14,8 +14,8 @@ from spielbaum.support.machine import thread_count
 
 GAME = Path(__file__).parents[1] / "examples" / "connect4.py"
 # The known numbers of legal positions, by width and height.
-POSITIONS = {"5x4": 3_945_711, "4x6": 15_441_649, "5x5": 69_763_700, "6x4": 94_910_577}
-BYTES_A_POSITION = 16
+POSITIONS = {"5x4": 3_945_711, "5x5": 69_763_700, "6x4": 94_910_577}
+BYTES_A_POSITION = 15
 
 
 def peak_memory() -> int:

@@ -9,6 +9,8 @@ import numpy as np
 import pytest
 
 import spielbaum as sb
+from spielbaum.analysis.hints import Adviser
+from spielbaum.native import StopFlag
 from tests.graphs.games import REPORTED
 from tests.helpers import call
 
@@ -154,3 +156,9 @@ def test_a_search_that_finishes_no_game_saves_none():
         with pytest.raises(sb.InputError, match="game"):
             sb.search(Walk, method, start_from=start, out="a.spiel", threads=1)
     assert not Path("a.spiel").exists()
+
+
+def test_there_is_no_hint_without_a_finished_game():
+    root = sb.start(Walk)
+    with pytest.raises(sb.InputError, match="No way to finish"):
+        Adviser(root.game, 1, 1).advise(root, 0.01, StopFlag())

@@ -101,7 +101,7 @@ def test_solve_and_perfect_are_exact_and_no_search_claims_a_false_proof():
         found = sb.solve(position, memory="1MB")
         assert (found.result, found.plies) == (for_the_mover(position, result), plies)
         assert right[found.best] == (found.result, found.plies)
-        by_tree = TreeProof(position, Settings(0.02, 2**20, 0, 1)).run()
+        by_tree = TreeProof(position, Settings(1, 2**20, 0, 1)).run(0.02)
         assert by_tree.result in ("unknown", found.result)
         for name in ("perfect", "alphabeta:memory=1MB", "mcts:memory=1MB"):
             if name not in engines:

@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from pathlib import Path
 from typing import NamedTuple
 
 import pytest
@@ -9,9 +10,12 @@ import pytest
 import spielbaum as sb
 from spielbaum.native import StopFlag
 from spielbaum.searches.graph import solver
+from spielbaum.searches.graph.files import TableFolder
 from spielbaum.searches.graph.fingerprints import CANONICAL_KEY, WHOLE_STATE
 from spielbaum.searches.graph.induction import BackwardInduction
 from spielbaum.searches.graph.retrograde import RetrogradeAnalysis
+from spielbaum.tools import graph_proof, solving
+from spielbaum.tools.solution import INTERRUPTED
 from tests.graphs.games import CONNECT4, REPORTED, for_the_mover, plain_analysis, random_graphs
 from tests.helpers import call
 
@@ -112,7 +116,7 @@ def test_a_key_is_used_where_it_leaves_a_counter_out():
 def test_it_says_what_has_stopped_it():
     found = sb.solve(sb.start(Heap, "1000000!"), memory="1MB", time="10m")
     assert (found.result, found.best) == ("unknown", None)
-    assert found.reason.startswith("The graph outgrew the memory of 1MB")
+    assert found.reason.startswith("The graph outgrew the memory")
     assert found.reason.endswith("no further than 250 moves.")
     assert "The time ran out" in call("solve", "meta", "--time", "50ms", "--memory", "1MB")
 
@@ -199,3 +203,31 @@ def test_a_mistake_in_the_rules_is_told_with_the_moves_that_lead_to_it():
         sb.SpielbaumError, match=r"`moves` .* after the moves 1 0 1 1 0 0 1 1 1 0 1 0"
     ):
         sb.solve(Faulty)
+
+
+def test_the_tree_and_the_graph_take_turns_and_each_keeps_its_work(monkeypatch):
+    monkeypatch.setattr(solving, "_FIRST_TURN", 0.002)
+    monkeypatch.setattr(solver, "_TRIAL", 50)
+    monkeypatch.setattr(solver, "SMALL", 100)
+    begun = []
+    begin = solver.GraphSolver._begin
+    monkeypatch.setattr(solver.GraphSolver, "_begin", lambda *a: begun.append(a[1]) or begin(*a))
+    found = sb.solve(sb.start(Heap, "15001"), memory="16MB", time="10m")
+    assert (found.result, found.plies, found.positions) == ("win", 7501, 30002)
+    assert begun == ["induction", "retrograde"]
+
+
+def test_ctrl_c_keeps_the_work_on_a_table(monkeypatch):
+    def interrupt(_):
+        if Path("t", "unfinished.table").exists():
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(solver, "_SAVE_INTERVAL", 0.01)
+    monkeypatch.setattr(graph_proof, "REPORT_INTERVAL", 0)
+    with pytest.raises(sb.Interrupted) as caught:
+        sb.solve(str(CONNECT4), table="t", time="10m", threads=1, progress=interrupt)
+    assert (caught.value.result.result, caught.value.result.reason) == ("unknown", INTERRUPTED)
+    with TableFolder(Path("t"), sb.start(str(CONNECT4)).game).progress(
+        sb.start(str(CONNECT4))
+    ) as saved:
+        assert len(saved[1]) == 12 * caught.value.result.nodes

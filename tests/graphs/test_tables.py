@@ -10,6 +10,7 @@ import pytest
 
 import spielbaum as sb
 from spielbaum import catalog
+from spielbaum.arena.tuning.ranges import read_space
 from spielbaum.native import StopFlag
 from spielbaum.searches.graph import solver
 from spielbaum.searches.graph.files import PROGRESS, TABLE, TableFolder
@@ -60,6 +61,7 @@ def test_best_is_perfect_at_a_small_game_and_a_search_at_a_large_one():
     assert catalog.player("best", catalog.game(str(CONNECT4))).name == "mcts"
     with pytest.raises(sb.InputError, match="solve GAME --table"):
         sb.analyse("meta", "perfect")
+    assert read_space("best:exploration=0.1..2", catalog.game(game)).untuned.name == "mcts"
     played = sb.match(str(REPORTED / "heap.py"), "best", "random", games=4, opening_moves=0)
     assert played.score == 1
     truth = {state.tobytes(): entry for state, entry in plain_analysis(sb.start(game))}
@@ -85,7 +87,7 @@ def test_a_position_that_the_table_lacks_is_solved_on_the_spot_or_searched():
 @pytest.mark.parametrize("root", [lambda: sb.start(FOUR), lambda: sb.start(Heap, "15000")])
 def test_work_that_outgrew_the_memory_carries_on_with_more(root, nothing_is_small, caplog):
     root = root()
-    assert "memory of 1MB" in sb.solve(root, table="t", memory="1MB").reason
+    assert "outgrew the memory" in sb.solve(root, table="t", memory="1MB").reason
     with pytest.raises(sb.InputError, match="t is not finished"):
         sb.analyse(root, "perfect:table=t")
     with pytest.raises(sb.InputError, match="the work on another position"):

@@ -108,9 +108,9 @@ def test_hope_does_not_falsify_a_margin():
 
 
 def test_a_search_key_that_is_wrong_in_one_position_is_named(monkeypatch):
-    unknown = Solution("unknown", None)  # The graph would not use that key.
-    monkeypatch.setattr(GraphProof, "run_if_small", lambda *_: unknown)
     """From 201 stones the first side wins, unless 101 stones are taken for 100."""
+    for attempt in ("run_if_small", "run"):  # The graph would not use that key.
+        monkeypatch.setattr(GraphProof, attempt, lambda *_: Solution("unknown", None, reason="."))
     tail = """def start(self): return sb.record(left=201, side=0, age=0)
     def search_key(self, state): return 2 * (state.left - int(state.left == 101)) + state.side"""
     monkeypatch.setattr(user_game.UserGame, "_test", lambda *_: None)

@@ -8,6 +8,8 @@ from spielbaum.parallel.executor import ThreadExecutor
 from spielbaum.runner.run import SearchRun
 from spielbaum.runner.settings import SearchSettings
 from spielbaum.searches.player import DEFAULT_SECONDS, Engine, Limits, MoveValue
+from spielbaum.searches.puzzle.context import NO_SCORE
+from spielbaum.support.errors import InputError
 
 
 class Adviser:
@@ -41,5 +43,7 @@ class Adviser:
         run = SearchRun(settings, self._seed, ThreadExecutor(), stop=cancel.child())
         for job in run.jobs():
             job()
+        if run.merit == NO_SCORE:
+            raise InputError("No way to finish the puzzle was found in the time for a hint.")
         self._plan = run.verified()
         return self._plan

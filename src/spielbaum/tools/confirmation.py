@@ -54,6 +54,8 @@ class _Confirmation:
             for name, member in MEMBERS.items()
             if member.is_shortcut and name in self._examiner.defined
         ]
+        if "key" in self._shortcuts and root.drawing_states:  # It then says what a repetition is.
+            self._shortcuts.remove("key")
         self._trails: list[Record] = []
         self._seconds = _LEAST_SECONDS
 

@@ -8,10 +8,12 @@ from time import perf_counter
 from spielbaum.core.game import Position
 from spielbaum.native import WORK_CLOCK, StopFlag
 from spielbaum.parallel.threads import off_the_main_thread
+from spielbaum.searches.graph.analysis import Limit
 from spielbaum.searches.graph.files import TableFolder
 from spielbaum.searches.graph.reading import (
     best_move,
     entries_of_moves,
+    entry_of,
     is_settled,
     move_value,
     perfect_play,
@@ -20,8 +22,7 @@ from spielbaum.searches.graph.solver import GraphSolver, Outcome
 from spielbaum.searches.graph.table import MOST_PLIES, FingerprintTable, Table
 from spielbaum.searches.player import DEEPEST, Analysis, MoveValue
 from spielbaum.support.clock import Every
-from spielbaum.support.errors import InputError
-from spielbaum.support.units import show_size
+from spielbaum.support.errors import InputError, OutgrownError
 from spielbaum.tools.solution import (
     INTERRUPTED,
     OUT_OF_TIME,
@@ -58,17 +59,27 @@ class GraphProof:
         return dataclasses.replace(self._solution_from(table), _needs_confirmation=False)
 
     def _run(self, solve: Callable[[StopFlag], Outcome]) -> Solution:
+        self._solver.compile()
         reports = Every(REPORT_INTERVAL)
         began = WORK_CLOCK.now()
+        before = self._solver.positions
         moves = tuple(MoveValue(move, None) for move in self._root.moves)
+
+        def new_positions() -> int:
+            return max(self._solver.positions - before, 0)
 
         def tick() -> None:
             if reports.is_due():
-                effort = 0, self._solver.positions, WORK_CLOCK.now() - began
+                effort = 0, new_positions(), WORK_CLOCK.now() - began
                 self._settings.progress(Analysis(self._root, moves, *effort))
 
         def work(stop: StopFlag) -> Solution:
-            outcome = solve(stop)
+            outcome: Outcome | OutgrownError
+            try:
+                outcome = solve(stop)
+            except OutgrownError as error:
+                outcome = error.with_traceback(None)
+                self._solver.release()
             seconds = WORK_CLOCK.now() - began
             if isinstance(outcome, FingerprintTable):
                 self._replay(outcome, seconds)
@@ -77,25 +88,23 @@ class GraphProof:
             else:
                 reason = INTERRUPTED if stop else self._reason_for(outcome)
                 solution = Solution("unknown", None, reason=reason, failure=self._solver.failure)
-            return dataclasses.replace(solution, nodes=self._solver.positions, seconds=seconds)
+            return dataclasses.replace(solution, nodes=new_positions(), seconds=seconds)
 
         return off_the_main_thread(work, tick)
 
-    def _reason_for(self, limit: str) -> str:
+    def _reason_for(self, limit: Limit | OutgrownError) -> str:
         if limit == "length":
             return f"A win takes more than the {MOST_PLIES:,} moves that a table can count."
         if limit == "memory":
-            memory = show_size(self._settings.memory)
-            count = self._solver.positions
-            return f"The graph outgrew the memory of {memory}, at {count:,} positions."
-        return OUT_OF_TIME
+            return f"The graph outgrew the memory, at {self._solver.positions:,} positions."
+        return OUT_OF_TIME if limit == "time" else str(limit)
 
     def _solution_from(self, table: Table) -> Solution:
         """Return what the table proves. That is nothing if a repetition might change it."""
         root = self._root
         entries = entries_of_moves(table, root)
         if not entries:
-            raise refuted(root)
+            raise refuted(_first_misfit(table, root))
         if self._folder and not is_settled(table, root, entries):
             return Solution("unknown", None, positions=table.positions)
         move = best_move(entries, root.to_move)
@@ -122,7 +131,16 @@ class GraphProof:
             entries = entries_of_moves(table, position)
             entry = table.entry(position.state())
             if not entries or entry != entries[best_move(entries, position.to_move)]:
-                raise refuted(position)
+                raise refuted(_first_misfit(table, position))
             played = len(position.history) - len(root.history)
             if perf_counter() > end or (entry.plies is None and played > _REPLAYED_IN_A_DRAW):
                 return
+
+
+def _first_misfit(table: Table, position: Position) -> Position:
+    """Return the child that the table lacks or that ends otherwise, or else the position itself."""
+    for child in map(position.play_legal, position.moves):
+        stored = table.entry(child.state())
+        if not child.is_drawn_by_repetition and (not stored or stored != entry_of(table, child)):
+            return child
+    return position

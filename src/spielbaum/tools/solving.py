@@ -13,7 +13,8 @@ from spielbaum.tools.solution import OUT_OF_TIME, Settings, Solution
 from spielbaum.tools.tree_proof import TreeProof
 
 _LEAST_SECONDS = 0.001
-_LONGEST_GLANCE = 2.0  # The first search of the tree takes no longer than this.
+_FIRST_TURN = 1.0
+_TREES_SHARE = 32 * 2**20  # The tree has no more memory than this while the graph is at work.
 
 
 def solution_of(root: Position, settings: Settings) -> Solution:
@@ -69,35 +70,46 @@ class _Attempts:
         return self._prove(root) if is_upset_by_repetitions else solution
 
     def _prove(self, position: Position) -> Solution:
-        """Try the graph and the tree by turns.
+        """Try the graph and the tree.
 
         The graph gives distances and settles cycles, but must fit the memory. The tree needs no
-        more than a corner of a large game, and is always the quicker if all lines are short.
+        more than a corner of a large game, and is the quicker if all lines are short.
         """
-        if self._settings.network and not position.drawing_states:
-            return self._search_tree(position, self._seconds_left)
-        graph = GraphProof(position, self._settings)
-        left = self._seconds_left
-        small = self._count(graph.run_if_small(max(left / 10, min(left / 2, 1.0))))
+        settings = self._settings
+        if position.drawing_states:  # A network's proof has no length, by which to test it.
+            settings = dataclasses.replace(settings, network=None)
+        if settings.network:
+            return self._count(TreeProof(position, settings).run(self._seconds_left))
+        share = min(settings.memory // 8, _TREES_SHARE)
+        graph = GraphProof(position, dataclasses.replace(settings, memory=settings.memory - share))
+        small = self._count(graph.run_if_small(min(self._seconds_left / 2, _FIRST_TURN)))
         if small.best:
             return small
         if can_use_a_network(position.game) and not position.drawing_states:
-            return self._search_tree(position, self._seconds_left)
-        tree = self._search_tree(position, min(self._seconds_left / 10, _LONGEST_GLANCE))
-        if tree.best:
-            return tree
-        has_hope = tree.reason == OUT_OF_TIME
-        large = self._count(graph.run(self._seconds_left * (0.75 if has_hope else 1)))
-        if large.best:
-            return large
-        tree = self._search_tree(position, self._seconds_left) if has_hope else tree
-        reasons = dict.fromkeys((str(large.reason), str(tree.reason)))
-        return tree if tree.best else dataclasses.replace(tree, reason=" ".join(reasons))
+            return self._count(TreeProof(position, settings).run(self._seconds_left))
 
-    def _search_tree(self, position: Position, seconds: float) -> Solution:
-        network = None if position.drawing_states else self._settings.network
-        settings = dataclasses.replace(self._settings, seconds=seconds, network=network)
-        return self._count(TreeProof(position, settings).run())
+        tree = TreeProof(position, dataclasses.replace(settings, memory=share))
+        by_tree, by_graph = self._take_turns(tree, graph)
+        if by_tree.reason == OUT_OF_TIME and by_graph.reason not in (None, OUT_OF_TIME):
+            del tree  # The graph has given up, so a new search can have all the memory.
+            by_tree = self._count(TreeProof(position, settings).run(self._seconds_left))
+        if by_tree.best or by_graph.best:
+            return by_tree if by_tree.best else by_graph
+        reasons = dict.fromkeys((str(by_graph.reason), str(by_tree.reason)))
+        return dataclasses.replace(by_tree, reason=" ".join(reasons))
+
+    def _take_turns(self, tree: TreeProof, graph: GraphProof) -> tuple[Solution, Solution]:
+        """Return the last answer of each, once there is a result or the graph cannot go on."""
+        by_tree = by_graph = Solution("unknown", None, reason=OUT_OF_TIME)
+        turn = _FIRST_TURN
+        while by_graph.reason == OUT_OF_TIME and self._seconds_left > _LEAST_SECONDS:
+            if by_tree.reason == OUT_OF_TIME:
+                by_tree = self._count(tree.run(min(turn, self._seconds_left / 2)))
+            if by_tree.best:
+                break
+            by_graph = self._count(graph.run(min(turn, self._seconds_left)))
+            turn *= 2
+        return by_tree, by_graph
 
     @property
     def _seconds_left(self) -> float:

@@ -31,7 +31,7 @@ log = logging.getLogger("spielbaum")
 
 
 class TreeProof:
-    """One attempt at one position."""
+    """The attempts at one position. Each goes on from the table that the last has left."""
 
     def __init__(self, root: Position, settings: Settings) -> None:
         self._root = root
@@ -45,9 +45,12 @@ class TreeProof:
         self._failure: str | None = None
         if settings.checkpoint and settings.checkpoint.exists():
             proof_file.load(settings.checkpoint, root.game, self._solver.table)
-        self._began = perf_counter()
+        self._began = 0.0
+        self._seconds = 0.0
 
-    def run(self) -> Solution:
+    def run(self, seconds: float) -> Solution:
+        self._began = perf_counter()
+        self._seconds = seconds
         return off_the_main_thread(self._work, self._tick)
 
     def _work(self, stop: StopFlag) -> Solution:
@@ -59,7 +62,7 @@ class TreeProof:
 
     def _prove(self, stop: StopFlag) -> Solution:
         solver = self._solver
-        found = solver.think(self._root, Limits(self._settings.seconds), stop, report=self._report)
+        found = solver.think(self._root, Limits(self._seconds), stop, report=self._report)
         self._latest = None
         result = solver.verdict
         reason: str | None
@@ -112,7 +115,7 @@ class TreeProof:
         winner = value_of(root, self._solver.verdict)
         solver = new_exhaustive_solver(root.game)
         stop = cancel.child()
-        timer = stop.set_after(self._settings.seconds - proof.seconds)
+        timer = stop.set_after(self._seconds - proof.seconds)
         try:
             for earlier in (root, *(position for position, _ in root.turns())):
                 if int(earlier.ask("key")) in root.drawing_states:

@@ -13,6 +13,7 @@ from spielbaum.nnue.files import shipped
 from spielbaum.searches.graph.files import stored_game
 from spielbaum.searches.graph.player import Perfect
 from spielbaum.searches.player import Player
+from spielbaum.searches.puzzle.best_first import AStar
 from spielbaum.searches.puzzle.method import Method
 from spielbaum.support.errors import InputError, quote, unknown
 from spielbaum.support.options import parse_settings
@@ -102,7 +103,10 @@ class WebCatalog:
         return [describe(game) for game in self._games.values()]
 
     def method(self, spec: str, game: Game) -> Method:
-        return catalog.method(spec, game, typed=False, own=self._own_methods)
+        method = catalog.method(spec, game, typed=False, own=self._own_methods)
+        if isinstance(method, AStar) and (method.memory or 0) > limits.MEMORY:  # It would fill it.
+            raise InputError(f"Here {method.name} may use at most {show_size(limits.MEMORY)}.")
+        return method
 
     def method_listing(self) -> list[dict[str, Any]]:
         return [describe(method) for method in (*catalog.METHODS.values(), *self._own_methods)]

@@ -228,7 +228,7 @@ class RetrogradeAnalysis(GraphAnalysis):
         self._states[0] = state
         self._graph = Graph(
             nodes=blanks(_NODE, memory // _NODE_BYTES + 1),
-            edges=_numbers(min(memory // _EDGE_BYTES, _MOST_EDGES)),
+            edges=_numbers(min(memory // _EDGE_BYTES + 1, _MOST_EDGES)),
             waiting=_bytes_of(self._states),
             sizes=blank(nodes=np.int64, edges=np.int64, expanded=np.int64),
         )

@@ -51,11 +51,15 @@ class GraphSolver:
         analysis = self._analysis
         return analysis.positions if analysis else self._positions
 
+    def compile(self) -> None:
+        """Compile or load what every game needs, so that no clock pays for it."""
+        RetrogradeAnalysis(self._root, WHOLE_STATE, 0, 1)
+
     def solve_if_small(self, stop: StopFlag, seconds: float) -> Outcome:
         """Return the table of a small game. A larger one ends with `memory`."""
         try:
             whole = self._new_trial(WHOLE_STATE)
-            end = WORK_CLOCK.now() + seconds  # Loading the machine code is not counted.
+            end = WORK_CLOCK.now() + seconds  # The trial may have had to load its machine code.
             outcome = _run_until(end, stop, partial(whole.run, most_positions=_TRIAL))
             if outcome != "memory":
                 return outcome
@@ -71,7 +75,7 @@ class GraphSolver:
             self._basis = chosen.basis
             return _run_until(end, stop, partial(chosen.run, most_positions=SMALL))
         finally:
-            self._release()
+            self.release()
 
     def _new_trial(self, basis: int) -> RetrogradeAnalysis:
         memory = min(self._memory // 2, SMALL_MEMORY)
@@ -80,25 +84,26 @@ class GraphSolver:
         return trial
 
     def solve(self, stop: StopFlag, seconds: float, folder: TableFolder | None = None) -> Outcome:
-        """Return the table or what has stopped it. A folder keeps the work from run to run."""
+        """Return the table or what has stopped it. After `time`, the next call goes on.
+
+        A folder keeps the work from one process to the next.
+        """
         end = WORK_CLOCK.now() + seconds
-        try:
-            if folder and folder.has_progress:
-                if not self._resume(folder):
-                    return "memory"
-            else:
-                outcome = self.solve_if_small(stop, seconds) if self._basis is None else "memory"
-                if outcome != "memory":
-                    return outcome
-                has_cycles = self._root.game.rules.repetitions
-                self._begin(RetrogradeAnalysis.name if has_cycles else BackwardInduction.name)
+        if self._analysis is None and folder and folder.has_progress and not self._resume(folder):
+            self.release()
+            return "memory"
+        if self._basis is None and (small := self.solve_if_small(stop, seconds)) != "memory":
+            return small
+        if self._analysis is None:
+            has_cycles = self._root.game.rules.repetitions
+            self._begin(RetrogradeAnalysis.name if has_cycles else BackwardInduction.name)
+        outcome = self._run(end, stop, folder)
+        if outcome == "length" and isinstance(self._analysis, BackwardInduction):
+            self._begin(RetrogradeAnalysis.name)
             outcome = self._run(end, stop, folder)
-            if outcome == "length" and isinstance(self._analysis, BackwardInduction):
-                self._begin(RetrogradeAnalysis.name)
-                outcome = self._run(end, stop, folder)
-            return outcome
-        finally:
-            self._release()
+        if outcome != "time":
+            self.release()
+        return outcome
 
     def _resume(self, folder: TableFolder) -> bool:
         """Take over the folder's work. Return False if it does not fit in the memory."""
@@ -113,7 +118,7 @@ class GraphSolver:
 
     def _begin(self, name: str) -> GraphAnalysis:
         assert self._basis is not None
-        self._release()
+        self.release()
         require_memory(self._memory)
         arguments = self._root, self._basis, self._memory, self._threads
         if name == BackwardInduction.name:
@@ -128,12 +133,15 @@ class GraphSolver:
         assert analysis is not None
         interval = _SAVE_INTERVAL if folder else math.inf
         while True:
+            before = analysis.positions
             outcome = _run_until(min(end, WORK_CLOCK.now() + interval), stop, analysis.run)
             paused = WORK_CLOCK.now()
             if folder and outcome in ("time", "memory"):
                 self._save(analysis, folder)
             if outcome != "time" or stop or WORK_CLOCK.now() >= end:
                 return outcome
+            if analysis.positions == before:  # Working back begins anew after each pause.
+                interval *= 2
             interval = max(interval, _WORK_PER_SAVE * (WORK_CLOCK.now() - paused))
 
     def _save(self, analysis: GraphAnalysis, folder: TableFolder) -> None:
@@ -147,7 +155,7 @@ class GraphSolver:
         else:
             self.failure = None
 
-    def _release(self) -> None:
+    def release(self) -> None:
         """Give the memory of the last analysis back."""
         self._positions = self.positions
         self._analysis = None
