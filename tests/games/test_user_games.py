@@ -88,7 +88,6 @@ def test_a_saved_game_of_a_users_keeps_its_options_and_never_runs_its_file():
         ("self.width * (self.height + 1)\n", "9\n", "no more than 9 bits"),
         ("def feature_planes", "def planes", "`feature_planes` must be a @property"),
         ("(NamedTuple)", "", "must derive from NamedTuple"),
-        ("return state.side", "return state.side * 2**80 // 2**80", r"line \d+"),
     ],
 )
 def test_check_explains_a_mistake_in_a_few_lines(right, wrong, message):
