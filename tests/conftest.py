@@ -22,6 +22,12 @@ def _private_folders(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.fixture(autouse=True)
+def _nothing_announced(monkeypatch):
+    """A process gives each notice once, but a test must not depend on those before it."""
+    monkeypatch.setattr("spielbaum.native.notice._announced", set())
+
+
 _NO_PUBLISHED_GAMES = "the published games are absent"
 
 

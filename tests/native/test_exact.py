@@ -4,13 +4,15 @@ import inspect
 from collections import Counter
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from spielbaum.native import bind
 from spielbaum.native.context import borrowed_context
 from spielbaum.native.exact.routine import Routine, type_of
 from spielbaum.native.results import as_it_is
-from tests.native.differential.comparing import COMPILED, DifferenceError, compare
+from tests.native.differential.comparing import COMPILED, TOO_LONG, DifferenceError, compare
+from tests.native.differential.corners import CORNERS, IMPORTS
 from tests.native.differential.fuzzing import fuzz, module_of
 
 IDIOMS = module_of((Path(__file__).parents[1] / "games/reported/idioms.py").read_text(), "idioms")
@@ -26,6 +28,11 @@ def function_of(source):
 )
 def test_a_reported_idiom_compiles_and_means_what_it_means_in_python(name):
     assert compare(getattr(IDIOMS, name), CALLS, optimisation=0) == COMPILED
+
+
+@pytest.mark.parametrize("name", CORNERS)
+def test_a_corner_of_python_means_the_same_or_is_left_to_python(name):
+    assert compare(module_of(IMPORTS + CORNERS[name], "corner").run, CALLS, 0) != TOO_LONG
 
 
 @pytest.mark.parametrize("first", range(0, 100, 25))
@@ -62,7 +69,7 @@ def run(n):
         ("return len([word for word in {'a', 'b' * n}])", "order of this set differs"),
         ("return int([n] is not None and n * 1000 is 1000 * n)", "is an accident"),
         ("TABLE.append(n)", "is a constant"),
-        ("return int(np.exp(n))", "cannot call numpy.exp"),
+        ("return int(np.exp(n))", "Call math.exp"),
         ("return len(f'{n:3}')", "cannot format text"),
     ],
 )
@@ -88,6 +95,20 @@ def test_the_collector_frees_garbage_and_keeps_all_that_is_still_used():
     with borrowed_context() as used:  # It has made more than 120 MB.
         assert used.record.refills > 10
         assert used.record.used_end - used.record.heap < 2**25
+
+
+def loops_over_temporaries(game, rounds):
+    total = 0
+    for first in range(rounds):
+        for number in [first + each for each in range(300)]:
+            total += len(np.zeros(2000)) + number
+        for number in (np.arange(300) + first)[::-1]:
+            total += len(np.zeros(2000)) + int(number)
+    return total
+
+
+def test_the_collector_keeps_what_an_optimised_loop_runs_over():
+    assert bind(loops_over_temporaries, ())(40) == loops_over_temporaries((), 40)
 
 
 def cube(game, number):

@@ -81,6 +81,32 @@ def test_a_player_that_ignores_its_time_is_cut_off(caplog, monkeypatch):
     assert (analysis.value, "was cut off" in caplog.text) == (0.5, True)
 
 
+OVERFLOWS_AT_THE_END = """
+from typing import NamedTuple
+import spielbaum as sb
+
+class Overflowing(NamedTuple):
+    base: int = 1
+
+    def choose(self, game, state, run):
+        moves = game.moves(state)
+        count = 0
+        while run.running():
+            game.after(state, moves[0])
+            count += 1
+        run.rate(moves[0], sb.random_below(run.rng, 1000) / 1000 * (count == 50))
+        return moves[self.base**3 % 1]
+"""
+
+
+def test_a_player_that_begins_again_has_its_whole_budget_and_the_same_random_numbers():
+    Path("late.py").write_text(OVERFLOWS_AT_THE_END)
+    players = [f"late.py:nodes=50,base={base}" for base in (1, 2**40)]
+    once, twice = (sb.analyse("tictactoe", each, seed=1, threads=1) for each in players)
+    assert (twice.value, twice.nodes) == (once.value, 50)
+    assert once.value > 0
+
+
 def test_a_file_of_the_wrong_kind_is_named_as_such():
     with pytest.raises(sb.InputError, match="defines a method, but a player goes here"):
         sb.analyse("meta", "beam.py")

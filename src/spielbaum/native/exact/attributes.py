@@ -56,6 +56,8 @@ def _read(code: Builder, owner: Value, name: str) -> Value:
         return kind.form.attribute(code, owner, name)
     if code.frame.is_users and not _is_visible(kind, name):
         return code.refuse(f"read .{name} of", owner)
+    if name == "__class__":
+        return code.call(type, owner)
     if isinstance(kind, Struct) and name in classes.field_names(kind):
         return owner.items[classes.field_names(kind).index(name)]
     if isinstance(kind, ArrayType) and (found := _of_array(code, owner, kind, name)):

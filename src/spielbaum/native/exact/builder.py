@@ -21,6 +21,7 @@ REFILL = "spielbaum_refill"  # The collector's way in.
 MOST_BYTES = 2**40  # Of one buffer or array.
 # A block's notes say with these what its code does.
 ALLOCATES = "allocates"
+CALLS_A_KERNEL = "calls a kernel"
 RECURSES = "recurses"
 WRITES_NUMBERS = "writes numbers"
 
@@ -405,6 +406,16 @@ class Builder(Assembly, ABC):
         header = self.emit(f"or i64 {whole}, {HAS_POINTERS * has_pointers}")
         self.store(word(header), begin, "header")
         return self.offset(begin, 8)
+
+    def keep_variables_alive(self) -> None:
+        """Make LLVM hold each variable's pointers until here, so that the collector finds them.
+
+        In a loop it might else keep only an address that is worked out from one, and lies outside.
+        """
+        parts = (part for value in self.variables.values() for part in value.typed_parts)
+        place = self.on_stack(8)
+        for part in dict.fromkeys(each for each in parts if each.startswith("ptr %")):
+            self.do(f"store volatile {part}, ptr {place}")
 
     def new_type(self, cls: type) -> Object:
         """Return the type of the objects of this class that are made at this place."""

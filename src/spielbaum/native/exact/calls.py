@@ -1,16 +1,20 @@
 """Calls: of functions, closures, methods and classes."""
 
 import ast
+import collections
 import dataclasses
 import enum
 import functools
 import inspect
+import math
 from collections.abc import Callable, Mapping, Sequence
 from types import FunctionType
 from typing import Any, Protocol
 
 from spielbaum.native.exact import attributes, classes, objects, types
 from spielbaum.native.exact.builder import (
+    ALLOCATES,
+    CALLS_A_KERNEL,
     NOT_WIDENED,
     RECURSES,
     Builder,
@@ -28,13 +32,20 @@ from spielbaum.native.exact.library import (  # noqa: F401 (They register their 
     standard_modules,
 )
 from spielbaum.native.exact.library.primitives import REPLACEMENTS, Immutable
-from spielbaum.native.exact.scopes import Definition, definition_of, is_generator
+from spielbaum.native.exact.scopes import (
+    KEEP_A_LIST,
+    Definition,
+    definition_of,
+    holds_fresh_generator,
+    is_generator,
+)
 from spielbaum.native.exact.types import Static, Struct, Type, UnsupportedError
 from spielbaum.native.exact.values import (
     NONE,
     MethodForm,
     Value,
     has_no_value,
+    is_a,
     static,
     struct_of,
     word,
@@ -46,7 +57,6 @@ from spielbaum.native.marks import (
     is_exact,
     is_generated,
     is_named_tuple,
-    is_ours,
 )
 
 MOST_STACK = 400_000  # Bytes. The threads of some systems have little more.
@@ -78,6 +88,7 @@ class Callee(Protocol):
     parameters: list[Type]
     result: Type
     is_in_progress: bool
+    notes: list[Any]
 
 
 class Functions(SharedData, Protocol):
@@ -93,15 +104,24 @@ class Functions(SharedData, Protocol):
     def call_kernel(self, code: Builder, kernel: object, arguments: Sequence[Value]) -> Value: ...
 
 
-def _is_fresh_generator(kind: Type) -> bool:
-    """Tell whether it is a generator that has no flag, since nothing has kept it yet."""
-    return isinstance(kind, Struct) and is_generator(kind) and kind.items[0] is types.NONE
+def _begins_early(kind: Type) -> bool:
+    """Tell whether it can show that Python begins to run over this when a generator is made."""
+    if len(kind.members) > 1:
+        return any(map(_begins_early, kind.members))
+    if isinstance(kind, Struct) and is_generator(kind):
+        definition = kind.form.definition
+        if definition.is_ours:
+            return any(map(_begins_early, kind.items))
+        return definition.is_comprehension and _begins_early(kind.items[-1])
+    if isinstance(kind, Struct) and classes.is_in_library(kind.form):
+        return any(map(_begins_early, kind.items))
+    return is_a(kind, dict | set | collections.deque) or classes.has_own(kind, "__iter__")
 
 
-def is_library_function(callee: Value) -> bool:
+def is_library_function(callee: Type) -> bool:
     """Tell whether a call is sure to run a function or a class of the library."""
-    form = callee.type.form if isinstance(callee.type, Struct) else None
-    target = form.function if isinstance(form, MethodForm) else callee.known
+    form = callee.form if isinstance(callee, Struct) else None
+    target = form.function if isinstance(form, MethodForm) else Value(callee).known
     is_replaced = _look_up(REPLACEMENTS, target) or _look_up(INTRINSICS, target)
     return classes.is_in_library(target) or bool(is_replaced)
 
@@ -159,8 +179,7 @@ class Calls(Builder):
             )
             return self._enter(definition, given)
         if isinstance(function, KernelMember) or (is_compilable(function) and not named):
-            # A search may loop for ever, as our kernels watch the clock.
-            self.store(word(0), self.turns)
+            self._note_kernel_call()
             return self.dispatch(
                 lambda *each: self.program.call_kernel(self, function, each), *arguments
             )
@@ -200,9 +219,15 @@ class Calls(Builder):
         if callee.is_in_progress:
             self.write_context("depth", depth)
         self.pass_on(fault)
-        if any(is_named_tuple(each.type.python) and is_ours(each.type.python) for each in values):
-            self.store(word(0), self.turns)  # These are a search's game and run.
+        self.block.notes += [each for each in (ALLOCATES, RECURSES) if each in callee.notes]
+        if CALLS_A_KERNEL in callee.notes:
+            self._note_kernel_call()
         return self.give_up() if result.type is types.NEVER else result
+
+    def _note_kernel_call(self) -> None:
+        """Count the turns anew. A search may loop for ever, as our kernels watch the clock."""
+        self.block.notes.append(CALLS_A_KERNEL)
+        self.store(word(0), self.turns)
 
     def _go_deeper(self) -> str:
         """Count a recursive call, and return the count before it."""
@@ -225,12 +250,15 @@ class Calls(Builder):
         """Give a generator a flag that tells how far it has run, since it may now be used twice."""
 
         def with_flag(each: Value) -> Value:
-            if not isinstance(each.type, Struct) or not _is_fresh_generator(each.type):
+            if not isinstance(each.type, Struct) or not holds_fresh_generator(each.type):
                 return each
+            if each.type.form is tuple:
+                return struct_of(tuple, map(self.kept, each.items))
+            if _begins_early(each.type):
+                raise UnsupportedError(KEEP_A_LIST)
             return struct_of(each.type.form, [self.new_box("flag", word(0)), *each.items[1:]])
 
-        has_fresh = any(map(_is_fresh_generator, value.type.members))
-        return self.dispatch(with_flag, value) if has_fresh else value
+        return self.dispatch(with_flag, value) if holds_fresh_generator(value.type) else value
 
     # Classes
 
@@ -290,9 +318,9 @@ class Calls(Builder):
                 attributes.set_field(self, this, field.name, self._from_factory(field))
             elif field.default is not dataclasses.MISSING:
                 attributes.set_field(self, this, field.name, self.constant(field.default))
-        finisher = classes.find_member(this.type, "__post_init__")
-        if finisher is MISSING:
+        if "__post_init__" not in initializer.__code__.co_names:
             return this
+        finisher = classes.find_member(this.type, "__post_init__")
         return self.dispatch(lambda _: this, self.call(finisher, this))
 
     def _from_factory(self, field: dataclasses.Field[Any]) -> Value:
@@ -347,6 +375,8 @@ def _advice_on(function: Any) -> str:
     name = _name_of(function)
     if hasattr(function, "cache_info"):
         return f"{function.__name__} has a cache. Remove that, or work out a table at module level."
+    if name.startswith("numpy.") and hasattr(math, function.__name__):
+        return f"Compiled code cannot call {name}. Call math.{function.__name__} for each number."
     if function is print:
         return "Compiled code cannot print."
     if "random" in name.lower():

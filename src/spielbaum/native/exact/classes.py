@@ -11,7 +11,7 @@ from typing import Any
 from spielbaum.native.exact.library import arithmetic, functions, sequences
 from spielbaum.native.exact.library.primitives import REPLACEMENTS
 from spielbaum.native.exact.scopes import definition_of
-from spielbaum.native.exact.types import Object, Struct, Type, UnsupportedError
+from spielbaum.native.exact.types import Member, Object, Struct, Type, UnsupportedError
 from spielbaum.native.exact.values import is_a, is_tuple
 from spielbaum.native.marks import (
     MISSING,
@@ -23,6 +23,8 @@ from spielbaum.native.marks import (
 
 _LIBRARY = sequences.__name__.rpartition(".")[0]
 _HOOKS = "__getattr__", "__getattribute__", "__setattr__", "__delattr__", "__new__", "__del__"
+_OF_A_TUPLE = {"__eq__", "__ne__", "__hash__", "__len__", "__iter__", "__getitem__"}
+_FOR_PEOPLE = {"__repr__", "__str__", "__format__"}
 _ALLOWED_BASES = {"object", "tuple", "Generic", "ABC", "int", "Enum", "IntEnum", "ReprEnum"}
 
 
@@ -64,6 +66,12 @@ def find_member(kind: Type, name: str, after: type | None = None) -> Any:
     return MISSING
 
 
+def has_own(kind: Type, name: str) -> bool:
+    """Tell whether a user's class defines this method."""
+    method = find_member(kind, name)
+    return method is not MISSING and not is_in_library(method)
+
+
 def iterates_as_usual(kind: Type) -> bool:
     """Tell whether the library says how to run over it, and not a user's `__iter__`."""
     return is_in_library(find_member(kind, "__iter__"))
@@ -94,6 +102,49 @@ def require_plain_class(cls: type) -> None:
     has_other_base = issubclass(cls, tuple | int) and not is_tuple_or_enum
     if has_other_base or inspect.isabstract(cls) or is_users_class(type(cls)):
         raise UnsupportedError(f"Compiled code cannot make a {cls.__name__}.")
+    if is_named_tuple(cls):
+        _require_plain_tuple(cls)
+    elif issubclass(cls, int):
+        _require_plain_int(cls)
+    elif dataclasses.is_dataclass(cls):
+        _require_same_fields(cls)
+
+
+def _written_members(cls: type) -> set[str]:
+    """Return the names of the methods and properties that a user has written for the class."""
+    members = (each for base in filter(is_users_class, cls.__mro__) for each in vars(base).items())
+    return {
+        name
+        for name, each in members
+        if isinstance(each, property) or (inspect.isfunction(each) and is_compilable(each))
+    }
+
+
+def _require_plain_tuple(cls: Any) -> None:
+    """The library takes a NamedTuple for the tuple of its fields."""
+    if changed := _written_members(cls) & {*_OF_A_TUPLE, *cls._fields}:
+        raise UnsupportedError(
+            f"Compiled code has no NamedTuple with its own {min(changed)}. Use a dataclass."
+        )
+
+
+def _require_plain_int(cls: type) -> None:
+    """The library takes a member of an IntEnum for its number."""
+    special = {name for name in _written_members(cls) if name.startswith("__")} - _FOR_PEOPLE
+    if special or not issubclass(cls, enum.IntEnum) or not Member(cls).holds_value:
+        raise UnsupportedError(
+            f"Compiled code takes {cls.__name__} only as an IntEnum of small numbers that has no "
+            "operators of its own."
+        )
+
+
+def _require_same_fields(cls: Any) -> None:
+    """Refuse a dataclass that inherits a method which was written for fewer fields."""
+    for name in ("__init__", "__eq__", "__lt__", "__hash__"):
+        owner = next(base for base in cls.__mro__ if name in vars(base))
+        is_inherited = owner is not cls and is_generated(vars(owner)[name])
+        if is_inherited and dataclasses.fields(owner) != dataclasses.fields(cls):
+            raise UnsupportedError(f"Give {cls.__name__} the @dataclass(...) of {owner.__name__}.")
 
 
 def _require_no_hooks(cls: type) -> None:
@@ -123,7 +174,8 @@ def fields_always_set(cls: type) -> frozenset[str]:
         fields = [each for each in nodes if isinstance(each, ast.Attribute) and each.value in uses]
         reads = {each.attr for each in fields if isinstance(each.ctx, ast.Load)}
         is_simple = isinstance(statement, ast.Assign | ast.Expr | ast.Assert | ast.Pass)
-        if not is_simple or len(fields) < len(uses) or not reads <= found:
+        calls_super = any(isinstance(each, ast.Name) and each.id == "super" for each in nodes)
+        if not is_simple or calls_super or len(fields) < len(uses) or not reads <= found:
             break
         members = (inspect.getattr_static(cls, each.attr, None) for each in fields)
         if any(isinstance(member, property) for member in members):

@@ -49,6 +49,8 @@ class Exceptions(Statements):
             raise UnsupportedError(
                 "Compiled code has `try` only with `except` and `else`, and no `as`."
             )
+        if self.frame.consumer and not all(map(self._lets_generators_end, node.handlers)):
+            raise UnsupportedError("In a generator, name the exceptions after `except`.")
         outer = self.frame.handler
         caught, end = Label(), Label()
         self.frame.handler = caught
@@ -69,6 +71,17 @@ class Exceptions(Statements):
             self.leave(self._uncaught(fault))
         self.arrive(end)
 
+    def _lets_generators_end(self, handler: ast.ExceptHandler) -> bool:
+        """Tell whether the clause leaves alone the exception with which Python closes one."""
+        return not issubclass(GeneratorExit, self._named_by(handler))
+
+    def _named_by(self, handler: ast.ExceptHandler) -> tuple[type, ...]:
+        named = self.evaluate(handler.type).known if handler.type else BaseException
+        classes = named if isinstance(named, tuple) else (named,)
+        if not all(isinstance(each, type) for each in classes):
+            raise UnsupportedError("Compiled code needs constant classes after `except`.")
+        return classes
+
     def _uncaught(self, fault: Value) -> str:
         """Return the fault to pass on. Only Python can tell whether a clause takes a `RAISED`."""
         cause = self.emit(f"and i64 {fault.part}, {2**CAUSE_BITS - 1}")
@@ -78,11 +91,8 @@ class Exceptions(Statements):
 
     def _catches(self, handler: ast.ExceptHandler, fault: Value) -> Value:
         """Return whether the fault stands for an exception that this clause names."""
-        caught = self.evaluate(handler.type).known if handler.type else BaseException
-        try:
-            causes = [cause for cause, each in EXCEPTIONS.items() if issubclass(each, caught)]
-        except TypeError:
-            raise UnsupportedError("Compiled code needs constant classes after `except`.") from None
+        caught = self._named_by(handler)
+        causes = [cause for cause, each in EXCEPTIONS.items() if issubclass(each, caught)]
         cause = self.emit(f"and i64 {fault.part}, {2**CAUSE_BITS - 1}")
         bit_for_each = sum(1 << each for each in causes)
         shifted = self.emit(f"lshr i64 {bit_for_each}, {cause}")

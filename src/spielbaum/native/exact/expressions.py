@@ -10,7 +10,7 @@ from spielbaum.native.exact.displays import Displays
 from spielbaum.native.exact.evaluation import global_value
 from spielbaum.native.exact.library import functions
 from spielbaum.native.exact.library.ranges import Slice
-from spielbaum.native.exact.scopes import Definition, closure_in
+from spielbaum.native.exact.scopes import Definition, closure_in, definition_of
 from spielbaum.native.exact.types import UnsupportedError
 from spielbaum.native.exact.values import NONE, SUPER, Value, is_tuple, static
 
@@ -178,6 +178,8 @@ class Expressions(Displays):
 
     def _super_at(self, node: ast.Call) -> Value:
         """Return what `super()` gives: the class round the method, and its first argument."""
+        if self.definition is not definition_of(self.definition.function):
+            raise UnsupportedError("Compiled code has `super()` only directly in a method.")
         first = next(iter(self.definition.signature.parameters))
         this = self.evaluate(ast.copy_location(ast.Name(first, ast.Load()), node))
         return self._struct(SUPER, [static(global_value(self.definition, "__class__")), this])
@@ -188,6 +190,6 @@ class Expressions(Displays):
         closures = filter(None, map(closure_in, given))
         if not any(closure.is_used_at_once for closure in closures):
             return
-        is_one_function = callee.type is not types.NEVER and len(callee.type.members) == 1
-        if is_one_function and not is_library_function(callee):
+        is_library = all(map(is_library_function, callee.type.members))
+        if callee.type is not types.NEVER and not is_library:
             raise UnsupportedError("This has the name of one of Python's own functions. Rename it.")

@@ -7,7 +7,16 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from spielbaum.native.exact import attributes, classes, objects, operators, types
-from spielbaum.native.exact.builder import Edge, Frame, Label, Loop, phi
+from spielbaum.native.exact.builder import (
+    ALLOCATES,
+    CALLS_A_KERNEL,
+    RECURSES,
+    Edge,
+    Frame,
+    Label,
+    Loop,
+    phi,
+)
 from spielbaum.native.exact.library import primitives
 from spielbaum.native.exact.scopes import is_generator
 from spielbaum.native.exact.statements import Statements
@@ -21,6 +30,7 @@ Consumer = Callable[[Value], None]
 
 MOST_TURNS = 50_000_000  # Of the `while` loops in one call of a user's function.
 _MOST_FRAMES = 24
+_MAY_COLLECT = ALLOCATES, CALLS_A_KERNEL, RECURSES
 _NEW, _RUNNING, _SPENT = range(3)  # What a generator's flag holds.
 
 
@@ -72,6 +82,9 @@ class Loops(Statements):
             at_head = self.variables | {key: self.new_value(kind) for key, kind in carried.items()}
             self.resume(head, at_head)
             turn()
+            notes = (note for block in self.blocks[begin.block_count :] for note in block.notes)
+            if self.is_reachable and any(note in _MAY_COLLECT for note in notes):
+                self.keep_variables_alive()
             self.jump(edges)
             if not _widen(carried, at_head, edges[1:]):
                 break
@@ -218,7 +231,7 @@ class Loops(Statements):
     def _yield(self, item: Value) -> None:
         assert self.frame.consumer is not None
         if self.is_reachable:
-            self.frame.consumer(item)
+            self.frame.consumer(self.kept(item))
 
 
 def _widen(carried: dict[Any, Type], at_head: dict[Any, Value], edges: Sequence[Edge]) -> bool:

@@ -22,7 +22,7 @@ from spielbaum.native.exact.builder import Builder
 from spielbaum.native.exact.integers import Operator
 from spielbaum.native.exact.library import arrays, functions
 from spielbaum.native.exact.library.primitives import Buffer
-from spielbaum.native.exact.scopes import is_generator
+from spielbaum.native.exact.scopes import KEEP_A_LIST, holds_fresh_generator, is_generator
 from spielbaum.native.exact.types import (
     ArrayType,
     Member,
@@ -181,6 +181,10 @@ def _binary(code: Builder, operation: Operator, left: Value, right: Value, level
     if result := folded(code, operation, left, right):
         return result
     kinds = left.type, right.type
+    if operation is operator.matmul and all(isinstance(each, ArrayType) for each in kinds):
+        return code.call(np.dot, left, right)
+    if operation is operator.matmul and any(map(_combines_with_arrays, kinds)):
+        return code.refuse("do @ with", left, right)
     if all(map(numeric.is_number, kinds)):
         return numeric.binary(code, operation, left, right, level)
     if any(isinstance(each, ArrayType) for each in kinds):
@@ -192,9 +196,13 @@ def _binary(code: Builder, operation: Operator, left: Value, right: Value, level
         return code.refuse(what, left, right)
     if operation in (operator.eq, operator.ne):
         return _equality(code, operation, left, right)
+    reflected = _MIRRORED.get(operation) or _name_of(operation, "r")
     if _is_users_subclass(right.type, left.type.python):
         return code.refuse(what, left, right)  # Python may ask the subclass first.
-    reflected = _MIRRORED.get(operation) or _name_of(operation, "r")
+    is_built_in = isinstance(left.type, Scalar) or is_a(left.type, _CONTAINERS)
+    goes_first = classes.has_own(left.type, _name_of(operation))
+    if is_built_in and not goes_first and classes.has_own(right.type, reflected):
+        return code.refuse(what, left, right)  # Each of these hands over in a way of its own.
     return (
         _method(code, left, _name_of(operation), right)
         or _method(code, right, reflected, left)
@@ -218,17 +226,11 @@ def _is_users_subclass(kind: Type, cls: Any) -> bool:
     return kind.python is not cls and classes.is_users_class(cls) and is_a(kind, cls)
 
 
-def _has_own(kind: Type, name: str) -> bool:
-    """Tell whether a user's class defines this method."""
-    method = classes.find_member(kind, name)
-    return method is not MISSING and not classes.is_in_library(method)
-
-
 def _equality(code: Builder, relation: Operator, left: Value, right: Value) -> Value:
     kinds = left.type, right.type
     is_unlike = left.type.family != right.type.family and left.type is not types.NONE
-    has_own_ne = any(_has_own(each, "__ne__") for each in kinds)
-    if has_own_ne or (is_unlike and _has_own(right.type, "__eq__")):
+    has_own_ne = any(classes.has_own(each, "__ne__") for each in kinds)
+    if has_own_ne or (is_unlike and classes.has_own(right.type, "__eq__")):
         return code.refuse("compare", left, right)
     if types.NONE not in kinds and not (_is_comparable(left) and _is_comparable(right)):
         return code.refuse("compare", left, right)
@@ -278,6 +280,8 @@ def in_place(code: Builder, operation: Operator, left: Value, right: Value, leve
     def apply(target: Value) -> Value:
         name = _name_of(operation, "i")
         if isinstance(target.type, ArrayType):
+            if operation is operator.matmul:
+                return code.refuse("do @= with", target)
             changing = static(getattr(operator, name))
             return code.call(arrays.in_place, static(operation), changing, target, right)
         return _method(code, target, name, right) or binary(code, operation, target, right, level)
@@ -318,7 +322,7 @@ def _read_item(code: Builder, container: Value, index: Value) -> Value:
         return objects.read_field(code, objects.buffer_from(code, container, index), "item")
     if isinstance(kind, types.RecordType) and isinstance(index.known, str):
         return records.read_record(code, container, index.known)
-    is_plain_tuple = is_tuple(kind) and not _has_own(kind, "__getitem__")
+    is_plain_tuple = is_tuple(kind) and not classes.has_own(kind, "__getitem__")
     if is_plain_tuple and (found := _item_of_tuple(code, container, index)):
         return found
     return _method(code, container, "__getitem__", index) or code.refuse("index", container)
@@ -357,6 +361,8 @@ def write_item(code: Builder, container: Value, index: Value, value: Value) -> V
                 return array_items.write_array(code, container, index, value)
             return code.call(arrays.assign_picked, container, index, value)
         if isinstance(kind, Object) and kind.cls is Buffer:
+            if holds_fresh_generator(value.type):
+                raise UnsupportedError(KEEP_A_LIST)
             if value.type is not types.NEVER:
                 kind.widen("item", value.type)
             rest = objects.buffer_from(code, container, index)

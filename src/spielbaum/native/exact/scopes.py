@@ -14,11 +14,12 @@ from types import FunctionType
 from typing import Any
 
 from spielbaum.native.exact.source import syntax_of
-from spielbaum.native.exact.types import Struct, Type
+from spielbaum.native.exact.types import NONE, Struct, Type
 from spielbaum.native.marks import is_ours
 
 Comprehension = ast.GeneratorExp | ast.ListComp | ast.SetComp | ast.DictComp
 _COLLECTIONS = {ast.ListComp: list, ast.SetComp: set, ast.DictComp: dict}
+KEEP_A_LIST = "Compiled code cannot keep this generator for later. Put list(...) round it."
 _ITEMS = "items__"  # The parameter for what a comprehension's first loop runs over.
 # These are done with a generator or a key when they return.
 _CONSUMERS = {
@@ -59,6 +60,7 @@ class Definition:
         """The number of its parameters, if they all can be given by position."""
         self.own_name = own_name
         """The name by which an inner function calls itself."""
+        self.is_comprehension = is_comprehension
         scan = _Scan(function, is_comprehension)
         self.body: list[ast.stmt] = [scan.visit(statement) for statement in body]
         self.is_generator = scan.has_yield
@@ -97,6 +99,17 @@ def is_generator(kind: Type) -> bool:
     return isinstance(kind, Struct) and isinstance(kind.form, Generator)
 
 
+def holds_fresh_generator(kind: Type) -> bool:
+    """Tell whether it holds a generator that has no flag, since nothing has kept it yet."""
+    structs = (each for each in kind.members if isinstance(each, Struct))
+    return any(
+        each.items[0] is NONE
+        if is_generator(each)
+        else each.form is tuple and any(map(holds_fresh_generator, each.items))
+        for each in structs
+    )
+
+
 _definitions = weakref.WeakKeyDictionary[FunctionType, Definition]()
 
 
@@ -127,8 +140,11 @@ def _called_name(call: ast.Call) -> str | None:
     return None
 
 
-def _arguments_and_key(call: ast.Call) -> list[ast.expr]:
-    return [*call.args, *(each.value for each in call.keywords if each.arg == "key")]
+def _items_and_key(call: ast.Call) -> list[ast.expr]:
+    """Return the arguments that one of the consumers would be done with."""
+    has_items = len(call.args) == 1 or _called_name(call) in ("next", "sum")
+    keys = (each.value for each in call.keywords if each.arg == "key")
+    return [*call.args[:has_items], *keys]
 
 
 def _returning(value: ast.expr) -> ast.stmt:
@@ -249,10 +265,10 @@ class _Scan(ast.NodeTransformer):
         return self.visit_Yield(node)
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
-        arguments = _arguments_and_key(node)
+        arguments = _items_and_key(node)
         self.generic_visit(node)
         if _called_name(node) in _CONSUMERS:
-            for old, new in zip(arguments, _arguments_and_key(node), strict=True):
+            for old, new in zip(arguments, _items_and_key(node), strict=True):
                 if isinstance(old, ast.GeneratorExp | ast.Lambda) and (closure := closure_in(new)):
                     closure.is_used_at_once = True
         return node

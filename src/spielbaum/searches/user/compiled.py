@@ -65,12 +65,10 @@ class Control:
     def begin_move(self, moves: list[int], budget: int) -> None:
         """Let a player search a position with these legal moves, none of which is rated yet."""
         record = self.record
-        record.nodes = 0
         record.budget = budget
-        record.is_stopped = False
         record.rated = len(moves)
         record.moves[: len(moves)] = moves
-        record.values[: len(moves)] = np.nan
+        forget_progress(record)
 
     def _answer(self) -> int:
         if self.record.is_stopped:
@@ -79,6 +77,15 @@ class Control:
             return _GO_ON
         self._stopped_at = time.monotonic()
         return _STOP
+
+
+@kernel
+def forget_progress(control: Record) -> None:
+    """Give a player's search its whole budget, and take back its ratings."""
+    control.nodes = 0
+    control.is_stopped = False
+    for place in range(control.rated):
+        control.values[place] = np.nan
 
 
 def new_root(game: Any, state: State, *, keeps_line: bool) -> Array:
@@ -177,7 +184,7 @@ class SearchGame(NamedTuple):
 
     @exact_kernel
     def copy(self, state: SearchState) -> SearchState:
-        memory = np.empty(1, state.memory.dtype)
+        memory = np.empty_like(state.memory)
         _copy(self.game, memory[0], state.memory[0])
         return SearchState(memory)
 

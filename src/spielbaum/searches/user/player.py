@@ -11,7 +11,7 @@ import numpy as np
 
 from spielbaum.core.game import Game
 from spielbaum.games.user.definition import UserDefined
-from spielbaum.native import Array, Record, bind, exact_kernel, new_rng
+from spielbaum.native import Array, Record, bind, clone, copy_record, exact_kernel, kernel, new_rng
 from spielbaum.parallel.threads import supervise
 from spielbaum.searches.budget import UNLIMITED, share_of
 from spielbaum.searches.player import (
@@ -30,6 +30,7 @@ from spielbaum.searches.user.compiled import (
     SearchGame,
     SearchState,
     as_arguments,
+    forget_progress,
     new_root,
 )
 from spielbaum.support.clock import Every
@@ -63,9 +64,19 @@ class UserPlayer(UserDefined, Player):
         return _UserEngine(str(self), _kernel_of(self._definition), options, game, seed, threads)
 
 
+@kernel
+def _begin(control: Record, rng: Record, first_rng: Record) -> None:
+    """Undo a search that has failed a guard, so that it goes as it would have gone in Python."""
+    forget_progress(control)
+    copy_record(rng, first_rng)
+
+
 def _kernel_of(definition: Any) -> Callable[..., int]:
     @exact_kernel
-    def choose(rules: Any, control: Record, rng: Record, root: Array, options: Any) -> int:
+    def choose(
+        rules: Any, control: Record, rng: Record, first_rng: Record, root: Array, options: Any
+    ) -> int:
+        _begin(control, rng, first_rng)
         game = SearchGame(rules, control)
         state = game.copy(SearchState(root))
         return int(definition(*options).choose(game, state, PlayerRun(rng, control)))
@@ -90,7 +101,7 @@ class _UserEngine(Engine):
         self._has_warned = False
         self.new_game(seed)
         root = new_root(game.rules, game.rules.start(), keeps_line=False)
-        like = self._controls[0].record, self._rngs[0], root, options
+        like = self._controls[0].record, self._rngs[0], self._rngs[0], root, options
         self._choose = bind(choose, game.rules).compiled(*like)
 
     def new_game(self, seed: int) -> None:
@@ -129,10 +140,9 @@ class _UserEngine(Engine):
 
     def _vote(self, index: int, root: Array, moves: list[int]) -> list[int]:
         """Return the move that one thread chooses, or none if it had to be cut off."""
+        control, rng = self._controls[index].record, self._rngs[index]
         try:
-            move = self._choose(
-                self._controls[index].record, self._rngs[index], root, self._options
-            )
+            move = self._choose(control, rng, clone(rng), root, self._options)
         except AbandonedError:
             if not self._has_warned:
                 log.warning(

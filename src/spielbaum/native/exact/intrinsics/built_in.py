@@ -108,6 +108,9 @@ def _float(code: Builder, value: Value = _ZERO) -> Value:
 @compiles(isinstance)
 def _isinstance(code: Builder, value: Value, wanted: Value) -> Value:
     cls = require_known(wanted, "the class for `isinstance`")
+    has_class = all(isinstance(each.python, type) for each in value.type.members)
+    if code.frame.is_users and not has_class and not has_no_value(value):
+        return code.refuse("tell the type of", value)
     try:
         return code.truth_of_tags(value, lambda each: is_a(each, cls))
     except TypeError:

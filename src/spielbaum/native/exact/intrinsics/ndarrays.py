@@ -43,6 +43,10 @@ def _new_array(code: Builder, shape: Value, dtype: Value, *models: Value) -> Val
     lengths = [code.call(operator.index, each) for each in given]
     if not lengths or has_no_value(*lengths) or shape.type is types.BOOL:
         return code.refuse("take as a shape", shape)
+    if _dtype_named(dtype).names and not models:
+        raise UnsupportedError(
+            "Compiled code makes no arrays of records. Use an array for each field."
+        )
     is_in_order = all(each.type.is_in_order for each in models if isinstance(each.type, ArrayType))
     return array_items.new_array(code, lengths, _dtype_named(dtype), is_in_order)
 

@@ -162,7 +162,7 @@ class FloatMethods:
 @replaces(bits.popcount)
 def _popcount(word: Any) -> Any:
     number = int(word)
-    return count_ones(low_word(number) if number < 0 else number)
+    return count_ones(low_word(number)) if number < 0 else count_ones(number)
 
 
 @replaces(bits.lowest_bit)

@@ -119,8 +119,10 @@ def _where(condition: Any, *choices: Any) -> Any:
     condition = np.asarray(condition)
     if len(choices) == 0:
         return condition.nonzero()
+    if len(choices) != 2:
+        unsupported("`where` takes one argument or three.")
     if_true, if_false = as_operand(choices[0]), as_operand(choices[1])
-    dtype = dtype_of(np.where, condition, *(if_true, if_false, *choices[2:]))
+    dtype = dtype_of(np.where, condition, if_true, if_false)
 
     def choose(is_true: Any, one: Any, other: Any) -> Any:
         one, other = arrays.new_item(one, dtype), arrays.new_item(other, dtype)

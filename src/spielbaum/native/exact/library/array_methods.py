@@ -177,7 +177,8 @@ class ArrayMethods:
             unsupported("Compiled code sorts only arrays of one dimension.")
         order = np.array(sorted(range(len(self)), key=lambda index: self[index]), np.int64)
         # The default sort leaves equal items in an order that depends on the processor.
-        guard(kind == "stable" or all(self[a] != self[b] for a, b in itertools.pairwise(order)))
+        is_stable = kind in ("stable", "mergesort")
+        guard(is_stable or all(self[a] != self[b] for a, b in itertools.pairwise(order)))
         return order
 
 

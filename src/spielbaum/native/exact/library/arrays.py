@@ -48,8 +48,7 @@ def has_no_gaps(array: Any) -> bool:
 @replaces(np.zeros, np.empty)
 def _zeros(shape: Any, dtype: Any = float) -> Any:
     array = new_array(shape, dtype)
-    if array.dtype.names is None:  # Only our own code makes arrays of records.
-        assign(array, 0)
+    assign(array, 0)
     return array
 
 
@@ -67,7 +66,14 @@ def _full(shape: Any, fill_value: Any, dtype: Any = None) -> Any:
     return array
 
 
-@replaces(np.zeros_like, np.empty_like)
+@replaces(np.empty_like)
+def _empty_like(model: Any, dtype: Any = None) -> Any:
+    if dtype is not None or np.asarray(model).dtype.names is None:
+        return np.zeros_like(model, dtype)
+    return new_array(model.shape, model.dtype, model)
+
+
+@replaces(np.zeros_like)
 def _zeros_like(model: Any, dtype: Any = None) -> Any:
     return np.full_like(model, 0, dtype)
 
@@ -98,8 +104,12 @@ def _arange(*limits: Any, dtype: Any = int) -> Any:
 
 
 @replaces(np.asarray)
-def _asarray(items: Any) -> Any:
-    return items if isinstance(items, np.ndarray) else np.array(items)
+def _asarray(items: Any, dtype: Any = None) -> Any:
+    if not isinstance(items, np.ndarray):
+        return np.array(items, dtype)
+    if dtype is not None:
+        unsupported("Compiled code converts an array only with `astype`.")
+    return items
 
 
 @replaces(np.array, np.copy)

@@ -199,7 +199,7 @@ def first_of(items: Any, default: Any = NotGiven, /) -> Any:
 
 def has_item(items: Any, wanted: Any) -> bool:
     """Return what `in` gives for a generator."""
-    return any(item in (wanted,) for item in items)
+    return any(wanted in (item,) for item in items)
 
 
 class DataclassMethods:

@@ -102,15 +102,23 @@ def _note_starts(context: Any) -> None:
 def _mark_from(context: Any, begin: int, end: int, pending: int) -> int:
     """Mark the chunks that these words point into, and return the new end of the pending ones."""
     for place in range(begin, end, 8):
-        if context.heap < peek(place) <= context.used_end:
-            chunk = _chunk_at(context, peek(place) - 1)  # A loop may point just past an object.
-            header = peek(chunk)
-            if not header & (MARKED | FREE):
-                poke(chunk, header | MARKED)
-                if header & HAS_POINTERS:
-                    poke(pending, chunk)
-                    pending += 8
+        address = peek(place)
+        if context.heap <= address < context.used_end:  # LLVM may keep only the header's address.
+            pending = _mark(_chunk_at(context, address), pending)
+        if context.heap < address <= context.used_end:  # A view may begin just past an object.
+            pending = _mark(_chunk_at(context, address - 1), pending)
     return pending
+
+
+def _mark(chunk: int, pending: int) -> int:
+    header = peek(chunk)
+    if header & (MARKED | FREE):
+        return pending
+    poke(chunk, header | MARKED)
+    if not header & HAS_POINTERS:
+        return pending
+    poke(pending, chunk)
+    return pending + 8
 
 
 def _chunk_at(context: Any, address: int) -> int:

@@ -40,6 +40,16 @@ replaces(math.sqrt)(_from_c("llvm.sqrt.f64"))
 _natural_log = _from_c("log")
 
 
+@replaces(math.radians)
+def _radians(angle: Any, /) -> float:
+    return _real(angle) * (math.pi / 180)
+
+
+@replaces(math.degrees)
+def _degrees(angle: Any, /) -> float:
+    return _real(angle) * (180 / math.pi)
+
+
 @replaces(math.log)
 def _log(number: Any, base: Any = None, /) -> float:
     return _natural_log(number) if base is None else _natural_log(number) / _natural_log(base)

@@ -10,6 +10,7 @@ import numpy as np
 from spielbaum.native.exact.library.primitives import (
     NUMBERS,
     Buffer,
+    NotGiven,
     guard,
     items_from,
     mutator,
@@ -232,8 +233,8 @@ class List(_Changing, _Sequence):
         return list(self)
 
     @mutator
-    def pop(self, index: Any = None, /) -> Any:
-        if index is not None:
+    def pop(self, index: Any = NotGiven, /) -> Any:
+        if index is not NotGiven:
             return self._take(position(index, self._length))
         self._length = position(-1, self._length)
         return self._items[self._length]
@@ -260,7 +261,9 @@ class List(_Changing, _Sequence):
     @mutator
     def __delitem__(self, index: Any) -> None:
         if isinstance(index, slice):
-            self[index] = ()
+            first, step, count = positions(index, self._length)
+            taken = range(first, first + count * step, step)
+            self[:] = [item for place, item in enumerate(self) if place not in taken]
         else:
             self._take(position(index, self._length))
 

@@ -197,6 +197,7 @@ def _from_iterable(iterables: Any, /) -> Iterator[Any]:
 
 @replaces(itertools.count)
 def _count(start: int = 0, step: int = 1) -> Iterator[int]:
+    guard(type(start) is int and type(step) is int and step != 0)
     yield from range(start, 2**62 if step > 0 else -(2**62), step)
     guard(False)
 
