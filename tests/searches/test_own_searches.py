@@ -107,6 +107,19 @@ def test_a_player_that_begins_again_has_its_whole_budget_and_the_same_random_num
     assert once.value > 0
 
 
+class Trying(NamedTuple):
+    def choose(self, game, state, run):
+        try:
+            game.play(state, 99)
+        except ValueError:
+            run.rate(game.moves(state)[0], 0.25)
+        return game.moves(state)[0]
+
+
+def test_a_player_may_catch_the_error_of_an_illegal_move():
+    assert sb.analyse("tictactoe", Trying(), threads=1).value == 0.25
+
+
 def test_a_file_of_the_wrong_kind_is_named_as_such():
     with pytest.raises(sb.InputError, match="defines a method, but a player goes here"):
         sb.analyse("meta", "beam.py")

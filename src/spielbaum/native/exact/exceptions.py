@@ -83,17 +83,20 @@ class Exceptions(Statements):
         return classes
 
     def _uncaught(self, fault: Value) -> str:
-        """Return the fault to pass on. Only Python can tell whether a clause takes a `RAISED`."""
-        cause = self.emit(f"and i64 {fault.part}, {2**CAUSE_BITS - 1}")
-        is_raised = self.emit(f"icmp eq i64 {cause}, {Cause.RAISED}")
-        as_guard = self.emit(f"xor i64 {fault.part}, {Cause.RAISED ^ Cause.GUARD}")
-        return self.select(is_raised, "i64", as_guard, fault.part)
+        """Return the fault to pass on. Only Python can tell who takes an unknown exception."""
+        is_unknown = self._has_cause(fault, [Cause.RAISED, Cause.RAISED_IN_KERNEL])
+        place = self.emit(f"and i64 {fault.part}, {-(2**CAUSE_BITS)}")
+        as_guard = self.emit(f"or i64 {place}, {Cause.GUARD}")
+        return self.select(is_unknown, "i64", as_guard, fault.part)
 
     def _catches(self, handler: ast.ExceptHandler, fault: Value) -> Value:
         """Return whether the fault stands for an exception that this clause names."""
         caught = self._named_by(handler)
         causes = [cause for cause, each in EXCEPTIONS.items() if issubclass(each, caught)]
+        return self.boolean(self._has_cause(fault, causes))
+
+    def _has_cause(self, fault: Value, causes: Sequence[Cause]) -> str:
         cause = self.emit(f"and i64 {fault.part}, {2**CAUSE_BITS - 1}")
         bit_for_each = sum(1 << each for each in causes)
         shifted = self.emit(f"lshr i64 {bit_for_each}, {cause}")
-        return self.boolean(self.emit(f"trunc i64 {shifted} to i1"))
+        return self.emit(f"trunc i64 {shifted} to i1")
