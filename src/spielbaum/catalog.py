@@ -166,7 +166,9 @@ def best_search(game: Game) -> Player:
 
 def is_best(spec: Spec, candidate: type[Strategy]) -> bool:
     """Return whether a spec names `best`, with no option that this candidate for it lacks."""
-    name, _, settings = spec.partition(":") if isinstance(spec, str) else ("", "", "")
+    if not isinstance(spec, str):
+        return False
+    name, _, settings = spec.partition(":")
     names_best = name.strip().lower() == "best"
     return names_best and parse_settings(settings).keys() <= candidate.declared().keys()
 

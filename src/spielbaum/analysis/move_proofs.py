@@ -41,7 +41,7 @@ class MoveProofs:
     """
 
     def __init__(self, game: Game, seed: int, *, timed: bool) -> None:
-        """The solver stops only by the clock, so it takes part only if the work is `timed`."""
+        """Set it up. The solver needs a clock to stop, and so takes part only if `timed`."""
         self._mate_search = MateSearch(game)
         network = shipped(game) if timed and can_use_a_network(game) else None
         self._solver = new_solver(game, network, _MEMORY, seed, 1) if network else None

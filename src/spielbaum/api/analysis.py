@@ -70,7 +70,8 @@ def review(
     last moves, and raises `Interrupted`, which holds it.
     """
     if isinstance(file, Position):
-        end, record = file, GameRecord.of(file)
+        end = file
+        record = GameRecord.of(file)
     else:
         end, record = read_legal(Path(file), catalog.game(game) if game else None)
     catalog.require_two_players(end.game)

@@ -107,7 +107,8 @@ def _given_games(
     if source is None:
         return [], []
     if isinstance(source, Position):
-        game, record = source, GameRecord.of(source)
+        game = source
+        record = GameRecord.of(source)
     elif Path(source).is_dir():
         return _best_of_each_family(root, Path(source))
     else:

@@ -18,7 +18,7 @@ class Openings:
     """The positions from which a match's games start, and the random moves that follow them."""
 
     starts: Sequence[Position]
-    """They are taken in turn."""
+    """The pairs of a match take these positions in turn."""
     random_moves: int
     is_a_book: bool = False
     skipped: int = 0

@@ -20,18 +20,18 @@ CERTAIN = 1e12
 
 
 class Evaluator(Protocol):
-    """Judges one position at a time."""
+    """An evaluator judges one position at a time."""
 
     @property
     def decisive_lead(self) -> int:
-        """So many points are a lead of 1."""
+        """The number of points that make a lead of 1."""
 
     def evaluate(self, game: Rules, state: State) -> float:
         """Return side 0's points in a game that is not over. Only playouts change the state."""
 
 
 class BatchEvaluator(Protocol):
-    """Judges several positions together, up to one for each move of a position."""
+    """An evaluator for several positions together, up to one for each move of a position."""
 
     @property
     def leads(self) -> Array:
@@ -45,7 +45,7 @@ class BatchEvaluator(Protocol):
 
 
 class OneByOne(NamedTuple):
-    """Makes a `BatchEvaluator` of any evaluator, which judges each position as it is submitted."""
+    """This makes a `BatchEvaluator` of any evaluator, by judging each position when submitted."""
 
     evaluator: Evaluator
     leads: Array

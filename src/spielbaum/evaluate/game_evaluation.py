@@ -9,7 +9,7 @@ FULL, MATERIAL, BLIND = range(3)  # The kinds of `GameEvaluation`.
 
 
 class GameEvaluation(NamedTuple):
-    """Asks the game's `evaluate` or its `material`, or is blind and calls every position level.
+    """An evaluator that asks the game's `evaluate` or `material`, or calls every position level.
 
     The three are one class, so that a search is compiled only once for them all.
     """

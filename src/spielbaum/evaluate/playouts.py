@@ -8,7 +8,7 @@ from spielbaum.native import Record, kernel
 
 
 class Playouts(NamedTuple):
-    """Plays to the game's end, or for `cutoff` moves and then asks the game's evaluation."""
+    """An evaluator that plays to the end, or for `cutoff` moves and then asks the game."""
 
     rng: Record
     cutoff: int

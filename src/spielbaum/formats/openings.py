@@ -134,7 +134,8 @@ def _read(text: str, game: Game, notation: str | None) -> Reading:
     elif "moves" in words:
         position, moves = split_ugi_position(["fen" if words[0] != "moves" else "startpos", *words])
     else:
-        position, moves = text, []
+        position = text
+        moves = []
     if not notations.fits(position or " ".join(moves), notation):
         notation = None
     try:

@@ -159,7 +159,7 @@ class DaskExecutor(Executor):
 
 
 class _Proxy:
-    """Stands for an actor on a worker, and passes each call of a method on to it."""
+    """A stand-in for an actor on a worker, which passes each call of a method on to it."""
 
     def __init__(self, call: Callable[..., Any]) -> None:
         self._call = call

@@ -44,7 +44,7 @@ class Store(Database):
     )
 
     def __init__(self, path: Path | None, learner: str, game: Game) -> None:
-        """`learner` is the name for a new store. An old one may differ from it after a colon."""
+        """Open a store, or create one for `learner`. An old one's name may differ after a colon."""
         self.learner = learner
         self._game = game
         super().__init__(path)

@@ -16,7 +16,7 @@ class BestGames:
     """The games found so far. Any thread may add one, and it is verified when it is asked for."""
 
     def __init__(self, root: Position, known: Iterable[Position] = ()) -> None:
-        """`known` games compete with those that are added, and win ties."""
+        """Begin with the `known` games, which win ties against those that are added."""
         self._root = root
         self._known = list(known)
         self._by_run: dict[int, FoundGame] = {}

@@ -77,7 +77,7 @@ def _low_bits(key: int) -> int:
 
 
 class Comparison:
-    """Follows lines of moves with both the plain and the compiled rules."""
+    """It follows lines of moves with both the plain and the compiled rules."""
 
     def __init__(self, game: Game) -> None:
         is_alone = game.traits.side_count == 1

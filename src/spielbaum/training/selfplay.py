@@ -182,7 +182,7 @@ def _apply_hindsight(game: Rules, log: Record, final_reward: float, solved: int)
 
 
 class SelfPlayWorker:
-    """Plays one thread's games, here or on a cluster. Each call also returns its seconds of CPU."""
+    """It plays one thread's games, here or on a cluster. Each call also returns its CPU time."""
 
     def __init__(self, settings: SelfPlaySettings, stop: StopFlag) -> None:
         rules = settings.game.rules
@@ -212,7 +212,8 @@ class SelfPlayWorker:
             reward = self._play_game(*self._arguments(0))
             solved = self._endgames.label(log) if self._endgames else 0
             self._apply_hindsight(log, reward, solved)
-            moves, targets = log.moves[: log.length].copy(), log.targets[: log.length].copy()
+            moves = log.moves[: log.length].copy()
+            targets = log.targets[: log.length].copy()
             games.append(Games(np.array([log.length], np.int32), moves, targets))
         return Games.joined(games), time.thread_time() - began
 

@@ -9,7 +9,10 @@ import numpy as np
 
 from spielbaum.native import Array
 
-_MOMENTUM, _SQUARES, _COVARIANCE = 0.95, 0.99, 0.98  # What each running mean keeps in a step.
+# Each running mean keeps this share of itself in a step.
+_MOMENTUM = 0.95
+_SQUARES = 0.99
+_COVARIANCE = 0.98
 _WARM_UP_STEPS = 30
 _REFRESH_STEPS = 40  # The axes are found anew this often, and at each power of two.
 _LONGEST = 600  # The axes of a longer side would take too long to find.
@@ -18,7 +21,7 @@ _EPSILON = np.float32(1e-8)  # And this keeps such a weight where it is.
 
 
 class Soap:
-    """Optimises one vector, matrix or stack of matrices."""
+    """The optimiser of one vector, matrix or stack of matrices."""
 
     def __init__(self, weights: Array) -> None:
         self._mean, self._square = np.zeros((2, *np.atleast_2d(weights).shape), np.float32)

@@ -9,7 +9,7 @@ _EFFORT = Limits(nodes=1_000_000)
 
 
 class SparringPartner(StochasticEngine):
-    """Plays any of the best moves, so that a learner meets them all, and now and then any move."""
+    """It plays any of the best moves, so that a learner meets all, and now and then any move."""
 
     def __init__(self, game: Game, seed: int, slips: float = 0.1) -> None:
         super().__init__(seed)

@@ -113,7 +113,7 @@ class SearchState(BaseModel):
     seconds: float = 0.0
     playouts: int = 0
     finds: int = 0
-    """Counts the better games of all searches. The remaining fields are about the latest."""
+    """The count of better games in all searches. The remaining fields are about the latest."""
     id: str | None = None
     best: int | float | None = None
     gains: Sequence[tuple[float, int | float]] = ()

@@ -49,11 +49,11 @@ class _Node:
 
 
 class _SpentError(Exception):
-    """Ends an audit that has used its positions or its time."""
+    """This is raised to end an audit that has used its positions or its time."""
 
 
 class Audit:
-    """Looks for counterexamples, and raises a `GameError` for the first."""
+    """A search for counterexamples, which raises a `GameError` for the first."""
 
     def __init__(self, examiner: Examiner, positions: int, seconds: float) -> None:
         self._examiner = examiner

@@ -25,7 +25,7 @@ def spelt(texts: list[str]) -> str:
 
 
 class Examiner:
-    """Puts questions to unguarded rules, and raises a `GameError` at the line of a wrong answer."""
+    """It calls unguarded rules, and raises a `GameError` at the line of a wrong answer."""
 
     def __init__(self, rules: Any, file: str) -> None:
         self.rules = rules

@@ -98,7 +98,7 @@ class UserGame(UserDefined, StateGame):
         return str(self.rules.position_text(state)) if self.rules.defines("position_text") else None
 
     def begin(self, text: str | None = None) -> Position:
-        """In a game with no `read_position`, the text of a position is its moves."""
+        """Return the start or a given position. With no `read_position`, its text is its moves."""
         if text is None or not self.rules.defines("read_position"):
             return _UserPosition(self, self.rules.start()).play(text or "")
         state = self.read_position(text)

@@ -16,7 +16,7 @@ from spielbaum.native import copies, new_rng
 from spielbaum.support.errors import GameError, OutgrownError
 
 Policy = Callable[[list[int]], int | None]
-"""Chooses among the legal moves. None ends the game early."""
+"""A policy chooses among the legal moves. It returns None to end the game early."""
 
 
 @dataclass
@@ -34,7 +34,7 @@ class PlayedGame:
 
 
 class Inspection:
-    """Plays games, and raises a `GameError` with the moves that lead to the first mistake."""
+    """It plays games, and raises a `GameError` with the moves that lead to the first mistake."""
 
     def __init__(self, examiner: Examiner) -> None:
         self._examiner = examiner

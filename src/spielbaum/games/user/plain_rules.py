@@ -44,7 +44,7 @@ def _with_lasting_properties(definition: Any) -> Any:
 
 
 class UnguardedRules(PlainGame):
-    """An exception in a user's method becomes a short message, and so does a warning of NumPy's."""
+    """A user's rules, whose exceptions and NumPy warnings become short messages."""
 
     def __init__(self, definition: Any, options: Sequence[Any], files: Collection[str]) -> None:
         super().__init__(_with_lasting_properties(definition)(*options))

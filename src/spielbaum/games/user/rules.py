@@ -27,7 +27,8 @@ from spielbaum.support.errors import GameError
 
 FRACTION_SCALE = 10**6  # Scores with fractions are compared to six decimal places.
 _MOST_ROOTS = 64
-_SAMPLED_POSITIONS, _SAMPLED_SECONDS = 200, 0.15
+_SAMPLED_POSITIONS = 200
+_SAMPLED_SECONDS = 0.15
 _MOST_INPUTS = 63 * 63  # Of a network.
 _AT_THE_END = "result", "margin", "family"
 _AT_ANY_TIME = "moves", "score", "key", "is_over", "random_move"
@@ -96,7 +97,10 @@ class UserRules(PlainGame):
         return name in ("guard_trail", "guard_handicap") or self._is_data(name, self.member(name))
 
     def _is_data(self, name: str, value: object) -> bool:
-        """Texts and arrays among the options are data, and so are the properties of such a game."""
+        """Return whether machine code is handed this member at each call.
+
+        That holds for texts and arrays among the options, and for the properties of such a game.
+        """
         if name in self.original._fields:
             return isinstance(value, str | np.ndarray)
         declared = getattr(type(self.original), name, None)
@@ -217,7 +221,8 @@ class UserRules(PlainGame):
 
     def _converted(self, name: str, convert: Callable[[Any], Any]) -> Callable[..., Any]:
         """Return a user's method as kernels call it, in plain Python."""
-        method, span = getattr(self.unguarded, name), MEMBERS[name].span(self.unguarded)
+        method = getattr(self.unguarded, name)
+        span = MEMBERS[name].span(self.unguarded)
 
         def call(*arguments: Any) -> Any:
             value = method(*arguments)

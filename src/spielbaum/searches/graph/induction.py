@@ -225,7 +225,7 @@ def _comes_before(one: Record, other: Record) -> bool:
 
 
 class BackwardInduction(GraphAnalysis):
-    """It ends with `length` at the first line that is very long, as one round a cycle is."""
+    """An analysis that gives up with `length` at the first very long line, such as a cycle."""
 
     name = "induction"
 

@@ -105,7 +105,7 @@ def _stored_table(game: Game, _rules: str, folder: Path, _checksum: bytes) -> Ta
 
 
 class _PerfectEngine(Engine):
-    """A position that its table lacks is solved on the spot if that is quick, or else searched."""
+    """It plays by a table. A position that this lacks is solved if that is quick, or searched."""
 
     heeds_repetitions = True
 

@@ -205,14 +205,14 @@ def _work_back(_game: Any, nodes: Array, edges: Array, back: Backward, stop: Arr
 
 
 class RetrogradeAnalysis(GraphAnalysis):
-    """It numbers the positions in the same way on any number of threads."""
+    """An analysis that numbers the positions in the same way on any number of threads."""
 
     name = "retrograde"
 
     def __init__(
         self, root: Position, basis: int, memory: int, threads: int, drawn: Collection[int] = ()
     ) -> None:
-        """A move to a position with one of the `drawn` keys ends the game in a draw."""
+        """Set it up. A move to a position with one of the `drawn` keys ends the game in a draw."""
         self.basis = basis
         self._root = root
         self._rules = root.game.rules
@@ -267,7 +267,7 @@ class RetrogradeAnalysis(GraphAnalysis):
         return self._graph.edges[: self._graph.sizes.edges]
 
     def run(self, stop: StopFlag, most_positions: int = UNLIMITED) -> FingerprintTable | Limit:
-        """It also ends with `memory` once it has more than `most_positions`, and can then go on."""
+        """Run it. Past `most_positions` it ends with `memory` too, but can then go on."""
         while self._graph.sizes.expanded < self.positions:
             if stop:
                 return "time"

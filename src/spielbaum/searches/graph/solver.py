@@ -19,9 +19,9 @@ from spielbaum.support.errors import InputError
 from spielbaum.support.machine import require_memory
 
 SMALL = 200_000
-"""A game is small if it has no more positions than this,"""
+"""A small game has no more positions than this."""
 SMALL_MEMORY = 64 * 2**20
-"""and they fit in this."""
+"""The positions of a small game fit in so many bytes."""
 _TRIAL = 20_000  # So many positions show whether the keys merge any.
 _SAVE_INTERVAL = 60.0
 _WORK_PER_SAVE = 10  # Saving takes at most about one part in so many of the time.

@@ -72,7 +72,7 @@ class AlphaBetaEngine(IterativeDeepening):
         prune: bool,
         is_guided: bool,
     ) -> None:
-        """It has a thread for each evaluator. If it `is_guided`, `scout` lets them rate moves."""
+        """Set up a thread for each evaluator. If it `is_guided`, `scout` lets them rate moves."""
         super().__init__(game, evaluators[0], seed)
         self.table = table
         self._prune = prune

@@ -121,7 +121,8 @@ def _add(game: Rules, frontier: Frontier, parent: int, move: int) -> None:
     frontier.lookup[slot] = index
     copy_record(frontier.states[unsigned(index)], state)
     node = frontier.nodes[unsigned(index)]
-    node.hash, node.check = hashed, score
+    node.hash = hashed
+    node.check = score
     node.parent = parent
     node.move = move
     node.depth = 0 if parent == NO_NODE else frontier.nodes[unsigned(parent)].depth + 1
@@ -137,7 +138,7 @@ def _add(game: Rules, frontier: Frontier, parent: int, move: int) -> None:
 
 @kernel
 def _goes_first(one: Record, other: Record) -> bool:
-    """Among equals, prefer the one that is nearer to its bound, and then the older one."""
+    """Return whether `one` comes first: by priority, then by nearness to its bound, then by age."""
     if one.priority != other.priority:
         return bool(one.priority > other.priority)
     return bool(one.gap < other.gap if one.gap != other.gap else one.node < other.node)
@@ -182,7 +183,7 @@ class BestFirstSearch:
     def __init__(
         self, game: Rules, root: State, memory: int, best: FoundGame, longest: int = UNLIMITED
     ) -> None:
-        """It looks for games that beat `best` in at most `longest` moves."""
+        """Set up a search for games that beat `best` in at most `longest` moves."""
         require_memory(memory)
         node_size = size_of(root) + size_of(_NODE) + size_of(_ITEM) + 4 * _SLOTS_A_NODE
         capacity = min(memory // node_size + 1, 2**30)
@@ -256,7 +257,7 @@ class AStar(Method):
 
 
 class _AStarSearcher(Searcher):
-    """A checkpoint keeps only its best games, from which it begins again."""
+    """`astar` at work. A checkpoint keeps only its best games, from which it begins again."""
 
     def __init__(self, game: Rules, context: Context, memory: int) -> None:
         self.context = context

@@ -6,7 +6,7 @@ from typing import Any
 from spielbaum.core.game import Position
 
 Prove = Callable[[Position], tuple[str, str | None]]
-"""Gives a position's result for the side to move, or `unknown`, and a move that achieves it."""
+"""It returns a position's result for the side to move, or `unknown`, and a move that gets it."""
 
 
 def has_margin(position: Position) -> bool:

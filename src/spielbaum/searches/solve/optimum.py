@@ -95,7 +95,7 @@ class OptimumSearch:
     """The search and its buffers. Any thread may read its progress."""
 
     def __init__(self, root: Position, memory: int, best: FoundGame = NO_GAME) -> None:
-        """It looks for games that beat `best`."""
+        """Set up a search for games that beat `best`."""
         rules = root.game.rules
         moves = list(root.numbered_moves())
         plies = rules.max_length + 1

@@ -45,7 +45,7 @@ def new_exhaustive_solver(game: Game) -> "DeepeningSolver":
 
 
 class DeepeningSolver(AlphaBetaEngine):
-    """Asks only who wins, and counts a position at the horizon as unknown."""
+    """A solver that asks only who wins, and counts a position at the horizon as unknown."""
 
     root_beta = 1
     heeds_repetitions = True  # Its caller does, and needs its answers as they are.
@@ -74,7 +74,7 @@ class _Answer(NamedTuple):
 
 
 class NetworkSolver(Engine):
-    """Its threads work on each answer together, until one of them has it."""
+    """A solver whose threads work on each answer together, until one of them has it."""
 
     verdict = "unknown"
 
@@ -84,7 +84,7 @@ class NetworkSolver(Engine):
         self._attacker_wins = bind(attacker_wins, game.rules).compiled(self._provers[0], 0, 0)
 
     def new_game(self, seed: int) -> None:
-        """What is proven stays true."""
+        """Keep the table, since what is proven stays true in the next game."""
 
     def answer(self, request: SearchRequest) -> Analysis:
         mover = request.position.to_move

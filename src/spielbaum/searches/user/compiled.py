@@ -38,7 +38,7 @@ _LARGE_STATE = 2**15  # Bytes, from which a built-in game's own `copy` is worth 
 
 
 class AbandonedError(SpielbaumError):
-    """Unwinds a search that has not returned in time."""
+    """This is raised to unwind a search that has not returned in time."""
 
 
 class Control:

@@ -42,7 +42,7 @@ class SavedGame:
     taught: str | None = None
     """The learner that has learnt from this game."""
     taught_at: int | None = None
-    """The one ending that a learner may learn from. Once that is set, it is too late."""
+    """The one ending that a learner may learn from. Once it is set, no other ending counts."""
     standing: Standing = field(default_factory=Standing)
     """How the main line ends."""
     notes: dict[str, Any] = field(default_factory=dict)
@@ -52,11 +52,11 @@ class SavedGame:
     """The end of the line that `notes` and `verdict` are about."""
     id: str = field(default_factory=lambda: secrets.token_hex(6))
     revision: int = 0
-    """Counts the changes of moves, cursor and seats, which a request must have seen."""
+    """The count of changes to moves, cursor and seats, which a request must have seen."""
     edits: int = 0
-    """Counts all changes."""
+    """The count of all changes."""
     tree: str = field(default_factory=lambda: secrets.token_hex(6))
-    """Changes when the game is replaced, and its nodes stand for other positions."""
+    """A number that changes when the game is replaced, and its nodes stand for other positions."""
 
     def __post_init__(self) -> None:
         if self.cursor not in self.moves.nodes:

@@ -18,7 +18,7 @@ class Node:
     move: str
     side: int
     children: list[int] = field(default_factory=list)
-    """The first carries the line on, and the others begin variations."""
+    """The first child carries the line on, and the others begin variations."""
     comment: str = ""
     review: Judgement | None = None
     player: str = ""
