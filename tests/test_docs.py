@@ -27,8 +27,9 @@ def test_the_transcripts_are_true(page):
     assert (failed, tried > 3) == (0, True)
 
 
-def test_the_tutorials_game_works():
-    Path("nim.py").write_text(listing("own-game.md"))
+@pytest.mark.parametrize("form", [0, 1], ids=["plain", "fast"])
+def test_the_tutorials_game_works(form):
+    Path("nim.py").write_text(listing("own-game.md", number=form))
     assert sb.check("nim.py").reason is None
     assert sb.perft("nim.py", 5, distinct=True) == [3, 5, 7, 9, 11]
     assert sb.start("nim.py", "3 1") == sb.start("nim.py", moves="3 1")

@@ -11,6 +11,8 @@ from spielbaum.support.version import VERSION
 
 __version__ = VERSION
 __all__ = [
+    "Graph",
+    "Hexagons",
     "IllegalMoveError",
     "InputError",
     "Interrupted",

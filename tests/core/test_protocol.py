@@ -11,10 +11,13 @@ from spielbaum.native import MISSING
 from tests.games.test_ordinary_python import heap
 from tests.helpers import ROOT
 
+HIDDEN = Topic.INTERNAL, Topic.LOWERING
+
 
 def table(heading, members, *columns):
     rows = [[f"`{each.signature()}`", *(of(each) for of in columns), each.doc] for each in members]
     lines = [f"| {' | '.join(row)} |" for row in [heading, *rows]]
+    lines = [line.replace("`moves(state, out)`", "`moves(state)`") for line in lines]
     return "\n".join([lines[0], "|---" * len(heading) + "|", *lines[1:]])
 
 
@@ -35,7 +38,7 @@ def limit_of(member):
 
 
 def tables():
-    shown = [each for each in MEMBERS.values() if each.topic is not Topic.INTERNAL]
+    shown = [each for each in MEMBERS.values() if each.topic not in HIDDEN]
     networks = [each for each in shown if each.topic is Topic.NETWORKS]
     required = [each for each in shown if each.is_required]
     shortcuts = [each for each in shown if each.is_shortcut]

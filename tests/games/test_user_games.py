@@ -87,7 +87,6 @@ def test_a_saved_game_of_a_users_keeps_its_options_and_never_runs_its_file():
         ("return 2\n", "return 3\n", "`features` must fill each plane"),
         ("self.width * (self.height + 1)\n", "9\n", "no more than 9 bits"),
         ("def feature_planes", "def planes", "`feature_planes` must be a @property"),
-        ("(NamedTuple)", "", "must derive from NamedTuple"),
     ],
 )
 def test_check_explains_a_mistake_in_a_few_lines(right, wrong, message):
@@ -130,7 +129,7 @@ def test_a_users_game_gets_a_network():
 
 
 def test_a_position_of_another_layout_never_reaches_a_kernel():
-    source = (ROOT / "docs" / "own-game.md").read_text().split("```")[1].removeprefix("python")
+    source = (ROOT / "docs" / "own-game.md").read_text().split("```python")[2].split("```")[0]
     source += """
     def position_text(self, state):
         return f"{state.left} {state.side}"

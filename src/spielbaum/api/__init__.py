@@ -14,6 +14,7 @@ from spielbaum.api.starting import new
 from spielbaum.api.tournaments import tournament, tune
 from spielbaum.core.game import Position
 from spielbaum.core.protocol import State
+from spielbaum.games.user.picture import Graph, Hexagons
 from spielbaum.native import lowest_bit, popcount, random_below, random_fraction
 from spielbaum.native import mix_any as mix
 from spielbaum.native import new_state as record

@@ -22,6 +22,7 @@ class Topic(enum.Enum):
     PUZZLES = "Puzzles"
     TWO_PLAYERS = "Two players"
     NETWORKS = "Networks"
+    LOWERING = "The lowering of a plain game makes it, and the docs do not show it"
     INTERNAL = "Spielbaum sets it, and the docs do not show it"
 
 

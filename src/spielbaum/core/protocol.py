@@ -34,7 +34,7 @@ _SCORE = Span(-(2**62) + 1, 2**62 - 1, float, "a number that fits 62 bits")
 _NUMBER = Span(-math.inf, math.inf, float, "a number")
 _NOT_NEGATIVE = Span(0.0, math.inf, float, "a number from 0")
 _POSITIVE = Span(math.ulp(0.0), math.inf, float, "a number above 0")
-ALL, PUZZLES, TWO_PLAYERS, NETWORKS, INTERNAL = Topic
+ALL, PUZZLES, TWO_PLAYERS, NETWORKS, LOWERING, INTERNAL = Topic
 
 
 def _a_count_of_moves(rules: "Rules") -> Span:
@@ -60,12 +60,13 @@ class Rules(Protocol):
 
     @method(ALL, _a_count_of_moves, is_required=True)
     def moves(self, state: State, out: Array) -> int:
-        """Write the legal moves to `out` and return their count, which is 0 once the game is
-        over."""
+        """Return or yield the legal moves. A game that has none is over."""
+        # The docs show the plain form. Kernels write the moves to `out`, and return their count.
 
     @method(ALL, is_required=True)
     def play(self, state: State, move: int) -> None:
-        """Change the state in place."""
+        """Change the state, or return the next one."""
+        # Kernels change it in place.
 
     @method(PUZZLES, _SCORE, is_required=True)
     def score(self, state: State) -> int:
@@ -95,11 +96,15 @@ class Rules(Protocol):
 
     @method(ALL, is_compiled=False)
     def picture(self, state: State) -> Any:
-        """Return [a board to click on](#in-the-browser), as rows of symbols."""
+        """Return [a board to click on](#in-the-browser), such as rows of symbols."""
 
     @method(ALL, is_compiled=False)
     def click(self, state: State, move: int) -> Any:
-        """Return the cell of the picture that plays the move."""
+        """Return the place in the picture that plays the move."""
+
+    @method(ALL, is_compiled=False)
+    def remark(self, state: State) -> str | None:
+        """Return what the board does not show, such as why the game has ended, or `None`."""
 
     @method(ALL, is_compiled=False, required_with="read_position")
     def position_text(self, state: State) -> str:
@@ -288,6 +293,15 @@ class Rules(Protocol):
     )
 
     # Set by Spielbaum
+
+    @default_method(LOWERING)
+    def play_at_random(self, state: State, rng: Record, count: int) -> None:
+        """Play so many random moves, or until the game is over."""
+        for _ in range(count):
+            move = self.random_move(state, rng)
+            if move == NO_MOVE:
+                break
+            self.play(state, move)
 
     is_users: bool = constant("It is true for a user's game.", INTERNAL, default=False)
     merit_scale: int = constant(

@@ -19,11 +19,14 @@ class Playouts(NamedTuple):
     @kernel
     def evaluate(self, game: Rules, state: State) -> float:
         rng = self.rng
-        for _ in range(self.cutoff):
-            move = game.playout_move(state, rng) if self.is_tuned else game.random_move(state, rng)
-            if move == NO_MOVE:
-                break
-            game.play(state, move)
+        if self.is_tuned:
+            for _ in range(self.cutoff):
+                move = game.playout_move(state, rng)
+                if move == NO_MOVE:
+                    break
+                game.play(state, move)
+        else:
+            game.play_at_random(state, rng, self.cutoff)
         if game.is_over(state):
             return game.result(state) * CERTAIN
         return float(game.evaluate(state))

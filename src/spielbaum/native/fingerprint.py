@@ -209,6 +209,9 @@ class Fingerprint:
             self.users_functions.append(function)
             self._note(code.co_name, code.co_firstlineno, code.co_linetable)  # Faults name lines.
             self._visit(tuple(vars(function).items()), names)
+            # `self.copy` is the user's own, even where kernels see another method by that name.
+            own = (inspect.getattr_static(self.game.original, name, None) for name in names)
+            self._visit(tuple(filter(is_compilable, own)), names)
         for name in names:
             self._visit_member(name, names)
             for kind in self.passed:

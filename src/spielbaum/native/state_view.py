@@ -34,13 +34,15 @@ class FieldOutgrownError(BeginAgainError):
 class StateView:
     """A view of a record's memory. If it owns the record, it widens a field when it must."""
 
-    __slots__ = ("_is_owner", "_record")
+    __slots__ = ("_is_owner", "_lists", "_record")
     _record: Any
     _is_owner: bool
+    _lists: list[str]  # The fields that were given as lists.
 
     def __init__(self, shown: Record, is_owner: bool = False) -> None:
         object.__setattr__(self, "_record", shown)
         object.__setattr__(self, "_is_owner", is_owner)
+        object.__setattr__(self, "_lists", [])
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__") or name not in self._record.dtype.fields:
@@ -108,10 +110,27 @@ class StateView:
 def new_state(**fields: Any) -> Any:
     """Return a state with these fields. Each is a number or a NumPy array, and keeps its type."""
     ints = {name: value for name, value in fields.items() if type(value) is int}
-    state = StateView(record(**fields | dict.fromkeys(ints, 0)), is_owner=True)
+    try:
+        state = StateView(record(**fields | dict.fromkeys(ints, 0)), is_owner=True)
+    except (TypeError, ValueError):
+        return LooseState(fields)
+    state._lists.extend(name for name, value in fields.items() if isinstance(value, list))
     for name, value in ints.items():
         setattr(state, name, value)
     return state
+
+
+class LooseState:
+    """An `sb.record` whose fields may hold anything. It serves games of the plain form."""
+
+    def __init__(self, fields: Mapping[str, Any]) -> None:
+        vars(self).update(fields)
+
+
+def loosened(state: StateView) -> LooseState:
+    """Return the same state with fields that may hold anything, and with its lists as lists."""
+    fields = fields_of(state.copy())
+    return LooseState(fields | {name: fields[name].tolist() for name in state._lists})
 
 
 def fields_of(state: StateView) -> dict[str, Any]:

@@ -6,8 +6,11 @@ import math
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 
+from spielbaum.core.members import Topic
+from spielbaum.games.user.class_options import parameters_of
 from spielbaum.games.user.examiner import Examiner
 from spielbaum.games.user.inspection import PlayedGame
+from spielbaum.native import is_named_tuple
 
 _SIGNIFICANT = 2.5  # Standard deviations.
 
@@ -31,13 +34,20 @@ def remarks_on(
 
 
 def _on_members(examiner: Examiner) -> Iterator[str]:
-    optional = {name for name, member in examiner.members.items() if not member.is_required}
-    yield f"Optional members: {', '.join(sorted(optional & examiner.defined)) or 'none'}."
+    members = {
+        name: each for name, each in examiner.members.items() if each.topic is not Topic.LOWERING
+    }
+    optional = {name for name, member in members.items() if not member.is_required}
+    written = {name for name in optional & examiner.defined if hasattr(examiner.definition, name)}
+    yield f"Optional members: {', '.join(sorted(written)) or 'none'}."
     attributes = vars(examiner.definition)
-    for name in sorted(attributes.keys() - {*examiner.members, *examiner.definition._fields}):
+    for name in sorted(
+        attributes.keys() - {*examiner.members, *parameters_of(examiner.definition)}
+    ):
         for meant in difflib.get_close_matches(name, optional - examiner.defined, 1, 0.76):
             yield f"Is `{name}` meant to be `{meant}`?"
-        if type(attributes[name]) in (int, float, bool) and not name.startswith("_"):
+        is_a_number = type(attributes[name]) in (int, float, bool)
+        if is_a_number and not name.startswith("_") and is_named_tuple(examiner.definition):
             yield f"`{name}` is no option, since it has no type: `{name}: int = …`."
 
 

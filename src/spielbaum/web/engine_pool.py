@@ -28,6 +28,12 @@ class _Kind(NamedTuple):
     game: Game
     player: Player
     analyses: bool
+    layout: object
+    """That of a user's states changes once one of them needs more room."""
+
+
+def _kind_of(game: Game, player: Player, analyses: bool) -> _Kind:
+    return _Kind(game, player, analyses, game.rules.start().dtype)
 
 
 class Slots:
@@ -73,12 +79,12 @@ class EnginePool:
 
     def engine(self, game: Game, player: Player) -> AbstractContextManager[Engine]:
         """Lend an engine to play with."""
-        return self._lent(_Kind(game, player, False), partial(player.engine, game))
+        return self._lent(_kind_of(game, player, False), partial(player.engine, game))
 
     def analyst(self, game: Game, player: Player) -> AbstractContextManager[Engine]:
         """Lend an engine for thorough searches, which here always have a clock."""
         make = partial(new_analyst, player, game, Limits(limits.ANALYSIS_SECONDS))
-        return self._lent(_Kind(game, player, True), make)
+        return self._lent(_kind_of(game, player, True), make)
 
     @contextlib.contextmanager
     def _lent(self, kind: _Kind, make: Callable[[int], Engine]) -> Iterator[Engine]:

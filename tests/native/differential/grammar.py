@@ -4,9 +4,9 @@
 """
 
 PRELUDE = """
-import bisect, enum, heapq, itertools, math
+import bisect, copy, enum, heapq, itertools, math
 from collections import Counter, defaultdict, deque
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -121,6 +121,7 @@ EXPRESSIONS = {
         ¦ Point(*<pair>).size() ¦ $node.depth ¦ $node.value + $node.bonus ¦ Colour.BLUE * <int>
         ¦ Colour(<small>).value ¦ ord(<text>[0]) ¦ <text>.count(<text>) ¦ <text>.find(<text>)
         ¦ NAMES.get(<text>, 0) ¦ int(str(<int>)[-2:]) ¦ bisect.bisect(sorted(<items>), <int>)
+        ¦ replace(Card(<int>), suit=<int>).suit ¦ copy.deepcopy($node).value
         ¦ math.prod(<items>) ¦ <range>[<small>] ¦ Point(<int>)._replace(y=<int>).y
         ¦ sum(Hand(<int>, <list>).cards) ¦ <flag> + <flag>""",
     "float": """0.5 ¦ -2.675 ¦ 0.1 ¦ 1e16 ¦ 0.0 ¦ math.inf ¦ $float ¦ $float ¦ state.share
@@ -177,6 +178,7 @@ EXPRESSIONS = {
     "generator": """counting(log, <int>) ¦ $generator ¦ (i + <int> for i in <items>)
         ¦ (i * j for i in <items> if i % 2 for j in range(<small>)) ¦ map(<key_of_int>, <items>)
         ¦ filter(None, <items>) ¦ (i - j for i, j in <pairs>) ¦ itertools.chain(<items>, <list>)
+        ¦ itertools.takewhile(<key_of_int>, <items>) ¦ map(len, <text>.split(<text>))
         ¦ itertools.accumulate(<items>) ¦ (i for row in <rows> for i in row)""",
     "key_of_int": "abs ¦ lambda i: i * $int ¦ collatz",
     "pairs": """enumerate(<items>, <small>) ¦ zip(<items>, <list>) ¦ <dict>.items() ¦ STEPS
@@ -195,6 +197,7 @@ EXPRESSIONS = {
         ¦ <array>.tolist() ¦ sorted(<mixed>) ¦ [i / 2 if i % 2 else i for i in <items>]
         ¦ list({<number>, <number>, 1})""",
     "rows": """$rows ¦ [[n], [m, 1]] ¦ [<list>] * 2 ¦ [[i] * 2 for i in <items>]
+        ¦ copy.deepcopy(<rows>) ¦ copy.copy(<rows>) ¦ [copy.deepcopy(Hand(n, <list>)).cards]
         ¦ [row[:] for row in ROWS] ¦ sorted(<rows>) ¦ [list(row) for row in NEIGHBOURS]""",
     "pair": "(n, m) ¦ (<int>, <small>) ¦ STEPS[<small>] ¦ divmod(<int>, 3) ¦ Point(<int>) ¦ $pair",
     "tuple": """$tuple ¦ () ¦ <pair> ¦ tuple(<items>) ¦ <tuple> + (<int>,) ¦ <tuple>[<slice>]
@@ -203,16 +206,16 @@ EXPRESSIONS = {
         ¦ {i * 8 for i in <items>} ¦ <set> <bitwise> <set> ¦ <set> - <set>
         ¦ set(GROUPS[<small>]) ¦ <set>.union(<items>) ¦ <set>.difference(<list>)
         ¦ <set>.intersection(<list>) ¦ <set>.copy() ¦ <set> | GROUPS[<small>]
-        ¦ <set>.symmetric_difference(<list>)""",
+        ¦ <set>.symmetric_difference(<list>) ¦ copy.deepcopy(<set>) ¦ copy.copy(<set>)""",
     "dict": """$dict ¦ $dict ¦ {1: n, 2: m} ¦ {} ¦ {<small>: <int>, <int>: <int>}
         ¦ dict(<pairs>) ¦ {i % 5: i for i in <items>} ¦ Counter(<items>) ¦ defaultdict(int)
-        ¦ <dict>.copy()""",
+        ¦ <dict>.copy() ¦ copy.deepcopy(<dict>) ¦ copy.copy(<dict>)""",
     "queue": "deque([n, m]) ¦ deque(<items>)",
     "node": "Node(n) ¦ $node.grow(<int>) ¦ Node(<int>, $node) ¦ $node.parent or $node",
     "text": """"a" ¦ "X" ¦ "" ¦ "abca" ¦ $text ¦ ".XOé"[<small>] ¦ <text>[<slice>]
         ¦ <text> + <text> ¦ str(<int>) ¦ "-".join(str(i) for i in <items>) ¦ <text> * <small>
         ¦ chr(65 + n) ¦ <text>.upper() ¦ <phase>.value ¦ max(<text>, <text>)
-        ¦ sorted({<text>, <text>})[0]""",
+        ¦ sorted({<text>, <text>})[0] ¦ f"{$text}:{$int}" ¦ <text>.replace(<text>, <text>)""",
     "array": """$array ¦ $array ¦ state.cells ¦ np.arange(5) ¦ WEIGHTS.copy()
         ¦ np.zeros(4, <dtype>) ¦ np.full(5, <small>, <dtype>) ¦ np.array(<list>)
         ¦ np.array(<mixed>) ¦ <array>[<slice>] ¦ <array>.astype(<dtype>)
@@ -226,7 +229,8 @@ EXPRESSIONS = {
         ¦ np.roll(<array>, <small>) ¦ <array>.cumsum() ¦ np.minimum(<array>, <small>)
         ¦ np.concatenate((<array>, <array>)) ¦ np.diag(<grid>).copy() ¦ np.unique(<array>)
         ¦ np.argsort(<array>) ¦ np.nonzero(<grid>)[n % 2] ¦ np.logical_and(<array>, <small>)
-        ¦ np.sign(<array>) ¦ np.zeros_like(<array>)""",
+        ¦ np.sign(<array>) ¦ np.zeros_like(<array>) ¦ <grid>.diagonal(n - 2).copy()
+        ¦ copy.deepcopy(<array>)""",
     "grid": """$grid ¦ state.board ¦ GRID.copy() ¦ np.ones((2, 3), <dtype>) ¦ <grid>.T
         ¦ np.array(<rows>) ¦ <grid>[<slice>, <slice>] ¦ <grid> <operator> <number>
         ¦ $grid * $grid[0] ¦ <grid> == <small> ¦ np.rot90(<grid>, <small>) ¦ np.fliplr(<grid>)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from spielbaum.core.members import Member
+from spielbaum.games.user.class_options import is_plain_form
 from spielbaum.games.user.examiner import Examiner
 from spielbaum.support.errors import GameError
 
@@ -22,7 +23,11 @@ def require_conformance(examiner: Examiner) -> None:
             _check_method(examiner, member)
     # This precedes the constants, since a `start` that refuses its options explains most.
     is_record = isinstance(examiner.rules.start(), np.record)
-    examiner.expect(is_record, "start", "must return spielbaum.record(...)")
+    examiner.expect(
+        is_record,
+        "start",
+        "must return spielbaum.record(...) of numbers, since `moves` takes `out`",
+    )
     for member in members:
         if member.arguments is None and _is_in_use(examiner, member):
             _check_constant(examiner, member)
@@ -42,6 +47,10 @@ def _is_in_use(examiner: Examiner, member: Member) -> bool:
 def _check_method(examiner: Examiner, member: Member) -> None:
     wanted = member.signature("self")
     if member.name in examiner.defined:
+        if not hasattr(examiner.definition, member.name):  # The lowering has made it.
+            return
+        if member.name == "moves" and is_plain_form(examiner.definition):
+            return
         method = getattr(examiner.definition, member.name)
         count = len(inspect.signature(method).parameters) if inspect.isfunction(method) else 0
         problem = f"must be a method {wanted}. If it means something else, rename it"

@@ -10,10 +10,17 @@ from pathlib import Path
 from types import FunctionType
 from typing import Any, ClassVar, Self, TypeVar, cast
 
+from spielbaum.games.user.class_options import (
+    NO_DEFAULT,
+    default_of,
+    in_form_of_default,
+    parameters_of,
+)
 from spielbaum.games.user.digests import digests_of
 from spielbaum.games.user.loading import Program, program_in
 from spielbaum.games.user.option_kinds import FilePath, Numbers, Table, kind_of
-from spielbaum.native import is_named_tuple, mistake_at
+from spielbaum.native import mistake_at
+from spielbaum.native.marks import is_ours
 from spielbaum.support.digests import Digests
 from spielbaum.support.errors import GameError, InputError, quote
 from spielbaum.support.options import Configurable, Kind, option
@@ -30,6 +37,7 @@ class UserDefined(Configurable):
     _marks: ClassVar[tuple[str, ...]]
     """A class that has one of these methods is meant to be of this kind."""
     _definition: ClassVar[Any]
+    _option_names: ClassVar[tuple[str, ...]]
     _program: ClassVar[Program | None]
     """This is the file of the class, or None if a caller of the library has given the class."""
     _has_travelled = False
@@ -46,6 +54,11 @@ class UserDefined(Configurable):
         return _derived(cls, found[0], program)()
 
     @classmethod
+    def _needs_every_option(cls, definition: Any) -> bool:
+        """Tell whether it is a mistake if one of the class's arguments cannot be an option."""
+        return True
+
+    @classmethod
     def is_defined_in(cls, file: str) -> bool:
         """Return whether a file defines a class of this kind."""
         return bool(program_in(file).classes_with(*cls._marks))
@@ -55,10 +68,18 @@ class UserDefined(Configurable):
         """Wrap a class, or an object with its options. Return None if it is of another kind."""
         definition = given if isinstance(given, type) else type(given)
         is_meant = any(callable(getattr(definition, name, None)) for name in cls._marks)
-        if not is_meant or not (given is definition or is_named_tuple(definition)):
+        if not is_meant or is_ours(definition):
             return None
         derived = _derived(cls, definition, None)()
-        return derived if given is definition else derived._with_values(given._asdict())
+        if given is definition:
+            return derived
+        if missing := [name for name in parameters_of(definition) if not hasattr(given, name)]:
+            raise InputError(
+                f"{derived.name} must keep its option as self.{missing[0]}, or be given as a class."
+            )
+        return derived._with_values(
+            {name: getattr(given, name) for name in parameters_of(definition)}
+        )
 
     def __reduce__(self) -> tuple[Any, ...]:
         values = {each.name: getattr(self, each.name) for each in dataclasses.fields(self)}
@@ -88,7 +109,7 @@ class UserDefined(Configurable):
         # The globals of a class that was given in the library may change between two calls.
         is_settled = self._program or self._has_travelled
         if not (is_settled and members in self._digests):
-            options = dict(zip(self._values(), self._arguments(), strict=True))
+            options = self._arguments()
             instance = self._definition(**options) if instance is None else instance
             self._digests[members] = digests_of(instance, options, members)
         return self._digests[members]
@@ -109,22 +130,27 @@ class UserDefined(Configurable):
             raise mistake_at(code.co_filename, code.co_firstlineno, wanted)
 
     def _values(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in self._definition._fields}
+        return {name: getattr(self, name) for name in self._option_names}
 
-    def _arguments(self) -> list[Any]:
+    def _arguments(self) -> dict[str, Any]:
         """Return the options as the user's class takes them."""
-        for name, value in self._values().items():
-            if value is None and name not in self._definition._field_defaults:
+        arguments = self._values()
+        for name, value in arguments.items():
+            if value is None and parameters_of(self._definition)[name].default is NO_DEFAULT:
                 raise GameError(f"{self}: the option {name} needs a value, or a default.")
-        return [each.array if isinstance(each, Table) else each for each in self._values().values()]
+            if isinstance(value, Table):
+                arguments[name] = in_form_of_default(self._definition, name, value.array)
+        return arguments
 
     def _with_values(self, values: dict[str, Any]) -> Self:
         declared = self.declared()
-        defaults = self._definition._field_defaults
         changed = {}
         for name, value in values.items():
+            default = default_of(self._definition, name)
             try:
-                if value is not defaults.get(name):
+                if name not in declared and value != default:
+                    raise InputError("it can only have its default.")
+                if name in declared and value is not default:
                     changed[name] = _stored(declared[name].kind, value)
             except InputError as error:
                 raise InputError(f"Option {name} of {self.name}: {error}") from None
@@ -153,17 +179,23 @@ def _derived(base: type[U], definition: Any, program: Program | None) -> type[U]
         return cast(type[U], _classes[key])
 
 
-def _new_class(base: type, definition: Any, program: Program | None) -> type:
+def _new_class(base: type[UserDefined], definition: Any, program: Program | None) -> type:
     where = program.file if program else definition.__name__
-    if not is_named_tuple(definition):
-        raise GameError(f"{where}: the class {definition.__name__} must derive from NamedTuple.")
+    fields = []
+    for name, parameter in parameters_of(definition).items():
+        try:
+            fields.append(_field(base, definition, name, where))
+        except GameError:
+            # A game may have arguments that cannot be typed, which then keep their defaults.
+            if parameter.default is NO_DEFAULT or base._needs_every_option(definition):
+                raise
     members = {
         "name": Path(where).name,
         "__doc__": definition.__doc__,
         "_definition": definition,
+        "_option_names": tuple(name for name, _, _ in fields),
         "_program": program,
     }
-    fields = [_field(base, definition, name, where) for name in definition._fields]
     return dataclasses.make_dataclass(
         definition.__name__, fields, bases=(base,), namespace=members, frozen=True
     )
@@ -172,10 +204,9 @@ def _new_class(base: type, definition: Any, program: Program | None) -> type:
 def _field(base: type, definition: Any, name: str, where: str) -> tuple[str, type, Any]:
     if hasattr(base, name) or name == "name" or not name.islower():
         raise GameError(f"{where}: an option cannot be called {name}. Use another lower-case name.")
-    default = definition._field_defaults.get(name)
-    hints = (getattr(each, "__annotations__", {}) for each in definition.__mro__)
+    default = default_of(definition, name)
     try:
-        kind = kind_of(default, next((each[name] for each in hints if name in each), None))
+        kind = kind_of(default, parameters_of(definition)[name].annotation)
         if kind is None:
             raise InputError("it must be an int, float, bool, str, Path or array of numbers.")
         if isinstance(kind, FilePath) and kind.default:  # A relative one lies beside the file.

@@ -24,11 +24,11 @@ from typing import Any
 
 import numpy as np
 
-from spielbaum.native.state_view import record_of
+from spielbaum.native.state_view import StateView, record_of
 from spielbaum.support import syntax
 from spielbaum.support.digests import Digests, digest_of, file_digest
 
-_DISPLAY_MEMBERS = {"diagram", "picture", "click"}
+_DISPLAY_MEMBERS = {"diagram", "picture", "click", "remark"}
 _GENERATORS = random.Random, np.random.Generator, np.random.RandomState
 _PLAIN: tuple[type, ...] = str, bytes, numbers.Number, range, re.Pattern, np.dtype
 _PLAIN += NoneType, EllipsisType
@@ -45,6 +45,9 @@ def digests_of(
     walk = _Walk(instance, members, {})
     if walk.variables:  # It may have met one before the function that changes it.
         walk = _Walk(instance, members, walk.variables)
+    for name, value in vars(instance).items() if not isinstance(instance, tuple) else ():
+        if name not in options and not hasattr(type(instance), name):  # `__init__` may read files.
+            walk.add(name, value)
     for name, value in options.items():
         walk.add(name, [value, _content_named_by(value)])
     return {name: digest_of(each) for name, each in sorted(walk.found.items())}
@@ -137,7 +140,8 @@ class _Walk:
             if isinstance(member, property | functools.cached_property):
                 return getattr(self._instance, name)
             if name == "start":
-                return record_of(self._instance.start(), {})
+                state = self._instance.start()
+                return record_of(state, {}) if isinstance(state, StateView) else state
         return None
 
     def _split(self, value: Any) -> tuple[object, list[Any]]:

@@ -15,7 +15,9 @@ _MOST_SHOWN = 300  # Moves in a message.
 def members_for(rules: Any) -> dict[str, Member]:
     """Return the members for this kind of game. It may use the others' names as it likes."""
     has_two_players = rules.defines("to_move") or rules.defines("result")
-    topics = (Topic.TWO_PLAYERS, Topic.NETWORKS) if has_two_players else (Topic.PUZZLES,)
+    topics = (
+        (Topic.TWO_PLAYERS, Topic.NETWORKS, Topic.LOWERING) if has_two_players else (Topic.PUZZLES,)
+    )
     return {name: each for name, each in MEMBERS.items() if each.topic in (Topic.ALL, *topics)}
 
 
@@ -30,7 +32,7 @@ class Examiner:
     def __init__(self, rules: Any, file: str) -> None:
         self.rules = rules
         self.file = file
-        self.definition = getattr(rules, "definition", type(rules.original))
+        self.definition: Any = getattr(rules, "definition", type(rules.original))
         self.members = members_for(rules)
         self.defined = set(filter(rules.defines, self.members))
         self.has_two_players = "to_move" in self.members

@@ -4,7 +4,7 @@ import contextlib
 import dataclasses
 import functools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -13,16 +13,18 @@ from spielbaum.core.game import Game, Position
 from spielbaum.core.protocol import State
 from spielbaum.games.state_game import StateGame, StatePosition
 from spielbaum.games.user.audit import Audit
+from spielbaum.games.user.class_options import is_plain_form
 from spielbaum.games.user.definition import UserDefined
 from spielbaum.games.user.inspection import Inspection
-from spielbaum.games.user.picture import Grid
+from spielbaum.games.user.lowering.rules import rules_of
+from spielbaum.games.user.picture import board_of
 from spielbaum.games.user.plain_rules import UnguardedRules
 from spielbaum.games.user.repeatability import Recipe, require_repeatable
 from spielbaum.games.user.rules import UserRules, Variation
-from spielbaum.native import OWN
-from spielbaum.native.state_view import FieldOutgrownError, StateView, fields_of
+from spielbaum.native import OWN, is_named_tuple
+from spielbaum.native.mistakes import BeginAgainError
 from spielbaum.support.digests import Digests
-from spielbaum.support.errors import GameError, InputError, quote
+from spielbaum.support.errors import GameError, IllegalMoveError, InputError, quote
 
 if TYPE_CHECKING:
     from spielbaum.core.canvas import Canvas
@@ -40,8 +42,12 @@ class UserGame(UserDefined, StateGame):
     _marks = "moves", "play"
     _variation: Variation | None = field(default=None, kw_only=True)
 
+    @classmethod
+    def _needs_every_option(cls, definition: Any) -> bool:
+        return is_named_tuple(definition) and not is_plain_form(definition)
+
     def make_rules(self) -> UnguardedRules:
-        return UnguardedRules(self._definition, self._arguments(), self._files)
+        return rules_of(self._definition, self._arguments(), self._files)
 
     @functools.cached_property
     def rules(self) -> UserRules:
@@ -49,7 +55,7 @@ class UserGame(UserDefined, StateGame):
         if self._variation:
             return UserRules(self._variation, file)
         while True:
-            with contextlib.suppress(FieldOutgrownError):  # The next rules have more room.
+            with contextlib.suppress(BeginAgainError):  # The next rules have more room.
                 rules = UserRules(Variation(self.make_rules()), file)
                 if self not in _tested:
                     self._test(rules)
@@ -58,6 +64,7 @@ class UserGame(UserDefined, StateGame):
 
     def _test(self, rules: UserRules) -> None:
         Inspection(rules.examiner).play_games(_FIRST_POSITIONS, _FIRST_SECONDS)
+        rules.unguarded.require_same_game()
         unset = [name for name in self._values() if not self.is_spelt(name)]
         recipe = Recipe(self._definition, self._arguments(), unset, self._files)
         require_repeatable(rules.examiner, recipe, self._program)
@@ -115,24 +122,31 @@ class UserGame(UserDefined, StateGame):
             raise InputError(f"Cannot read the position {quote(text)}. {error}") from None
         return state
 
+    def remark(self, position: Position) -> str | None:
+        remark = self.rules.remark(position.state()) if self.rules.defines("remark") else None
+        return str(remark) if remark else None
+
     def diagram(self, position: Position) -> str:
         if self.rules.defines("diagram"):
             return str(self.rules.diagram(position.state()))
         if self.rules.defines("picture"):
-            return Grid(self.rules.picture(position.state())).diagram()
-        fields = fields_of(StateView(position.state()))
+            return board_of(self.rules.picture(position.state())).diagram()
+        fields = self.rules.unguarded.describe(position.state())
         return "\n".join(f"{name}: {value}" for name, value in fields.items())
 
     def draw(self, position: Position) -> "Canvas":
         if not self.rules.defines("picture"):
             return super().draw(position)
         state = position.state()
-        clicks = {}
+        board = board_of(self.rules.picture(state))
+        moves = position.numbered_moves().items()
         if self.rules.defines("click"):
-            moves = position.numbered_moves().items()
             clicks = {text: self.rules.click(state, number) for number, text in moves}
+        else:
+            as_given = self.rules.unguarded.move_as_given
+            clicks = board.clicks_for({text: as_given(state, number) for number, text in moves})
         is_clickable = any(click is not None for click in clicks.values())
-        return Grid(self.rules.picture(state)).draw(clicks if is_clickable else {})
+        return board.draw(clicks if is_clickable else {})
 
 
 _tested: set[UserGame] = set()
@@ -150,6 +164,21 @@ class _UserPosition(StatePosition):
         except GameError as mistake:
             raise self.game.rules.explain_line(mistake, self._origin_state, line) from None
 
+    def follow(self, moves: Iterable[str]) -> tuple[Position, IllegalMoveError | None]:
+        """Where every legal move is one character, a run of them such as `4453` is several."""
+        position, waiting = self, list(moves)
+        while True:
+            reached, error = StatePosition.follow(position, waiting)
+            assert isinstance(reached, _UserPosition)
+            waiting = waiting[len(reached.history) - len(position.history) :]
+            if error is None or not _is_a_run(waiting[0], reached.moves):
+                return reached, error
+            position, waiting = reached, [*waiting[0], *waiting[1:]]
+
     def state(self) -> State:
         self.game.rules.note_root(self._state, self._origin_state, self.numbers)
         return super().state()
+
+
+def _is_a_run(word: str, legal: Sequence[str]) -> bool:
+    return len(word) > 1 and word[0] in legal and all(len(each) == 1 for each in legal)

@@ -11,7 +11,7 @@ import numpy as np
 
 from spielbaum.core.protocol import NO_MOVE, State
 from spielbaum.games.user.examiner import Examiner, spelt
-from spielbaum.games.user.picture import Grid, cells_of
+from spielbaum.games.user.picture import Board, board_of
 from spielbaum.native import copies, new_rng
 from spielbaum.support.errors import GameError, OutgrownError
 
@@ -203,6 +203,9 @@ class Inspection:
         if "diagram" in self._defined:
             is_text = isinstance(self._ask("diagram", state), str)
             self._expect(is_text, "diagram", "must return a string")
+        if "remark" in self._defined:
+            is_text = isinstance(self._ask("remark", state), str | None)
+            self._expect(is_text, "remark", "must return a string or None")
         if "position_text" in self._defined:
             read = self._rules.read_position(self._ask("position_text", state))
             is_same = hasattr(read, "dtype") and set(self._examiner.legal_moves(read)) == set(legal)
@@ -211,17 +214,13 @@ class Inspection:
     def _check_picture(self, state: State, legal: list[int]) -> None:
         rows = self._ask("picture", state)
         are_rows = np.iterable(rows) and not isinstance(rows, str) and all(map(np.iterable, rows))
-        self._expect(are_rows, "picture", "must return a list of rows, each a text or a list")
-        grid = Grid(rows)
+        problem = "must return a list of rows, each a text or a list, or sb.Hexagons or sb.Graph"
+        self._expect(are_rows or isinstance(rows, Board), "picture", problem)
+        board = board_of(rows)
         for move in legal if "click" in self._defined else ():
             click = self._rules.click(state, move)
-            try:
-                cells = cells_of(click)
-                is_fine = len(cells) <= 2 and all(map(grid.has_cell, cells))
-            except (TypeError, ValueError, LookupError):
-                is_fine = False
             problem = f"must return a cell (row, column) of the picture, two or None, not {click}"
-            self._expect(is_fine, "click", problem)
+            self._expect(board.clicked(click) is not None, "click", problem)
 
 
 def after_the_moves(mistake: GameError, game: PlayedGame) -> GameError:

@@ -54,7 +54,9 @@ class Program:
 
     def classes_with(self, *members: str) -> list[Any]:
         """Return the file's classes that have any of these methods, except their base classes."""
-        classes = dict.fromkeys(each for each in vars(self._module).values() if type(each) is type)
+        classes = dict.fromkeys(
+            each for each in vars(self._module).values() if isinstance(each, type)
+        )
         found = [
             each
             for each in classes

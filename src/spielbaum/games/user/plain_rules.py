@@ -4,19 +4,18 @@ import functools
 import inspect
 import random
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
-from types import FunctionType
 from typing import Any
 
 import numpy as np
 
-from spielbaum.core.protocol import MEMBERS, MOVE, NO_MOVE
+from spielbaum.core.protocol import MEMBERS, MOVE, NO_MOVE, State
 from spielbaum.games.user.loading import explained
 from spielbaum.games.user.watchdog import watched
 from spielbaum.native import PlainGame, StateView, clone, new_rng
 from spielbaum.native.mistakes import Obstacle
-from spielbaum.native.state_view import FieldOutgrownError, field_words, record_of
+from spielbaum.native.state_view import FieldOutgrownError, field_words, fields_of, record_of
 from spielbaum.support.errors import GameError, OutgrownError
 
 STATES = "state", "target", "source"  # The names of the protocol's arguments that are states.
@@ -29,6 +28,8 @@ class _Lessons:
 
     field_words: dict[str, int] | None = None
     """The words of each field of the state that needs more than one."""
+    sightings: Any = None
+    """What the lowering of a plain game has seen of its states and moves."""
     obstacle: Obstacle | None = None
 
 
@@ -39,18 +40,24 @@ _lessons = defaultdict[object, _Lessons](_Lessons)
 def _with_lasting_properties(definition: Any) -> Any:
     """Derive a class that caches its properties, since one may read a file or work out a table."""
     properties = inspect.getmembers(definition, lambda each: isinstance(each, property))
-    lasting = {name: functools.cached_property(each.fget) for name, each in properties}
+    lasting = {
+        name: functools.cached_property(each.fget) for name, each in properties if not each.fset
+    }
     return type(definition.__name__, (definition,), lasting)
 
 
 class UnguardedRules(PlainGame):
     """A user's rules, whose exceptions and NumPy warnings become short messages."""
 
-    def __init__(self, definition: Any, options: Sequence[Any], files: Collection[str]) -> None:
-        super().__init__(_with_lasting_properties(definition)(*options))
+    def __init__(self, definition: Any, options: Mapping[str, Any], files: Collection[str]) -> None:
+        with explained(files):
+            super().__init__(_with_lasting_properties(definition)(**options))
         self.definition = definition
         self._files = files
-        values = [each.tobytes() if isinstance(each, np.ndarray) else each for each in options]
+        values = [
+            each.tobytes() if isinstance(each, np.ndarray) else repr(each)
+            for each in options.values()
+        ]
         self._lessons = _lessons[definition, *values]
         self.obstacle = self._lessons.obstacle
 
@@ -69,16 +76,29 @@ class UnguardedRules(PlainGame):
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(name)
-        method = super().__getattr__(name)
-        if isinstance(getattr(self.definition, name, None), FunctionType) and name in MEMBERS:
-            makes_a_state = name in ("start", "read_position")
-            called = (
-                self._making_a_state(method)
-                if makes_a_state
-                else self._on_states(name, watched(method))
-            )
-            setattr(self, name, explained(self._files)(called))
+        is_a_method = name in MEMBERS and MEMBERS[name].arguments is not None
+        if not (is_a_method and self.defines(name)):
+            return super().__getattr__(name)
+        setattr(self, name, explained(self._files)(self._method(name)))
         return getattr(self, name)
+
+    def _method(self, name: str) -> Callable[..., Any]:
+        """Return one of the protocol's methods as it is called with records."""
+        method = getattr(self.original, name)
+        if name in ("start", "read_position"):
+            return self._making_a_state(method)
+        return self._on_states(name, watched(method))
+
+    def describe(self, state: State) -> dict[str, Any]:
+        """Return a state's fields, to show to a person."""
+        return fields_of(StateView(state))
+
+    def move_as_given(self, state: State, move: int) -> object:
+        """Return a move as the user's `moves` has given it."""
+        return move
+
+    def require_same_game(self) -> None:
+        """Raise a `GameError` if these rules play another game than the user's class by itself."""
 
     @functools.cached_property
     def score_has_fractions(self) -> bool:

@@ -23,9 +23,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from spielbaum.core.protocol import MEMBERS
+from spielbaum.games.user.class_options import default_of
 from spielbaum.games.user.examiner import Examiner
 from spielbaum.games.user.loading import Program
-from spielbaum.games.user.plain_rules import UnguardedRules
+from spielbaum.games.user.lowering.rules import rules_of
 from spielbaum.native import clone, mistake_at
 from spielbaum.support.errors import OutgrownError
 from spielbaum.support.folders import cache_folder
@@ -66,7 +67,7 @@ class Recipe:
     """All that it takes to make a game's rules afresh."""
 
     definition: Any
-    arguments: list[Any]
+    arguments: dict[str, Any]
     unset: list[str]
     """The options that have their default, which the file might draw at random."""
     files: list[str]
@@ -74,11 +75,11 @@ class Recipe:
     def rules(self) -> Examiner:
         """Return new rules, whose properties are worked out anew."""
         name = self.definition.__name__
-        return Examiner(UnguardedRules(self.definition, self.arguments, self.files), name)
+        return Examiner(rules_of(self.definition, self.arguments, self.files), name)
 
     def behaviour(self, examiner: Examiner) -> str:
         """Return a digest of the defaults, the start and a few short games."""
-        defaults = [self.definition._field_defaults.get(name) for name in self.unset]
+        defaults = [default_of(self.definition, name) for name in self.unset]
         seen = [np.asarray(each).tolist() for each in defaults], list(_short_games(examiner))
         return hashlib.sha256(repr(seen).encode()).hexdigest()
 

@@ -68,7 +68,8 @@ class UserRules(PlainGame):
         self._start = unguarded.start()
         self._threads = threading.local()
         self._roots: OrderedDict[bytes, tuple[State, Sequence[int]]] = OrderedDict()
-        self._has_data = any(isinstance(each, str | Path | np.ndarray) for each in self.original)
+        options = self.original if isinstance(self.original, tuple) else ()
+        self._has_data = any(isinstance(each, str | Path | np.ndarray) for each in options)
         self._signatures: dict[str, Signature | None] = {}
         self._guarded = self._guards()
         self._members = self._guarded | self._constants()
@@ -101,7 +102,7 @@ class UserRules(PlainGame):
 
         That holds for texts and arrays among the options, and for the properties of such a game.
         """
-        if name in self.original._fields:
+        if name in getattr(self.original, "_fields", ()):
             return isinstance(value, str | np.ndarray)
         declared = getattr(type(self.original), name, None)
         is_property = isinstance(declared, functools.cached_property)
@@ -186,6 +187,7 @@ class UserRules(PlainGame):
             "target": self._start,
             "out": out,
             "move": move,
+            "count": 10,
             "side": move % 2,
             "rng": new_rng(move),
         }

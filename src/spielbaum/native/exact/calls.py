@@ -26,6 +26,7 @@ from spielbaum.native.exact.intrinsics import INTRINSICS, TAKING_UNIONS, Intrins
 from spielbaum.native.exact.library import (  # noqa: F401 (They register their replacements.)
     array_functions,
     array_methods,
+    copying,
     dictionaries,
     functions,
     mathematics,
@@ -189,7 +190,7 @@ class Calls(Builder):
         self, function: Any, intrinsic: Intrinsic, arguments: list[Value], named: Named
     ) -> Value:
         try:
-            if named and function is not attributes.replace_fields:
+            if named and function not in TAKING_UNIONS:
                 raise TypeError("it takes no keywords")
             _signature_of(intrinsic).bind(self, *arguments, **named)
         except TypeError as error:

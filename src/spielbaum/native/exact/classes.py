@@ -110,7 +110,7 @@ def require_plain_class(cls: type) -> None:
         _require_same_fields(cls)
 
 
-def _written_members(cls: type) -> set[str]:
+def written_members(cls: type) -> set[str]:
     """Return the names of the methods and properties that a user has written for the class."""
     members = (each for base in filter(is_users_class, cls.__mro__) for each in vars(base).items())
     return {
@@ -122,7 +122,7 @@ def _written_members(cls: type) -> set[str]:
 
 def _require_plain_tuple(cls: Any) -> None:
     """The library takes a NamedTuple for the tuple of its fields."""
-    if changed := _written_members(cls) & {*_OF_A_TUPLE, *cls._fields}:
+    if changed := written_members(cls) & {*_OF_A_TUPLE, *cls._fields}:
         raise UnsupportedError(
             f"Compiled code has no NamedTuple with its own {min(changed)}. Use a dataclass."
         )
@@ -130,7 +130,7 @@ def _require_plain_tuple(cls: Any) -> None:
 
 def _require_plain_int(cls: type) -> None:
     """The library takes a member of an IntEnum for its number."""
-    special = {name for name in _written_members(cls) if name.startswith("__")} - _FOR_PEOPLE
+    special = {name for name in written_members(cls) if name.startswith("__")} - _FOR_PEOPLE
     if special or not issubclass(cls, enum.IntEnum) or not Member(cls).holds_value:
         raise UnsupportedError(
             f"Compiled code takes {cls.__name__} only as an IntEnum of small numbers that has no "

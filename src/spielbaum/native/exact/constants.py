@@ -43,6 +43,7 @@ from spielbaum.native.exact.values import (
     struct_of,
 )
 from spielbaum.native.marks import is_named_tuple
+from spielbaum.native.packing import fields_of_object
 
 MOST_BITS = 2048
 _MOST_PARTS = 32  # A larger tuple lies in memory, like a list.
@@ -245,14 +246,6 @@ def _is_static(thing: object) -> bool:
 
 def _limits(thing: range | slice) -> tuple[Any, ...]:
     return thing.start, thing.stop, thing.step
-
-
-def fields_of_object(owner: object) -> dict[str, Any]:
-    """Return what an object holds, in its slots and in its dictionary."""
-    members = (member for cls in type(owner).__mro__ for member in vars(cls).items())
-    slots = (name for name, each in members if inspect.ismemberdescriptor(each))
-    in_slots = {name: getattr(owner, name) for name in slots if hasattr(owner, name)}
-    return in_slots | getattr(owner, "__dict__", {})
 
 
 def has_fixed_hash(kind: Type, seen: frozenset[str] = frozenset()) -> bool:

@@ -16,7 +16,6 @@ from spielbaum.native.marks import MISSING
 from spielbaum.native.mistakes import Obstacle
 
 _ADVICE: dict[type[ast.AST], str] = {
-    ast.JoinedStr: "Compiled code cannot format text. Leave it to `move_text` or `diagram`.",
     ast.Yield: "Compiled code takes `yield` only as a statement of its own.",
     ast.Import: "Import at the top of the file.",
     ast.ImportFrom: "Import at the top of the file.",

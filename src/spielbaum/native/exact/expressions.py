@@ -1,6 +1,7 @@
 """The expressions that work out a value from others: operators, attributes, items and calls."""
 
 import ast
+import functools
 import operator
 
 from spielbaum.native.exact import attributes, integers, operators, types
@@ -132,6 +133,16 @@ class Expressions(Displays):
             lambda: self._compare_on(node, right, index + 1),
             lambda: result,
         )
+
+    def _evaluate_joinedstr(self, node: ast.JoinedStr) -> Value:
+        texts = [self.evaluate(each) for each in node.values] or [self.constant("")]
+        self.at(node)
+        return functools.reduce(functools.partial(operators.binary, self, operator.add), texts)
+
+    def _evaluate_formattedvalue(self, node: ast.FormattedValue) -> Value:
+        if node.format_spec or node.conversion != -1:
+            raise UnsupportedError("Compiled code cannot format text with : or !. Use str(...).")
+        return self.call(str, self.evaluate(node.value))
 
     # Attributes and items
 

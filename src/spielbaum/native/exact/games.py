@@ -37,9 +37,10 @@ class OwnGame(_GameForm):
     def attribute(self, code: Builder, owner: Value, name: str) -> Value:
         original = self._game.original
         declared = inspect.getattr_static(type(original), name, MISSING)
-        if isinstance(declared, FunctionType):
+        is_assigned = name in getattr(original, "__dict__", ())
+        if isinstance(declared, FunctionType) and not is_assigned:
             return bound_method(declared, owner)
-        is_visible = declared is not MISSING and not name.startswith("__")
+        is_visible = (declared is not MISSING or is_assigned) and not name.startswith("__")
         value = getattr(original, name) if is_visible else MISSING
         return self._datum_or_constant(code, owner, name, value)
 

@@ -5,7 +5,7 @@ legal moves, and `play` accepts no others.
 """
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -105,7 +105,7 @@ def new_root(game: Any, state: State, *, keeps_line: bool) -> Array:
     return memory
 
 
-def as_arguments(options: list[Any]) -> tuple[Any, ...]:
+def as_arguments(options: Iterable[Any]) -> tuple[Any, ...]:
     """Return a search's options as arguments of its machine code, so that none is compiled in."""
     return tuple(str(each) if isinstance(each, Path) else each for each in options)
 

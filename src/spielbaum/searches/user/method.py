@@ -46,7 +46,7 @@ class UserMethod(UserDefined, Method):
         return self._digests_of(self._marks)
 
     def searcher(self, game: Rules, context: Context) -> Searcher:
-        options = as_arguments(self._arguments())
+        options = as_arguments(self._arguments().values())
         return _UserSearcher(_kernel_of(self._definition), game, context, options)
 
 

@@ -60,7 +60,7 @@ class UserPlayer(UserDefined, Player):
         return self._digests_of(self._marks)
 
     def engine(self, game: Game, seed: int, threads: int = 1) -> Engine:
-        options = as_arguments(self._arguments())
+        options = as_arguments(self._arguments().values())
         return _UserEngine(str(self), _kernel_of(self._definition), options, game, seed, threads)
 
 

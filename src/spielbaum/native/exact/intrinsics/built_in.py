@@ -1,14 +1,20 @@
 """The intrinsics for Python's built-in functions, its operators, and NumPy's kinds of number."""
 
 import functools
+import itertools
 import operator
 
 import numpy as np
 
 from spielbaum.native.exact import attributes, classes, integers, numeric, operators, types
 from spielbaum.native.exact.builder import Builder
-from spielbaum.native.exact.intrinsics.registry import INTRINSICS, compiles, require_known
-from spielbaum.native.exact.library import functions, sequences, sets, text
+from spielbaum.native.exact.intrinsics.registry import (
+    INTRINSICS,
+    TAKING_UNIONS,
+    compiles,
+    require_known,
+)
+from spielbaum.native.exact.library import functions, sequences, sets, standard_modules, text
 from spielbaum.native.exact.library.ranges import Range, Slice
 from spielbaum.native.exact.scopes import is_generator
 from spielbaum.native.exact.types import RecordType, Scalar, Struct, UnsupportedError
@@ -27,6 +33,7 @@ from spielbaum.native.exact.values import (
 from spielbaum.native.faults import Cause
 
 _ZERO, _ONE = word(0), word(1)
+_LONGEST_PRODUCT = 4
 
 _BINARY: tuple[integers.Operator, ...] = (
     *integers.WRAPPING,
@@ -156,6 +163,18 @@ def _next(code: Builder, items: Value, *default: Value) -> Value:
     if items.items[0].type is not types.NONE:
         raise UnsupportedError("Compiled code takes `next` only of a new generator. Use a loop.")
     return code.call(functions.first_of, items, *default)
+
+
+@compiles(itertools.product)
+def _product(code: Builder, *factors: Value, repeat: Value = _ONE) -> Value:
+    """With a constant `repeat` the tuples have a fixed length, and need no memory."""
+    rows = [code.call(tuple, each) for each in factors]
+    if type(repeat.known) is int and 0 < repeat.known * len(rows) <= _LONGEST_PRODUCT:
+        return code.call(standard_modules.fixed_product, *rows * repeat.known)
+    return code.call(standard_modules.product, repeat, *rows)
+
+
+TAKING_UNIONS.add(itertools.product)
 
 
 @compiles(attributes.replace_fields)

@@ -28,6 +28,7 @@ from spielbaum.native.exact.values import (
     Value,
     flag,
     has_no_value,
+    is_tuple,
     struct_of,
     word,
 )
@@ -136,6 +137,11 @@ def _buffer(code: Builder, count: Value) -> Value:
 @compiles(primitives.has_fixed_hashes)
 def _has_fixed_hashes(code: Builder, buffer: Value) -> Value:
     return flag(has_fixed_hash(buffer.type))
+
+
+@compiles(primitives.has_fixed_length)
+def _has_fixed_length(code: Builder, value: Value) -> Value:
+    return flag(is_tuple(value.type))
 
 
 @compiles(primitives.fields_of)

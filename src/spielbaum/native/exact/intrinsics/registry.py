@@ -12,7 +12,7 @@ Intrinsic = Callable[..., Value]
 INTRINSICS: dict[Any, Intrinsic] = {}
 """Each takes the builder and then the call's arguments, none of which is a union."""
 TAKING_UNIONS: set[Any] = {isinstance, primitives.guard, attributes.replace_fields}
-"""The intrinsics of these are the exception: they get their arguments as they are."""
+"""The intrinsics of these are the exception: they get their arguments as they are, and keywords."""
 
 
 def compiles(*functions: object) -> Callable[[Intrinsic], Intrinsic]:

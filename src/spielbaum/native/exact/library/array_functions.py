@@ -15,10 +15,10 @@ from spielbaum.native.exact.library.primitives import (
     guard,
     new_array,
     replaces,
-    unrolled,
     unsupported,
     wrapped,
 )
+from spielbaum.native.packing import unrolled
 
 _COUNT_IS_AN_INT = not isinstance(np.count_nonzero([1]), np.generic)
 

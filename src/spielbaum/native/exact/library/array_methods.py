@@ -20,11 +20,11 @@ from spielbaum.native.exact.library.primitives import (
     read_only,
     replaces,
     restrided,
-    unrolled,
     unsupported,
     wrapped,
 )
 from spielbaum.native.exact.library.text import Bytes
+from spielbaum.native.packing import unrolled
 
 # NumPy adds floats in so many lanes, and halves a row that is longer than a block.
 _LANES = 8
@@ -85,10 +85,12 @@ class ArrayMethods:
         guard(math.prod(lengths) == self.size)
         return restrided(self, lengths, _strides(lengths, self.itemsize)[1:], True)
 
-    def diagonal(self: Any) -> Any:
+    def diagonal(self: Any, offset: Any = 0) -> Any:
         if self.ndim != 2:
             unsupported("Compiled code has this only for arrays of two dimensions.")
-        return read_only(restrided(self, (min(self.shape),), (sum(self.strides),), True))
+        shift = operator.index(offset)
+        part = self[max(-shift, 0) :, max(shift, 0) :]
+        return read_only(restrided(part, (min(part.shape),), (sum(part.strides),), True))
 
     def trace(self: Any) -> Any:
         return self.diagonal().sum()

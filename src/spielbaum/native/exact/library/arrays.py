@@ -17,10 +17,10 @@ from spielbaum.native.exact.library.primitives import (
     new_array,
     replaces,
     restrided,
-    unrolled,
     unsupported,
     wrapped,
 )
+from spielbaum.native.packing import unrolled
 
 _NESTED = list, tuple, range, np.ndarray
 

@@ -219,15 +219,15 @@ class _Items(_View):
 class DefaultDict(Dict):
     def __init__(self, factory: Any, items: Any = (), /) -> None:
         super().__init__(items)
-        self._factory = factory
+        self.default_factory = factory
 
     def _missing(self, key: Any) -> Any:
-        value = self._factory()
+        value = self.default_factory()
         self[key] = value
         return value
 
     def copy(self) -> Any:
-        return DefaultDict(self._factory, self)
+        return DefaultDict(self.default_factory, self)
 
 
 @replaces(collections.Counter)

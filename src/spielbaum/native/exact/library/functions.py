@@ -7,15 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from spielbaum.native.exact.library.hashing import in_any_order
 from spielbaum.native.exact.library.primitives import (
     NotGiven,
     fields_of,
     guard,
     replaces,
-    unrolled,
     unsupported,
 )
+from spielbaum.native.packing import in_any_order, unrolled
 
 _SUM_IS_COMPENSATED = sys.version_info >= (3, 12)
 _SUM_COMPENSATES_INTS = sys.version_info >= (3, 14)

@@ -20,10 +20,10 @@ from spielbaum.native.exact.library.primitives import (
     identity_of,
     low_word,
     replaces,
-    unrolled,
     unsupported,
     while_compiling,
 )
+from spielbaum.native.packing import in_any_order, unrolled
 
 _MODULUS = 2**61 - 1
 # The primes of xxHash, by which Python hashes a tuple.
@@ -145,11 +145,6 @@ def is_hashed_by_fields(cls: Any) -> bool:
 @while_compiling
 def _is_hashed_by_identity(cls: Any) -> bool:
     return bool(cls.__hash__ is object.__hash__)
-
-
-def in_any_order(items: Any) -> Any:
-    """Return the items for a purpose to which their order makes no difference."""
-    return items
 
 
 @replaces(in_any_order)

@@ -6,7 +6,7 @@ Those with a body also run in plain Python, where the compiler lays out constant
 import dataclasses
 import enum
 import struct
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 import numpy as np
@@ -78,11 +78,6 @@ def unsupported(advice: str) -> Any:
     raise UnsupportedError(advice)
 
 
-def unrolled(count: int) -> Iterable[int]:
-    """Give a loop its body once for each index if the count is a constant, as a tuple's is."""
-    return range(count)
-
-
 def fields_of(owner: Any) -> tuple[Any, ...]:
     """Return the fields by which a dataclass compares."""
     return tuple(getattr(owner, each.name) for each in dataclasses.fields(owner) if each.compare)
@@ -120,6 +115,12 @@ position = _compiled_only("position", "(index, length): the place from 0, or els
 items_from = _compiled_only("items_from", "(buffer, index): the buffer without its first items")
 has_fixed_hashes = _compiled_only(
     "has_fixed_hashes", "(buffer): whether every run hashes its items alike"
+)
+has_fixed_length = _compiled_only(
+    "has_fixed_length", "(value): whether it is a tuple whose length is known while compiling"
+)
+with_fields_mapped = _compiled_only(
+    "with_fields_mapped", "(function, owner, *more): its like, of the function's result for each"
 )
 negative_power = _compiled_only("negative_power", "(): ask for a power that may be a fraction")
 as_wide_as = _compiled_only("as_wide_as", "(number, other): the number, with the other's bits")

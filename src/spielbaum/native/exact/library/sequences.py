@@ -17,10 +17,10 @@ from spielbaum.native.exact.library.primitives import (
     position,
     replaces,
     seldom_called,
-    unrolled,
     unsupported,
 )
 from spielbaum.native.exact.library.ranges import positions
+from spielbaum.native.packing import unrolled
 
 _FIRST_ROOM = 8
 _FIRST_RUN = 8  # Items that are sorted by insertion, before runs are merged.
@@ -350,6 +350,8 @@ def _sorted_order(order: Buffer, length: int, keys: Buffer, falling: bool) -> Bu
 
 @replaces(collections.deque)
 class Deque(_Changing):
+    maxlen = None
+
     def __init__(self, items: Any = (), /) -> None:
         self._changes = 0
         super().__init__(items)

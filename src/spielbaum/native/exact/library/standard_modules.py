@@ -7,7 +7,8 @@ import operator
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from spielbaum.native.exact.library.primitives import guard, replaces, unrolled, unsupported
+from spielbaum.native.exact.library.primitives import guard, replaces, unsupported
+from spielbaum.native.packing import unrolled
 
 # Equal items leave a heap in an order that depends on its layout, so this is `heapq`'s own method.
 
@@ -111,18 +112,18 @@ def _insort(items: Any, item: Any, /) -> None:
     items.insert(bisect.bisect_right(items, item), item)
 
 
-@replaces(itertools.product)
-def _product(*factors: Any, repeat: Any = None) -> Iterator[Any]:
-    if len(factors) == 2 and repeat is None:  # Pairs need no memory.
-        return _pairs(tuple(factors[0]), tuple(factors[1]))
-    guard(repeat is None or repeat > 0)
-    return _tuples([tuple(each) for each in factors] * (1 if repeat is None else repeat))
+def fixed_product(*factors: Any) -> Iterator[tuple[Any, ...]]:
+    if len(factors) == 0:
+        yield ()
+        return
+    for first in factors[0]:
+        for rest in fixed_product(*factors[1:]):
+            yield first, *rest
 
 
-def _pairs(firsts: Any, seconds: Any) -> Iterator[tuple[Any, Any]]:
-    for first in firsts:
-        for second in seconds:
-            yield first, second
+def product(repeat: Any, *factors: Any) -> Iterator[tuple[Any, ...]]:
+    guard(repeat > 0)
+    return _tuples(list(factors) * repeat)
 
 
 def _tuples(factors: Any) -> Iterator[tuple[Any, ...]]:
@@ -217,3 +218,11 @@ def _accumulate(iterable: Any) -> Iterator[Any]:
     for item in iterable:
         last.append(operator.add(last.pop(), item) if last else item)
         yield last[0]
+
+
+@replaces(itertools.takewhile)
+def _takewhile(test: Any, items: Any, /) -> Iterator[Any]:
+    for item in items:
+        if not test(item):
+            return
+        yield item

@@ -10,6 +10,7 @@ import numpy as np
 from spielbaum.native.exact.library.primitives import (
     Immutable,
     guard,
+    new_array,
     position,
     read_only,
     replaces,
@@ -40,7 +41,12 @@ class _Codes(Immutable):
     def _joined_codes(self, other: Any) -> Any:
         if type(other) is not type(self):
             unsupported("Python adds a text only to a text.")
-        return read_only(np.concatenate((self.codes, other.codes)))
+        joined = new_array(len(self) + len(other), self.codes.dtype)
+        for index in range(len(self)):
+            joined[index] = self.codes[index]
+        for index in range(len(other)):
+            joined[len(self) + index] = other.codes[index]
+        return read_only(joined)
 
 
 @replaces(bytes)
@@ -133,6 +139,20 @@ class Text(_Codes):
                 codes.extend(self.codes)
             codes.extend(part.codes)
         return _text_of(codes)
+
+    def split(self, separator: Any, /) -> list["Text"]:
+        _require_text(separator)
+        guard(len(separator) > 0)
+        parts, rest = [], self
+        while (found := rest.find(separator)) >= 0:
+            parts.append(rest[:found])
+            rest = rest[found + len(separator) :]
+        parts.append(rest)
+        return parts
+
+    def replace(self, old: Any, new: Any, /) -> "Text":
+        _require_text(new)
+        return Text.join(new, self.split(old))
 
     def upper(self) -> "Text":
         return _text_of([code - 32 if 97 <= code <= 122 else code for code in self._ascii()])

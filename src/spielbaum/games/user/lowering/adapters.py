@@ -1,0 +1,113 @@
+"""Methods of the fast form that call those of the plain form. Each takes the user's game first."""
+
+from collections.abc import Callable
+from typing import Any
+
+from spielbaum.core.protocol import NO_MOVE, State
+from spielbaum.games.user.lowering.numbering import NO_NUMBER, Numbering, text_of
+from spielbaum.games.user.lowering.states import PackedStates
+from spielbaum.games.user.lowering.watching import next_state
+from spielbaum.native import Array, Record, exact_kernel, random_below
+from spielbaum.native.packing import in_any_order, leave_to_python
+
+Method = Callable[..., Any]
+
+
+def adapters(
+    definition: Any, states: PackedStates, numbering: Numbering
+) -> dict[str, Callable[[Method], Method]]:
+    """Return what adapts a method, by its name or else by its arguments' names."""
+    store, load = states.store, states.load
+    numbered, number_of, value_of = numbering
+    own_moves, own_play = definition.moves, definition.play
+
+    @exact_kernel
+    def in_a_fixed_order(moves: Any) -> Any:
+        """A set's own order may differ from run to run."""
+        ordered = sorted(list(in_any_order(moves)), key=number_of)  # noqa: C414
+        if ordered and number_of(ordered[0]) == NO_NUMBER:
+            leave_to_python()
+            return sorted(ordered, key=text_of)
+        return ordered
+
+    @exact_kernel
+    def legal_moves(game: Any, state: Any) -> Any:
+        given = own_moves(game, state)
+        if isinstance(given, set | frozenset):
+            return in_a_fixed_order(given)
+        if given is None:
+            return ()
+        return given if isinstance(given, list | tuple | range) else list(given)
+
+    @exact_kernel
+    def move_at(game: Any, state: Any, number: int) -> Any:
+        if number < numbered:
+            return value_of(number)
+        return legal_moves(game, state)[number - numbered]
+
+    @exact_kernel
+    def number_at(legal: Any, index: int) -> int:
+        number = number_of(legal[index])
+        return numbered + index if number == NO_NUMBER else number
+
+    @exact_kernel
+    def number_among(game: Any, state: Any, move: Any) -> int:
+        """Return the number of a move that a user's method has chosen."""
+        legal = legal_moves(game, state)
+        return number_at(legal, legal.index(move)) if len(legal) else NO_MOVE
+
+    @exact_kernel
+    def moves(game: Any, record: State, out: Array) -> int:
+        legal = legal_moves(game, load(record))
+        for index in range(len(legal)):
+            out[index] = number_at(legal, index)
+        return len(legal)
+
+    @exact_kernel
+    def play(game: Any, record: State, number: int) -> None:
+        state = load(record)
+        store(record, next_state(state, own_play(game, state, move_at(game, state, number))))
+
+    @exact_kernel
+    def play_at_random(game: Any, record: State, rng: Record, count: int) -> None:
+        """Unpack and pack only once for a whole playout."""
+        state = load(record)
+        for _ in range(count):
+            legal = legal_moves(game, state)
+            if not len(legal):
+                break
+            move = legal[random_below(rng, len(legal))]
+            state = next_state(state, own_play(game, state, move))
+        store(record, state)
+
+    def on_a_state(method: Method) -> Method:
+        @exact_kernel
+        def adapted(game: Any, record: State, *more: Any) -> Any:
+            return method(game, load(record), *more)
+
+        return adapted
+
+    def on_a_move(method: Method) -> Method:
+        @exact_kernel
+        def adapted(game: Any, record: State, number: int) -> Any:
+            state = load(record)
+            return method(game, state, move_at(game, state, number))
+
+        return adapted
+
+    def giving_a_move(method: Method) -> Method:
+        @exact_kernel
+        def adapted(game: Any, record: State, given: Any) -> int:
+            return number_among(game, load(record), method(game, record, given))
+
+        return adapted
+
+    return {
+        "moves": lambda _: moves,
+        "play": lambda _: play,
+        "play_at_random": lambda _: play_at_random,
+        "dominant": lambda method: giving_a_move(on_a_move(method)),
+        "state, rng": lambda method: giving_a_move(on_a_state(method)),
+        "state, move": on_a_move,
+        "state": on_a_state,
+    }

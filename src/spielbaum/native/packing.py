@@ -1,0 +1,71 @@
+"""What it takes to pack Python's values into bytes. The exact compiler knows each of these."""
+
+import inspect
+import struct
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+
+def leave_to_python() -> None:
+    """Do nothing. In compiled code it fails a guard, so what follows need not compile."""
+
+
+def unrolled(count: int) -> Iterable[int]:
+    """Give a loop its body once for each index if the count is a constant, as a tuple's is."""
+    return range(count)
+
+
+def bytes_of(array: Any) -> Any:
+    """Return an array of bytes in the form in which the functions below are quickest."""
+    return memoryview(array)
+
+
+def read_integer(cells: Any, at: int, size: int) -> int:
+    """Return the signed integer in so many bytes. `size` is a constant."""
+    return int.from_bytes(cells[at : at + size], "little", signed=True)
+
+
+def write_integer(cells: Any, at: int, size: int, number: int) -> None:
+    cells[at : at + size] = number.to_bytes(size, "little", signed=True)
+
+
+def read_float(cells: Any, at: int) -> float:
+    return float(struct.unpack_from("<d", cells, at)[0])
+
+
+def write_float(cells: Any, at: int, number: float) -> None:
+    struct.pack_into("<d", cells, at, number)
+
+
+def identity(mutable: object) -> int:
+    """Return a number that two objects share if a change to one would show in the other."""
+    return int(mutable.ctypes.data) if isinstance(mutable, np.ndarray) else id(mutable)
+
+
+def fields_of_object(owner: object) -> dict[str, Any]:
+    """Return what an object holds in its slots and in its dictionary."""
+    members = (each for cls in type(owner).__mro__ for each in vars(cls).items())
+    slots = (name for name, member in members if inspect.ismemberdescriptor(member))
+    in_slots = {name: getattr(owner, name) for name in slots if hasattr(owner, name)}
+    return in_slots | getattr(owner, "__dict__", {})
+
+
+def fields_named(owner: object, names: tuple[str, ...]) -> tuple[Any, ...] | None:
+    """Return these fields of an object, or None unless they are just the ones that it has."""
+    fields = fields_of_object(owner)
+    return tuple(fields[name] for name in names) if fields.keys() == set(names) else None
+
+
+def object_with(cls: type, names: tuple[str, ...], values: tuple[Any, ...]) -> Any:
+    """Make an object with these fields, as `copy` does, without calling `__init__`."""
+    made: object = object.__new__(cls)
+    for name, value in zip(names, values, strict=True):
+        object.__setattr__(made, name, value)
+    return made
+
+
+def in_any_order(items: Any) -> Any:
+    """Return the items for a purpose to which their order makes no difference."""
+    return items
