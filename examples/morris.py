@@ -49,28 +49,29 @@ class Morris:
             return []
         if state.must_take:
             enemies = state.points_with(MEN[1 - state.side])
-            return [point for point in enemies if not state.is_in_a_mill(point)] or enemies
+            loose = [point for point in enemies if not state.is_in_a_mill(point)]
+            return [(point,) for point in loose or enemies]
         empty = state.points_with(".")
         if state.in_hand[state.side]:
-            return empty
+            return [(point,) for point in empty]
         own = state.points_with(MEN[state.side])
         if len(own) == 3:  # The last three men may fly.
             return [(a, b) for a in own for b in empty]
         return [(a, b) for a in own for b in NEIGHBOURS[a] if state.board[b] == "."]
 
     def play(self, state, move):
-        if state.must_take:
-            state.board[move] = "."
-            state.must_take = False
-        else:
-            if isinstance(move, tuple):
-                source, target = move
-                state.board[source] = "."
-            else:
-                target = move
+        match move:
+            case (point,) if state.must_take:
+                state.board[point] = "."
+                state.must_take = False
+            case (point,):
                 state.in_hand[state.side] -= 1
-            state.board[target] = MEN[state.side]
-            state.must_take = state.is_in_a_mill(target)
+                state.board[point] = MEN[state.side]
+                state.must_take = state.is_in_a_mill(point)
+            case (source, target):
+                state.board[source] = "."
+                state.board[target] = MEN[state.side]
+                state.must_take = state.is_in_a_mill(target)
         if not state.must_take:
             state.side = 1 - state.side
 

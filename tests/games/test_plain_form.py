@@ -136,6 +136,7 @@ def test_a_graphs_named_lines_are_places_too():
         sb.Graph({"a": (0, 0)}, [("a", "c")])
 
 
-def test_morris_is_drawn_by_repetition():
+def test_morris_compiles_and_is_drawn_by_repetition(caplog):
     placed = sb.start(f"{MORRIS}:men=4", moves="a1 d2 a7 b4 g7 f4 g1 d6")
     assert "by repetition" in placed.play("a1,a4 d2,d3 a4,a1 d3,d2 " * 2).summary()
+    assert (sb.perft(placed, 1), "plain Python" in caplog.text) == ([8], False)

@@ -70,6 +70,7 @@ def run(n):
         ("return int([n] is not None and n * 1000 is 1000 * n)", "is an accident"),
         ("TABLE.append(n)", "is a constant"),
         ("return int(np.exp(n))", "Call math.exp"),
+        ("for _ in range(3): n = (n, n) if n else 0", "might nest without end"),
         ("return len(f'{n:3}')", "cannot format text"),
     ],
 )

@@ -42,6 +42,7 @@ class RoundOfThree:
     history: tuple = ()
     game = SimpleNamespace(traits=Traits(3), rules=SimpleNamespace(defines=lambda _: False))
     moves = ("a",)
+    drawing_states = ()
     payoffs = -1, -1, 1
     to_move = property(lambda self: len(self.history) % 3)
     over = property(lambda self: len(self.history) == 6)

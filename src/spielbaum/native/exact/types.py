@@ -16,6 +16,7 @@ from spielbaum.native.words import word_count
 
 WORD_BITS = 64
 _DEEPEST = 12  # Of tuples within tuples.
+_DEEPEST_CHOICE = 2  # Of those that stand where a value of another type may stand too.
 
 
 class UnsupportedError(Exception):
@@ -161,8 +162,14 @@ class Struct(Type):
         self.form = form
         self.items = tuple(items)
         self.depth: int = 1 + max(map(_depth_of, self.items), default=0)
-        if self.depth > _DEEPEST:
-            raise UnsupportedError("These tuples nest without end. Use a list.")
+        # Each such level multiplies the cases that an operation is compiled for.
+        choices = (each for item in self.items if isinstance(item, Union) for each in item.members)
+        alike = (each for each in choices if isinstance(each, Struct) and each.form is form)
+        self.choice_depth: int = 1 + max((each.choice_depth for each in alike), default=0)
+        if self.depth > _DEEPEST or self.choice_depth > _DEEPEST_CHOICE:
+            raise UnsupportedError(
+                "These tuples might nest without end. Keep each container to one kind of item."
+            )
         parts = (part for item in self.items for part in item.parts)
         family = f"struct {id(form)} {len(self.items)}"
         super().__init__(family, getattr(form, "stands_for", form), *parts)
