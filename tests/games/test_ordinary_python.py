@@ -176,10 +176,10 @@ def test_a_class_takes_its_options_as_arguments():
 
 def test_what_cannot_compile_still_runs_and_every_obstacle_is_named_at_once(caplog):
     head = "import itertools\nimport fractions"
-    legal = "list(itertools.takewhile(lambda take: take <= state.left, (1, 2, 3)))"
+    legal = "list(itertools.filterfalse(lambda take: take > state.left, (1, 2, 3)))"
     more = "state.age = int(fractions.Fraction(state.age)) + len([1, 'a'][:1])"
     assert sb.perft(heap(head, legal, more), 3) == [3, 9, 27]
-    assert re.search(r"line 12: .*itertools.takewhile.*loop", caplog.text)
+    assert re.search(r"line 12: .*itertools.filterfalse.*loop", caplog.text)
     assert re.search(r"line 18: .*fractions.Fraction", caplog.text)
 
 
