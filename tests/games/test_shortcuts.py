@@ -151,7 +151,10 @@ def test_a_lead_that_rightly_swings_at_every_move_gets_no_warning(factor, is_wro
 @pytest.mark.parametrize(
     ("member", "player"),
     [
-        ("def random_move(self, state, rng): return 1 + state.age // 9 if state.left else -1", "mcts"),
+        (
+            "def random_move(self, state, rng): return 1 + state.age // 9 if state.left else -1",
+            "mcts",
+        ),
         ("def is_over(self, state): return state.left == 0 or state.age == 9", "minimax"),
     ],
 )
