@@ -6,7 +6,7 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 import spielbaum as sb
-from tests.helpers import random_game
+from tests.helpers import ROOT, random_game
 from tests.web.helpers import (
     at_move,
     button,
@@ -131,3 +131,19 @@ def test_the_list_is_named_searched_and_filtered_on_a_phone(spent_page):
     expect(page.locator("main")).to_contain_text("No game matches.")
     page.get_by_label("State").select_option("")
     expect(rows).to_contain_text(["Tic-tac-toe"])
+
+
+def test_the_browser_saves_a_download_under_the_games_name(page, api):
+    game_id = set_up(page, "tictactoe", moves="B2")
+    api.patch(f"/games/{game_id}", json={"name": "Jörg"})
+    with page.expect_download() as download:
+        page.get_by_role("link", name=".spiel").click()
+    assert download.value.suggested_filename == "Jörg.spiel"
+
+
+def test_the_page_says_how_to_serve_the_file_of_an_uploaded_game(page):
+    sb.save(sb.start(f"{ROOT / 'examples' / 'hex.py'}:size=2", moves="a1"), "hex.spiel")
+    page.goto("#/saved")
+    page.set_input_files("input[type=file]", "hex.spiel")
+    expect(page.locator("body")).to_contain_text(re.compile(r"hex\.py.*spielbaum serve"))
+    page.errors.clear()  # Chromium logs every refusal.
