@@ -91,7 +91,7 @@ def _limiter():
     def trace(frame, event, _):
         if frame.f_code.co_filename != "generated.py":
             return None
-        sizes = (sys.getsizeof(each) for each in frame.f_locals.values())
+        sizes = (getattr(each, "nbytes", sys.getsizeof(each)) for each in frame.f_locals.values())
         if next(lines) > 3000 or max(sizes, default=0) > 20_000:
             raise _TooLongError
         return trace
