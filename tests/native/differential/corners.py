@@ -192,6 +192,19 @@ def run(n): return np.int64(n) * V(2, 3)
 def run(n):
     d = {1: 2}; g = (k for k in d); d[5] = n; return list(g)
 """,
+    "a later argument shrinks a set under a new generator": """
+def run(n):
+    s = {n, 8, 16}; return next((i for i in s if i > 0), s.pop())
+""",
+    "a keyword grows a dictionary under a new generator": """
+def run(n):
+    d = collections.defaultdict(int, {1: 2}); return max((k for k in d), default=d[5])
+""",
+    "an earlier generator shrinks a dictionary under a new one": """
+def run(n):
+    d = {1: 2, 3: n}
+    return list(itertools.chain((d.pop(k) for k in [1]), (k for k in d)))
+""",
     "a generator calls __iter__ at once": """
 class Bag:
     def __init__(self): self.items = [1]

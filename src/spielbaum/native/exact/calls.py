@@ -119,6 +119,12 @@ def _begins_early(kind: Type) -> bool:
     return is_a(kind, dict | set | collections.deque) or classes.has_own(kind, "__iter__")
 
 
+def require_late_beginning(value: Value) -> None:
+    """Refuse a new generator, which must wait, if Python's would have begun to run by then."""
+    if holds_fresh_generator(value.type) and _begins_early(value.type):
+        raise UnsupportedError(KEEP_A_LIST)
+
+
 def is_library_function(callee: Type) -> bool:
     """Tell whether a call is sure to run a function or a class of the library."""
     form = callee.form if isinstance(callee, Struct) else None
@@ -141,6 +147,8 @@ class Calls(Builder):
         self.turns = self.on_stack(8)
         """The address of a count of this call's turns in `while` loops."""
         self.store(word(0), self.turns)
+        self.call_count = 0
+        """So many calls have been compiled. Without one, an expression changes no container."""
 
     def call_value(self, callee: Value, arguments: Sequence[Value], named: Named) -> Value:
         if has_no_value(*arguments, *named.values()):
@@ -213,6 +221,7 @@ class Calls(Builder):
         widening = self.frame.widening if definition.is_ours else NOT_WIDENED
         callee = self.program.instance(definition, [each.type for each in values], widening)
         self.block.notes.append(callee)
+        self.call_count += 1
         arguments = list(map(self.cast, values, callee.parameters))
         if callee.is_in_progress:
             depth = self._go_deeper()
@@ -255,8 +264,7 @@ class Calls(Builder):
                 return each
             if each.type.form is tuple:
                 return struct_of(tuple, map(self.kept, each.items))
-            if _begins_early(each.type):
-                raise UnsupportedError(KEEP_A_LIST)
+            require_late_beginning(each)
             return struct_of(each.type.form, [self.new_box("flag", word(0)), *each.items[1:]])
 
         return self.dispatch(with_flag, value) if holds_fresh_generator(value.type) else value

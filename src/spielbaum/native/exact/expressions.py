@@ -6,12 +6,12 @@ import operator
 
 from spielbaum.native.exact import attributes, integers, operators, types
 from spielbaum.native.exact.builder import Label
-from spielbaum.native.exact.calls import is_library_function
+from spielbaum.native.exact.calls import is_library_function, require_late_beginning
 from spielbaum.native.exact.displays import Displays
 from spielbaum.native.exact.evaluation import global_value
 from spielbaum.native.exact.library import functions
 from spielbaum.native.exact.library.ranges import Slice
-from spielbaum.native.exact.scopes import Definition, closure_in, definition_of
+from spielbaum.native.exact.scopes import Definition, closure_in, definition_of, is_generator
 from spielbaum.native.exact.types import UnsupportedError
 from spielbaum.native.exact.values import NONE, SUPER, Value, is_tuple, static
 
@@ -167,8 +167,10 @@ class Expressions(Displays):
         if callee.known is super and not node.args:
             return self._super_at(node)
         arguments: list[Value] = []
+        made: list[tuple[Value, int]] = []
         for each in node.args:
             value = self.evaluate_fresh(each.value if isinstance(each, ast.Starred) else each)
+            made.append((value, self.call_count))
             if not isinstance(each, ast.Starred) or value.type is types.NEVER:
                 arguments.append(value)
             elif is_tuple(value.type):
@@ -185,7 +187,19 @@ class Expressions(Displays):
         named = {str(each.arg): self.evaluate(each.value) for each in node.keywords}
         self.at(node)
         self._require_used_at_once(node, callee)
+        self._require_none_waits(made)
         return self.call_value(callee, arguments, named)
+
+    def _require_none_waits(self, arguments: list[tuple[Value, int]]) -> None:
+        """Refuse a generator if a later argument's call or an earlier generator may run first.
+
+        Each argument comes with the count of calls at the time when it was made.
+        """
+        follows_a_generator = False
+        for value, call_count in arguments if self.frame.is_users else ():
+            if follows_a_generator or call_count < self.call_count:
+                require_late_beginning(value)
+            follows_a_generator |= any(map(is_generator, value.type.members))
 
     def _super_at(self, node: ast.Call) -> Value:
         """Return what `super()` gives: the class round the method, and its first argument."""
