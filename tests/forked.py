@@ -13,7 +13,8 @@ _PROCESSES = multiprocessing.get_context("forkserver")
 _PROCESSES.set_forkserver_preload(
     [
         *("bs4", "filelock", "pydantic.type_adapter", "typer._adapters"),
-        *("spielbaum.cli", "spielbaum.api", "spielbaum.native.cache"),
+        *("spielbaum.cli", "spielbaum.native.loading"),
+        *(f"spielbaum.api.{name}" for name in ("analysis", "puzzles", "solving", "tournaments")),
         *("distributed", "spielbaum.native.compiler.pair"),
     ]
 )

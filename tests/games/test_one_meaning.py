@@ -138,6 +138,6 @@ def test_a_search_with_a_tree_of_objects_compiles_and_agrees_with_plain_python(c
     player = f"{REPORTED / 'rave.py'}:nodes=4000"
     compiled = sb.analyse("tictactoe", player, seed=1, threads=1).moves
     assert "plain Python" not in caplog.text
-    monkeypatch.setattr("spielbaum.native.cache.machine_code", lambda *_: None)
+    monkeypatch.setattr("spielbaum.native.loading.load", lambda *_: None)
     monkeypatch.setattr("spielbaum.native.binding._loaded", {})
     assert sb.analyse("tictactoe", player, seed=1, threads=1).moves == compiled

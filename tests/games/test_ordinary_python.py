@@ -184,7 +184,7 @@ def test_what_cannot_compile_still_runs_and_every_obstacle_is_named_at_once(capl
 
 
 def test_every_search_runs_as_plain_python(monkeypatch):
-    monkeypatch.setattr("spielbaum.native.cache.machine_code", lambda *_: None)
+    monkeypatch.setattr("spielbaum.native.loading.load", lambda *_: None)
     monkeypatch.setattr("spielbaum.native.binding._loaded", {})
     for kind in ("puzzle", "player", "method"):
         sb.new(kind, f"{kind}.py")

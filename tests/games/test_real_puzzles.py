@@ -29,7 +29,7 @@ def _trip(_private_folders):
 def test_solve_proves_the_lowest_cost_and_other_data_compile_nothing(monkeypatch):
     solution = json.loads(call("solve", "trip.py:towns=a.csv", "--json"))
     assert (solution["result"], solution["score"]) == ("optimal", pytest.approx(shortest(TOWNS[0])))
-    monkeypatch.setattr("spielbaum.native.cache.machine_code", None)
+    monkeypatch.setattr("spielbaum.native.loading.load", None)
     assert sb.solve("trip.py:towns=b.csv").score == pytest.approx(shortest(TOWNS[1]))
 
 

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from spielbaum.native import (
+    address_of,
     bind,
     kernel,
     lowest_bit,
@@ -16,6 +16,7 @@ from spielbaum.native import (
     record,
     shift_right,
 )
+from spielbaum.support.errors import GameError
 
 WORDS = st.integers(-(2**63), 2**63 - 1).filter(bool)
 
@@ -38,21 +39,33 @@ def test_bit_tricks_are_right_both_plain_and_compiled(word, skip):
     assert compiled_tricks(word, skip) == plain
 
 
-def test_the_pdep_form_of_nth_bit_agrees_with_the_portable_one(monkeypatch):
-    import numba
-    from numba.core.registry import cpu_target
+def test_nth_bit_is_the_same_without_pdep(monkeypatch, tmp_path):
+    from spielbaum.native.compiler import machines
 
-    from spielbaum.native.compiler import twins
-
-    if "+bmi2" not in cpu_target.target_context.codegen().magic_tuple()[2]:
-        pytest.skip("this processor has no pdep")
-    monkeypatch.setattr(twins, "TWINS", {})
-    twins._on_words(nth_bit, twins._deposit)
-    twin = twins.TWINS[nth_bit]
-    deposit = numba.njit(lambda word, skip: twin(word, skip))
+    portable = machines._NTH_BIT_BY_A_LOOP + machines._FLAG_OF_A_THREAD
+    machine = machines.this_processor()._replace(definitions=portable)
+    monkeypatch.setattr(machines, "this_processor", lambda: machine)
+    monkeypatch.setenv("SPIELBAUM_CACHE", str(tmp_path))
+    by_a_loop = bind(kernel(lambda game, word, skip: nth_bit(word, skip)), ())
     for word in map(mix, range(1, 50)):
         for skip in range(popcount(word)):
-            assert deposit(word, skip) == nth_bit(word, skip)
+            assert by_a_loop(word, skip) == nth_bit(word, skip)
+
+
+@kernel
+def describe(game, flag, real, table, fields, nothing):
+    if table.shape[0] > 2:
+        raise IndexError("too many rows")
+    return not flag, real / 2, table[1, 2], fields.word, address_of(fields)
+
+
+def test_every_kind_of_value_passes_through_the_entry():
+    table, fields = np.arange(12, dtype=np.int16).reshape(2, 6), record(word=np.uint64(2**64 - 1))
+    call = bind(describe, ()).compiled(True, 0.5, table[:, ::2], fields, None)
+    address = np.frombuffer(fields, np.uint8).ctypes.data
+    assert call(np.False_, 3, table[:, ::2], fields, None) == (True, 1.5, 10, 2**64 - 1, address)
+    with pytest.raises(GameError, match="IndexError: too many rows"):
+        call(True, 0.5, table.reshape(4, 3)[:, ::2], fields, None)
 
 
 @kernel

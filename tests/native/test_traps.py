@@ -252,3 +252,16 @@ def test_a_mistake_is_explained_by_file_line_and_cause(caplog):
     assert f"test_traps.py, line {line}: The game has no member missing" in caplog.text
     assert f"test_traps.py, line {line}: AttributeError" in str(caught.value)
     assert len(str(caught.value).splitlines()) == 2
+
+
+def test_with_a_warm_cache_a_search_imports_no_compiler_and_no_library_it_does_not_use():
+    source = """if True:
+        import sys, spielbaum
+        spielbaum.search("morpion", "random:nodes=1")
+        print(*{name.partition(".")[0] for name in sys.modules})
+    """
+    command = [sys.executable, "-c", source]
+    subprocess.run(command, check=True, capture_output=True)
+    loaded = set(subprocess.check_output(command, text=True).split())
+    assert "numpy" in loaded
+    assert not loaded & {"numba", "scipy", "pydantic", "matplotlib", "bs4", "clingo", "fastapi"}

@@ -3,11 +3,12 @@
 import functools
 import inspect
 import numbers
-from collections.abc import Callable, Collection, Iterator
+import types
+import typing
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any, TypeVar, cast
 
 import numpy as np
-from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from spielbaum.support.errors import InputError, quote
 
@@ -17,7 +18,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 def checked(function: F) -> F:
     """Check the arguments, and pass them on as they are.
 
-    Pydantic's `validate_call` would pass on copies, and so turn a user's NamedTuple into a tuple.
+    Pydantic would pass on copies, and would take a quarter of a command's time to start.
     """
     signature = inspect.signature(function)
 
@@ -45,15 +46,15 @@ def _fits(value: object, annotation: Any) -> bool:
 
 
 def _is_valid(value: object, annotation: Any) -> bool:
-    try:
-        valid = _adapter(annotation).validate_python(value)
-        if isinstance(valid, Iterator) and isinstance(value, Collection):
-            list(valid)  # An iterable's items are checked only as they are drawn.
-    except ValidationError:
+    kind = typing.get_origin(annotation) or annotation
+    parts = typing.get_args(annotation)
+    if kind in (typing.Union, types.UnionType):
+        return any(_is_valid(value, each) for each in parts)
+    if kind is Sequence and isinstance(value, str):
         return False
-    return True
-
-
-@functools.cache
-def _adapter(annotation: Any) -> TypeAdapter[Any]:
-    return TypeAdapter(annotation, config=ConfigDict(strict=True, arbitrary_types_allowed=True))
+    if kind is float:
+        return isinstance(value, int | float)
+    # An iterator's items are not looked at, since that would spend it.
+    if kind in (Iterable, Sequence) and isinstance(value, Collection):
+        return isinstance(value, kind) and all(_is_valid(each, parts[0]) for each in value)
+    return kind is Any or isinstance(value, kind)

@@ -1,8 +1,7 @@
 """The compiled core: `bind(search, game)` turns plain Python into machine code.
 
-Everything exported here is also ordinary Python, and Numba is imported only when a bound kernel
-first runs. So rules can be stepped through in a debugger, and commands that need no speed start
-at once.
+Everything exported here is also ordinary Python, so rules can be stepped through in a debugger.
+Only `compiler/` needs Numba, and it is imported only for a kernel that is not in the cache.
 """
 
 from spielbaum.native.atomics import atomic_add, claim, fence

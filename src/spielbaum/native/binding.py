@@ -1,10 +1,12 @@
 """`bind`: one search, compiled for one game."""
 
+import contextlib
 import functools
 import threading
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 
+from spielbaum.native.entry import Pair
 from spielbaum.native.fingerprint import classes_among, fingerprint_of, layout_of
 from spielbaum.native.mistakes import Obstacle
 from spielbaum.native.plain import PlainGame
@@ -15,6 +17,7 @@ R = TypeVar("R")
 
 _loading = threading.Lock()
 _loaded: dict[Hashable, MachineCode] = {}
+_recordings: list[list[Pair]] = []
 
 
 class Bound(Generic[P, R]):
@@ -33,6 +36,12 @@ class Bound(Generic[P, R]):
     def prepare(self, *arguments: object) -> Callable[[tuple[Any, ...]], R]:
         """Compile or load for arguments like these, so that no clock pays for it."""
         runner = self._runner_with(classes_among(arguments))
+        if _recordings:
+            _recordings[-1].append(runner.pair(arguments))
+            return lambda given: self._load(runner, arguments)(given)
+        return self._load(runner, arguments)
+
+    def _load(self, runner: Runner, arguments: tuple[Any, ...]) -> Callable[[tuple[Any, ...]], R]:
         fingerprint = runner.fingerprint
         key = fingerprint.digest, fingerprint.users_files, self._game.obstacle, layout_of(arguments)
         if key not in _loaded:
@@ -60,3 +69,13 @@ def bind(search: Callable[Concatenate[Any, P], R], game: object) -> Bound[P, R]:
     The game's options, properties and tables become constants in it, and its methods are inlined.
     """
     return Bound(search, game)
+
+
+@contextlib.contextmanager
+def recording_pairs() -> Iterator[list[Pair]]:
+    """Yield the list of all that is prepared in this block. None is compiled until it is called."""
+    _recordings.append([])
+    try:
+        yield _recordings[-1]
+    finally:
+        _recordings.pop()

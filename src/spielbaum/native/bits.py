@@ -42,10 +42,7 @@ def wrapping_multiply(left: int, right: int) -> int:
 
 @kernel
 def nth_bit(word: int, skip: int) -> int:
-    """Return the index of the set bit that has `skip` set bits below it.
-
-    This is the portable form. Processors with a fast `pdep` get that instead.
-    """
+    """Return the index of the set bit that has `skip` set bits below it."""
     for _ in range(skip):
         word &= wrapping_add(word, -1)
     return lowest_bit(word)

@@ -7,12 +7,14 @@ from collections.abc import Callable, Iterator
 
 from spielbaum.native.context_fields import FIELDS, STARTS_PER_WORD
 from spielbaum.native.memory import Array, address_of, blank, blanks
-from spielbaum.support.machine import usable_memory
+from spielbaum.support.machine import IN_A_BROWSER, usable_memory
 
-_FIRST_HOLE = 2**20  # Bytes. A game's method seldom needs more, so its heap is seldom collected.
+# A game's method seldom needs more bytes, so its heap is seldom collected. In a browser it never
+# is, since the collector cannot see WebAssembly's variables. There a full heap is a fault.
+_FIRST_HOLE = 2**25 if IN_A_BROWSER else 2**20
 _SMALLEST_HEAP = 2**24
 _MOST_KEPT = 2**26  # A heap that has grown beyond this is given back after its search.
-_RUN_PLAIN = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_char_p, ctypes.c_int64, ctypes.c_int64)
+_RUN_PLAIN = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_char_p, ctypes.c_int64, ctypes.c_void_p)
 
 PlainRunner = Callable[[str, int, int], None]
 """It takes a method's name, the fault, and the address of the words for result and arguments."""
@@ -33,7 +35,7 @@ class Context:
         """What plain Python has last raised in the place of machine code."""
         self._callback = _RUN_PLAIN(self._run_plain)
         self.record.run_plain = ctypes.cast(self._callback, ctypes.c_void_p).value
-        self.memory = _reserved(int(usable_memory()) // 4)
+        self.memory = _reserved(_FIRST_HOLE if IN_A_BROWSER else int(usable_memory()) // 4)
         heap, starts, pending = self.memory
         self.record.heap = self.record.top = heap.ctypes.data
         self.record.limit = self.record.used_end = heap.ctypes.data + _FIRST_HOLE

@@ -1,5 +1,6 @@
 """Records and buffers: the only data that kernels work on."""
 
+import ctypes
 import math
 import mmap
 import sys
@@ -8,8 +9,12 @@ from typing import Any, Protocol, cast
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from spielbaum.support.machine import IN_A_BROWSER
+
 Array = NDArray[Any]
 CACHE_LINE = 64
+_ARRAYS_DATA = object.__basicsize__  # `PyArrayObject.data`
+_RECORDS_DATA = _ARRAYS_DATA + ctypes.sizeof(ctypes.c_ssize_t)  # `PyVoidScalarObject.obval`
 
 
 class Record(Protocol):
@@ -24,7 +29,7 @@ class Record(Protocol):
 
 def record(**fields: Any) -> Record:
     """Return a record with these fields. Each is a number or a NumPy array, and keeps its type."""
-    values = {name: np.asarray(value) for name, value in fields.items()}
+    values = {name: _as_array(value) for name, value in fields.items()}
     for name, value in values.items():
         if value.dtype.kind not in "biuf":
             raise TypeError(f"The field {name} must be a 64-bit number or an array of numbers.")
@@ -35,6 +40,13 @@ def record(**fields: Any) -> Record:
     for name, value in values.items():
         holder[name] = value
     return cast(Record, holder[0])
+
+
+def _as_array(value: Any) -> Array:
+    """Give Python's integers 64 bits. In a browser NumPy would give them 32."""
+    array = np.asarray(value)
+    is_pythons = array.dtype == np.intp and not isinstance(value, np.ndarray | np.generic)
+    return array.astype(np.int64) if is_pythons else array
 
 
 def blank(**fields: Any) -> Record:
@@ -82,7 +94,7 @@ def _aligned(count: int, dtype: np.dtype[Any], huge_pages: bool = False) -> Arra
 
 def _zeros(size: int) -> Array:
     """Return zeroed bytes on small pages. The first touch of a huge one can take 15 ms."""
-    if size < 2**22:
+    if size < 2**22 or IN_A_BROWSER:
         return np.zeros(size, np.uint8)
     try:
         return np.frombuffer(mmap.mmap(-1, size, access=mmap.ACCESS_COPY), np.uint8)
@@ -100,8 +112,13 @@ def copy_items(target: Array, source: Array, count: int) -> None:
     target[:count] = source[:count]
 
 
-def address_of(record: Record) -> int:
-    return int(np.frombuffer(cast(bytes, record), np.uint8).ctypes.data)
+def address_of(owner: Record | np.void | Array) -> int:
+    """Return where a record's or an array's bytes begin.
+
+    It is read from NumPy's C struct, since `ctypes.data` would take longer than many a kernel.
+    """
+    offset = _ARRAYS_DATA if isinstance(owner, np.ndarray) else _RECORDS_DATA
+    return ctypes.c_size_t.from_address(id(owner) + offset).value
 
 
 def size_of(record: Record) -> int:

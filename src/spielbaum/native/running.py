@@ -7,6 +7,7 @@ anew with wider ones.
 
 import contextlib
 import functools
+import importlib
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -17,6 +18,7 @@ import numpy as np
 
 from spielbaum.native import words
 from spielbaum.native.context import Context, PlainPythonRaisedError, borrowed_context
+from spielbaum.native.entry import Entry, Pair
 from spielbaum.native.faults import ADVICE, EXCEPTIONS, Cause, cause_of, locate, widen
 from spielbaum.native.fingerprint import CONTEXT, Fingerprint
 from spielbaum.native.marks import is_exact
@@ -30,7 +32,9 @@ from spielbaum.native.mistakes import (
 from spielbaum.native.notice import running_partly_plain, running_plain
 from spielbaum.native.plain import PlainGame
 from spielbaum.support.errors import GameError, SpielbaumError
+from spielbaum.support.machine import IN_A_BROWSER
 
+_LOADER = "spielbaum.native.wasm.loading" if IN_A_BROWSER else "spielbaum.native.loading"
 _WORTH_COMPILING = 1000  # Calls in plain Python.
 _MISTAKES = {
     Cause.ENDLESS_LOOP: "RuntimeError: this loop does not end",
@@ -44,8 +48,8 @@ _reloading = threading.Lock()
 class MachineCode:
     """What a process has loaded for one kernel, game and layout of arguments."""
 
-    entry: Callable[..., Any] | None = None
-    """It takes a tuple of the game's data, and one of arguments. None runs plain Python."""
+    entry: Entry | None = None
+    """With None, the kernel runs as plain Python."""
     obstacles: list[Obstacle] = field(default_factory=list)
     levels: Counter[int] = field(default_factory=Counter)
     """How often each fault has widened it since it was loaded."""
@@ -80,14 +84,12 @@ class Runner:
             self._load_into(code, arguments)
         return code
 
-    def _load_into(self, code: MachineCode, arguments: tuple[Any, ...]) -> None:
-        from spielbaum.native import cache
+    def pair(self, arguments: tuple[Any, ...]) -> Pair:
+        return Pair(self._search, self.fingerprint, self._data(context=0), arguments)
 
-        example = self._data(context=0), arguments
+    def _load_into(self, code: MachineCode, arguments: tuple[Any, ...]) -> None:
         try:
-            code.entry = cache.machine_code(
-                self._search, self._game, self.fingerprint, example, code.levels
-            )
+            code.entry = importlib.import_module(_LOADER).load(self.pair(arguments), code.levels)
         except CannotCompileError as error:
             code.give_up(error.obstacles)
 

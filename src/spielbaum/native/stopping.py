@@ -1,11 +1,13 @@
 """The flag by which one thread ends another's kernel."""
 
 import threading
+import time
 import weakref
 
 import numpy as np
 
 from spielbaum.native.memory import CACHE_LINE, Array
+from spielbaum.support.machine import IN_A_BROWSER
 
 
 class StopFlag:
@@ -42,4 +44,6 @@ class StopFlag:
 
 def stopped(cell: Array) -> bool:
     """Tell whether the flag is set. Compiled, the load is atomic, so a loop always repeats it."""
+    if IN_A_BROWSER:
+        time.sleep(0)  # There a thread runs until it lets the others have a turn.
     return bool(cell[0])

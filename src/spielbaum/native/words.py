@@ -1,4 +1,4 @@
-"""Python's values as the rows of 64-bit words in which a user's machine code takes them."""
+"""Python's values as the rows of 64-bit words in which machine code takes them."""
 
 import ctypes
 import struct
@@ -10,35 +10,48 @@ import numpy as np
 from spielbaum.native.memory import Array, address_of
 
 _RESULT_KINDS: tuple[Any, ...] = bool, float, int, type(None)  # In the order of their tags.
+# In WebAssembly an address fills only half of its word, and the other half holds anything.
+_ADDRESSES = 2 ** (8 * ctypes.sizeof(ctypes.c_void_p))
+
+
+def leaves_of(values: tuple[Any, ...]) -> list[Any]:
+    """Return the numbers and texts in nested tuples.
+
+    A record stands as its address, and an array as its address, its shape and its strides.
+    """
+    leaves: list[Any] = []
+    for value in values:
+        if isinstance(value, np.ndarray):
+            leaves += (address_of(value), *value.shape, *value.strides)
+        elif isinstance(value, np.void):
+            leaves.append(address_of(value))
+        elif isinstance(value, tuple):
+            leaves += leaves_of(value)
+        elif value is not None:
+            leaves.append(value)
+    return leaves
 
 
 class Words:
-    """A row of words, which keeps alive all that they point to."""
+    """A row of words for a user's code, which keeps alive all that they point to."""
 
     def __init__(self, value: object) -> None:
         self._kept: list[object] = [value]
-        self.row: Array = np.array([*self._words_of(value), 0], np.int64)
-        self.address = int(self.row.ctypes.data)
+        words = (word for leaf in leaves_of((value,)) for word in self._words_of(leaf))
+        self.row: Array = np.array([*words, 0], np.int64)
+        self.address = address_of(self.row)
 
-    def _words_of(self, value: Any) -> Iterator[int]:
-        if isinstance(value, float | np.floating):
-            yield float_word(value)
-        elif isinstance(value, int | np.integer | np.bool_):
-            count = word_count(value) if isinstance(value, int) else 1
-            content = (int(value) % 2 ** (64 * count)).to_bytes(8 * count, "little")
+    def _words_of(self, leaf: Any) -> Iterator[int]:
+        if isinstance(leaf, float | np.floating):
+            yield float_word(leaf)
+        elif isinstance(leaf, int | np.integer | np.bool_):
+            count = word_count(leaf) if isinstance(leaf, int) else 1
+            content = (int(leaf) % 2 ** (64 * count)).to_bytes(8 * count, "little")
             yield from struct.unpack(f"<{count}q", content)
-        elif isinstance(value, np.void):
-            record: Any = value
-            yield address_of(record)
-        elif isinstance(value, np.ndarray):
-            yield from (value.ctypes.data, *value.shape, *value.strides)
-        elif isinstance(value, str):
-            codes = np.array(list(map(ord, value)), np.uint32)
+        elif isinstance(leaf, str):
+            codes = np.array(list(map(ord, leaf)), np.uint32)
             self._kept.append(codes)
-            yield from self._words_of(codes)
-        elif isinstance(value, tuple):
-            for item in value:
-                yield from self._words_of(item)
+            yield from leaves_of((codes,))
 
 
 def result_row() -> Array:
@@ -86,5 +99,5 @@ def values_at(address: int, examples: tuple[Any, ...]) -> Iterator[Any]:
 
 
 def _array_at(address: int, length: int, dtype: np.dtype[Any]) -> Array:
-    memory = (ctypes.c_char * (length * dtype.itemsize)).from_address(address)
+    memory = (ctypes.c_char * (length * dtype.itemsize)).from_address(address % _ADDRESSES)
     return np.frombuffer(memoryview(memory), dtype)

@@ -10,8 +10,7 @@ from dataclasses import dataclass, field
 from spielbaum.core.game import Position
 from spielbaum.native import WORK_CLOCK, StopFlag
 from spielbaum.parallel.executor import Executor
-from spielbaum.runner import checkpoint as checkpoints
-from spielbaum.runner import snapshot
+from spielbaum.runner import checkpoint as checkpoints, snapshot
 from spielbaum.runner.best_games import BestGames
 from spielbaum.runner.settings import SearchSettings
 from spielbaum.runner.worker import Gains, Worker, WorkOrder, WorkReport

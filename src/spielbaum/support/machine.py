@@ -4,6 +4,7 @@ import contextlib
 import gc
 import math
 import os
+import sys
 from collections.abc import Iterator
 
 from spielbaum.support import container
@@ -12,12 +13,14 @@ from spielbaum.support.options import Number, require
 from spielbaum.support.units import show_size
 
 MOST_THREADS = 4096
+IN_A_BROWSER = sys.platform == "emscripten"
+_MEMORY_IN_A_BROWSER = 2**29  # There all that is reserved is also taken.
 
 
 def thread_count(wanted: int | None) -> int:
     """Return the number asked for, or else the cores that this process may use."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    usable = math.ceil(min(cores or 1, container.core_limit()))
+    usable = 1 if IN_A_BROWSER else math.ceil(min(cores or 1, container.core_limit()))
     return int(require("threads", wanted, Number(1, most_threads())) or usable)
 
 
@@ -28,18 +31,23 @@ def most_threads() -> int:
 
 def default_memory(usual: int) -> int:
     """Return the usual size, or less in a small container, so that a few players fit in it."""
-    return int(max(min(usual, container.memory_limit() / 8) // 2**20, 1)) * 2**20
+    limit = _MEMORY_IN_A_BROWSER if IN_A_BROWSER else container.memory_limit()
+    return int(max(min(usual, limit / 8) // 2**20, 1)) * 2**20
 
 
 def require_memory(size: int, threads: int = 1) -> None:
     """Refuse more than is free. The system would grant it, and kill the process later."""
-    import psutil
-
-    allowed = container.memory_limit() - psutil.Process().memory_info().rss
-    free = int(max(min(psutil.virtual_memory().available, allowed), 0))
+    free = _MEMORY_IN_A_BROWSER if IN_A_BROWSER else _free_memory()
     if size * threads > free:
         wanted = show_size(size) + (f" on each of {threads} threads" if threads > 1 else "")
         raise InputError(f"A memory of {wanted} is more than the {free >> 20:,}MB that are free.")
+
+
+def _free_memory() -> int:
+    import psutil
+
+    allowed = container.memory_limit() - psutil.Process().memory_info().rss
+    return int(max(min(psutil.virtual_memory().available, allowed), 0))
 
 
 @contextlib.contextmanager

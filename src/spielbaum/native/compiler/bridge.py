@@ -2,7 +2,7 @@
 
 import functools
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from llvmlite import ir
@@ -11,16 +11,15 @@ from numba.core import cgutils
 from numba.core.callconv import excinfo_ptr_t
 from numba.core.errors import NumbaError
 from numba.extending import intrinsic
-from numba.np.arrayobj import populate_array
 from numba.np.numpy_support import from_dtype
 
+from spielbaum.native.compiler import rows
 from spielbaum.native.compiler.game_type import GameType
 from spielbaum.native.compiler.pipeline import Helper
 from spielbaum.native.compiler.target import TARGET
 from spielbaum.native.context import PlainPythonRaisedError
 from spielbaum.native.context_fields import OFFSETS
-from spielbaum.native.exact import integers
-from spielbaum.native.exact import types as exact
+from spielbaum.native.exact import integers, types as exact
 from spielbaum.native.exact.builder import Builder
 from spielbaum.native.exact.calls import KernelMember
 from spielbaum.native.exact.games import BoundGame
@@ -64,13 +63,13 @@ def method_calling(routine: Routine) -> Helper:
         data = [_datum(builder, game, values[0], name) for name in routine.data_names]
         parts = [thread, _POINTER(None), *data]  # A method has no use for Numba's game.
         for kind, value in zip(kinds, given, strict=True):
-            parts += _parts_of(context, builder, kind, value)
+            parts += rows.parts_of(context, builder, kind, value)
         returned = _call(builder, f"{routine.name}.or_plain", routine.result.parts, parts)
         has_raised = cgutils.is_not_null(builder, builder.extract_value(returned, 0))
         with cgutils.if_unlikely(builder, has_raised):
             context.call_conv.return_user_exc(builder, PlainPythonRaisedError)
         found = (builder.extract_value(returned, 1 + at) for at in range(len(routine.result.parts)))
-        return _from_parts(context, builder, result, found)
+        return rows.from_parts(context, builder, result, found)
 
     def typed(_: Any, game: Any, arguments: Any) -> Any:
         fits = all(_fits(*each) for each in zip(arguments, routine.parameters[1:], strict=True))
@@ -86,8 +85,8 @@ def search_calling(routine: Routine) -> Helper:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         context.add_linking_libs([library])
         thread = _datum(builder, signature.args[0], values[0], CONTEXT)
-        row = _parts_of(context, builder, signature.args[1], values[1])[0]
-        room = _parts_of(context, builder, signature.args[2], values[2])[0]
+        row = rows.parts_of(context, builder, signature.args[1], values[1])[0]
+        room = rows.parts_of(context, builder, signature.args[2], values[2])[0]
         game = cgutils.alloca_once_value(builder, values[0])
         builder.store(game, builder.bitcast(row, game.type.as_pointer()))
         returned = _call(builder, f"{routine.name}.words", (), [thread, row, room])
@@ -182,9 +181,8 @@ class KernelCalls:
         function.attributes.add("alwaysinline")
         builder = ir.IRBuilder(function.append_basic_block())
         thread, row = function.args
-        row = builder.bitcast(row, _WORD.as_pointer())
-        places = (builder.gep(row, [_WORD(at)]) for at in itertools.count(1))
-        values = [_loaded(context, builder, each, places) for each in kinds]
+        places = rows.places_in(builder, row, first=1)
+        values = [rows.loaded(context, builder, each, places) for each in kinds]
         status, returned = context.call_internal_no_propagate(
             builder, compiled.fndesc, compiled.signature, values
         )
@@ -194,11 +192,11 @@ class KernelCalls:
             builder.store(status.excinfoptr, exception)
             builder.ret(_WORD(int(Cause.RAISED_IN_KERNEL)))
         kind = types.unliteral(compiled.signature.return_type)
-        for part in _parts_of(context, builder, kind, returned):
-            builder.store(part, builder.bitcast(row, part.type.as_pointer()))
+        result = _exact_type(kind)
+        rows.store_parts(builder, row, rows.parts_of(context, builder, kind, returned))
         builder.ret(_WORD(0))
         library.add_ir_module(module)
-        return library, _exact_type(kind)
+        return library, result
 
     def _compiled(self, kernel: Any, kinds: tuple[Any, ...]) -> Any:
         name = kernel.name if isinstance(kernel, KernelMember) else kernel.__name__
@@ -256,51 +254,3 @@ def _exact_type(kind: Any) -> exact.Type:
     if not isinstance(kind, types.Integer | types.Float):
         raise exact.UnsupportedError("This function of Spielbaum's is not meant for a search.")
     return exact.INT if isinstance(kind, types.Integer) else exact.FLOAT
-
-
-def _widest(kind: Any) -> Any:
-    return types.float64 if isinstance(kind, types.Float) else types.int64
-
-
-def _parts_of(context: Any, builder: Any, kind: Any, value: Any) -> list[Any]:
-    """Return a number, a record or a flat array of Numba's as the parts that `exact` takes."""
-    if isinstance(kind, types.Record):
-        return [builder.bitcast(value, _POINTER)]
-    if isinstance(kind, types.Array):
-        array = context.make_array(kind)(context, builder, value)
-        stride = context.get_abi_sizeof(context.get_data_type(kind.dtype))
-        address = builder.bitcast(array.data, _POINTER)
-        return [address, builder.extract_value(array.shape, 0), _WORD(stride)]
-    return [] if kind == types.none else [context.cast(builder, value, kind, _widest(kind))]
-
-
-def _from_parts(context: Any, builder: Any, kind: Any, parts: Iterator[Any]) -> Any:
-    """Return a number of `exact` as Numba holds it."""
-    if kind == types.none:
-        return context.get_dummy_value()
-    return context.cast(builder, next(parts), _widest(kind), kind)
-
-
-def _loaded(context: Any, builder: Any, kind: Any, places: Iterator[Any]) -> Any:
-    """Read a value of this type from the words at these addresses."""
-
-    def load(part: Any) -> Any:
-        return builder.load(builder.bitcast(next(places), part.as_pointer()))
-
-    if isinstance(kind, GameType):
-        return builder.load(load(context.get_value_type(kind).as_pointer()))
-    if isinstance(kind, types.BaseTuple):
-        items = [_loaded(context, builder, each, places) for each in kind]
-        return context.make_tuple(builder, kind, items)
-    if isinstance(kind, types.Record):
-        return load(context.get_value_type(kind))
-    if isinstance(kind, types.Array):
-        array = context.make_array(kind)(context, builder)
-        item = context.get_data_type(kind.dtype)
-        data = load(item.as_pointer())
-        shape = [load(_WORD) for _ in range(kind.ndim)]
-        strides = [load(_WORD) for _ in range(kind.ndim)]
-        populate_array(array, data, shape, strides, context.get_abi_sizeof(item), meminfo=None)
-        return array._getvalue()
-    part = _PARTS["double" if isinstance(kind, types.Float) else "i64"]
-    return _from_parts(context, builder, kind, (load(part) for _ in itertools.count()))

@@ -3,7 +3,7 @@
 import contextlib
 import warnings
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import numba
@@ -13,43 +13,43 @@ from numba.core.errors import NumbaWarning
 from numba.core.target_extension import target_override
 
 from spielbaum.native import words
-from spielbaum.native.compiler import target
+from spielbaum.native.compiler import machines, rows, target
 from spielbaum.native.compiler.copying import Copier
 from spielbaum.native.compiler.game_type import GameType, game_maker
 from spielbaum.native.compiler.pipeline import Function
-from spielbaum.native.fingerprint import Fingerprint
+from spielbaum.native.entry import ObjectCode, Pair
 from spielbaum.native.marks import is_exact
 
 
-def compile_pair(
-    search: Callable[..., Any],
-    fingerprint: Fingerprint,
-    example: tuple[Any, ...],
-    levels: Counter[int],
-    key: str,
-) -> Any:
-    """Return Numba's result for a function of two tuples: the game's data, and the arguments."""
-    data, arguments = example
+def compile_pair(pair: Pair, levels: Counter[int], is_for_a_browser: bool) -> ObjectCode:
+    """Return a pair's code for this processor, or else as WebAssembly."""
     quiet = warnings.catch_warnings(action="ignore", category=NumbaWarning)
     with global_compiler_lock, target_override(target.NAME), _flag_arrays(), quiet:
-        if fingerprint.needs_context:
-            from spielbaum.native.compiler import users_code
+        compiled = _compiled(pair, levels)
+        machine = machines.webassembly() if is_for_a_browser else machines.this_processor()
+        content = machines.object_file(rows.by_row(compiled).with_all_needed(), machine)
+    arguments = "".join(map(rows.layout_in_a_row, compiled.signature.args))
+    return ObjectCode(arguments, rows.layout_in_a_row(compiled.signature.return_type), content)
 
-            game = GameType(fingerprint.data_names, tuple(map(numba.typeof, data)))
-            kernel = users_code.kernel_for(search, fingerprint, game, arguments, levels)
-        else:
-            kernel = Copier(fingerprint, {}).translate(search)
-        if is_exact(search):
-            arguments = words.result_row(), words.result_row()
-        signature = numba.typeof(data), numba.typeof(arguments)
-        scope = {"search": kernel, "game": game_maker(fingerprint.data_names), "__name__": __name__}
-        function = eval("lambda data, arguments: search(game(data), *arguments)", scope)
-        function.__qualname__ = f"entry_{key}"
-        entry = Function(
-            function, nogil=True, no_cpython_wrapper=False, _nrt=False, forceinline=True
-        )
-        entry.compile(signature)
-        return entry.overloads[signature]
+
+def _compiled(pair: Pair, levels: Counter[int]) -> Any:
+    """Return Numba's result for a function of two tuples: the game's data, and the arguments."""
+    search, fingerprint, data, arguments = pair
+    if fingerprint.needs_context:
+        from spielbaum.native.compiler import users_code
+
+        game = GameType(fingerprint.data_names, tuple(map(numba.typeof, data)))
+        kernel = users_code.kernel_for(search, fingerprint, game, arguments, levels)
+    else:
+        kernel = Copier(fingerprint, {}).translate(search)
+    if is_exact(search):
+        arguments = words.result_row(), words.result_row()
+    signature = numba.typeof(data), numba.typeof(arguments)
+    scope = {"search": kernel, "game": game_maker(fingerprint.data_names), "__name__": __name__}
+    call = eval("lambda data, arguments: search(game(data), *arguments)", scope)
+    function = Function(call, _nrt=False, forceinline=True)
+    function.compile(signature)
+    return function.overloads[signature]
 
 
 @contextlib.contextmanager

@@ -49,16 +49,11 @@ class _Lower(LoweringPass):
         with context.push_code_library(library):
             lowering = Lowering(context, library, description, state.func_ir, state.metadata)
             lowering.lower()
-            if not flags.no_cpython_wrapper:
-                lowering.create_cpython_wrapper(flags.release_gil)
-        if flags.no_cpython_wrapper:
-            function = description  # Callers need no more than a key by which to find it.
-            context.insert_user_function(function, description, [library])
-        else:
-            library.enable_object_caching()
-            library.emit(description.llvm_cpython_wrapper_name)
-            function = context.get_executable(library, description, lowering.env)
-        state.cr = compiler._LowerResult(description, lowering.call_helper, function, lowering.env)
+        # Callers need no more of the function than a key by which to find it.
+        context.insert_user_function(description, description, [library])
+        state.cr = compiler._LowerResult(
+            description, lowering.call_helper, description, lowering.env
+        )
         return True
 
 
@@ -89,7 +84,7 @@ class Function(dispatcher.Dispatcher):
     _compiler: Any
 
     def __init__(self, function: Any, **options: Any) -> None:
-        options = {"nopython": True, "no_cfunc_wrapper": True, "no_cpython_wrapper": True} | options
+        options |= {"nopython": True, "no_cfunc_wrapper": True, "no_cpython_wrapper": True}
         local_types = options.pop("locals", None)
         super().__init__(function, local_types, options, _Compiler)
 
@@ -119,7 +114,7 @@ class Helper(Function):
 
 def _jit(**options: Any) -> Any:
     """Return the decorator by which Numba compiles the Python parts of its own library."""
-    return lambda function: Function(function, **options | {"no_cpython_wrapper": True})
+    return lambda function: Function(function, **options)
 
 
 jit_registry[target_registry[NAME]] = _jit

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cpu, externals, typing
+from numba.core import callconv, cpu, typing
 from numba.core.registry import CPUTarget, cpu_target
 from numba.core.runtime import rtsys
 from numba.core.target_extension import CPU, target_registry
@@ -74,6 +74,19 @@ def _remembering(function: Any) -> _Function:
     return _Function(function.templates)
 
 
+class _CallingConvention(callconv.CPUCallConv):
+    """An exception is a constant. So it needs no library, and names no file of this machine."""
+
+    def build_excinfo_struct(self, kind: Any, values: Any, _place: Any, _function: Any) -> Any:
+        return kind, values, None
+
+    def set_dynamic_user_exc(
+        self, builder: Any, kind: Any, values: Any, *_: Any, **__: Any
+    ) -> None:
+        constants = tuple(each for each in values if not isinstance(each, ir.Value))
+        self.set_static_user_exc(builder, kind, constants)
+
+
 class TargetContext(cpu.CPUContext):
     """It starts with the parts of Numba's library that most kernels make do with."""
 
@@ -82,7 +95,10 @@ class TargetContext(cpu.CPUContext):
         self._internal_codegen = Codegen(NAME)
         self._tables: dict[str, Any] = {}
         self._has_whole_library = False
-        externals.c_math_functions.install(self)
+
+    @functools.cached_property
+    def call_conv(self) -> _CallingConvention:
+        return _CallingConvention(self)
 
     def load_additional_registries(self) -> None:
         if not self._registries:
@@ -108,9 +124,8 @@ class TargetContext(cpu.CPUContext):
 
     def make_constant_array(self, builder: Any, array_type: Any, array: Any) -> Any:
         """Return a table, which stands once in the machine code however many functions read it."""
-        if array_type.layout == "A":
-            return super().make_constant_array(builder, array_type, array)
-        content = array.tobytes(array_type.layout)
+        array = array.copy() if array_type.layout == "A" else array  # A copy has no gaps.
+        content = array.tobytes("F" if array_type.layout == "F" else "C")
         name = f"table_{hashlib.sha256(content).hexdigest()[:32]}"
         shape = ir.ArrayType(ir.IntType(8), len(content))
         if name not in self._tables:

@@ -12,11 +12,10 @@ from numba.np.arrayobj import populate_array
 
 from spielbaum.native import atomics, bits, callback, lanes, memory, stopping
 from spielbaum.native.compiler import vector_code
-from spielbaum.native.compiler.target import TARGET
 
 TWINS: dict[Callable[..., Any], Any] = {}
 _WORD = ir.IntType(64)
-_TRUE = ir.IntType(1)(1)
+_BYTE = ir.IntType(8)
 
 
 def _twin_of(plain: Callable[..., Any]) -> Callable[[Callable[..., Any]], None]:
@@ -43,20 +42,19 @@ def _on_words(plain: Callable[..., int], emit: Callable[..., Any]) -> None:
         _twin_of(plain)(lambda _, left, right: typed(left, right))
 
 
-def has_fast_pdep() -> bool:
-    """Tell whether to use `pdep`. ARM has none, and AMD's before Zen 3 takes hundreds of cycles."""
-    _, name, features = TARGET.target_context.codegen().magic_tuple()
-    return "+bmi2" in features.split(",") and name not in ("bdver4", "znver1", "znver2")
+def _machines_own(name: str, result: Any) -> Callable[..., Any]:
+    """Return what emits a call of a function that `machines` defines for each machine."""
 
+    def emit(builder: Any, *operands: Any) -> Any:
+        shape = ir.FunctionType(result, [each.type for each in operands])
+        return builder.call(cgutils.get_or_insert_function(builder.module, shape, name), operands)
 
-def _deposit(builder: Any, word: Any, skip: Any) -> Any:
-    shape = ir.FunctionType(_WORD, [_WORD, _WORD])
-    pdep = cgutils.get_or_insert_function(builder.module, shape, "llvm.x86.bmi.pdep.64")
-    return builder.cttz(builder.call(pdep, [builder.shl(_WORD(1), skip), word]), _TRUE)
+    return emit
 
 
 _on_words(bits.popcount, lambda builder, word: builder.ctpop(word))
 _on_words(bits.lowest_bit, lambda builder, word: builder.cttz(word, ir.IntType(1)(0)))
+_on_words(bits.nth_bit, _machines_own("nth_bit", _WORD))
 _on_words(bits.shift_right, lambda builder, word, places: builder.lshr(word, places))
 _on_words(bits.wrapping_add, lambda builder, left, right: builder.add(left, right))
 _on_words(bits.wrapping_multiply, lambda builder, left, right: builder.mul(left, right))
@@ -65,8 +63,6 @@ _twin_of(lanes.squared_dot)(vector_code.squared_dot)
 _twin_of(lanes.multiply_halves)(vector_code.multiply_halves)
 _twin_of(lanes.dense_layer)(vector_code.dense_layer)
 _twin_of(lanes.dense_output)(vector_code.dense_output)
-if has_fast_pdep():
-    _on_words(bits.nth_bit, _deposit)
 
 
 def _to_int64(_: Any, number: Any) -> Any:
@@ -88,7 +84,7 @@ to_int64 = intrinsic(_to_int64)
 def _stopped(_: Any, cell: Any) -> Any:
     def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         address = context.make_array(cell)(context, builder, arguments[0]).data
-        return cgutils.is_not_null(builder, builder.load_atomic(address, "monotonic", 1))
+        return cgutils.is_not_null(builder, _machines_own("stop_flag", _BYTE)(builder, address))
 
     return types.boolean(cell), emit
 

@@ -47,6 +47,7 @@ from spielbaum.native.packing import fields_of_object
 
 MOST_BITS = 2048
 _MOST_PARTS = 32  # A larger tuple lies in memory, like a list.
+_POINTER_WORD = "{ptr, [0 x i64]}"  # It takes eight bytes in WebAssembly too.
 _CONTAINERS: dict[type, Any] = {
     list: sequences.List,
     tuple: sequences.Tuple,
@@ -205,8 +206,12 @@ class Constants:
 def _packed(values: Sequence[Value], kinds: Sequence[Type]) -> str:
     """Return the type and the content of a struct without padding that holds the values."""
     cast_values = map(Assembly().cast, values, kinds)  # Casting a constant takes no instruction.
-    layout = ", ".join(part for kind in kinds for part in kind.parts)
-    content = ", ".join(part for value in cast_values for part in value.typed_parts)
+    parts = [part.split(" ", 1) for value in cast_values for part in value.typed_parts]
+    layout = ", ".join(_POINTER_WORD if kind == "ptr" else kind for kind, _ in parts)
+    content = ", ".join(
+        f"{_POINTER_WORD} {{ptr {text}, [0 x i64] []}}" if kind == "ptr" else f"{kind} {text}"
+        for kind, text in parts
+    )
     return f"<{{{layout}}}> <{{{content}}}>"
 
 

@@ -10,8 +10,7 @@ import numpy as np
 
 from spielbaum.core.protocol import Rules
 from spielbaum.native import Array, Record, bind, random_fraction, record
-from spielbaum.searches.morpion.rebuild import archive as archives
-from spielbaum.searches.morpion.rebuild import elite_pool
+from spielbaum.searches.morpion.rebuild import archive as archives, elite_pool
 from spielbaum.searches.morpion.rebuild.reline import cut_back
 from spielbaum.searches.morpion.rebuild.stage import StageSettings, StageWork, begin_stage
 from spielbaum.searches.puzzle.context import Context

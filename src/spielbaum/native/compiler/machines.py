@@ -1,0 +1,132 @@
+"""Link a kernel's LLVM code, optimise it, and make an object file of it for one machine.
+
+That code is the same for every machine. It calls a few functions that each defines in its own way.
+"""
+
+import functools
+import re
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import llvmlite.binding as llvm
+
+from spielbaum.native.compiler.linking import Library
+from spielbaum.native.compiler.target import TARGET
+from spielbaum.native.entry import ENTRY, WEBASSEMBLY
+
+_ENTRY = f"""
+declare i32 @by_row(ptr)
+define i32 @{ENTRY}(ptr %row) "wasm-export-name"="{ENTRY}" {{
+  %status = call i32 @by_row(ptr %row)
+  ret i32 %status
+}}"""
+_NTH_BIT_BY_A_LOOP = """
+define i64 @nth_bit(i64 %word, i64 %skip) alwaysinline {
+start:
+  br label %loop
+loop:
+  %rest = phi i64 [%word, %start], [%fewer, %loop]
+  %left = phi i64 [%skip, %start], [%next, %loop]
+  %below = add i64 %rest, -1
+  %fewer = and i64 %rest, %below
+  %next = add i64 %left, -1
+  %more = icmp sgt i64 %left, 0
+  br i1 %more, label %loop, label %found
+found:
+  %index = call i64 @llvm.cttz.i64(i64 %rest, i1 false)
+  ret i64 %index
+}"""
+_NTH_BIT_BY_PDEP = """
+define i64 @nth_bit(i64 %word, i64 %skip) alwaysinline {
+  %chosen = shl i64 1, %skip
+  %bit = call i64 @llvm.x86.bmi.pdep.64(i64 %chosen, i64 %word)
+  %index = call i64 @llvm.cttz.i64(i64 %bit, i1 true)
+  ret i64 %index
+}"""
+_FLAG_OF_A_THREAD = """
+define i8 @stop_flag(ptr %cell) alwaysinline {
+  %flag = load atomic i8, ptr %cell monotonic, align 1
+  ret i8 %flag
+}"""
+# In a browser nothing runs beside a kernel. So it calls `pause` now and then, which looks at the
+# clock, lets other work have a turn when that is due, and says after how many polls to call again.
+_FLAG_AFTER_A_PAUSE = """
+@polls = internal global i32 1
+declare i32 @pause() cold
+define i8 @stop_flag(ptr %cell) alwaysinline {
+start:
+  %before = load i32, ptr @polls
+  %left = add i32 %before, -1
+  %is_due = icmp slt i32 %left, 1
+  br i1 %is_due, label %pausing, label %reading
+pausing:
+  %granted = call i32 @pause()
+  br label %reading
+reading:
+  %after = phi i32 [%left, %start], [%granted, %pausing]
+  store i32 %after, ptr @polls
+  %flag = load volatile i8, ptr %cell
+  ret i8 %flag
+}"""
+_NO_COLLECTOR = """
+define ptr @{refill}(ptr %context, i64 %size) alwaysinline {{
+  ret ptr null
+}}"""
+_FEATURES_OF_A_BROWSER = "+simd128,+bulk-memory,+nontrapping-fptoint,+sign-ext"
+_TARGET_LINES = re.compile(r"^target (triple|datalayout) = .*", re.MULTILINE)
+_NUMBAS_OWN = "numba", "NRT_"
+
+
+class Machine(NamedTuple):
+    """LLVM's target machine, and the functions that are defined for it."""
+
+    target: Any
+    definitions: str
+    left_out: tuple[str, ...] = ()
+    """The names of the libraries that those replace."""
+
+
+@functools.cache
+def this_processor() -> Machine:
+    codegen = TARGET.target_context.codegen()
+    _, name, features = codegen.magic_tuple()
+    # ARM has no `pdep`, and AMD's before Zen 3 takes hundreds of cycles.
+    has_fast_pdep = "+bmi2" in features.split(",") and name not in ("bdver4", "znver1", "znver2")
+    nth_bit = _NTH_BIT_BY_PDEP if has_fast_pdep else _NTH_BIT_BY_A_LOOP
+    return Machine(codegen._tm, nth_bit + _FLAG_OF_A_THREAD)
+
+
+@functools.cache
+def webassembly() -> Machine:
+    from spielbaum.native.exact.builder import REFILL  # It is slow to load.
+
+    llvm.initialize_all_targets()
+    llvm.initialize_all_asmprinters()
+    target = llvm.Target.from_triple(WEBASSEMBLY).create_target_machine(
+        features=_FEATURES_OF_A_BROWSER, opt=3, codemodel="default"
+    )
+    definitions = _NTH_BIT_BY_A_LOOP + _FLAG_AFTER_A_PAUSE + _NO_COLLECTOR.format(refill=REFILL)
+    return Machine(target, definitions, left_out=("collector",))
+
+
+def object_file(libraries: Iterable[Library], machine: Machine) -> bytes:
+    """Return the machine code of `by_row` in these libraries, and all that it calls."""
+    target = machine.target
+    heading = f'target triple = "{target.triple}"\ntarget datalayout = "{target.target_data}"\n'
+    program = llvm.parse_assembly(heading + _ENTRY + machine.definitions)
+    for library in libraries:
+        for source in () if library.name in machine.left_out else library.sources:
+            program.link_in(llvm.parse_assembly(heading + _TARGET_LINES.sub("", source, count=2)))
+    for each in (*program.functions, *program.global_variables):
+        if not (each.is_declaration or each.name == ENTRY):
+            each.linkage = "internal"
+    program.verify()
+    options = llvm.create_pipeline_tuning_options(speed_level=3)
+    options.loop_vectorization = True
+    options.slp_vectorization = False
+    passes = llvm.create_pass_builder(target, options)
+    passes.getModulePassManager().run(program, passes)
+    for each in (*program.functions, *program.global_variables):
+        if each.name.startswith(_NUMBAS_OWN):
+            raise TypeError(f"A kernel must run without Numba, but this one needs {each.name}.")
+    return bytes(target.emit_object(program))
