@@ -9,45 +9,25 @@ from pathlib import Path
 from types import FrameType
 
 import uvicorn
-from fastapi import FastAPI, Request, Response
-from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
+from fastapi import FastAPI, Response
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
-from starlette.requests import ClientDisconnect
 from starlette.types import Scope
 
-from spielbaum.support.errors import InputError, SpielbaumError, quote
-from spielbaum.support.folders import data_folder, make_folder
+from spielbaum.support.errors import InputError, quote
+from spielbaum.support.folders import data_folder
 from spielbaum.support.machine import short_pauses
+from spielbaum.web.app import PAGE, create_api
 from spielbaum.web.catalog import WebCatalog
-from spielbaum.web.engine_pool import EnginePool
 from spielbaum.web.guard import Guard
-from spielbaum.web.routes import router
-from spielbaum.web.saved.service import GameService
-from spielbaum.web.saved.store import GameStore
-from spielbaum.web.searches import BackgroundSearch
 
 USUAL_PORTS = range(8737, 8757)
 
 
 def create_app(host: str, game_files: Iterable[str] = (), tables: Iterable[Path] = ()) -> FastAPI:
-    app = FastAPI(
-        title="Spielbaum",
-        version="1",
-        description="Every refusal is an object with one key, `error`.",
-        openapi_url="/api/v1/openapi.json",
-        docs_url=None,  # Those pages would load scripts from the internet.
-        redoc_url=None,
-    )
-    store = GameStore(make_folder(data_folder()) / "games.sqlite")
-    app.state.service = GameService(WebCatalog(game_files, tables), store, EnginePool())
-    app.state.search = BackgroundSearch(app.state.service, data_folder() / "last-search.json")
-    app.include_router(router)
+    app = create_api(WebCatalog(game_files, tables), data_folder())
     mimetypes.add_type("text/javascript", ".js")  # Windows may call it plain text.
-    app.router.default = _Pages(directory=Path(__file__).parent / "static", html=True)
-    for kind in (SpielbaumError, RequestValidationError, HTTPException, ClientDisconnect):
-        app.add_exception_handler(kind, _refuse)
+    app.router.default = _Pages(directory=PAGE, html=True)
     app.add_middleware(Guard, host=host)
     return app
 
@@ -59,19 +39,6 @@ class _Pages(StaticFiles):
         if scope["path"].startswith("/api/"):
             raise HTTPException(404)
         return await super().get_response(path, scope)
-
-
-async def _refuse(_: Request, error: Exception) -> JSONResponse:
-    message = str(error)
-    status = getattr(error, "status", 422)
-    if isinstance(error, HTTPException):
-        message = f"{error.detail}."
-        status = error.status_code
-    elif isinstance(error, RequestValidationError):
-        first = error.errors()[0]
-        message = f"{'.'.join(map(str, first['loc']))}: {first['msg']}."
-    text = message.encode(errors="replace").decode()
-    return JSONResponse({"error": text}, status)
 
 
 class Server(uvicorn.Server):
