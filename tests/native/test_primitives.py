@@ -15,6 +15,7 @@ from spielbaum.native import (
     random_fraction,
     record,
     shift_right,
+    word_at,
 )
 from spielbaum.support.errors import GameError
 
@@ -90,3 +91,16 @@ def test_seeds_and_streams_differ():
 def test_a_record_refuses_fields_that_would_not_work(fields):
     with pytest.raises(TypeError, match=next(iter(fields))):
         record(**fields)
+
+
+@kernel
+def last_word(game, state, count):
+    word = 0
+    for index in range(count):
+        word = word_at(state, 8 * index)
+    return word
+
+
+def test_a_records_last_word_is_filled_up_with_zeros():
+    state = record(cells=np.full(10, 1, np.uint8))
+    assert bind(last_word, ())(state, 2) == last_word((), state, 2) == 0x0101

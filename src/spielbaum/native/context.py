@@ -43,6 +43,17 @@ class Context:
         self.record.starts = starts.ctypes.data
         self.record.pending = pending.ctypes.data
 
+    @contextlib.contextmanager
+    def serving(self, plain_runner: PlainRunner | None) -> Iterator["Context"]:
+        """Be ready for one call of a kernel."""
+        self.plain_runner = plain_runner
+        self.record.message = 0
+        self.record.most_depth = sys.getrecursionlimit()
+        try:
+            yield self
+        finally:
+            self.plain_runner = None
+
     def _run_plain(self, name: bytes, fault: int, words: int) -> int:
         try:
             assert self.plain_runner is not None
@@ -69,13 +80,10 @@ def borrowed_context(plain_runner: PlainRunner | None = None) -> Iterator[Contex
         context = _idle.pop()
     except IndexError:
         context = Context()
-    context.plain_runner = plain_runner
-    context.record.message = 0
-    context.record.most_depth = sys.getrecursionlimit()
     try:
-        yield context
+        with context.serving(plain_runner):
+            yield context
     finally:
-        context.plain_runner = None
         if context.record.used_end - context.record.heap <= _MOST_KEPT:
             _idle.append(context)
         else:

@@ -13,6 +13,7 @@ FIELDS = dict.fromkeys(
         "heap_end",
         "starts",  # A bit for each word of the heap, set where an object begins.
         "pending",  # The objects that have been marked, and not yet looked into.
+        "kept",  # The box with what a search keeps from one call to the next, or 0.
         "stack_base",
         "depth",  # Of recursive calls.
         "most_depth",

@@ -21,6 +21,7 @@ from spielbaum.native.context import Context, PlainPythonRaisedError, borrowed_c
 from spielbaum.native.entry import Entry, Pair
 from spielbaum.native.faults import ADVICE, EXCEPTIONS, Cause, cause_of, locate, widen
 from spielbaum.native.fingerprint import CONTEXT, Fingerprint
+from spielbaum.native.keeping import KEEPER
 from spielbaum.native.marks import is_exact
 from spielbaum.native.mistakes import (
     BeginAgainError,
@@ -147,7 +148,9 @@ class Runner:
 
     @contextlib.contextmanager
     def _context_for(self, code: MachineCode) -> Iterator[Context]:
-        with borrowed_context(functools.partial(self._run_method, code)) as context:
+        keeper = KEEPER.get()
+        lend = keeper.context_for(code.entry).serving if keeper else borrowed_context
+        with lend(functools.partial(self._run_method, code)) as context:
             try:
                 yield context
             except PlainPythonRaisedError:

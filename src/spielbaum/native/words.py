@@ -10,6 +10,11 @@ import numpy as np
 from spielbaum.native.memory import Array, address_of
 
 _RESULT_KINDS: tuple[Any, ...] = bool, float, int, type(None)  # In the order of their tags.
+SHORT_TEXT = 8
+"""A text of up to so many ASCII characters is short, and fits one word."""
+FIRST_SHIFT = 53
+"""A short text's first character stands so many bits up, and each further one 7 bits lower."""
+CODE_BITS = 21
 # In WebAssembly an address fills only half of its word, and the other half holds anything.
 _ADDRESSES = 2 ** (8 * ctypes.sizeof(ctypes.c_void_p))
 
@@ -51,7 +56,18 @@ class Words:
         elif isinstance(leaf, str):
             codes = np.array(list(map(ord, leaf)), np.uint32)
             self._kept.append(codes)
-            yield from leaves_of((codes,))
+            yield from (head_of(leaf), address_of(codes))
+
+
+def head_of(text: str) -> int:
+    """Return the word that stands for a short text, or that tells most long ones apart.
+
+    A short text's word has its length in the lowest 4 bits, and such words are ordered as their
+    texts are. A long text's word is negative, and holds its length and its first character.
+    """
+    if len(text) > SHORT_TEXT or not text.isascii():
+        return ~(len(text) << CODE_BITS | ord(text[0]))
+    return len(text) + sum(ord(each) << FIRST_SHIFT - 7 * at for at, each in enumerate(text))
 
 
 def result_row() -> Array:

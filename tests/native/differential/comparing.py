@@ -20,7 +20,7 @@ from spielbaum.native.exact.routine import Routine, type_of
 from spielbaum.native.exact.standalone import executable_of
 from spielbaum.native.faults import EXCEPTIONS, cause_of, widen
 from spielbaum.native.state_view import StateView
-from spielbaum.native.words import Words
+from spielbaum.native.words import CODE_BITS, FIRST_SHIFT, Words, head_of
 
 OBSTACLE, GUARDED, COMPILED = "has an obstacle", "failed a guard", "ran compiled"
 TOO_LONG = "runs too long"
@@ -148,11 +148,11 @@ def _read(kind, content):
         member = kind.members[_words(content)[0]]
         pieces = _split(content, map(types.size_of_part, kind.parts))
         return _read(member, b"".join(pieces[at] for at in kind.places_of(member)))
+    if kind.python is str:
+        return _text(*_words(content))
     if isinstance(kind, types.Struct):
         pieces = _split(content, [each.size for each in kind.items])
         items = list(map(_read, kind.items, pieces))
-        if kind.python is str:
-            return "".join(map(chr, items[0]))
         return tuple(items) if kind.python is tuple else kind.python(*items)
     if isinstance(kind, types.ArrayType):
         return _array(kind, _words(content))
@@ -164,6 +164,16 @@ def _read(kind, content):
         return list(kind.python)[_words(content)[0]]
     is_signed = kind.python is not np.uint64
     return kind.python(int.from_bytes(content, "little", signed=is_signed)) if content else None
+
+
+def _text(head, address):
+    if head >= 0:
+        codes = [head >> FIRST_SHIFT - 7 * at & 127 for at in range(head & 15)]
+    else:
+        codes = np.frombuffer(ctypes.string_at(address, 4 * (~head >> CODE_BITS)), np.uint32)
+    text = "".join(map(chr, codes))
+    assert head_of(text) == head, "Equal texts must have equal heads."
+    return text
 
 
 def _words(content):

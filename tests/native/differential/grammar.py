@@ -120,6 +120,7 @@ EXPRESSIONS = {
         ¦ hash(<key_value>) ¦ collatz(<int> % 50) ¦ (lambda x, y=<int>: x - y + $int)(<int>)
         ¦ Point(*<pair>).size() ¦ $node.depth ¦ $node.value + $node.bonus ¦ Colour.BLUE * <int>
         ¦ Colour(<small>).value ¦ ord(<text>[0]) ¦ <text>.count(<text>) ¦ <text>.find(<text>)
+        ¦ <text>.rfind(<text>) ¦ <text>.index(<text>, <small>) ¦ int(<text>)
         ¦ NAMES.get(<text>, 0) ¦ int(str(<int>)[-2:]) ¦ bisect.bisect(sorted(<items>), <int>)
         ¦ replace(Card(<int>), suit=<int>).suit ¦ copy.deepcopy($node).value
         ¦ math.prod(<items>) ¦ <range>[<small>] ¦ Point(<int>)._replace(y=<int>).y
@@ -159,7 +160,9 @@ EXPRESSIONS = {
         ¦ <set>.isdisjoint(<list>) ¦ Card(*<pair>) <relation> Card(<small>) ¦ <list> == <tuple>
         ¦ np.array_equal(<array>, <array>) ¦ <phase> is Phase.SET ¦ <float>.is_integer()
         ¦ <text> in {"a", "X", <text>} ¦ Card(<small>) in {Card(1), Card(<small>)}
-        ¦ <array>.tobytes() == <array>.tobytes()
+        ¦ <text>.startswith(<text>) ¦ <text>.endswith((<text>, "a")) ¦ <text>.isupper()
+        ¦ <text>.islower() ¦ <text>.isdigit() ¦ <text>.isalpha() ¦ <text>.isalnum()
+        ¦ <text>.isspace() ¦ <array>.tobytes() == <array>.tobytes()
         ¦ <key_value> in {<key_value>: 1, <key_value>: 2}""",
     "phase": """Phase.SET ¦ Phase.MOVE if <test> else Phase.SET ¦ list(Phase)[n % 2]
         ¦ Phase("move")""",
@@ -213,9 +216,15 @@ EXPRESSIONS = {
     "queue": "deque([n, m]) ¦ deque(<items>)",
     "node": "Node(n) ¦ $node.grow(<int>) ¦ Node(<int>, $node) ¦ $node.parent or $node",
     "text": """"a" ¦ "X" ¦ "" ¦ "abca" ¦ $text ¦ ".XOé"[<small>] ¦ <text>[<slice>]
+        ¦ "b1-C2 a7" ¦ " Xa\\ta1 2-ab " ¦ "●a○" ¦ "-12" ¦ "abcdefghijk"[n:]
         ¦ <text> + <text> ¦ str(<int>) ¦ "-".join(str(i) for i in <items>) ¦ <text> * <small>
         ¦ chr(65 + n) ¦ <text>.upper() ¦ <phase>.value ¦ max(<text>, <text>)
-        ¦ sorted({<text>, <text>})[0] ¦ f"{$text}:{$int}" ¦ <text>.replace(<text>, <text>)""",
+        ¦ sorted({<text>, <text>})[0] ¦ f"{$text}:{$int}" ¦ <text>.replace(<text>, <text>)
+        ¦ <text>.replace(<text>, <text>, <small>) ¦ <text>.swapcase() ¦ <text>.capitalize()
+        ¦ <text>.lower() ¦ <text>.strip() ¦ <text>.lstrip(<text>) ¦ <text>.rstrip(<text>)
+        ¦ <text>.join(<text>.split()) ¦ <text>.split(<text>)[<small>] ¦ str(<maybe>) ¦ str(<flag>)
+        ¦ <text>.partition(<text>)[<small>] ¦ <text>.removeprefix(<text>) ¦ <text>.zfill(n)
+        ¦ <text>.ljust(n, <text>) ¦ <text>.rjust(n)""",
     "array": """$array ¦ $array ¦ state.cells ¦ np.arange(5) ¦ WEIGHTS.copy()
         ¦ np.zeros(4, <dtype>) ¦ np.full(5, <small>, <dtype>) ¦ np.array(<list>)
         ¦ np.array(<mixed>) ¦ <array>[<slice>] ¦ <array>.astype(<dtype>)

@@ -149,7 +149,7 @@ def _size_of(_: Any, record: Any) -> Any:
 @_twin_of(memory.word_at)
 def _word_at(_: Any, record: Any, offset: Any) -> Any:
     def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        word = cgutils.alloca_once(builder, _WORD)
+        word = cgutils.alloca_once(builder, _WORD, zfill=True)  # The last may be only a part.
         left = builder.sub(_WORD(record.size), arguments[1])
         count = builder.select(builder.icmp_signed("<", left, _WORD(8)), left, _WORD(8))
         source = builder.gep(arguments[0], [_WORD(0), arguments[1]])

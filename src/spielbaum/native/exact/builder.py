@@ -22,6 +22,7 @@ MOST_BYTES = 2**40  # Of one buffer or array.
 # A block's notes say with these what its code does.
 ALLOCATES = "allocates"
 CALLS_A_KERNEL = "calls a kernel"
+KEEPS = "keeps an object"
 RECURSES = "recurses"
 WRITES_NUMBERS = "writes numbers"
 

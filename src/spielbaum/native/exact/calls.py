@@ -65,10 +65,6 @@ _signature_of = functools.cache(inspect.signature)
 Named = Mapping[str, Value]
 
 
-class Box:
-    """An object with the one field `value`, which several closures or generators share."""
-
-
 class KernelMember:
     """A member of a game that is a kernel, and not the user's own code."""
 
@@ -251,11 +247,6 @@ class Calls(Builder):
         self.block.notes.append(RECURSES)
         return depth
 
-    def new_box(self, site: object, value: Value) -> Value:
-        box = objects.new_object(self, self.program.object_type((self.frame.path, site), Box))
-        objects.write_field(self, box, "value", value)
-        return box
-
     def kept(self, value: Value) -> Value:
         """Give a generator a flag that tells how far it has run, since it may now be used twice."""
 
@@ -265,7 +256,8 @@ class Calls(Builder):
             if each.type.form is tuple:
                 return struct_of(tuple, map(self.kept, each.items))
             require_late_beginning(each)
-            return struct_of(each.type.form, [self.new_box("flag", word(0)), *each.items[1:]])
+            flag = objects.new_box(self, "flag", word(0))
+            return struct_of(each.type.form, [flag, *each.items[1:]])
 
         return self.dispatch(with_flag, value) if holds_fresh_generator(value.type) else value
 

@@ -16,10 +16,11 @@ import numpy as np
 from spielbaum.native.exact import classes, types
 from spielbaum.native.exact.assembly import Assembly
 from spielbaum.native.exact.library import dictionaries, sequences, sets
+from spielbaum.native.exact.library.byte_strings import Bytes
 from spielbaum.native.exact.library.hashing import table_hash
 from spielbaum.native.exact.library.primitives import UNSET, Buffer, identity_of, low_word
 from spielbaum.native.exact.library.ranges import Range, Slice
-from spielbaum.native.exact.library.text import Bytes, Text
+from spielbaum.native.exact.library.text import Text
 from spielbaum.native.exact.types import (
     ArrayType,
     Inference,
@@ -41,9 +42,11 @@ from spielbaum.native.exact.values import (
     is_a,
     static,
     struct_of,
+    word,
 )
 from spielbaum.native.marks import is_named_tuple
 from spielbaum.native.packing import fields_of_object
+from spielbaum.native.words import head_of
 
 MOST_BITS = 2048
 _MOST_PARTS = 32  # A larger tuple lies in memory, like a list.
@@ -93,7 +96,10 @@ class Constants:
         if cls is np.ndarray and thing.ndim and not thing.dtype.names:
             return self._array(thing)
         if cls is str:
-            return struct_of(Text, [self._array(np.array(list(map(ord, thing)), np.uint32))])
+            head = head_of(thing)
+            codes = np.array(list(map(ord, thing)), np.uint32).tobytes()
+            address = self.bytes_at(codes) if head < 0 else "null"
+            return struct_of(Text, [word(head), Value(types.POINTER, (address,))])
         if cls is bytes:
             return struct_of(Bytes, [self._array(np.frombuffer(thing, np.uint8))])
         if cls is slice or (cls is range and max(map(abs, _limits(thing))) < 2**62):

@@ -7,7 +7,7 @@ from typing import Any
 
 from spielbaum.native.exact import attributes, objects, operators
 from spielbaum.native.exact.builder import Label
-from spielbaum.native.exact.calls import Box, Calls
+from spielbaum.native.exact.calls import Calls
 from spielbaum.native.exact.scopes import Closure, Definition
 from spielbaum.native.exact.types import Object, UnsupportedError
 from spielbaum.native.exact.values import NO_VALUE, UNBOUND, Value, has_no_value, struct_of
@@ -147,4 +147,4 @@ class Evaluation(Calls):
 
 
 def _is_box(value: Value) -> bool:
-    return isinstance(value.type, Object) and value.type.cls is Box
+    return isinstance(value.type, Object) and value.type.cls is objects.Box

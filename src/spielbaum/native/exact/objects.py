@@ -6,6 +6,10 @@ from spielbaum.native.exact.values import NONE, Value
 from spielbaum.native.faults import Cause
 
 
+class Box:
+    """An object with the one field `value`, which several closures or generators share."""
+
+
 def new_object(code: Builder, kind: Object) -> Value:
     """Return an object whose fields are all unbound."""
     size = kind.offset_of(None)
@@ -14,6 +18,12 @@ def new_object(code: Builder, kind: Object) -> Value:
     arguments = f"ptr {address}", "i8 0", f"i64 {size}", "i1 false"
     code.intrinsic("llvm.memset.p0.i64", "void", *arguments)
     return Value(kind, (address,))
+
+
+def new_box(code: Builder, site: object, value: Value) -> Value:
+    box = new_object(code, code.program.object_type((code.frame.path, site), Box))
+    write_field(code, box, "value", value)
+    return box
 
 
 def read_field(code: Builder, owner: Value, name: str) -> Value:

@@ -13,6 +13,7 @@ import numpy as np
 from spielbaum.native.exact import types
 from spielbaum.native.exact.builder import (
     ALLOCATES,
+    KEEPS,
     RECURSES,
     WRITES_NUMBERS,
     Builder,
@@ -48,7 +49,7 @@ def type_of(example: Any, is_writable: bool = True) -> Type:
     if cls is int:
         return Int.holding(example)
     if cls is str:
-        return Struct(Text, [ArrayType(np.dtype(np.uint32), 1, is_writable=False)])
+        return Struct(Text, [types.INT, types.POINTER])
     if isinstance(example, np.generic):
         return RecordType(example.dtype) if example.dtype.names else Scalar(example.dtype)
     if cls is np.ndarray and example.ndim:
@@ -131,6 +132,7 @@ class Routine:
         """What the calls of kernels have noted."""
         self.allocates = ALLOCATES in notes
         self._uses_context = self.allocates or RECURSES in notes
+        self._keeps = KEEPS in notes
         self._writes = WRITES_NUMBERS in notes
         if self._uses_context:
             # Another call's objects will lie at the same addresses, so the two must not be mixed.
@@ -166,7 +168,11 @@ class Routine:
 
     def _direct(self, code: Builder) -> str:
         arguments = list(map(code.new_value, self.parameters))
-        with _heap_and_stack_given_back(code) if self._uses_context else contextlib.nullcontext():
+        with contextlib.ExitStack() as after_the_call:
+            if self._uses_context:
+                after_the_call.enter_context(_stack_given_back(code))
+            if self.allocates and not self._keeps:
+                after_the_call.enter_context(_heap_given_back(code))
             fault, result = code.call_assembly("@main", self.result, arguments)
         code.give_back(result, fault)
         return code.text("@ROUTINE.direct", arguments, self.result, "alwaysinline")
@@ -201,20 +207,26 @@ class Routine:
 
 
 @contextlib.contextmanager
-def _heap_and_stack_given_back(code: Builder) -> Iterator[None]:
+def _stack_given_back(code: Builder) -> Iterator[None]:
     """Note where the stack begins, and after the call put the context back as it was."""
-    top, refills, depth, stack_base = map(
-        code.read_context, ("top", "refills", "depth", "stack_base")
-    )
+    depth = code.read_context("depth")
+    stack_base = code.read_context("stack_base")
     here = code.stack_pointer()
     is_outermost = code.emit(f"icmp eq i64 {stack_base}, 0")
     code.write_context("stack_base", code.select(is_outermost, "i64", here, stack_base))
     yield
-    # Nothing that the call has made outlives it, so its room is free at once.
-    is_same_hole = code.emit(f"icmp eq i64 {refills}, {code.read_context('refills')}")
-    code.write_context("top", code.select(is_same_hole, "i64", top, code.read_context("top")))
     code.write_context("depth", depth)
     code.write_context("stack_base", stack_base)
+
+
+@contextlib.contextmanager
+def _heap_given_back(code: Builder) -> Iterator[None]:
+    """Free the room of all that the call has made at once, since none of it outlives the call."""
+    top = code.read_context("top")
+    refills = code.read_context("refills")
+    yield
+    is_same_hole = code.emit(f"icmp eq i64 {refills}, {code.read_context('refills')}")
+    code.write_context("top", code.select(is_same_hole, "i64", top, code.read_context("top")))
 
 
 def _saved(code: Builder, record: Value) -> Callable[[], None]:

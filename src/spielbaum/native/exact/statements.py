@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from spielbaum.native.exact import attributes, classes, operators
+from spielbaum.native.exact import attributes, classes, objects, operators
 from spielbaum.native.exact.builder import Label
 from spielbaum.native.exact.evaluation import advice_on
 from spielbaum.native.exact.expressions import Expressions
@@ -43,7 +43,7 @@ class Statements(Expressions):
         names = [*definition.free, *own, *definition.signature.parameters]
         given = dict(zip(names, values, strict=True))
         for name in sorted(definition.boxed):
-            given[name] = self.new_box(name, given.get(name, UNBOUND))
+            given[name] = objects.new_box(self, name, given.get(name, UNBOUND))
         self.variables |= {(frame.number, str(name)): value for name, value in given.items()}
         try:
             self.run(definition.body)

@@ -5,7 +5,7 @@ import functools
 
 import numpy as np
 
-from spielbaum.native import bits
+from spielbaum.native import bits, keeping
 from spielbaum.native.context_fields import FIELDS
 from spielbaum.native.exact import (
     array_items,
@@ -16,7 +16,7 @@ from spielbaum.native.exact import (
     operators,
     types,
 )
-from spielbaum.native.exact.builder import Builder
+from spielbaum.native.exact.builder import KEEPS, Builder
 from spielbaum.native.exact.constants import has_fixed_hash
 from spielbaum.native.exact.intrinsics.registry import compiles
 from spielbaum.native.exact.library import primitives
@@ -174,6 +174,22 @@ def _hash_of_bytes(code: Builder, array: Value) -> Value:
 @compiles(primitives.this_context)
 def _this_context(code: Builder) -> Value:
     return Value(_CONTEXT, ("%context",))
+
+
+@compiles(keeping.kept)
+def _kept(code: Builder, make: Value) -> Value:
+    code.block.notes.append(KEEPS)
+    kind = code.program.object_type((code.frame.path, KEEPS), objects.Box)
+    box = Value(kind, (code.read_context("kept", types.POINTER),))
+
+    def make_and_keep() -> Value:
+        made = code.call_value(make, [], {})
+        if not has_no_value(made):
+            code.write_context("kept", objects.new_box(code, KEEPS, made).part, types.POINTER)
+        return made
+
+    is_new = code.boolean(code.emit(f"icmp eq ptr {box.part}, null"))
+    return code.either(is_new, make_and_keep, lambda: objects.read_field(code, box, "value"))
 
 
 @compiles(primitives.peek)

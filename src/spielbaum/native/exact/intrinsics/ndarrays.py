@@ -79,6 +79,16 @@ def _address(code: Builder, array: Value) -> Value:
     return word(code.emit(f"ptrtoint ptr {array.part} to i64"))
 
 
+@compiles(primitives.pointer_to)
+def _pointer_to(code: Builder, array: Value) -> Value:
+    return Value(types.POINTER, array.parts[:1] or ("null",))
+
+
+@compiles(primitives.codes_at)
+def _codes_at(code: Builder, pointer: Value, count: Value) -> Value:
+    return Value(ArrayType(np.dtype(np.uint32), 1, False), (pointer.part, count.part, "4"))
+
+
 @compiles(primitives.is_in_order)
 def _is_in_order(code: Builder, array: Value) -> Value:
     return flag(_array_type(array).is_in_order)

@@ -10,6 +10,7 @@ import numpy as np
 
 from spielbaum.native.exact.library import arrays
 from spielbaum.native.exact.library.arrays import flat, has_no_gaps
+from spielbaum.native.exact.library.byte_strings import Bytes
 from spielbaum.native.exact.library.primitives import (
     NUMBERS,
     as_bytes,
@@ -23,7 +24,6 @@ from spielbaum.native.exact.library.primitives import (
     unsupported,
     wrapped,
 )
-from spielbaum.native.exact.library.text import Bytes
 from spielbaum.native.packing import unrolled
 
 # NumPy adds floats in so many lanes, and halves a row that is longer than a block.

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from spielbaum.native.bits import mix, shift_right, wrapping_add, wrapping_multiply
+from spielbaum.native.bits import shift_right, wrapping_add, wrapping_multiply
 from spielbaum.native.exact.library.primitives import (
     bits_of_float,
     fields_of,
@@ -20,10 +20,13 @@ from spielbaum.native.exact.library.primitives import (
     identity_of,
     low_word,
     replaces,
+    seldom_called,
     unsupported,
     while_compiling,
 )
+from spielbaum.native.marks import is_generated
 from spielbaum.native.packing import in_any_order, unrolled
+from spielbaum.native.words import head_of
 
 _MODULUS = 2**61 - 1
 # The primes of xxHash, by which Python hashes a tuple.
@@ -104,24 +107,37 @@ def _of_frozenset(members: Any, of_others: Hash) -> int:
 
 
 def _lasting_hash(value: Any) -> int:
-    if isinstance(value, str | bytes):
-        total = len(value)
-        for item in value:
-            code = ord(item) if isinstance(item, str) else item
-            total = wrapping_multiply(total, 1000003) ^ code
-        return mix(total) & -2
+    if isinstance(value, str):
+        head = head_of(value)
+        return _scrambled(head) if head >= 0 else _of_codes(value)
+    if isinstance(value, bytes):
+        return _of_codes(value)
     if value is None:
         return 7
     if isinstance(value, enum.Enum) or _is_hashed_by_identity(type(value)):
-        return mix(identity_of(value)) & -2
+        return _scrambled(identity_of(value))
     return _of_object(value, _lasting_hash)
 
 
+def _scrambled(word: int) -> int:
+    """Return a hash whose lowest bits depend on all of the word's. It is never negative."""
+    product = wrapping_multiply(word ^ shift_right(word, 32), _PRIME_1)
+    return shift_right(product, 32)
+
+
+@seldom_called
+def _of_codes(text: Any) -> int:
+    total = len(text)
+    for item in text:
+        total = wrapping_multiply(total, 1000003) ^ (ord(item) if isinstance(item, str) else item)
+    return _scrambled(total)
+
+
 def _hash_in_this_run(value: Any) -> int:
-    text: Any = value  # Compiled, a string or bytes is one of the classes in `text`.
+    text: Any = value  # Compiled, a string or bytes is one of our classes.
     if isinstance(value, str):
-        guard(len(value) == 0 or text.codes.max() < 256)
-        return int(hash_of_bytes(text.codes.astype(np.uint8)))
+        guard(all(code < 256 for code in text.codes()))
+        return int(hash_of_bytes(np.array(list(text.codes()), np.uint8)))
     if isinstance(value, bytes):
         return int(hash_of_bytes(text.codes))
     return _of_object(value, _hash_in_this_run)
@@ -136,8 +152,7 @@ def _of_object(value: Any, of_others: Hash) -> int:
 @while_compiling
 def is_hashed_by_fields(cls: Any) -> bool:
     """Tell whether its hash is the one that `dataclass` makes."""
-    code = getattr(cls.__hash__, "__code__", None)
-    if not dataclasses.is_dataclass(cls) or code is None or code.co_filename != "<string>":
+    if not (dataclasses.is_dataclass(cls) and is_generated(cls.__hash__)):
         return False
     return all(each.hash is None for each in dataclasses.fields(cls))
 

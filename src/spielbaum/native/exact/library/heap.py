@@ -71,6 +71,8 @@ def _collect(context: Any) -> int:
     """Make holes of all that is not kept, and return the size of the rest."""
     _note_starts(context)
     pending = _mark_from(context, stack_top(), context.stack_base, context.pending)
+    if context.kept:
+        pending = _mark(_chunk_at(context, context.kept), pending)
     while pending > context.pending:
         chunk = peek(pending - 8)
         pending = _mark_from(context, chunk + 8, chunk + (peek(chunk) & ~_FLAGS), pending - 8)

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from spielbaum.native.exact.types import UnsupportedError
+from spielbaum.native.exact.types import Member, UnsupportedError
 
 T = TypeVar("T")
 UNSET = object()
@@ -86,9 +86,8 @@ def fields_of(owner: Any) -> tuple[Any, ...]:
 def identity_of(owner: Any) -> int:
     """Return a word that tells this object or member of an enumeration from all others."""
     guard(isinstance(owner, enum.Enum))
-    members = list(owner.__class__)
-    holds_value = all(type(each.value) is int and abs(each.value) < 2**63 for each in members)
-    return int(owner.value) if holds_value else members.index(owner)
+    kind = Member(type(owner))
+    return int(owner.value) if kind.holds_value else list(kind.python).index(owner)
 
 
 def bits_of_float(number: float) -> int:
@@ -130,6 +129,8 @@ lowest_one = _compiled_only("lowest_one", "(number): the index of the lowest set
 c_function = _compiled_only("c_function", "(name, *floats): a function of C's or LLVM's on doubles")
 hash_of_bytes = _compiled_only("hash_of_bytes", "(array): Python's hash of the bytes, with no gaps")
 address = _compiled_only("address", "(array): the address of its first item")
+pointer_to = _compiled_only("pointer_to", "(array or None): a pointer that keeps its items alive")
+codes_at = _compiled_only("codes_at", "(pointer, count): the read-only array of np.uint32 there")
 restrided = _compiled_only("restrided", "(array, shape, strides, is_in_order): another view of it")
 read_only = _compiled_only("read_only", "(array): a view that cannot be written to")
 is_in_order = _compiled_only("is_in_order", "(array): whether NumPy lays it out row by row")

@@ -1,4 +1,4 @@
-"""Strings and bytes, each a view of an array of codes."""
+"""Strings. A short one is a single word, so that comparing, joining and hashing it are quick."""
 
 import operator
 from collections.abc import Iterator
@@ -7,78 +7,81 @@ from typing import Any
 
 import numpy as np
 
+from spielbaum.native.bits import shift_right, wrapping_add, wrapping_multiply
 from spielbaum.native.exact.library.primitives import (
     Immutable,
+    codes_at,
     guard,
     new_array,
+    pointer_to,
     position,
-    read_only,
     replaces,
+    seldom_called,
     unsupported,
 )
+from spielbaum.native.exact.library.ranges import positions
+from spielbaum.native.words import CODE_BITS, FIRST_SHIFT, SHORT_TEXT, head_of
 
-
-@dataclass(frozen=True, eq=False)
-class _Codes(Immutable):
-    """What strings and bytes have in common."""
-
-    codes: Any
-
-    def __len__(self) -> int:
-        return len(self.codes)
-
-    def __eq__(self, other: Any) -> bool:
-        if type(other) is not type(self):
-            return False
-        return len(self) == len(other) and self._has_at(other, 0)
-
-    def _has_at(self, part: Any, begin: int) -> bool:
-        for index in range(len(part)):
-            if self.codes[begin + index] != part.codes[index]:
-                return False
-        return True
-
-    def _joined_codes(self, other: Any) -> Any:
-        if type(other) is not type(self):
-            unsupported("Python adds a text only to a text.")
-        joined = new_array(len(self) + len(other), self.codes.dtype)
-        for index in range(len(self)):
-            joined[index] = self.codes[index]
-        for index in range(len(other)):
-            joined[len(self) + index] = other.codes[index]
-        return read_only(joined)
-
-
-@replaces(bytes)
-class Bytes(_Codes):
-    def __iter__(self) -> Iterator[int]:
-        for code in self.codes:
-            yield int(code)
-
-    def __add__(self, other: Any) -> "Bytes":
-        return Bytes(self._joined_codes(other))
+_LENGTH = 15  # The bits of a short text's head that hold its length.
+_ASCII = 128
 
 
 @replaces(str)
-class Text(_Codes):
+@dataclass(frozen=True, eq=False)
+class Text(Immutable):
+    head: int
+    """It is what `words.head_of` gives."""
+    pointer: Any
+    """A long text has its codes there."""
+
+    def __len__(self) -> int:
+        return self.head & _LENGTH if self.head >= 0 else ~self.head >> CODE_BITS
+
+    def code_at(self, index: int) -> int:
+        if self.head >= 0:
+            return self.head >> FIRST_SHIFT - 7 * (index & 7) & _ASCII - 1
+        return int(codes_at(self.pointer, len(self))[index])
+
+    def codes(self) -> Iterator[int]:
+        for index in range(len(self)):
+            yield self.code_at(index)
+
+    def __eq__(self, other: Any) -> bool:
+        if not isinstance(other, str):
+            return False
+        text: Any = other
+        return self.head == text.head and (self.head >= 0 or _has_at(self, text, 0))
+
     def __getitem__(self, index: Any) -> "Text":
-        if isinstance(index, slice):
-            return Text(self.codes[index])
-        return Text(self.codes[position(index, len(self)) :][:1])
+        if not isinstance(index, slice):
+            return _character(self.code_at(position(index, len(self))))
+        first, step, count = positions(index, len(self))
+        return self._part(first, count) if step == 1 else _picked(self, first, step, count)
+
+    def _part(self, first: int, count: int) -> "Text":
+        if self.head < 0:
+            return _of_array(codes_at(self.pointer, len(self))[first:][:count])
+        moved = wrapping_multiply(self.head & ~_LENGTH, 1 << 7 * (first & 7))
+        kept = 2 ** (FIRST_SHIFT + 7) - (1 << FIRST_SHIFT + 7 - 7 * count)
+        return _short(moved & kept | count)
 
     def __iter__(self) -> Iterator["Text"]:
-        for index in range(len(self)):
-            yield self[index]
+        for code in self.codes():
+            yield _character(code)
 
     def __contains__(self, part: Any) -> bool:
         return self.find(part) >= 0
 
     def __add__(self, other: Any) -> "Text":
-        return Text(self._joined_codes(other))
+        _require_text(other)
+        length, more = self.head & _LENGTH, other.head & _LENGTH
+        if self.head | other.head < 0 or length + more > SHORT_TEXT:
+            return _joined(self, other)
+        moved = shift_right(other.head ^ more, 7 * length & 63)
+        return _short(wrapping_add(self.head | moved, more))
 
     def __mul__(self, times: Any) -> "Text":
-        empty: Any = ""
-        return Text.join(empty, [self] * operator.index(times))
+        return _of_codes(list(self.codes()) * operator.index(times))
 
     __rmul__ = __mul__
 
@@ -97,20 +100,32 @@ class Text(_Codes):
     def _order(self, other: Any) -> int:
         """Return a negative number if this text comes first, and 0 if the two are equal."""
         _require_text(other)
-        for mine, theirs in zip(self.codes, other.codes, strict=False):
-            if mine != theirs:
-                return int(mine) - int(theirs)
-        return len(self) - len(other)
+        text: Text = other
+        return _long_order(self, text) if self.head | text.head < 0 else self.head - text.head
 
-    def find(self, part: Any, /) -> int:
+    # Searching
+
+    def find(self, part: Any, start: Any = 0, /) -> int:
         _require_text(part)
-        for begin in range(len(self) - len(part) + 1):
-            if self._has_at(part, begin):
+        guard(start >= 0)
+        for begin in range(start, len(self) - len(part) + 1):
+            if self._has(part, begin):
                 return begin
         return -1
 
-    def index(self, part: Any, /) -> int:
-        if (found := self.find(part)) < 0:
+    def _has(self, part: Any, begin: int) -> bool:
+        """Tell whether the part stands at this place, where there is room for it."""
+        if len(part) == 1:
+            return bool(self.code_at(begin) == part.code_at(0))
+        return _has_at(self, part, begin)
+
+    def rfind(self, part: Any, /) -> int:
+        _require_text(part)
+        places = range(len(self) - len(part), -1, -1)
+        return next((begin for begin in places if self._has(part, begin)), -1)
+
+    def index(self, part: Any, start: Any = 0, /) -> int:
+        if (found := self.find(part, start)) < 0:
             raise ValueError
         return found
 
@@ -118,61 +133,155 @@ class Text(_Codes):
         _require_text(part)
         found = begin = 0
         while begin + len(part) <= len(self):
-            is_there = self._has_at(part, begin)
+            is_there = self._has(part, begin)
             found += is_there
             begin += max(len(part), 1) if is_there else 1
         return found
 
     def startswith(self, part: Any, /) -> bool:
+        if isinstance(part, tuple):
+            return any(self.startswith(each) for each in part)
         _require_text(part)
-        return len(part) <= len(self) and self._has_at(part, 0)
+        return len(part) <= len(self) and self._has(part, 0)
 
     def endswith(self, part: Any, /) -> bool:
+        if isinstance(part, tuple):
+            return any(self.endswith(each) for each in part)
         _require_text(part)
-        return len(part) <= len(self) and self._has_at(part, len(self) - len(part))
+        return len(part) <= len(self) and self._has(part, len(self) - len(part))
+
+    # Joining and splitting
 
     def join(self, parts: Any, /) -> "Text":
-        codes = []
+        codes: list[int] = []
         for index, part in enumerate(list(parts)):
             _require_text(part)
             if index:
-                codes.extend(self.codes)
-            codes.extend(part.codes)
-        return _text_of(codes)
+                codes.extend(self.codes())
+            codes.extend(part.codes())
+        return _of_codes(codes)
 
-    def split(self, separator: Any, /) -> list["Text"]:
+    def split(self, separator: Any = None, /) -> list["Text"]:
+        if separator is None:
+            blanked = _of_codes([32 if _is_blank(code) else code for code in self._ascii()])
+            return [part for part in blanked.split(" ") if part]
         _require_text(separator)
         guard(len(separator) > 0)
-        parts, rest = [], self
-        while (found := rest.find(separator)) >= 0:
-            parts.append(rest[:found])
-            rest = rest[found + len(separator) :]
-        parts.append(rest)
+        parts = []
+        begin = 0
+        while (found := self.find(separator, begin)) >= 0:
+            parts.append(self._part(begin, found - begin))
+            begin = found + len(separator)
+        parts.append(self._part(begin, len(self) - begin))
         return parts
 
-    def replace(self, old: Any, new: Any, /) -> "Text":
+    def partition(self, separator: Any, /) -> tuple[Any, Any, Any]:
+        guard(len(separator) > 0)
+        if (found := self.find(separator)) < 0:
+            return self, "", ""
+        return self[:found], separator, self[found + len(separator) :]
+
+    def replace(self, old: Any, new: Any, count: Any = -1, /) -> "Text":
         _require_text(new)
-        return Text.join(new, self.split(old))
+        parts = self.split(old)
+        if not 0 <= operator.index(count) < len(parts) - 1:
+            return Text.join(new, parts)
+        return Text.join(old, [Text.join(new, parts[: count + 1]), *parts[count + 1 :]])
+
+    def removeprefix(self, part: Any, /) -> "Text":
+        _require_text(part)
+        return self[len(part) :] if self.startswith(part) else self
+
+    def lstrip(self, letters: Any = None, /) -> "Text":
+        while self and _is_stripped(self[0], letters):
+            self = self[1:]
+        return self
+
+    def rstrip(self, letters: Any = None, /) -> "Text":
+        while self and _is_stripped(self[-1], letters):
+            self = self[:-1]
+        return self
+
+    def strip(self, letters: Any = None, /) -> "Text":
+        return self.lstrip(letters).rstrip(letters)
+
+    def ljust(self, width: Any, fill: Any = " ", /) -> Any:
+        guard(len(fill) == 1)
+        return self + fill * (operator.index(width) - len(self))
+
+    def rjust(self, width: Any, fill: Any = " ", /) -> Any:
+        guard(len(fill) == 1)
+        return fill * (operator.index(width) - len(self)) + self
+
+    def zfill(self, width: Any, /) -> Any:
+        signs = int(self.startswith(("+", "-")))
+        return self[:signs] + self[signs:].rjust(operator.index(width) - signs, "0")
+
+    # Kinds of character. Beyond ASCII only Python knows them.
 
     def upper(self) -> "Text":
-        return _text_of([code - 32 if 97 <= code <= 122 else code for code in self._ascii()])
+        return self._with_cases(True, False)
 
     def lower(self) -> "Text":
-        return _text_of([code + 32 if 65 <= code <= 90 else code for code in self._ascii()])
+        return self._with_cases(False, True)
+
+    def swapcase(self) -> "Text":
+        return self._with_cases(True, True)
+
+    def capitalize(self) -> "Text":
+        return self[:1].upper() + self[1:].lower()
+
+    def _with_cases(self, raises: bool, lowers: bool) -> "Text":
+        changed = _short(0)
+        for code in self._ascii():
+            flips = (raises and _is_lower(code)) or (lowers and _is_upper(code))
+            changed += _character(code ^ 32 * flips)
+        return changed
 
     def isupper(self) -> bool:
-        return self == self.upper() and self != self.lower()
+        return any(map(_is_upper, self._ascii())) and not any(map(_is_lower, self._ascii()))
 
     def islower(self) -> bool:
-        return self == self.lower() and self != self.upper()
+        return any(map(_is_lower, self._ascii())) and not any(map(_is_upper, self._ascii()))
 
     def isdigit(self) -> bool:
-        return all(48 <= code <= 57 for code in self._ascii()) and len(self) > 0
+        return len(self) > 0 and all(map(_is_digit, self._ascii()))
+
+    isdecimal = isnumeric = isdigit
+
+    def isalpha(self) -> bool:
+        return len(self) > 0 and all(_is_lower(code | 32) for code in self._ascii())
+
+    def isalnum(self) -> bool:
+        return len(self) > 0 and all(each.isalpha() or each.isdigit() for each in self)
+
+    def isspace(self) -> bool:
+        return len(self) > 0 and all(map(_is_blank, self._ascii()))
 
     def _ascii(self) -> Iterator[int]:
-        for code in self.codes:
-            guard(code < 128)
-            yield int(code)
+        for code in self.codes():
+            guard(code < _ASCII)
+            yield code
+
+
+def _is_upper(code: int) -> bool:
+    return 65 <= code <= 90
+
+
+def _is_lower(code: int) -> bool:
+    return 97 <= code <= 122
+
+
+def _is_digit(code: int) -> bool:
+    return 48 <= code <= 57
+
+
+def _is_blank(code: int) -> bool:
+    return 9 <= code <= 13 or 28 <= code <= 32
+
+
+def _is_stripped(character: Text, letters: Any) -> bool:
+    return character.isspace() if letters is None else character in letters
 
 
 def _require_text(value: Any) -> None:
@@ -180,43 +289,120 @@ def _require_text(value: Any) -> None:
         unsupported("Compiled code can do this only with a text.")
 
 
-def _text_of(codes: Any) -> Text:
-    return Text(read_only(np.array(codes, np.uint32)))
+# Making texts
+
+
+def _short(head: int) -> Text:
+    return Text(head, pointer_to(None))
+
+
+def _character(code: int) -> Text:
+    return _short(code << FIRST_SHIFT | 1) if 0 <= code < _ASCII else _rare_character(code)
+
+
+@seldom_called
+def _rare_character(code: int) -> Text:
+    return _of_array(np.full(1, code, np.uint32))
+
+
+@seldom_called
+def _of_array(codes: Any) -> Text:
+    """Return the text of these codes, which must have no gaps and never change."""
+    if len(codes) > SHORT_TEXT or any(code >= _ASCII for code in codes):
+        return Text(~(len(codes) << CODE_BITS | int(codes[0])), pointer_to(codes))
+    head = len(codes)
+    for index in range(len(codes)):
+        head |= int(codes[index]) << FIRST_SHIFT - 7 * index
+    return _short(head)
+
+
+def _of_codes(codes: list[int]) -> Text:
+    return _of_array(np.array(codes, np.uint32))
+
+
+@seldom_called
+def _picked(text: Text, first: int, step: int, count: int) -> Text:
+    codes = new_array(count, np.uint32)
+    for index in range(count):
+        codes[index] = text.code_at(first + index * step)
+    return _of_array(codes)
+
+
+@seldom_called
+def _joined(one: Text, other: Text) -> Text:
+    codes = new_array(len(one) + len(other), np.uint32)
+    for index in range(len(one)):
+        codes[index] = one.code_at(index)
+    for index in range(len(other)):
+        codes[len(one) + index] = other.code_at(index)
+    return _of_array(codes)
+
+
+# Comparing texts character by character
+
+
+@seldom_called
+def _has_at(text: Text, part: Text, begin: int) -> bool:
+    return all(text.code_at(begin + index) == part.code_at(index) for index in range(len(part)))
+
+
+@seldom_called
+def _long_order(one: Text, other: Text) -> int:
+    for index in range(min(len(one), len(other))):
+        if difference := one.code_at(index) - other.code_at(index):
+            return difference
+    return len(one) - len(other)
+
+
+# Between texts and numbers
+
+
+@replaces(head_of)
+def _head_of(text: Text) -> int:
+    return text.head
 
 
 @replaces(ord)
-def _ord(character: Any, /) -> int:
+def _ord(character: Any, /) -> Any:
     _require_text(character)
     guard(len(character) == 1)
-    return int(character.codes[0])
+    return character.code_at(0)
 
 
 @replaces(chr)
 def _chr(code: Any, /) -> Text:
     guard(0 <= operator.index(code) <= 0x10FFFF)
-    return _text_of((operator.index(code),))
+    return _character(operator.index(code))
 
 
 def as_text(value: Any) -> Any:
     """Return what `str` gives."""
     if isinstance(value, str):
         return value
+    if value is None or type(value) is bool:
+        return "None" if value is None else "True" if value else "False"
     if not (type(value) is int or isinstance(value, np.integer)):
         unsupported("Compiled code makes a text only of a whole number. Leave it to `move_text`.")
-    rest = abs(int(value))
-    codes: list[int] = []
-    while rest or not codes:
-        codes.append(48 + rest % 10)
+    number = int(value)
+    return _character(48 + operator.index(number)) if 0 <= number <= 9 else _digits_of(number)
+
+
+@seldom_called
+def _digits_of(number: int) -> Any:
+    text: Any = ""
+    rest = abs(number)
+    while rest:
+        text = _character(48 + operator.index(rest % 10)) + text
         rest //= 10
-    if value < 0:
-        codes.append(45)
-    return _text_of(codes[::-1])
+    return "-" + text if number < 0 else text
 
 
 def as_whole_number(text: Any) -> Any:
-    """Return what `int` gives for a text of digits."""
-    guard(text.isdigit())
+    """Return what `int` gives for a text of digits, which may follow a sign."""
+    signs = int(len(text) > 1 and text.code_at(0) in (43, 45))
+    guard(len(text) > 0)
     number = 0
-    for code in text.codes:
-        number = operator.add(operator.mul(number, 10), int(code) - 48)
-    return number
+    for index in range(signs, len(text)):
+        guard(_is_digit(code := text.code_at(index)))
+        number = operator.add(operator.mul(number, 10), code - 48)
+    return -number if text.code_at(0) == 45 else number
