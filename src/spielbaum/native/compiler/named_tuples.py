@@ -5,17 +5,13 @@
 from typing import Any
 
 from numba import types
-from numba.core.imputils import Registry as LoweringRegistry
-from numba.core.target_extension import target_override
-from numba.core.typing.templates import AttributeTemplate, Registry
+from numba.core.typing.templates import AttributeTemplate
 
 from spielbaum.native.compiler.game_type import BoundHelper, constant_type, unwrapped
-from spielbaum.native.compiler.pipeline import Helper
-from spielbaum.native.compiler.target import NAME, TARGET
+from spielbaum.native.compiler.pipeline import Helper, extensions
 
 CLASSES: dict[type, dict[str, Any]] = {}
 """The members of those that the kernel being compiled may meet."""
-_typing, _lowering = Registry(), LoweringRegistry()
 
 
 def _getter(context: Any, owner: Any, value: property) -> tuple[Any, Any]:
@@ -24,7 +20,6 @@ def _getter(context: Any, owner: Any, value: property) -> tuple[Any, Any]:
     return function, function.get_call_type(context, (owner,), {})
 
 
-@_typing.register_attr
 class _Members(AttributeTemplate):
     key = types.BaseNamedTuple
 
@@ -39,8 +34,6 @@ class _Members(AttributeTemplate):
         return constant_type(self.context, unwrapped(value))
 
 
-@_lowering.lower_getattr_generic(types.NamedTuple)
-@_lowering.lower_getattr_generic(types.NamedUniTuple)
 def _member(context: Any, builder: Any, owner: Any, fields: Any, name: str) -> Any:
     if name in owner.fields:
         return builder.extract_value(fields, owner.fields.index(name))
@@ -52,7 +45,7 @@ def _member(context: Any, builder: Any, owner: Any, fields: Any, name: str) -> A
     return context.get_constant_generic(builder, found, unwrapped(member))
 
 
-with target_override(NAME):  # Or Numba would load its whole library, for its own target.
-    TARGET.typing_context.install_registry(_typing)
-    TARGET.target_context.refresh()
-    TARGET.target_context.install_registry(_lowering)
+with extensions() as (_typing, _lowering):
+    _typing.register_attr(_Members)
+    for _kind in (types.NamedTuple, types.NamedUniTuple):
+        _lowering.lower_getattr_generic(_kind)(_member)

@@ -2,14 +2,22 @@
 
 # mypy: allow-subclassing-any, allow-untyped-decorators
 
+import contextlib
+from collections.abc import Iterator
 from types import CodeType
 from typing import Any
 
 from numba import types
-from numba.core import compiler, dispatcher, funcdesc, typed_passes, untyped_passes
+from numba.core import compiler, dispatcher, funcdesc, imputils, typed_passes, untyped_passes
 from numba.core.compiler_machinery import LoweringPass, PassManager, register_pass
 from numba.core.errors import NumbaError
-from numba.core.target_extension import dispatcher_registry, jit_registry, target_registry
+from numba.core.target_extension import (
+    dispatcher_registry,
+    jit_registry,
+    target_override,
+    target_registry,
+)
+from numba.core.typing import templates
 
 from spielbaum.native.compiler.lowering import Lowering
 from spielbaum.native.compiler.target import NAME, TARGET
@@ -119,3 +127,14 @@ def _jit(**options: Any) -> Any:
 
 jit_registry[target_registry[NAME]] = _jit
 dispatcher_registry[target_registry[NAME]] = Function
+
+
+@contextlib.contextmanager
+def extensions() -> Iterator[tuple[Any, Any]]:
+    """Yield a registry of typing and one of lowering, and then add what they hold to our target."""
+    typing_registry, lowering_registry = templates.Registry(), imputils.Registry()
+    yield typing_registry, lowering_registry
+    with target_override(NAME):  # Or Numba would load its whole library, for its own target.
+        TARGET.typing_context.install_registry(typing_registry)
+        TARGET.target_context.refresh()
+        TARGET.target_context.install_registry(lowering_registry)

@@ -10,8 +10,8 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from numba.np.arrayobj import populate_array
 
-from spielbaum.native import atomics, bits, callback, lanes, memory, stopping
-from spielbaum.native.compiler import vector_code
+from spielbaum.native import atomics, bit_matrices, bits, callback, lanes, memory, stopping
+from spielbaum.native.compiler import matrix_code, vector_code
 
 TWINS: dict[Callable[..., Any], Any] = {}
 _WORD = ir.IntType(64)
@@ -63,6 +63,11 @@ _twin_of(lanes.squared_dot)(vector_code.squared_dot)
 _twin_of(lanes.multiply_halves)(vector_code.multiply_halves)
 _twin_of(lanes.dense_layer)(vector_code.dense_layer)
 _twin_of(lanes.dense_output)(vector_code.dense_output)
+_twin_of(bit_matrices.load_matrix)(matrix_code.load_matrix)
+_twin_of(bit_matrices.store_matrix)(matrix_code.store_matrix)
+_twin_of(bit_matrices.has_bits)(matrix_code.has_bits)
+_twin_of(bit_matrices.next_rows)(matrix_code.next_rows)
+_twin_of(bit_matrices.transposed)(matrix_code.transposed)
 
 
 def _to_int64(_: Any, number: Any) -> Any:

@@ -35,7 +35,7 @@ def _load(builder: Any, array: Any, index: Any, lanes: int) -> Any:
     return builder.load(_address(builder, array, index, lanes), align=2)
 
 
-def _in_every_lane(builder: Any, value: Any, lanes: int) -> Any:
+def in_every_lane(builder: Any, value: Any, lanes: int) -> Any:
     first = builder.insert_element(ir.VectorType(value.type, lanes)(None), value, _INT(0))
     return builder.shuffle_vector(first, first, ir.VectorType(_INT, lanes)(None))
 
@@ -53,7 +53,7 @@ def add_rows(_: Any, sums: Any, table: Any, changes: Any, count: Any) -> Any:
                 row = _load(builder, rows, at, LANES)
                 # A sign to multiply by, since a branch here could not be predicted.
                 odd = builder.trunc(builder.and_(change, _WORD(1)), _SHORT)
-                sign = _in_every_lane(builder, builder.sub(_SHORT(1), builder.add(odd, odd)), LANES)
+                sign = in_every_lane(builder, builder.sub(_SHORT(1), builder.add(odd, odd)), LANES)
                 builder.store(builder.add(builder.load(tile), builder.mul(row, sign)), tile)
             builder.store(builder.load(tile), _address(builder, into, begin, LANES), align=2)
 
@@ -92,8 +92,8 @@ def multiply_halves(_: Any, sums: Any, products: Any) -> Any:
         with cgutils.for_range_slice(builder, _WORD(0), half, _WORD(lanes)) as (begin, _):
             halves = (_load(builder, given, at, lanes) for at in (begin, builder.add(begin, half)))
             product = builder.mul(*(_clipped(builder, each) for each in halves))
-            product = builder.add(product, _filled(product, LEVEL_ONE // 2))
-            product = builder.udiv(product, _filled(product, LEVEL_ONE))
+            product = builder.add(product, filled(product, LEVEL_ONE // 2))
+            product = builder.udiv(product, filled(product, LEVEL_ONE))
             builder.store(product, _address(builder, into, begin, lanes), align=2)
 
     return (types.void(sums, products), emit) if _are_rows(sums, products) else None
@@ -111,12 +111,12 @@ def dense_layer(_: Any, inputs: Any, weights: Any, biases: Any, outputs: Any) ->
             for chain, total in enumerate(totals):
                 at = builder.add(begin, _WORD(2 * chain))
                 pair = builder.bitcast(_load(builder, given, at, 2), _INT)
-                pairs = builder.bitcast(_in_every_lane(builder, pair, DENSE_UNITS), shorts)
+                pairs = builder.bitcast(in_every_lane(builder, pair, DENSE_UNITS), shorts)
                 row = _load(builder, table, builder.mul(at, _WORD(DENSE_UNITS)), shorts.count)
                 terms = _pair_products(builder, pairs, row)
                 builder.store(builder.add(builder.load(total), terms), total)
         sums = functools.reduce(builder.add, map(builder.load, totals), sums)
-        levels = _clipped(builder, builder.ashr(sums, _filled(sums, WEIGHT_ONE.bit_length() - 1)))
+        levels = _clipped(builder, builder.ashr(sums, filled(sums, WEIGHT_ONE.bit_length() - 1)))
         levels = builder.trunc(levels, ir.VectorType(_SHORT, DENSE_UNITS))
         builder.store(levels, _address(builder, into, _WORD(0), DENSE_UNITS), align=2)
 
@@ -146,12 +146,12 @@ def _forget_contents(builder: Any, array: Any) -> None:
     builder.asm(shape, "", "r,~{memory}", [array.data], side_effect=True)
 
 
-def _filled(like: Any, number: int) -> Any:
+def filled(like: Any, number: int) -> Any:
     return like.type([number] * like.type.count)
 
 
 def _clipped(builder: Any, sums: Any) -> Any:
-    for comparison, bound in ((">", _filled(sums, 0)), ("<", _filled(sums, ONE))):
+    for comparison, bound in ((">", filled(sums, 0)), ("<", filled(sums, ONE))):
         sums = builder.select(builder.icmp_signed(comparison, sums, bound), sums, bound)
     return sums
 
