@@ -22,7 +22,7 @@ _NAMES_BY_MODULE = {
     "api.starting": "new",
     "api.tournaments": "tournament tune",
     "core.game": "Position",
-    "core.protocol": "State",
+    "core.protocol": "CHANCE State",
     "games.user.picture": "Graph Hexagons",
     "native": "lowest_bit mix popcount random_below random_fraction record",
     "parallel.threads": "Interrupted",
@@ -52,7 +52,7 @@ if TYPE_CHECKING:
     from spielbaum.api.starting import new as new
     from spielbaum.api.tournaments import tournament as tournament, tune as tune
     from spielbaum.core.game import Position as Position
-    from spielbaum.core.protocol import State as State
+    from spielbaum.core.protocol import CHANCE as CHANCE, State as State
     from spielbaum.games.user.picture import Graph as Graph, Hexagons as Hexagons
     from spielbaum.native import (
         lowest_bit as lowest_bit,

@@ -25,7 +25,7 @@ def test_the_traits_come_from_the_rules(game, traits):
         (Traits(3), "is for 3 players"),
         (Traits(2, has_chance=True), "has chance"),
         (Traits(2, has_hidden_information=True), "has hidden information"),
-        (Traits(2, is_zero_sum=False), "is not a zero-sum game"),
+        (Traits(2, is_zero_sum=False), "has payoffs, and no result"),
     ],
 )
 def test_needs_name_the_trait_that_does_not_fit(traits, misfit):

@@ -7,6 +7,7 @@ import dataclasses
 import functools
 import hashlib
 import math
+import random
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Iterator
@@ -14,11 +15,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
-from spielbaum.core.protocol import MEMBERS, State
-from spielbaum.core.traits import Traits
+import numpy as np
+
+from spielbaum.core.protocol import CHANCE, MEMBERS, State
+from spielbaum.core.traits import TWO_SIDES_AND_DICE, Traits
 from spielbaum.native import PlainGame
 from spielbaum.support.digests import Digests
-from spielbaum.support.errors import IllegalMoveError, InputError, quote
+from spielbaum.support.errors import GameError, IllegalMoveError, InputError, quote
 from spielbaum.support.folders import data_folder
 from spielbaum.support.options import Configurable
 from spielbaum.support.units import counted
@@ -27,9 +30,14 @@ if TYPE_CHECKING:
     from spielbaum.core.canvas import Canvas
 
 _MOVE_NUMBER = re.compile(r"\d+\.+")
+_MOST_ROLLS = 10_000  # In a row.
 Result = Literal["win", "draw", "loss"]
 RESULTS: dict[int, Result] = {1: "win", 0: "draw", -1: "loss"}
-RULE_MEMBERS = *(name for name, member in MEMBERS.items() if member.is_required), "minimise"
+ORDINALS = "First", "Second", "Third", "Fourth", "Fifth", "Sixth"
+RULE_MEMBERS = (
+    *(name for name, member in MEMBERS.items() if member.is_required),
+    *("minimise", "payoffs", "odds", "view"),
+)
 """These members make a game what it is. The others only help to search it or to show it."""
 
 
@@ -51,7 +59,7 @@ class Position(ABC):
     @property
     @abstractmethod
     def to_move(self) -> int:
-        """Return the side to move. The sides are numbered from 0."""
+        """Return the side to move, or `CHANCE`. The sides are numbered from 0."""
 
     @property
     @abstractmethod
@@ -65,11 +73,54 @@ class Position(ABC):
 
     @property
     def payoffs(self) -> tuple[float, ...]:
-        """Return what a finished game is worth to each side: 1, 0 or -1, or a puzzle's score."""
-        if self.game.traits.side_count == 1:
+        """Return what a finished game is worth to each side. In a puzzle that is its score."""
+        traits = self.game.traits
+        if traits.side_count == 1:
             return (self.score,)
-        result = 0 if self.is_drawn_by_repetition else int(self.ask("result"))
-        return result, -result
+        if self.is_drawn_by_repetition:
+            return (0,) * traits.side_count
+        if traits.is_zero_sum:
+            result = int(self.ask("result"))
+            return result, -result
+        payoffs = np.zeros(traits.side_count)
+        self.ask("write_payoffs", payoffs)
+        return tuple(payoffs.tolist())
+
+    @property
+    def awaits_chance(self) -> bool:
+        return self.game.traits.has_chance and not self.over and self.to_move == CHANCE
+
+    @property
+    def odds(self) -> dict[str, float]:
+        """Return each move's probability where chance moves next, and otherwise nothing."""
+        moves = self.numbered_moves() if self.awaits_chance else {}
+        weights = {text: float(self.ask("odds", number)) for number, text in moves.items()}
+        total = sum(weights.values())
+        return {text: weight / total for text, weight in weights.items()}
+
+    def random_move(self, rng: random.Random) -> str:
+        """Draw a legal move. An outcome of chance takes one number of `rng`, whatever the odds."""
+        if odds := self.odds:
+            return rng.choices(list(odds), list(odds.values()))[0]
+        return rng.choice(self.moves)
+
+    def after_chance(self, rng: random.Random) -> "Position":
+        """Return the position once chance has made all the moves that are due."""
+        position = self
+        for _ in range(_MOST_ROLLS):
+            if not position.awaits_chance:
+                return position
+            position = position.play_legal(position.random_move(rng))
+        raise GameError(f"{self.game}: chance has moved {_MOST_ROLLS:,} times, and no side has.")
+
+    @property
+    def has_secrets(self) -> bool:
+        """Return whether something may be hidden from a side. The end of a game shows all."""
+        return self.game.traits.has_hidden_information and not self.over
+
+    def seen_by(self, side: int | None) -> "Position":
+        """Return as much of it as a side knows, or for None an onlooker."""
+        return self
 
     @property
     def is_drawn_by_repetition(self) -> bool:
@@ -83,7 +134,7 @@ class Position(ABC):
 
     @property
     def winner(self) -> int | None:
-        """Return the side that has won, or None while the game runs, in a draw, and in a puzzle."""
+        """Return the side that alone has the best payoff in a finished game, if it is no puzzle."""
         if self.game.traits.side_count == 1 or not self.over:
             return None
         payoffs = self.payoffs
@@ -128,9 +179,9 @@ class Position(ABC):
     def state(self) -> State:
         """Return a new record of this position, for kernels."""
 
-    def ask(self, method: str) -> Any:
+    def ask(self, method: str, *arguments: Any) -> Any:
         """Return what one of the rules' methods says of this position."""
-        return getattr(self.game.rules, method)(self.state())
+        return getattr(self.game.rules, method)(self.state(), *arguments)
 
     def play_legal(self, move: str) -> "Position":
         """Return the position after a move that is spelt exactly as in `moves`."""
@@ -163,19 +214,28 @@ class Position(ABC):
 
     def summary(self) -> str:
         """Say how the game stands, in a few words."""
-        sides = self.game.sides
         if self.game.traits.side_count == 1:
             left = counted(len(self.moves), "legal move")
             return f"score {self.score}, {'finished' if self.over else f'not finished ({left})'}"
         if not self.over:
-            standing = f"{sides[self.to_move]} to move"
-        else:
-            standing = "drawn" if self.winner is None else f"won by {sides[self.winner]}"
-            standing += " by repetition" if self.is_drawn_by_repetition else ""
-        return f"{standing} after {counted(len(self.history), 'move')}"
+            return self._whose_turn()
+        length = counted(len(self.history), "move")
+        if self.is_drawn_by_repetition:
+            return f"drawn by repetition after {length}"
+        if not self.game.traits.is_zero_sum:
+            return f"over after {length}, with {self.game.show_payoffs(self.payoffs)}"
+        standing = "drawn" if self.winner is None else f"won by {self.game.sides[self.winner]}"
+        return f"{standing} after {length}"
+
+    def _whose_turn(self) -> str:
+        side = self.game.side_name(self.to_move)
+        return f"{side} to move after {counted(len(self.history), 'move')}"
+
+    def canvas(self) -> "Canvas":
+        return self.game.draw(self)
 
     def svg(self) -> str:
-        return self.game.draw(self).as_svg()
+        return self.canvas().as_svg()
 
     def _repr_svg_(self) -> str:
         return self.svg()
@@ -240,7 +300,10 @@ class Game(Configurable, ABC):
     @property
     def best_player(self) -> str:
         """Return the player that `best` stands for, unless a network is shipped."""
-        return "alphabeta" if self.rules.defines("evaluate") else "mcts"
+        can_evaluate = self.rules.defines("evaluate") and not TWO_SIDES_AND_DICE.unmet_by(
+            self.traits
+        )
+        return "alphabeta" if can_evaluate else "mcts"
 
     @property
     def may_be_small(self) -> bool:
@@ -250,7 +313,7 @@ class Game(Configurable, ABC):
     @property
     def opening_moves(self) -> int:
         """Return how many random moves open the games of a match by default."""
-        return 2
+        return 0 if self.traits.has_chance or self.traits.has_hidden_information else 2
 
     @property
     def label(self) -> str:
@@ -288,12 +351,20 @@ class Game(Configurable, ABC):
         return move
 
     def read_side(self, text: str) -> int:
-        """Read a side's name, its first letter, or `first` or `second`."""
-        for spellings in (self.sides, [name[:1] for name in self.sides], ("first", "second")):
-            for side, spelling in enumerate(spellings):
+        """Read a side's name, its first letter, or `first`, `second` and so on."""
+        for spellings in (self.sides, [name[:1] for name in self.sides], ORDINALS):
+            for side, spelling in enumerate(spellings[: len(self.sides)]):
                 if text.lower() == spelling.lower():
                     return side
         raise InputError(f"A side is {' or '.join(self.sides)}, not {quote(text)}.")
+
+    def side_name(self, side: int) -> str:
+        return "Chance" if side == CHANCE else self.sides[side]
+
+    def show_payoffs(self, payoffs: Iterable[float]) -> str:
+        """Return a number for each side as text, such as `First +1, Second -1`."""
+        pairs = zip(self.sides, payoffs, strict=False)
+        return ", ".join(f"{name} {round(payoff, 4) + 0.0:+.10g}" for name, payoff in pairs)
 
     def merit_of(self, score: float) -> int:
         """Return a score as searches see it, which differs for fractions and for costs."""

@@ -20,9 +20,10 @@ class Topic(enum.Enum):
 
     ALL = "All"
     PUZZLES = "Puzzles"
-    TWO_PLAYERS = "Two players"
+    TURNS = "With `to_move`"
+    TWO_PLAYERS = "Two or more"
     NETWORKS = "Networks"
-    LOWERING = "The lowering of a plain game makes it, and the docs do not show it"
+    LOWERING = "Spielbaum makes it of a user's methods, and the docs do not show it"
     INTERNAL = "Spielbaum sets it, and the docs do not show it"
 
 

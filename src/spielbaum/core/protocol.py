@@ -8,6 +8,8 @@ user's methods, the inspection of a user's game and the tables in docs/own-game.
 """
 
 import math
+import sys
+from collections.abc import Sequence
 from typing import Any, Protocol
 
 import numpy as np
@@ -26,6 +28,9 @@ from spielbaum.native import (
 State = Record
 MOVE = np.int32
 NO_MOVE = -1  # Never 0: a zero-filled table would favour move 0.
+CHANCE = -1
+"""`to_move` gives this where chance moves next."""
+MOST_SIDES = 16
 TOO_LONG = "The game is longer than its max_length."
 
 KEY = Span(-math.inf, math.inf, int, "a whole number")
@@ -34,7 +39,8 @@ _SCORE = Span(-(2**62) + 1, 2**62 - 1, float, "a number that fits 62 bits")
 _NUMBER = Span(-math.inf, math.inf, float, "a number")
 _NOT_NEGATIVE = Span(0.0, math.inf, float, "a number from 0")
 _POSITIVE = Span(math.ulp(0.0), math.inf, float, "a number above 0")
-ALL, PUZZLES, TWO_PLAYERS, NETWORKS, LOWERING, INTERNAL = Topic
+_ODDS = Span(math.ulp(0.0), sys.float_info.max, float, "a finite number above 0")
+ALL, PUZZLES, TURNS, TWO_PLAYERS, NETWORKS, LOWERING, INTERNAL = Topic
 
 
 def _a_count_of_moves(rules: "Rules") -> Span:
@@ -42,7 +48,9 @@ def _a_count_of_moves(rules: "Rules") -> Span:
 
 
 def _a_side(rules: "Rules") -> Span:
-    return whole(0, len(rules.sides) - 1)
+    last = rules.side_count - 1
+    words = f"sb.CHANCE, by that name, or {whole(0, last).words if last else 0}"
+    return Span(CHANCE if rules.has_chance else 0, last, int, words)
 
 
 def _a_head(rules: "Rules") -> Span:
@@ -74,11 +82,34 @@ class Rules(Protocol):
 
     @method(TWO_PLAYERS, _a_side, is_required=True)
     def to_move(self, state: State) -> int:
-        """Return 0 or 1. A side may move twice in a row."""
+        """Return the side's number from 0, or `sb.CHANCE`. A side may move twice in a row."""
 
-    @method(TWO_PLAYERS, whole(-1, 1), is_required=True)
+    @default_method(TWO_PLAYERS, whole(-1, 1), is_required=True)
     def result(self, state: State) -> int:
-        """Return 1, 0 or −1 for side 0, once there are no moves."""
+        """Return 1, 0 or −1 for side 0, once there are no moves. `payoffs` may take its place."""
+        payoffs = scratch(self.side_count, np.float64)
+        self.write_payoffs(state, payoffs)
+        return int(payoffs[0] > 0) - int(payoffs[0] < 0)
+
+    @method(TWO_PLAYERS, is_compiled=False)
+    def payoffs(self, state: State) -> Sequence[float]:
+        """Return [a number for each side](kinds.md#more-sides), once there are no moves."""
+        # Kernels call `write_payoffs`.
+
+    @default_method(TURNS, _ODDS)
+    def odds(self, state: State, move: int) -> float:
+        """Return the weight of an outcome of [chance](kinds.md#chance). By default all are
+        equal."""
+        return 1.0
+
+    @method(TURNS, is_compiled=False, required_with="resample")
+    def view(self, state: State, side: int) -> Any:
+        """Return [what that side can see](kinds.md#hidden-information) now, as text or a tuple."""
+        # Kernels call `view_key`.
+
+    @default_method(TURNS)
+    def resample(self, state: State, side: int, rng: Record) -> None:
+        """Deal anew all that this side cannot see. Change the state, or return a new one."""
 
     @method(TWO_PLAYERS, whole(-(10**9), 10**9))
     def margin(self, state: State) -> int:
@@ -133,7 +164,7 @@ class Rules(Protocol):
         network, this holds only on the main line."""
         return False
 
-    @default_method(TWO_PLAYERS)
+    @default_method(TURNS)
     def playout_move(self, state: State, rng: Record) -> int:
         """Return a random legal move that favours good ones, or −1 if there is none, for
         `policy=tuned`."""
@@ -223,7 +254,7 @@ class Rules(Protocol):
     )
     minimise: bool = constant("If it is true, a lower score is better.", PUZZLES, default=False)
     sides: tuple[str, ...] = constant(
-        "These are the sides' names.", TWO_PLAYERS, default=("First", "Second")
+        "These are the sides' names, and so their number.", TWO_PLAYERS, default=("First", "Second")
     )
     repetitions: int = constant(
         "The game is [drawn when a position occurs this often](solving.md#repetitions). With 0 it "
@@ -237,7 +268,7 @@ class Rules(Protocol):
     )
     playout_length: int = constant(
         "`mcts` cuts a playout off after this many moves, and evaluates it.",
-        TWO_PLAYERS,
+        TURNS,
         whole(0, 10**6),
         default=1000,
     )
@@ -303,6 +334,26 @@ class Rules(Protocol):
                 break
             self.play(state, move)
 
+    @default_method(LOWERING)
+    def write_payoffs(self, state: State, out: Array) -> None:
+        """Write what a finished game is worth to each side. More is always better."""
+        out[0] = self.result(state)
+        out[1] = -out[0]
+
+    @default_method(INTERNAL)
+    def estimate_payoffs(self, state: State, out: Array) -> None:
+        """Write a guess at the payoffs of a game that is not over."""
+        value = math.tanh(self.evaluate(state) / self.decisive_lead) if self.side_count == 2 else 0
+        for side in range(self.side_count):
+            out[side] = -value if side else value
+
+    @default_method(LOWERING, KEY)
+    def view_key(self, state: State, side: int) -> int:
+        """Return a hash of that side's `view`, which is the same in every run."""
+        return 0
+
+    side_count: int = constant("A game with `to_move` has so many sides.", INTERNAL, default=2)
+    has_chance: bool = constant("Whether `to_move` may give `CHANCE`.", INTERNAL, default=False)
     is_users: bool = constant("It is true for a user's game.", INTERNAL, default=False)
     merit_scale: int = constant(
         "Kernels see a user's score times this, as a whole number of which more is better. It is "

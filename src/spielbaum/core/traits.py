@@ -17,14 +17,30 @@ class Traits:
     has_cycles: bool = False
     """Whether a position may recur. Only a `max_length` rules that out."""
     is_zero_sum: bool = True
-    """Whether the sides' payoffs always add up to 0."""
+    """Whether the rules promise that the payoffs add up to 0, as they do by a `result`."""
 
     @classmethod
     def of(cls, rules: PlainGame) -> "Traits":
         """Work the traits out from the members that the rules define."""
-        side_count = len(rules.sides) if rules.defines("to_move") else 1
-        has_cycles = not rules.defines("max_length")
-        return cls(side_count, has_cycles=has_cycles, is_zero_sum=side_count > 1)
+        side_count = rules.side_count if rules.defines("to_move") else 1
+        has_payoffs = rules.defines("write_payoffs")
+        return cls(
+            side_count,
+            has_chance=rules.has_chance,
+            has_hidden_information=rules.defines("view_key"),
+            has_cycles=not rules.defines("max_length"),
+            is_zero_sum=side_count == 2 and not has_payoffs,
+        )
+
+    @property
+    def has_players(self) -> bool:
+        """Whether players choose its moves one by one. Otherwise a method searches whole games."""
+        return self.side_count > 1 or self.has_chance
+
+    @property
+    def is_combinatorial(self) -> bool:
+        """Whether two sides play it for a win, with no chance and nothing hidden."""
+        return not TWO_SIDES.unmet_by(self)
 
 
 @dataclass(frozen=True)
@@ -36,10 +52,12 @@ class Needs:
     has_hidden_information: bool | None = False
     has_cycles: bool | None = None
     is_zero_sum: bool | None = None
+    has_players: bool | None = None
 
     def unmet_by(self, traits: Traits) -> str | None:
         """Return the first trait that does not fit, in words that follow a game's name."""
-        if self.side_count not in (None, traits.side_count):
+        has_other_count = self.side_count not in (None, traits.side_count)
+        if has_other_count or self.has_players not in (None, traits.has_players):
             return f"is for {_players(traits.side_count)}"
         for trait, (if_false, if_true) in _WORDS.items():
             value = getattr(traits, trait)
@@ -50,11 +68,13 @@ class Needs:
 
 ONE_SIDE = Needs(side_count=1)
 TWO_SIDES = Needs(side_count=2, is_zero_sum=True)
+TWO_SIDES_AND_DICE = Needs(side_count=2, has_chance=None, is_zero_sum=True)
+ANY_PLAYERS = Needs(has_chance=None, has_hidden_information=None, has_players=True)
 _WORDS = {
     "has_chance": ("has no chance", "has chance"),
     "has_hidden_information": ("hides nothing", "has hidden information"),
     "has_cycles": ("has a max_length", "has no max_length"),
-    "is_zero_sum": ("is not a zero-sum game", "is a zero-sum game"),
+    "is_zero_sum": ("has payoffs, and no result", "has a result"),
 }
 
 

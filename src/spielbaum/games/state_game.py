@@ -12,6 +12,7 @@ import numpy as np
 
 from spielbaum.core.game import Game, Position, illegal
 from spielbaum.core.protocol import MOVE, State
+from spielbaum.core.view import View
 from spielbaum.native import clone
 from spielbaum.support.errors import GameError, IllegalMoveError, InputError
 
@@ -56,7 +57,7 @@ class _Occurrences:
 
     def __init__(self, rules: Any) -> None:
         self._rules = rules
-        self._limit = rules.repetitions if rules.defines("to_move") else 0
+        self._limit = rules.repetitions if rules.defines("to_move") and rules.side_count > 1 else 0
         self._counts: Counter[int] = Counter()
         self.drawing_states: dict[int, State] = {}
         self.is_drawn = False
@@ -102,8 +103,11 @@ class StatePosition(Position):
     def drawing_states(self) -> dict[int, State]:
         return self._occurrences.drawing_states
 
-    def ask(self, method: str) -> Any:
-        return self._call(self.numbers, method, self._state)
+    def seen_by(self, side: int | None) -> Position:
+        return View(self, side) if self.has_secrets else self
+
+    def ask(self, method: str, *arguments: Any) -> Any:
+        return self._call(self.numbers, method, self._state, *arguments)
 
     def _call(self, line: Sequence[int], method: str, state: State, *more: Any) -> Any:
         """Call a method of the rules. `line` has the moves so far, for a subclass's messages."""
@@ -127,7 +131,7 @@ class StatePosition(Position):
 
     @property
     def to_move(self) -> int:
-        return 0 if self.game.traits.side_count == 1 else int(self.ask("to_move"))
+        return int(self.ask("to_move")) if self.game.traits.has_players else 0
 
     @property
     def score(self) -> int:

@@ -4,8 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from spielbaum.core.game import Game
+from spielbaum.core.traits import Traits
 from spielbaum.games.user.audit import Audit, require_every_move_drawn
 from spielbaum.games.user.examiner import Examiner
+from spielbaum.games.user.information import require_visible_moves
 from spielbaum.games.user.inspection import Inspection
 from spielbaum.native import working_on
 from spielbaum.searches.graph.files import TableFolder
@@ -28,7 +30,7 @@ class Report:
     valid: bool
     reason: str | None = None
     kind: str | None = None
-    """This is `puzzle`, `two-player game` or `table`."""
+    """This is `table`, or such as `puzzle`, `two-player game` or `3-player game with chance`."""
     games: int = 0
     positions: int = 0
     remarks: tuple[str, ...] = ()
@@ -46,6 +48,8 @@ def check(game: Game) -> Report:
     audit.run([game.rules.start()])
     if "random_move" in examiner.defined:
         require_every_move_drawn(examiner, lines[0])
+    if "view" in examiner.defined:
+        require_visible_moves(examiner, lines, _SECONDS / 5)
     comparison = Comparison(game)
     with working_on(game):
         for line in lines:
@@ -58,9 +62,16 @@ def check(game: Game) -> Report:
     remarks = list(remarks_on(examiner, random_games, audit.unkeyed))
     if obstacles := comparison.obstacles():
         remarks += ["It runs as plain Python, because these do not compile:", *obstacles]
-    kind = "two-player game" if examiner.has_two_players else "puzzle"
+    kind = _kind_of(game.traits)
     positions = sum(len(line) + 1 for line in lines)
     return Report(True, None, kind, len(lines), positions, tuple(remarks), not obstacles)
+
+
+def _kind_of(traits: Traits) -> str:
+    kind = {1: "puzzle", 2: "two-player game"}.get(traits.side_count)
+    extras = {"chance": traits.has_chance, "hidden information": traits.has_hidden_information}
+    present = " and ".join(name for name, is_present in extras.items() if is_present)
+    return (kind or f"{traits.side_count}-player game") + (present and f" with {present}")
 
 
 def check_table(game: Game, folder: Path, most: int) -> Report:

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from spielbaum.core.game import Game
-from spielbaum.core.protocol import MOVE, NO_MOVE, Rules, State
-from spielbaum.native import Array, Record, bind, blank, blanks, copies, kernel, new_rng
+from spielbaum.core.protocol import CHANCE, MOVE, NO_MOVE, Rules, State
+from spielbaum.core.view import chained
+from spielbaum.native import Array, Record, bind, blank, blanks, copies, kernel, new_rng, scratch
 
 _SHARED = "moves", "random_move", "key", "canonical_key", "is_over"
 _PUZZLE = *_SHARED, "score", "bound", "dominant", "weight"
@@ -16,6 +17,9 @@ _TWO_PLAYERS = (
     *("playout_move", "to_move", "search_key", "result"),
     *("evaluate", "material", "is_unsettled", "hope"),
 )
+
+
+_ANY_PLAYERS = *_SHARED, "playout_move", "to_move", "payoffs", "odds", "views"
 
 
 class Difference(NamedTuple):
@@ -64,6 +68,26 @@ def observe_two_players(
 
 
 @kernel
+def observe_any_players(
+    game: Rules, state: State, moves: Array, rng: Record, answers: Record
+) -> None:
+    """Write down what each method says in a game with chance, payoffs or hidden information."""
+    _observe_any(game, state, moves, rng, answers)
+    answers.playout_move = game.playout_move(state, rng)
+    answers.to_move = game.to_move(state)
+    payoffs = scratch(game.side_count, np.float64)
+    if answers.moves == 0:
+        game.write_payoffs(state, payoffs)
+    else:
+        game.estimate_payoffs(state, payoffs)
+    for side in range(game.side_count):
+        answers.payoffs = chained(answers.payoffs, int(1000 * payoffs[side]))
+        answers.views = chained(answers.views, game.view_key(state, side))
+    if answers.moves and answers.to_move == CHANCE:
+        answers.odds = 1000 * min(game.odds(state, int(moves[0])), 1e15)
+
+
+@kernel
 def advance(game: Rules, state: State, spare: State, move: int) -> None:
     """Play a move on a copy, as searches do."""
     game.copy(spare, state)
@@ -80,11 +104,16 @@ class Comparison:
     """It follows lines of moves with both the plain and the compiled rules."""
 
     def __init__(self, game: Game) -> None:
-        is_alone = game.traits.side_count == 1
         self._rules = game.rules
-        self._members = _PUZZLE if is_alone else _TWO_PLAYERS
+        self._observe_plain: Any = observe_any_players
+        self._members: tuple[str, ...] = _ANY_PLAYERS
+        if game.traits.is_combinatorial:
+            self._observe_plain = observe_two_players
+            self._members = _TWO_PLAYERS
+        elif not game.traits.has_players:
+            self._observe_plain = observe_puzzle
+            self._members = _PUZZLE
         self._answers = blank(**dict.fromkeys(self._members, np.int64))
-        self._observe_plain: Any = observe_puzzle if is_alone else observe_two_players
         self._observe = bind(self._observe_plain, game.rules)
         self._advance = bind(advance, game.rules)
         self._partners: dict[tuple[str, str, int], int] = {}

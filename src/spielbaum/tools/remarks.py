@@ -3,10 +3,12 @@
 import difflib
 import itertools
 import math
+import statistics
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 
 from spielbaum.core.members import Topic
+from spielbaum.core.protocol import CHANCE
 from spielbaum.games.user.class_options import parameters_of
 from spielbaum.games.user.examiner import Examiner
 from spielbaum.games.user.inspection import PlayedGame
@@ -27,8 +29,13 @@ def remarks_on(
             "If that matters to the rest of the game, searches will go wrong. Without a `key`, one "
             "is made of the whole state."
         )
-    if examiner.has_two_players:
+    if "write_payoffs" in examiner.defined:
+        yield from _on_payoffs(games, examiner.rules.side_count)
+    elif examiner.has_rivals:
         yield from _on_results(games)
+    resamplings = [changes for game in games for changes in game.resamplings]
+    if resamplings and not any(resamplings):
+        yield "Warning: `resample` never changes the state, so the players see all that is hidden."
     if "evaluate" in examiner.defined and (whose := _wrong_viewpoint(games)):
         yield f"Warning: `evaluate` seems to be {whose} lead. It must be side 0's, whoever moves."
 
@@ -51,11 +58,19 @@ def _on_members(examiner: Examiner) -> Iterator[str]:
             yield f"`{name}` is no option, since it has no type: `{name}: int = …`."
 
 
+def _on_payoffs(games: Sequence[PlayedGame], side_count: int) -> Iterator[str]:
+    if payoffs := [game.payoffs for game in games if game.payoffs]:
+        means = (f"{statistics.fmean(column):+.2f}" for column in zip(*payoffs, strict=True))
+        yield f"In random games the mean payoffs are {', '.join(means)}."
+    if idle := set(range(side_count)).difference(*(game.movers for game in games)):
+        yield f"Side {min(idle)} never moves. Does `play` give it its turn?"
+
+
 def _on_results(games: Sequence[PlayedGame]) -> Iterator[str]:
     results = Counter(game.result for game in games)
     won, drawn, lost = results[1], results[0], results[-1]
     yield f"In random games side 0 won {won}, side 1 won {lost}, and {drawn} were drawn."
-    movers = {side for game in games for side in game.movers}
+    movers = {side for game in games for side in game.movers} - {CHANCE}
     if len(movers) == 1:
         yield f"Only side {min(movers)} ever moves. Does `play` change the side?"
     elif won + drawn + lost >= 10 and not (won and lost):

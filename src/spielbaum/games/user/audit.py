@@ -106,9 +106,9 @@ class Audit:
         examiner = self._examiner
         node.legal = examiner.legal_moves(node.state)
         node.keys = {name: examiner.ask(name, node.state) for name in self._keys}
-        if not examiner.has_two_players:
+        if not examiner.has_rivals:
             node.score = examiner.outcome(node.state)
-        elif node.legal:
+        if examiner.has_turns and node.legal:
             node.side = examiner.ask("to_move", node.state)
         if not node.legal:
             node.lowest = node.highest = node.value = examiner.outcome(node.state)

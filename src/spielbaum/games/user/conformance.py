@@ -6,8 +6,11 @@ from typing import Any
 import numpy as np
 
 from spielbaum.core.members import Member
+from spielbaum.core.protocol import MOST_SIDES
+from spielbaum.games.user import chance
 from spielbaum.games.user.class_options import is_plain_form
 from spielbaum.games.user.examiner import Examiner
+from spielbaum.native import mistake_at
 from spielbaum.support.errors import GameError
 
 _MOST_PATTERNS = 2**16
@@ -21,6 +24,9 @@ def require_conformance(examiner: Examiner) -> None:
     for member in members:
         if member.arguments is not None:
             _check_method(examiner, member)
+    if function := chance.function_that_rolls(examiner.definition):
+        problem = f"`{function.__name__}` must not use `random`. {chance.ADVICE}."
+        raise mistake_at(function.__code__.co_filename, function.__code__.co_firstlineno, problem)
     # This precedes the constants, since a `start` that refuses its options explains most.
     is_record = isinstance(examiner.rules.start(), np.record)
     examiner.expect(
@@ -31,7 +37,7 @@ def require_conformance(examiner: Examiner) -> None:
     for member in members:
         if member.arguments is None and _is_in_use(examiner, member):
             _check_constant(examiner, member)
-    if examiner.has_two_players:
+    if examiner.has_rivals:
         _check_sides(examiner)
         problem = "cannot be 1, which would draw the game at its start"
         examiner.expect(examiner.rules.repetitions != 1, "repetitions", problem)
@@ -55,9 +61,9 @@ def _check_method(examiner: Examiner, member: Member) -> None:
         count = len(inspect.signature(method).parameters) if inspect.isfunction(method) else 0
         problem = f"must be a method {wanted}. If it means something else, rename it"
         examiner.expect(count == 1 + len(member.arguments or ()), member.name, problem)
-    elif member.is_required:
+    elif member.is_required and not (member.name == "result" and "payoffs" in examiner.defined):
         puzzle = "A puzzle, which has no to_move,"
-        kind = "A two-player game" if examiner.has_two_players else puzzle
+        kind = "A two-player game" if examiner.has_rivals else puzzle
         raise GameError(f"{examiner.file}: {kind} needs a method {wanted}.")
     elif member.required_with and member.required_with in examiner.defined:
         raise examiner.mistake(member.required_with, f"needs a method {wanted} beside it")
@@ -72,8 +78,16 @@ def _check_constant(examiner: Examiner, member: Member) -> None:
 
 def _check_sides(examiner: Examiner) -> None:
     sides = examiner.rules.sides
-    are_names = isinstance(sides, tuple) and [type(side) for side in sides] == [str, str]
-    examiner.expect(are_names, "sides", "must be a tuple of two names")
+    are_names = isinstance(sides, tuple | list) and all(type(side) is str for side in sides)
+    is_fine = are_names and 2 <= len(set(sides)) == len(sides) <= MOST_SIDES
+    problem = f"must be a tuple of 2 to {MOST_SIDES} different names. A game for one has a `score`"
+    examiner.expect(is_fine, "sides", problem)
+    if "payoffs" in examiner.defined:
+        for name in sorted(examiner.defined & {"result", "margin"}):
+            raise examiner.mistake(name, "cannot stand beside `payoffs`, which takes its place")
+    else:
+        problem = "serves only two sides. Write payoffs(self, state), with a number for each side"
+        examiner.expect(len(sides) == 2, "result", problem)
 
 
 def _check_direction(examiner: Examiner) -> None:

@@ -4,21 +4,24 @@ from typing import Any
 
 import numpy as np
 
-from spielbaum.core.members import Member, Topic
+from spielbaum.core.members import Member, Span, Topic
 from spielbaum.core.protocol import MEMBERS, MOVE, NO_MOVE, State
+from spielbaum.games.user.derived import LARGEST_PAYOFF
+from spielbaum.games.user.plain_rules import has_rivals
 from spielbaum.native import mistake_at
 from spielbaum.support.errors import GameError
 
 _MOST_SHOWN = 300  # Moves in a message.
+_PAYOFF = Span(-LARGEST_PAYOFF, LARGEST_PAYOFF, float, "a number")
 
 
 def members_for(rules: Any) -> dict[str, Member]:
     """Return the members for this kind of game. It may use the others' names as it likes."""
-    has_two_players = rules.defines("to_move") or rules.defines("result")
-    topics = (
-        (Topic.TWO_PLAYERS, Topic.NETWORKS, Topic.LOWERING) if has_two_players else (Topic.PUZZLES,)
-    )
-    return {name: each for name, each in MEMBERS.items() if each.topic in (Topic.ALL, *topics)}
+    topics = [Topic.TWO_PLAYERS, Topic.NETWORKS] if has_rivals(rules) else [Topic.PUZZLES]
+    if has_rivals(rules) or rules.defines("to_move"):
+        topics += Topic.TURNS, Topic.LOWERING
+    members = {name: each for name, each in MEMBERS.items() if each.topic in (Topic.ALL, *topics)}
+    return members | ({"to_move": MEMBERS["to_move"]} if rules.defines("to_move") else {})
 
 
 def spelt(texts: list[str]) -> str:
@@ -35,7 +38,8 @@ class Examiner:
         self.definition: Any = getattr(rules, "definition", type(rules.original))
         self.members = members_for(rules)
         self.defined = set(filter(rules.defines, self.members))
-        self.has_two_players = "to_move" in self.members
+        self.has_rivals = has_rivals(rules)
+        self.has_turns = "to_move" in self.members
 
     def ask(self, name: str, state: State, *more: object) -> Any:
         """Return a method's answer, which must be allowed and leave the state as it was."""
@@ -61,10 +65,23 @@ class Examiner:
         return legal
 
     def outcome(self, state: State) -> float:
-        """Return the margin or else the result, or a puzzle's score with more being better."""
-        if self.has_two_players:
+        """Return side 0's payoff, margin or result, or a puzzle's score with more being better."""
+        if "write_payoffs" in self.defined:
+            return self.payoffs(state)[0]
+        if self.has_rivals:
             return int(self.ask("margin" if "margin" in self.defined else "result", state))
         return self.oriented(self.ask("score", state))
+
+    def payoffs(self, state: State) -> list[float]:
+        """Return the payoffs of a finished game that has such a method."""
+        out = np.zeros(self.rules.side_count)
+        given = self.ask("payoffs", state) if "payoffs" in self.defined else out
+        is_a_row = isinstance(given, tuple | list | np.ndarray) and len(given) == len(out)
+        are_numbers = is_a_row and all(each in _PAYOFF for each in given)
+        problem = f"must return a number for each of the {len(out)} `sides`, not {given!r:.60}"
+        self.expect(are_numbers, "payoffs", problem)
+        self.ask("write_payoffs", state, out)
+        return list(out.tolist())
 
     def oriented(self, score: Any) -> float:
         """Negate a puzzle's score if less is better. Doing so twice gives the score back."""

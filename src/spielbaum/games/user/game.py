@@ -84,7 +84,9 @@ class UserGame(UserDefined, StateGame):
 
     @property
     def sides(self) -> tuple[str, ...]:  # type: ignore[override]
-        return tuple(self.rules.sides) if self.traits.side_count > 1 else Game.sides
+        if self.traits.side_count > 1:
+            return tuple(self.rules.sides)
+        return ("Player",) if self.traits.has_players else Game.sides
 
     @property
     def label(self) -> str:
@@ -102,11 +104,16 @@ class UserGame(UserDefined, StateGame):
         return self.rules.examiner.move_text(state, move)
 
     def position_text(self, state: State) -> str | None:
-        return str(self.rules.position_text(state)) if self.rules.defines("position_text") else None
+        return str(self.rules.position_text(state)) if self._has_position_texts else None
+
+    @property
+    def _has_position_texts(self) -> bool:
+        """Return whether it may begin anywhere. Such a start would be known to all sides."""
+        return self.rules.defines("read_position") and not self.traits.has_hidden_information
 
     def begin(self, text: str | None = None) -> Position:
         """Return the start or a given position. With no `read_position`, its text is its moves."""
-        if text is None or not self.rules.defines("read_position"):
+        if text is None or not self._has_position_texts:
             return _UserPosition(self, self.rules.start()).play(text or "")
         state = self.read_position(text)
         return _UserPosition(self, state, origin=self.position_text(state))

@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 
 from spielbaum.core.members import Member, Span
-from spielbaum.core.protocol import KEY, MEMBERS, MOVE, NO_MOVE, State
+from spielbaum.core.protocol import CHANCE, KEY, MEMBERS, MOVE, NO_MOVE, State
+from spielbaum.games.user.derived import LARGEST_PAYOFF
 from spielbaum.games.user.trail import (
     is_due,
     key_of_bytes,
@@ -20,7 +21,7 @@ from spielbaum.games.user.trail import (
     sample_key,
     sample_state,
 )
-from spielbaum.native import Array, Record, copy_record, kernel, scratch, unsigned
+from spielbaum.native import Array, Record, copy_record, kernel, random_fraction, scratch, unsigned
 from spielbaum.support.errors import GameError
 
 LARGEST_MERIT = 2**62 - 1
@@ -170,6 +171,44 @@ def playout_move(game: Any, state: State, rng: Record) -> int:
 
 
 @kernel
+def random_move_by_odds(game: Any, state: State, rng: Record) -> int:
+    """This is the `random_move` of a game that has `odds`."""
+    if game.to_move(state) != CHANCE:
+        return int(game.guard_random_move(state, rng))
+    outcomes = scratch(game.max_moves, MOVE)
+    drawn = NO_MOVE
+    total = 0.0
+    for index in range(game.moves(state, outcomes)):
+        odds = game.odds(state, int(outcomes[index]))
+        total += odds
+        if random_fraction(rng) * total < odds:
+            drawn = int(outcomes[index])
+    return drawn
+
+
+@kernel
+def playout_move_or_outcome(game: Any, state: State, rng: Record) -> int:
+    """This is the `playout_move` of a game with chance, whose outcomes it must not favour."""
+    if game.to_move(state) == CHANCE:
+        return int(game.random_move(state, rng))
+    return playout_move(game, state, rng)
+
+
+@kernel
+def write_payoffs(game: Any, state: State, out: Array) -> None:
+    game.own_write_payoffs(state, out)
+    for side in range(game.side_count):
+        if not abs(out[side]) <= LARGEST_PAYOFF:
+            raise GameError("`payoffs` must return a number for each side.")
+
+
+@kernel
+def score_as_payoff(game: Any, state: State, out: Array) -> None:
+    """This is the `write_payoffs` of a puzzle with chance, and its `estimate_payoffs`."""
+    out[0] = game.score(state) / abs(game.merit_scale)
+
+
+@kernel
 def dominant(game: Any, state: State, move: int) -> int:
     other = int(game.own_dominant(state, move))
     if not _seems_legal(game, state, other):
@@ -234,6 +273,6 @@ _WRITTEN_OUT: dict[str, Callable[..., Any]] = {
     guard.__name__: guard
     for guard in (
         *(moves, play, copy, is_over, random_move, playout_move, dominant),
-        *(score, bound, features),
+        *(score, bound, features, write_payoffs),
     )
 }

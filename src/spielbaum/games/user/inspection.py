@@ -9,11 +9,15 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from spielbaum.core.protocol import NO_MOVE, State
+from spielbaum.core.protocol import CHANCE, NO_MOVE, State
+from spielbaum.games.user.chance import ADVICE
+from spielbaum.games.user.derived import is_a_view
 from spielbaum.games.user.examiner import Examiner, spelt
 from spielbaum.games.user.picture import Board, board_of
 from spielbaum.native import copies, new_rng
 from spielbaum.support.errors import GameError, OutgrownError
+
+_MOST_ODDS = 50  # In one position.
 
 Policy = Callable[[list[int]], int | None]
 """A policy chooses among the legal moves. It returns None to end the game early."""
@@ -26,10 +30,13 @@ class PlayedGame:
     moves: list[int] = field(default_factory=list)
     texts: list[str] = field(default_factory=list)
     movers: list[int] = field(default_factory=list)
-    """For two players, the side to move in each unfinished position."""
+    """If it has `to_move`, what that says of each unfinished position."""
     evaluations: list[int] = field(default_factory=list)
     """What `evaluate` has said of the same positions, if the game has it."""
     result: int | None = None
+    payoffs: list[float] | None = None
+    resamplings: list[bool] = field(default_factory=list)
+    """For each call of `resample`, whether it has changed the state."""
     is_from_the_start: bool = True
 
 
@@ -109,7 +116,8 @@ class Inspection:
         self._expect(returned is None, "play", "must change the state in place, and return None")
         self._expect(state.tobytes() != before, "play", "left the state as it was")
         self._rules.play(twin, move)
-        self._expect(self._are_alike(state, twin), "play", "must depend only on the state")
+        problem = f"must depend only on the state. {ADVICE}"
+        self._expect(self._are_alike(state, twin), "play", problem)
 
     def _check_copy(self, state: State, copied: State, move: int) -> State:
         """Carry a second state along that is copied at each move, as a search's states are."""
@@ -128,7 +136,7 @@ class Inspection:
             return False
         if not legal:
             return examiner.outcome(one) == examiner.outcome(other)
-        name = "to_move" if examiner.has_two_players else "score"
+        name = "to_move" if examiner.has_rivals else "score"
         return bool(self._ask(name, one) == self._ask(name, other))
 
     def _check_position(self, state: State) -> list[int]:
@@ -137,8 +145,8 @@ class Inspection:
             move = self._ask(name, state, self._rng)
             is_legal = move in (legal or [NO_MOVE])
             self._expect(is_legal, name, f"returned {move}, which is not legal")
-        if self._examiner.has_two_players:
-            self._check_two_players(state, legal)
+        if self._examiner.has_turns:
+            self._check_turn(state, legal)
         else:
             self._check_puzzle(state, legal)
         if "max_length" in self._defined:
@@ -162,15 +170,46 @@ class Inspection:
         if not legal and "family" in self._defined:
             self._ask("family", state)
 
-    def _check_two_players(self, state: State, legal: list[int]) -> None:
+    def _check_turn(self, state: State, legal: list[int]) -> None:
         side = self._ask("to_move", state)
-        if not legal:
+        if legal:
+            self._game.movers.append(side)
+        for move in legal[:_MOST_ODDS] if side == CHANCE and "odds" in self._defined else ():
+            self._ask("odds", state, move)
+        for each in range(self._rules.side_count) if "view" in self._defined else ():
+            self._check_view(state, each, legal if each == side else None)
+        if not self._examiner.has_rivals:
+            self._ask("score", state)
+        elif legal:
+            self._check_advice(state)
+        elif "write_payoffs" in self._defined:
+            self._game.payoffs = self._examiner.payoffs(state)
+        else:
             self._game.result = self._ask("result", state)
             margin = self._examiner.outcome(state)
             agrees = np.sign(margin) == self._game.result
             self._expect(agrees, "margin", f"must have the sign of `result`, unlike {margin}")
+
+    def _check_view(self, state: State, side: int, own_moves: list[int] | None) -> None:
+        view = self._ask("view", state, side)
+        problem = (
+            f"must return text, or a tuple of numbers, words and such tuples, not {view!r:.60}"
+        )
+        self._expect(view is not None and is_a_view(view), "view", problem)
+        if "resample" not in self._defined or not own_moves:
             return
-        self._game.movers.append(side)
+        other = copies(state, 1)[0]
+        returned = self._rules.resample(other, side, self._rng)
+        is_in_place = returned is None or returned.tobytes() == other.tobytes()
+        self._expect(is_in_place, "resample", "must change the state in place in the fast form")
+        looks_alike = self._ask("view_key", other, side) == self._ask("view_key", state, side)
+        goes_on_alike = self._ask("to_move", other) == side
+        goes_on_alike &= set(self._examiner.legal_moves(other)) == set(own_moves)
+        problem = f"must leave side {side} its view, its turn and its legal moves"
+        self._expect(looks_alike and goes_on_alike, "resample", problem)
+        self._game.resamplings.append(other.tobytes() != state.tobytes())
+
+    def _check_advice(self, state: State) -> None:
         if "evaluate" in self._defined:
             self._game.evaluations.append(self._ask("evaluate", state))
         if "material" in self._defined:

@@ -94,6 +94,9 @@ class Board(ABC):
     def _draw_piece(self, canvas: "Canvas", name: Hashable, symbol: str) -> None:
         if symbol in _DISCS:
             canvas.circle(*self.places[name], 0.36, fill=_DISCS[symbol])
+        elif symbol[:1] in _DISCS and symbol[1:].isdecimal():
+            canvas.circle(*self.places[name], 0.36, fill=_DISCS[symbol[0]])
+            canvas.text(symbol[1:], *self.places[name], 0.4, fill="paper", font_weight="bold")
         elif symbol not in (*_OUTSIDE, *_EMPTY, _WALL):
             canvas.text(symbol, *self.places[name], min(0.55, 1.25 / len(symbol)))
 

@@ -6,11 +6,14 @@ import random
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
+from types import MethodType
 from typing import Any
 
 import numpy as np
 
 from spielbaum.core.protocol import MEMBERS, MOVE, NO_MOVE, State
+from spielbaum.games.user import chance
+from spielbaum.games.user.derived import DERIVED
 from spielbaum.games.user.loading import explained
 from spielbaum.games.user.watchdog import watched
 from spielbaum.native import PlainGame, StateView, clone, new_rng
@@ -46,6 +49,14 @@ def _with_lasting_properties(definition: Any) -> Any:
     return type(definition.__name__, (definition,), lasting)
 
 
+def has_rivals(rules: PlainGame) -> bool:
+    """Tell whether a game is meant for two sides or more. Any other is a puzzle."""
+    has_an_outcome = rules.defines("result") or rules.defines("payoffs")
+    if rules.defines("to_move"):
+        return has_an_outcome or not rules.defines("score")
+    return rules.defines("result") or (has_an_outcome and not rules.defines("score"))
+
+
 class UnguardedRules(PlainGame):
     """A user's rules, whose exceptions and NumPy warnings become short messages."""
 
@@ -65,9 +76,29 @@ class UnguardedRules(PlainGame):
         self.obstacle = self._lessons.obstacle = obstacle
 
     def defines(self, name: str) -> bool:
-        return hasattr(self.definition, name)
+        return hasattr(self.definition, DERIVED[name][0] if name in DERIVED else name)
+
+    @functools.cached_property
+    def side_count(self) -> int:
+        sides = self.member("sides") if has_rivals(self) else ()
+        return max(len(sides), 1) if isinstance(sides, tuple | list) else 2
+
+    @functools.cached_property
+    def has_chance(self) -> bool:
+        """Return whether chance moves in it. In a puzzle, `to_move` has no other use."""
+        return self.defines("to_move") and (not has_rivals(self) or chance.has_chance(self))
+
+    @functools.cached_property
+    def _derived(self) -> dict[str, Callable[..., Any]]:
+        return {
+            name: derive(getattr(self.definition, source))
+            for name, (source, derive) in DERIVED.items()
+            if self.defines(source)
+        }
 
     def member(self, name: str) -> Any:
+        if name in self._derived:
+            return self._derived[name]
         with explained(self._files):
             if isinstance(getattr(self.definition, name, None), property):
                 return getattr(self.original, name)  # So that an AttributeError in it shows.
@@ -84,7 +115,8 @@ class UnguardedRules(PlainGame):
 
     def _method(self, name: str) -> Callable[..., Any]:
         """Return one of the protocol's methods as it is called with records."""
-        method = getattr(self.original, name)
+        derived = self._derived.get(name)
+        method = MethodType(derived, self.original) if derived else getattr(self.original, name)
         if name in ("start", "read_position"):
             return self._making_a_state(method)
         return self._on_states(name, watched(method))

@@ -23,6 +23,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from spielbaum.core.protocol import MEMBERS
+from spielbaum.games.user.chance import ADVICE
 from spielbaum.games.user.class_options import default_of
 from spielbaum.games.user.examiner import Examiner
 from spielbaum.games.user.loading import Program
@@ -46,7 +47,7 @@ _PROBLEM = (
 )
 _ADVICE = {
     _CLOCK: "Do not read the clock",
-    _CHANCE: "Draw from `random.Random(self.seed)`, with an option `seed: int = 1`",
+    _CHANCE: f"Draw from `random.Random(self.seed)`, with an option `seed: int = 1`. {ADVICE}",
     _ACCIDENT: "Do not rely on `hash`, `id`, the order of a set or what `np.empty` holds",
 }
 
@@ -117,7 +118,7 @@ def _short_games(examiner: Examiner) -> Iterator[object]:
         with contextlib.suppress(OutgrownError):
             for _ in range(_MOVES):
                 yield (legal := examiner.legal_moves(state))
-                if not (legal and examiner.has_two_players):
+                if not (legal and examiner.has_rivals):
                     yield examiner.outcome(state)
                 if not legal:
                     break

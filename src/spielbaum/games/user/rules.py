@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from spielbaum.core.members import Member, Topic
-from spielbaum.core.protocol import KEY, MEMBERS, MOVE, NO_MOVE, State
+from spielbaum.core.protocol import CHANCE, KEY, MEMBERS, MOVE, NO_MOVE, State
 from spielbaum.games.user import guards
 from spielbaum.games.user.conformance import require_conformance
 from spielbaum.games.user.examiner import Examiner
@@ -30,7 +30,7 @@ _MOST_ROOTS = 64
 _SAMPLED_POSITIONS = 200
 _SAMPLED_SECONDS = 0.15
 _MOST_INPUTS = 63 * 63  # Of a network.
-_AT_THE_END = "result", "margin", "family"
+_AT_THE_END = "result", "margin", "family", "write_payoffs"
 _AT_ANY_TIME = "moves", "score", "key", "is_over", "random_move"
 _CONVERTERS: dict[object, Callable[[Any], Any]] = {
     int: results.as_word,
@@ -80,7 +80,8 @@ class UserRules(PlainGame):
         self.unguarded.fall_back(obstacle)
 
     def defines(self, name: str) -> bool:
-        return name == "key" or self.unguarded.defines(name)
+        is_a_free_name = name in MEMBERS and name not in self.examiner.members
+        return name == "key" or (self.unguarded.defines(name) and not is_a_free_name)
 
     def member(self, name: str) -> Any:
         if name == "guard_trail":
@@ -134,18 +135,28 @@ class UserRules(PlainGame):
             found["moves"] = guards.moves_until_over
         if self.variation.handicap is not None:
             found["result"] = guards.result_with_handicap
+        if "odds" in defined:
+            found["guard_random_move"] = found.get("random_move", MEMBERS["random_move"].default)
+            found["random_move"] = guards.random_move_by_odds
+        if "playout_move" in defined and self.unguarded.has_chance:
+            found["playout_move"] = guards.playout_move_or_outcome
+        if self.examiner.has_turns and not self.examiner.has_rivals:
+            found["write_payoffs"] = found["estimate_payoffs"] = guards.score_as_payoff
         return found
 
     def _constants(self) -> dict[str, Any]:
         """Return the members that the guards and the searches read, and that no user writes."""
-        if self.examiner.has_two_players:
-            handicap = self.variation.handicap or 0
-            return {"is_users": True, "guard_move_range": 2**31, "guard_handicap": handicap}
+        shared = {
+            "is_users": True,
+            "side_count": self.unguarded.side_count,
+            "has_chance": self.unguarded.has_chance,
+            "guard_move_range": 2**31 if self.examiner.has_turns else self.unguarded.move_range,
+        }
+        if self.examiner.has_rivals:
+            return shared | {"guard_handicap": self.variation.handicap or 0}
         has_fractions = self.unguarded.score_has_fractions
         scale = FRACTION_SCALE if has_fractions else 1
-        return {
-            "is_users": True,
-            "guard_move_range": self.unguarded.move_range,
+        return shared | {
             "guard_merit": guards.fraction_merit if has_fractions else guards.whole_merit,
             "merit_scale": -scale if self.unguarded.minimise else scale,
         }
@@ -185,10 +196,10 @@ class UserRules(PlainGame):
         out = np.zeros(_MOST_INPUTS, np.int64) if for_networks else np.zeros(self.max_moves, MOVE)
         known = {
             "target": self._start,
-            "out": out,
+            "out": np.zeros(self.side_count) if member.name == "write_payoffs" else out,
             "move": move,
             "count": 10,
-            "side": move % 2,
+            "side": move % self.side_count,
             "rng": new_rng(move),
         }
         return tuple(known.get(each, state) for each in member.arguments or ())
@@ -205,6 +216,8 @@ class UserRules(PlainGame):
         member = MEMBERS[name.removeprefix(OWN)]
         for state, move in self._sampled_turns:
             is_asked = move == NO_MOVE if member.name in _AT_THE_END else move != NO_MOVE
+            if member.name == "odds":
+                is_asked = is_asked and self.unguarded.to_move(state) == CHANCE
             if is_asked or member.name in _AT_ANY_TIME:
                 yield self._arguments(member, state, max(move, 0))
 

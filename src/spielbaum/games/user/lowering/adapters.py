@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
-from spielbaum.core.protocol import NO_MOVE, State
+from spielbaum.core.protocol import CHANCE, NO_MOVE, State
 from spielbaum.games.user.lowering.numbering import NO_NUMBER, Numbering, text_of
 from spielbaum.games.user.lowering.states import PackedStates
 from spielbaum.games.user.lowering.watching import next_state
-from spielbaum.native import Array, Record, exact_kernel, random_below
+from spielbaum.native import Array, Record, exact_kernel, random_below, random_fraction
 from spielbaum.native.packing import in_any_order, leave_to_python
 
 Method = Callable[..., Any]
@@ -20,6 +20,7 @@ def adapters(
     store, load = states.store, states.load
     numbered, number_of, value_of = numbering
     own_moves, own_play = definition.moves, definition.play
+    draw = _by_odds(definition) if hasattr(definition, "odds") else _evenly
 
     @exact_kernel
     def in_a_fixed_order(moves: Any) -> Any:
@@ -76,7 +77,7 @@ def adapters(
             legal = legal_moves(game, state)
             if not len(legal):
                 break
-            move = legal[random_below(rng, len(legal))]
+            move = legal[draw(game, state, legal, rng)]
             state = next_state(state, own_play(game, state, move))
         store(record, state)
 
@@ -95,6 +96,14 @@ def adapters(
 
         return adapted
 
+    def changing_the_state(method: Method) -> Method:
+        @exact_kernel
+        def adapted(game: Any, record: State, side: int, rng: Record) -> None:
+            state = load(record)
+            store(record, next_state(state, method(game, state, side, rng)))
+
+        return adapted
+
     def giving_a_move(method: Method) -> Method:
         @exact_kernel
         def adapted(game: Any, record: State, given: Any) -> int:
@@ -106,8 +115,34 @@ def adapters(
         "moves": lambda _: moves,
         "play": lambda _: play,
         "play_at_random": lambda _: play_at_random,
+        "resample": changing_the_state,
         "dominant": lambda method: giving_a_move(on_a_move(method)),
         "state, rng": lambda method: giving_a_move(on_a_state(method)),
         "state, move": on_a_move,
         "state": on_a_state,
     }
+
+
+@exact_kernel
+def _evenly(game: Any, state: Any, legal: Any, rng: Record) -> int:
+    return random_below(rng, len(legal))
+
+
+def _by_odds(definition: Any) -> Method:
+    """Return what draws the index of a legal move in a game that has `odds`."""
+    to_move: Any = getattr(definition, "to_move", None)
+    odds = definition.odds
+
+    @exact_kernel
+    def draw(game: Any, state: Any, legal: Any, rng: Record) -> int:
+        if to_move(game, state) != CHANCE:
+            return random_below(rng, len(legal))
+        weights = [float(odds(game, state, move)) for move in legal]
+        left = random_fraction(rng) * sum(weights)
+        for index in range(len(weights) - 1):
+            left -= weights[index]
+            if left < 0:
+                return index
+        return len(weights) - 1
+
+    return draw

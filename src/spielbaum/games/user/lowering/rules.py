@@ -64,7 +64,8 @@ class LoweredRules(UnguardedRules):
         if name not in self._adapted:
             keys = name, ", ".join(arguments), "state"
             adapt = next(self._adapters[key] for key in keys if key in self._adapters)
-            self._adapted[name] = adapt(getattr(self.definition, name, _default_move_text))
+            own = self._derived.get(name) or getattr(self.definition, name, _default_move_text)
+            self._adapted[name] = adapt(own)
         return self._adapted[name]
 
     def describe(self, state: State) -> dict[str, Any]:
