@@ -64,7 +64,7 @@ def short_pauses() -> Iterator[None]:
 def rare_collections() -> Iterator[None]:
     """Collect garbage rarely. Among Numba's many objects it would take a fifth of the time."""
     usual = gc.get_threshold()
-    gc.set_threshold(100_000)
+    gc.set_threshold(500_000)
     try:
         yield
     finally:

@@ -77,7 +77,7 @@ class Copier:
     def _link(self, function: FunctionType, copy: FunctionType) -> None:
         """Give the copy what it sees in the place of the function's globals and closure."""
         names = names_in(function.__code__)
-        scope = {"int": twins.to_int64} | function.__globals__
+        scope = twins.BUILT_INS | function.__globals__
         for name in filter(scope.__contains__, names):
             copy.__globals__[name] = self.translate(scope[name], names)
         for old, new in zip(function.__closure__ or (), copy.__closure__ or (), strict=True):

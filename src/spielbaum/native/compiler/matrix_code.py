@@ -27,7 +27,9 @@ _BANDS = ir.ArrayType(_BAND, MATRIX_ROWS // 8)
 _INSTRUCTIONS = {
     **dict.fromkeys((operator.and_, operator.iand), "and_"),
     **dict.fromkeys((operator.or_, operator.ior), "or_"),
-    operator.xor: "xor", operator.rshift: "lshr", operator.invert: "not_",
+    operator.xor: "xor",
+    operator.rshift: "lshr",
+    operator.invert: "not_",
 }
 
 

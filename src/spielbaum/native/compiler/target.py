@@ -6,12 +6,13 @@ import functools
 import hashlib
 import importlib
 import operator
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import callconv, cpu, typing
+from numba.core.extending import _Intrinsic
 from numba.core.registry import CPUTarget, cpu_target
 from numba.core.runtime import rtsys
 from numba.core.target_extension import CPU, target_registry
@@ -28,13 +29,13 @@ _BASICS = (
 )
 
 
-_OPERATORS = {range, *(getattr(operator, name) for name in operator.__all__)}
+_OPERATORS = {range, len, abs, bool, float, *(getattr(operator, name) for name in operator.__all__)}
 
 
 def _is_basic(kind: Any) -> bool:
     if isinstance(kind, types.BaseTuple):
         return all(map(_is_basic, kind))
-    return isinstance(kind, types.Number | types.Boolean | types.Array)
+    return isinstance(kind, types.Number | types.Boolean | types.Array | types.Record)
 
 
 class _Function(types.Function):
@@ -45,7 +46,8 @@ class _Function(types.Function):
         self._signatures: dict[Any, Any] = {}
 
     def get_call_type(self, context: Any, arguments: Any, keywords: Any) -> Any:
-        if keywords or not all(map(_is_basic, arguments)) or self.typing_key not in _OPERATORS:
+        is_pure = self.typing_key in _OPERATORS or isinstance(self.typing_key, _Intrinsic)
+        if keywords or not is_pure or not all(map(_is_basic, arguments)):
             return super().get_call_type(context, arguments, keywords)
         key = tuple(arguments)
         if key not in self._signatures:
@@ -58,11 +60,20 @@ register_model(_Function)(models.OpaqueModel)
 
 class TypingContext(typing.Context):
     _has_registries = False
+    _attributes: ClassVar[dict[tuple[Any, str], Any]] = {}
 
     def load_additional_registries(self) -> None:
         if not self._has_registries:
             self._has_registries = True
             super().load_additional_registries()
+
+    def find_matching_getattr_template(self, owner: Any, name: str) -> Any:
+        """Remember the fields of records, which are asked for again and again."""
+        if not isinstance(owner, types.Record):
+            return super().find_matching_getattr_template(owner, name)
+        if (owner, name) not in self._attributes:
+            self._attributes[owner, name] = super().find_matching_getattr_template(owner, name)
+        return self._attributes[owner, name]
 
     def resolve_value_type(self, value: Any) -> Any:
         found = super().resolve_value_type(value)
@@ -94,6 +105,7 @@ class TargetContext(cpu.CPUContext):
         self.is32bit = self.address_size == 32
         self._internal_codegen = Codegen(NAME)
         self._tables: dict[str, Any] = {}
+        self._sizes: dict[str, int] = {}
         self._has_whole_library = False
 
     @functools.cached_property
@@ -118,6 +130,12 @@ class TargetContext(cpu.CPUContext):
         cpu.CPUContext.load_additional_registries(top)
         top.refresh()
         return True
+
+    def get_abi_sizeof(self, kind: Any) -> int:
+        """Remember the size, for which LLVM would parse a module each time."""
+        if str(kind) not in self._sizes:
+            self._sizes[str(kind)] = super().get_abi_sizeof(kind)
+        return self._sizes[str(kind)]
 
     def post_lowering(self, module: Any, library: Any) -> None:
         """Do nothing. Our kernels do not allocate, so they need no run-time library."""

@@ -7,6 +7,7 @@ import numba
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.cpython.builtins import max_vararg, min_vararg
 from numba.extending import intrinsic
 from numba.np.arrayobj import populate_array
 
@@ -82,7 +83,28 @@ def _to_int64(_: Any, number: Any) -> Any:
     return types.int64(number), emit
 
 
-to_int64 = intrinsic(_to_int64)
+def _of_any_count(of_a_tuple: Any) -> Any:
+    """Return a stand-in for `min` or `max` of numbers or a tuple, which is quicker to compile."""
+
+    def typed(typing: Any, *given: Any) -> Any:
+        packed = types.StarArgTuple.from_types(list(map(types.unliteral, given)))
+        if len(given) > 1:
+            return of_a_tuple._defn(typing, packed)
+        inner, emit_inner = of_a_tuple._defn(typing, packed[0])
+
+        def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+            return emit_inner(context, builder, inner, [builder.extract_value(arguments[0], 0)])
+
+        return inner.return_type(packed), emit
+
+    return intrinsic(typed)
+
+
+BUILT_INS = {
+    "int": intrinsic(_to_int64),
+    "min": _of_any_count(min_vararg),
+    "max": _of_any_count(max_vararg),
+}
 
 
 @_twin_of(stopping.stopped)
