@@ -5,13 +5,17 @@ PINS := $(if $(findstring Python 3.11.,$(shell $(PYTHON) --version)),--constrain
 
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run play lint quick test
+.PHONY: run play site lint quick test
 
 run: .venv/product
 	$(BIN)/spielbaum search morpion --time 10s --out best.svg
 
 play: .venv/product
 	$(BIN)/spielbaum serve
+
+# Name the games as in `make site GAMES="meta examples/hex.py"`. The default is all built-in ones.
+site: .venv/product
+	$(BIN)/spielbaum publish $(GAMES) --out site
 
 lint: .venv/development
 	$(BIN)/ruff check

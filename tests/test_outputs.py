@@ -20,7 +20,7 @@ QUICK = {"player": "mcts:nodes=20", "threads": 1}
 # Every argument that names a file is in one of these three.
 ONLY_READ = {
     *("search start_from", "families files", "play resume", "review file", "solve net"),
-    *("check table", "serve tables"),
+    *("check table", "serve tables", "publish net"),
     *("match openings", "tournament openings", "tune openings"),
     *("verify file", "convert file", "load file"),
 }
@@ -44,6 +44,7 @@ REFUSING = {
     "tune out": ("tune tictactoe mcts:nodes=5,exploration=0.1..2 --out a", "a/1.spiel"),
     "tournament checkpoint": (f"{TOURNAMENT} --checkpoint a", "a/1-2/1.spiel"),
     "train store": ("train tictactoe matchbox --games 1 --store a.spiel", "a.spiel"),
+    "publish out": ("publish meta --out a", "a/index.html"),
     "new file": ("new game a.py", "a.py"),
 }
 # The ways to write that are no argument of a command.

@@ -35,6 +35,7 @@ WORK = {
     "tune": ["tictactoe mcts:nodes=5,exploration=0.1..2 --games 2"],
     "book": ["tictactoe a.txt --size 1 --player mcts:nodes=20"],
     "train": ["tictactoe matchbox --games 1", "meta net:width=128,nodes=8,gate=2 --games 2"],
+    "publish": ["meta --out site"],
     "new": ["game a.py"],
     "check": ["tictactoe"],
     "perft": ["tictactoe 1"],
@@ -99,6 +100,10 @@ def test_a_command_and_its_call_give_what_the_docs_say(name, monkeypatch):
     sb.save(sb.start("tictactoe", moves="B2 A2"), "game.spiel")
     monkeypatch.setattr(bench, "_SEARCHES", [("morpion", "nrpa:level=1")])
     monkeypatch.setattr(bench, "_PLAYERS", [])
+    if name == "publish":  # `tests/site` does the slow parts.
+        python = mock.Mock(files={}, packed=dict, licences=bytes)
+        monkeypatch.setattr("spielbaum.web.site.publishing.PythonFiles", lambda: python)
+        monkeypatch.setattr("spielbaum.web.site.publishing.kernels_for", lambda _: {})
     function_name = "list_games" if name == "games" else name
     function, results = getattr(sb, function_name), []
 

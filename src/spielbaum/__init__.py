@@ -28,6 +28,7 @@ _NAMES_BY_MODULE = {
     "parallel.threads": "Interrupted",
     "searches.user.interface": "Run SearchGame SearchState",
     "support.errors": "IllegalMoveError InputError SpielbaumError",
+    "web.site.publishing": "publish",
 }
 _NAMES_INSIDE = {"mix": "mix_any", "record": "new_state"}
 _MODULES = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names.split()}
@@ -73,6 +74,7 @@ if TYPE_CHECKING:
         InputError as InputError,
         SpielbaumError as SpielbaumError,
     )
+    from spielbaum.web.site.publishing import publish as publish
 
     mix = mix_any
     record = new_state

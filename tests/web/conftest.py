@@ -1,26 +1,15 @@
-import os
-import shutil
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.helpers import ROOT, client_for, serving, wait_until
-from tests.web.tabs import DESKTOP, PATIENCE, ChromiumTab, firefox_tab
+from tests.web.tabs import DESKTOP, PATIENCE, ChromiumTab, firefox_tab, installed
 
 OWN_GAMES = [
     *(ROOT / "examples" / f"{name}.py" for name in ("connect4", "pegs", "mastermind")),
     Path(__file__).with_name("counter.py"),
 ]
-
-
-def _installed(*names):
-    """Return the path of a browser. Without it a test is skipped, but in CI it fails."""
-    program = next(filter(None, map(shutil.which, names)), None)
-    if not program:
-        required = os.environ.get("SPIELBAUM_REQUIRE_BROWSER")
-        (pytest.fail if required else pytest.skip)(f"this needs {names[0]} on the PATH")
-    return program
 
 
 @pytest.fixture(scope="session")
@@ -52,7 +41,7 @@ def api(_shared_server):
 
 @pytest.fixture(scope="package")
 def _chromium(_shared_server):
-    program = _installed("chromium", "chromium-browser")
+    program = installed("chromium", "chromium-browser")
     expect.set_options(timeout=PATIENCE)
     with sync_playwright() as playwright:
         plain = ["--disable-gpu", "--disable-software-rasterizer"]
@@ -93,7 +82,7 @@ def spent_page(page):
 
 @pytest.fixture(scope="package")
 def _firefox(_shared_server, tmp_path_factory):
-    program = _installed("firefox", "firefox-esr")
+    program = installed("firefox", "firefox-esr")
     with firefox_tab(program, tmp_path_factory.mktemp("profile"), _shared_server) as tab:
         yield tab
 

@@ -5,8 +5,12 @@ Playwright drives only its own build of Firefox, so Debian's is driven by WebDri
 
 import contextlib
 import json
+import os
+import shutil
 from abc import ABC, abstractmethod
 from subprocess import DEVNULL, Popen
+
+import pytest
 
 from tests.helpers import wait_until
 
@@ -30,6 +34,15 @@ _LEAVE_THE_SCREEN = """(async () => {
     for (const part of document.querySelectorAll("main, #notices")) part.replaceChildren();
     localStorage.clear();
 })()"""
+
+
+def installed(*names):
+    """Return the path of a program. Without it a test is skipped, but in CI it fails."""
+    program = next(filter(None, map(shutil.which, names)), None)
+    if not program:
+        required = os.environ.get("SPIELBAUM_REQUIRE_BROWSER")
+        (pytest.fail if required else pytest.skip)(f"this needs {names[0]} on the PATH")
+    return program
 
 
 def js(template, *values):

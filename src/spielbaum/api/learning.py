@@ -21,6 +21,7 @@ from spielbaum.players.fh2002.player import Fh2002
 from spielbaum.players.learner import Learner
 from spielbaum.searches.player import Limits
 from spielbaum.support.errors import InputError
+from spielbaum.support.extras import require_extra
 from spielbaum.support.files import FileName
 from spielbaum.support.folders import make_folder
 from spielbaum.support.locks import locked
@@ -81,6 +82,7 @@ def _train_network(
     executor: Executor,
     progress: Callable[[NetworkTraining], None],
 ) -> NetworkTraining:
+    require_extra("training", "Training a network")
     kinds_for(game)  # A game that can have no network is refused before any file is made.
     path = Path(store) if store else game.knowledge_file(recipe.name, ".net")
     if not store:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from spielbaum import catalog
-from spielbaum.support.options import Configurable
+from spielbaum.support.options import describe
 from spielbaum.training.network_trainer import NetRecipe
 
 
@@ -14,22 +14,4 @@ def list_games() -> dict[str, list[dict[str, Any]]]:
         "methods": [describe(method) for method in catalog.METHODS.values()],
         "players": [describe(player) for player in catalog.PLAYERS.values()],
         "training": [describe(NetRecipe())],
-    }
-
-
-def describe(entry: Configurable) -> dict[str, Any]:
-    options = [
-        {
-            "name": name,
-            "default": entry.settings().get(name),
-            "values": str(declared.kind),
-            "choices": declared.kind.choices(),
-            "about": declared.about,
-        }
-        for name, declared in entry.declared().items()
-    ]
-    return {
-        "name": entry.name,
-        "about": (entry.__doc__ or "").partition("\n")[0],
-        "options": options,
     }

@@ -28,6 +28,7 @@ from spielbaum.parallel.threads import ignore
 from spielbaum.play.time_control import TimeControl, read_time
 from spielbaum.searches.player import Player
 from spielbaum.support.errors import InputError
+from spielbaum.support.extras import require_extra
 from spielbaum.support.files import FileName, require_writable
 from spielbaum.support.folders import make_folder, new_data_file
 from spielbaum.support.locks import locked
@@ -186,6 +187,7 @@ def folder_for_games(out: FileName | None, game: Game) -> Iterator[Path]:
 
 
 def _sprt(bounds: Sequence[float | str]) -> Sprt:
+    require_extra("statistics", "An SPRT")
     elos = [require("sprt", elo, Number(-1000.0, 1000.0)) for elo in bounds]
     if len(elos) != 2 or elos[0] >= elos[1]:
         raise InputError("sprt needs two Elo figures, the lower first, such as 0,20.")

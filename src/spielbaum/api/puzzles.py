@@ -29,6 +29,7 @@ from spielbaum.searches.puzzle.best_first import AStar
 from spielbaum.searches.puzzle.method import Method
 from spielbaum.searches.puzzle.nrpa_method import EndlessNrpa
 from spielbaum.support.errors import InputError
+from spielbaum.support.extras import require_extra
 from spielbaum.support.files import FileName, paths_of
 from spielbaum.support.options import Duration, Number, require
 from spielbaum.support.seeds import choose_seed
@@ -160,6 +161,7 @@ def compare(
     progress: Callable[[Progress], None] | None = None,
 ) -> comparison.Comparison:
     """Give each method `time` on one thread, for each of `runs` consecutive seeds."""
+    require_extra("statistics", "A comparison")
     root = as_position(game)
     seconds = require("time", time, Duration())
     is_one = isinstance(methods, str | type) or hasattr(methods, "_fields")

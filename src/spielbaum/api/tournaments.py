@@ -24,6 +24,7 @@ from spielbaum.parallel.threads import ignore
 from spielbaum.searches.graph.player import Perfect
 from spielbaum.searches.player import Player
 from spielbaum.support.errors import InputError
+from spielbaum.support.extras import require_extra
 from spielbaum.support.files import FileName
 from spielbaum.support.folders import new_data_file
 from spielbaum.support.locks import locked
@@ -55,6 +56,7 @@ def tournament(
     `out` is a CSV file. The games are saved in the folder `checkpoint`, or in the data folder, and
     a tournament that is there already goes on. Ctrl-C raises `Interrupted` with the result.
     """
+    require_extra("statistics", "A tournament")
     root = as_position(game)
     if isinstance(players, str) or not 2 <= len(players) <= MOST_PLAYERS:
         raise InputError(f"A tournament needs a list of 2 to {MOST_PLAYERS} players.")

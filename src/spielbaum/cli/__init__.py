@@ -1,5 +1,8 @@
 """The command line: parse, call the library, show. Heavy imports wait until a command runs."""
 
+import atexit
+import copy
+import gc
 import logging
 import os
 import signal
@@ -69,6 +72,7 @@ for _command in (
     arena.engine,
     learning.train,
     serve.serve,
+    serve.publish,
     files.verify,
     files.convert,
     starting.new,
@@ -76,13 +80,21 @@ for _command in (
     listing.perft,
     listing.bench,
 ):
-    app.command()(_command)
+    app.command(_command.__name__)(_command)
+
+
+def _app_for(words: list[str]) -> typer.Typer:
+    """Return the application with only the command that is named. Each takes time to set up."""
+    named = [each for each in app.registered_commands if [each.name] == words[:1]]
+    narrowed = copy.copy(app)
+    narrowed.registered_commands = named or app.registered_commands
+    return narrowed
 
 
 def _run() -> None:
     """Run the command, and make sure that what it printed has been written."""
     try:
-        app(prog_name="spielbaum")
+        _app_for(sys.argv[1:])(prog_name="spielbaum")
     finally:
         try:
             print(end="", flush=True)
@@ -94,6 +106,7 @@ def _run() -> None:
 def main() -> None:
     # Or the idle threads of NumPy's and SciPy's OpenBLAS would spin for a good part of a second.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+    atexit.register(gc.freeze)  # Or Python would search all its objects for garbage as it exits.
     write_plainly_where_needed()
     logging.getLogger("spielbaum").handlers = [Notices()]
     # Being told to end is handled as Ctrl-C is: work is saved, and no engine is left behind.

@@ -1,18 +1,21 @@
 """SVG and PNG files. Each carries its game as `.spiel` text, so that it can be read back."""
 
+import contextlib
+import functools
 import html
 import importlib.util
-import io
 import re
+import zlib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from spielbaum.core.game import Position
 from spielbaum.formats import spiel
 from spielbaum.formats.record import GameRecord
 from spielbaum.games.heat import heat_picture
 from spielbaum.support.errors import InputError
+from spielbaum.support.extras import require_extra
 from spielbaum.support.files import as_bytes, require_writable, write_output
 
 if TYPE_CHECKING:
@@ -23,6 +26,8 @@ PNG_SIGNATURE = b"\x89PNG"
 LARGEST_SIDE = 3072
 _MOST_ESCAPES = 100_000
 _PNG_HEAD = 2**19  # The game comes before the pixels.
+_KEYWORD = b"spiel\0"
+_LARGEST_TEXT = 2**20
 _FIRST_CHUNK_END = 33  # The game is spliced in here, since encoding the pixels again is slow.
 _OPEN = '<metadata id="spiel">'
 _CLOSE = "</metadata>"
@@ -60,33 +65,42 @@ def write_heat_map(path: Path, position: Position, heat: Mapping[str, float]) ->
 
 
 def _png(canvas: "Canvas", record: GameRecord) -> bytes:
-    import resvg_py
-    from PIL import PngImagePlugin
-
     from spielbaum.core.canvas import PALETTE
 
     zoom = min(2, LARGEST_SIDE / max(canvas.width, canvas.height))
-    pixels = resvg_py.svg_to_bytes(
-        canvas.as_svg(),
-        width=max(1, round(canvas.width * zoom)),
-        background=PALETTE["paper"],
-        skip_system_fonts=True,
-        font_files=_fonts(),
-    )
-    notes = PngImagePlugin.PngInfo()
-    game = spiel.write(record, indent=None)  # Or a long review would pass Pillow's limit.
-    notes.add_itxt("spiel", as_bytes(game).decode(), zip=True)
-    chunk = io.BytesIO()
-    PngImagePlugin.putchunk(chunk, *notes.chunks[0][:2])
-    return bytes(pixels[:_FIRST_CHUNK_END]) + chunk.getvalue() + bytes(pixels[_FIRST_CHUNK_END:])
+    pixels = rasterise(canvas.as_svg(), max(1, round(canvas.width * zoom)), PALETTE["paper"])
+    game = zlib.compress(as_bytes(spiel.write(record, indent=None)))
+    chunk = b"iTXt" + _KEYWORD + b"\1\0\0\0" + game  # It is compressed, and has no language.
+    framed = (len(chunk) - 4).to_bytes(4) + chunk + zlib.crc32(chunk).to_bytes(4)
+    return pixels[:_FIRST_CHUNK_END] + framed + pixels[_FIRST_CHUNK_END:]
 
 
-def _fonts() -> list[str]:
-    """Return Matplotlib's fonts, so that a picture looks the same on a machine that has none."""
-    package = importlib.util.find_spec("matplotlib")
-    assert package is not None
-    folder = Path(package.origin or "").parent / "mpl-data" / "fonts" / "ttf"
-    return [str(folder / f"DejaVuSans{style}.ttf") for style in ("", "-Bold", "Mono")]
+def rasterise(svg: str, width: int, background: str) -> bytes:
+    """Return a picture as PNG. On a site, the browser takes this function's place."""
+    import resvg_py
+
+    return bytes(resvg_py.svg_to_bytes(svg, width=width, background=background, **_fonts()))
+
+
+@functools.cache
+def _fonts() -> dict[str, Any]:
+    """Choose Matplotlib's fonts, which are the same on every machine, or else the system's."""
+    import resvg_py
+
+    if package := importlib.util.find_spec("matplotlib"):
+        folder = Path(package.origin or "").parent / "mpl-data" / "fonts" / "ttf"
+        files = [str(folder / f"DejaVuSans{style}.ttf") for style in ("", "-Bold", "Mono")]
+        return {"skip_system_fonts": True, "font_files": files}
+    if len({bytes(resvg_py.svg_to_bytes(_probe(text))) for text in ("", "8")}) == 1:
+        require_extra("plots", "A PNG on a machine with no suitable font")
+    return {}
+
+
+def _probe(text: str) -> str:
+    from spielbaum.core.canvas import FONT
+
+    heading = 'xmlns="http://www.w3.org/2000/svg" width="20" height="20"'
+    return f'<svg {heading}><text y="15" font-family="{FONT}">{text}</text></svg>'
 
 
 def game_in_svg(text: str) -> str:
@@ -99,11 +113,16 @@ def game_in_svg(text: str) -> str:
 
 
 def game_in_png(content: bytes) -> str:
-    from PIL.PngImagePlugin import PngImageFile
-
-    try:  # Pillow unpacks at most 1 MB of text, and here no pixel.
-        return str(PngImageFile(io.BytesIO(content[:_PNG_HEAD])).info["spiel"])
-    except ValueError:
-        raise InputError("this picture's text is damaged, or over the limit of 1MB.") from None
-    except (KeyError, OSError, SyntaxError):
-        raise InputError(_NO_GAME) from None
+    """Return the text chunk that holds the game. No pixel is unpacked."""
+    chunk = re.search(b"(?s)(.{4})iTXt%s(.)\0[^\0]*\0[^\0]*\0" % _KEYWORD, content[:_PNG_HEAD])
+    if not chunk:
+        raise InputError(_NO_GAME)
+    text = content[chunk.end() : chunk.start() + 8 + int.from_bytes(chunk[1])]
+    with contextlib.suppress(zlib.error, UnicodeDecodeError):
+        if chunk[2] == b"\0":
+            return text[:_LARGEST_TEXT].decode()
+        unpacker = zlib.decompressobj()
+        text = unpacker.decompress(text, _LARGEST_TEXT)
+        if unpacker.eof:
+            return text.decode()
+    raise InputError("this picture's text is damaged, or over the limit of 1MB.")

@@ -201,7 +201,7 @@ class Fingerprint:
     def _visit_function(self, function: FunctionType) -> None:
         code = function.__code__
         names = names_in(code)
-        closure = tuple(_contents(function))
+        closure = tuple(closure_of(function))
         used = tuple(function.__globals__.get(name) for name in names)
         keywords = tuple((function.__kwdefaults__ or {}).items())
         self._visit((code, function.__defaults__, keywords, closure, used), names)
@@ -233,7 +233,7 @@ class Fingerprint:
             self._visit((name, value), names)
 
 
-def _contents(function: FunctionType) -> Iterator[object]:
+def closure_of(function: FunctionType) -> Iterator[object]:
     """Yield the values in a function's closure, with None for a cell that is still empty."""
     for cell in function.__closure__ or ():
         try:

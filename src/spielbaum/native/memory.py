@@ -51,7 +51,8 @@ def _as_array(value: Any) -> Array:
 
 def blank(**fields: Any) -> Record:
     """Return a record of zeros that takes no memory until used. A field is given by its dtype."""
-    layout = np.dtype([(name, np.dtype(field)) for name, field in fields.items()], align=True)
+    kinds = [(name, np.int64 if field is int else field) for name, field in fields.items()]
+    layout = np.dtype([(name, np.dtype(kind)) for name, kind in kinds], align=True)
     return cast(Record, _aligned(1, np.dtype((np.record, layout)))[0])
 
 

@@ -1,7 +1,9 @@
 """Weight files. They hold only text and the integers of `Weights`, so opening one runs no code."""
 
+import contextlib
 import functools
 import math
+from collections.abc import Iterable, Iterator
 from importlib import resources
 from pathlib import Path
 from typing import Any
@@ -26,6 +28,7 @@ _KINDS: dict[int, tuple[type[Weights], tuple[str, ...]]] = {
     4: (PatternWeights, ("places", "traits", "heads", "regions", "encoder", "width")),
 }
 _LARGEST_FILE = 32 * 2**20
+_adopted: dict[str, Network] = {}
 
 
 def write(path: Path, network: Network) -> None:
@@ -41,7 +44,18 @@ def read(path: Path) -> Network:
 
 def shipped(game: Game) -> Network | None:
     """Return the network that comes with Spielbaum for this game and its options."""
-    return _all_shipped().get(game.identity) if game.is_built_in else None
+    built_in = _all_shipped() if game.is_built_in else {}
+    return _adopted.get(game.identity) or built_in.get(game.identity)
+
+
+@contextlib.contextmanager
+def adopting(networks: Iterable[Network]) -> Iterator[None]:
+    """Let these networks count as shipped, as they do on a site that is published with them."""
+    _adopted.update((network.game, network) for network in networks)
+    try:
+        yield
+    finally:
+        _adopted.clear()
 
 
 def shipped_proof_costs(game: Game) -> Network | None:

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, TypeAlias
 
 from spielbaum.parallel.executor import Executor, ThreadExecutor
+from spielbaum.support.extras import require_extra
 from spielbaum.support.machine import MOST_THREADS, thread_count
 from spielbaum.support.options import Number, require
 
@@ -22,6 +23,7 @@ def open_executor(threads: int | None, cluster: ClusterName) -> Iterator[Executo
     if cluster is None:
         yield ThreadExecutor(thread_count(threads))
         return
+    require_extra("cluster", "A cluster")
     from spielbaum.parallel.cluster import DaskExecutor, connected
 
     most = require("threads", threads, Number(1, MOST_THREADS))

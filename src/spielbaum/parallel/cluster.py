@@ -18,16 +18,13 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, wait
 from typing import Any, TypeVar, cast
 
+import distributed
+
 from spielbaum.native import StopFlag
 from spielbaum.parallel import remote_actors
 from spielbaum.parallel.cluster_health import ClusterHealth
 from spielbaum.parallel.executor import ActorLostError, Executor, Maker
 from spielbaum.support.errors import InputError, SpielbaumError, quote
-
-try:
-    import distributed
-except ImportError:
-    raise InputError('A cluster needs Dask: install "spielbaum[cluster]".') from None
 
 T = TypeVar("T")
 CONNECT_SECONDS = 10

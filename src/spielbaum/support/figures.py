@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from spielbaum.support.errors import InputError
+from spielbaum.support.extras import require_extra
 from spielbaum.support.files import require_writable, write_output
 
 if TYPE_CHECKING:
@@ -18,16 +19,17 @@ ENDINGS = (".svg", ".png", ".pdf")
 def require_plottable(path: Path) -> None:
     if path.suffix.lower() not in ENDINGS:
         raise InputError(f"Cannot write {path}: a plot's name must end in {', '.join(ENDINGS)}.")
+    require_extra("plots", "A plot")
     require_writable(path)
 
 
 @contextmanager
 def figure_file(path: Path, width: float, height: float) -> Iterator["Figure"]:
     """Yield a figure of this size in inches to draw on, and then write it to `path`."""
+    require_plottable(path)
     import matplotlib
     from matplotlib.figure import Figure
 
-    require_plottable(path)
     with matplotlib.rc_context(
         {"axes.spines.top": False, "axes.spines.right": False, "text.parse_math": False}
     ):

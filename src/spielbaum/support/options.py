@@ -222,3 +222,22 @@ def require(name: str, value: Any, kind: Kind) -> Any:
         return None if value is None else kind.parse(str(value))
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
+
+
+def describe(entry: Configurable) -> dict[str, Any]:
+    """Return a game, method or player with its options, as plain data."""
+    options = [
+        {
+            "name": name,
+            "default": entry.settings().get(name),
+            "values": str(declared.kind),
+            "choices": declared.kind.choices(),
+            "about": declared.about,
+        }
+        for name, declared in entry.declared().items()
+    ]
+    return {
+        "name": entry.name,
+        "about": (entry.__doc__ or "").partition("\n")[0],
+        "options": options,
+    }

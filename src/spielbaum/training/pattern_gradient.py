@@ -1,7 +1,6 @@
 """Backpropagation for a network on patterns. `nnue.pattern_weights` describes its layers."""
 
 import numpy as np
-from scipy import sparse
 
 from spielbaum.core.protocol import Rules
 from spielbaum.native import LEVEL_ONE, ONE, Array
@@ -41,6 +40,8 @@ class PatternGradient:
             inputs = embedded.take(patterns[part], axis=0).reshape(-1, slopes.shape[1])
             missed, slopes[part] = _through_head(weights, gradients, head, inputs, targets[part])
             error += missed
+
+        from scipy import sparse  # It is an extra, and listing the options must do without it.
 
         # A sparse product adds up each pattern's slopes over the places where it occurs.
         uses = np.ones(patterns.size, np.float32), patterns.ravel(), np.arange(patterns.size + 1)

@@ -3,10 +3,9 @@
 import contextlib
 from collections.abc import Callable, Container, Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from spielbaum import catalog
-from spielbaum.api.listing import describe
 from spielbaum.core.game import Game
 from spielbaum.games.morpion.game import MorpionGame
 from spielbaum.nnue.files import shipped
@@ -16,7 +15,7 @@ from spielbaum.searches.player import Player
 from spielbaum.searches.puzzle.best_first import AStar
 from spielbaum.searches.puzzle.method import Method
 from spielbaum.support.errors import InputError, quote, unknown
-from spielbaum.support.options import parse_settings
+from spielbaum.support.options import describe, parse_settings
 from spielbaum.support.units import show_duration, show_size
 from spielbaum.web import limits
 
@@ -38,14 +37,16 @@ def levels(game: Game) -> list[str]:
 
 
 class WebCatalog:
-    def __init__(self, files: Iterable[str], tables: Iterable[Path] = ()) -> None:
-        defined = [each for file in files for each in catalog.defined_in(file)]
-        own = [each for each in defined if isinstance(each, Game)]
-        self._games = {**catalog.GAMES, **{game.name: game for game in own}}
+    def __init__(
+        self, defined: Iterable[Game | Player | Method], tables: Iterable[Path] = ()
+    ) -> None:
+        """Offer these games, each with the options of its first mention, and users' searches."""
+        defined = list(defined)
+        self._games: dict[str, Game] = {}
+        for game in (each for each in defined if isinstance(each, Game)):
+            self._games.setdefault(game.name, game)
         self._own_players = [each for each in defined if isinstance(each, Player)]
         self._own_methods = [each for each in defined if isinstance(each, Method)]
-        for game in own:
-            game.begin()  # A mistake in it shows now, in the terminal.
         self._tables = {stored_game(folder): folder for folder in tables}
         for identity, folder in self._tables.items():
             if not any(f"{identity} ".startswith(f"{name} ") for name in self._games):
@@ -53,6 +54,15 @@ class WebCatalog:
             for game in self._games.values():
                 if game.identity == identity:
                     self.player("perfect", game)  # So does a table that no longer fits it.
+
+    @classmethod
+    def with_files(cls, files: Iterable[str], tables: Iterable[Path] = ()) -> Self:
+        """Offer the built-in games, and all that is defined in users' files."""
+        defined = [each for file in files for each in catalog.defined_in(file)]
+        own = {each.name: each for each in defined if isinstance(each, Game)}
+        for game in own.values():
+            game.begin()  # A mistake in it shows now, in the terminal.
+        return cls([*(catalog.GAMES | own).values(), *defined], tables)
 
     def game(self, spec: str, options: Mapping[str, str]) -> Game:
         name, _, settings = spec.partition(":")

@@ -25,7 +25,7 @@ USUAL_PORTS = range(8737, 8757)
 
 
 def create_app(host: str, game_files: Iterable[str] = (), tables: Iterable[Path] = ()) -> FastAPI:
-    app = create_api(WebCatalog(game_files, tables), data_folder())
+    app = create_api(WebCatalog.with_files(game_files, tables), data_folder())
     mimetypes.add_type("text/javascript", ".js")  # Windows may call it plain text.
     app.router.default = _Pages(directory=PAGE, html=True)
     app.add_middleware(Guard, host=host)

@@ -25,7 +25,7 @@ def frame_of(dots: list[tuple[int, int]]) -> Array:
         for symmetry in range(8)
         if {transform(x, y, symmetry) for x, y in centred} == centred
     )
-    return np.array([across, down, symmetries])
+    return np.array([across, down, symmetries], np.int64)
 
 
 @kernel

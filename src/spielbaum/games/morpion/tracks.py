@@ -44,7 +44,7 @@ def locate(number: int) -> tuple[int, int, int]:
 
 
 def _crossings() -> Array:
-    x, y = np.mgrid[MARGIN : SIDE - MARGIN, MARGIN : SIDE - MARGIN]
+    x, y = np.mgrid[MARGIN : SIDE - MARGIN, MARGIN : SIDE - MARGIN].astype(np.int64)
     numbers = numbers_of(x, y)
     table = np.full(LINES, OUTSIDE, np.int64)
     for number in numbers:

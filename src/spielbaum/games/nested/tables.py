@@ -45,7 +45,8 @@ TERNARY = (MEMBERS @ 3 ** np.arange(9)).astype(np.int16)
 def every_board() -> tuple[Array, Array, Array]:
     """Return each board's free, own and enemy cells, at TERNARY[own] + 2 * TERNARY[foe]."""
     cells = np.arange(3**9)[:, None] // 3 ** np.arange(9) % 3
-    free, own, foe = ((cells == holder) @ (1 << np.arange(9)) for holder in range(3))
+    bits = 1 << np.arange(9, dtype=np.int64)
+    free, own, foe = ((cells == holder) @ bits for holder in range(3))
     return free, own, foe
 
 

@@ -191,14 +191,15 @@ def _new_class(base: type[UserDefined], definition: Any, program: Program | None
                 raise
     members = {
         "name": Path(where).name,
-        "__doc__": definition.__doc__,
         "_definition": definition,
         "_option_names": tuple(name for name, _, _ in fields),
         "_program": program,
     }
-    return dataclasses.make_dataclass(
+    derived = dataclasses.make_dataclass(
         definition.__name__, fields, bases=(base,), namespace=members, frozen=True
     )
+    derived.__doc__ = definition.__doc__  # For want of one, a dataclass would show its signature.
+    return derived
 
 
 def _field(base: type, definition: Any, name: str, where: str) -> tuple[str, type, Any]:

@@ -53,7 +53,7 @@ def new_line_set(root: State, length: int, margin: int) -> Record:
     )
     y, x = np.divmod(HORIZONTAL.reshape(TRACKS, SIDE), SIDE)
     is_outside = np.minimum.reduce([x, y, SIDE - 1 - x, SIDE - 1 - y]) < MARGIN + margin
-    outside = (is_outside << np.arange(SIDE)).sum(axis=1)
+    outside = (is_outside << np.arange(SIDE, dtype=np.int64)).sum(axis=1)
     lines.barred = root.blocked | np.bitwise_or.reduce([outside >> at for at in range(length)])
     return lines
 

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from spielbaum.games.morpion.rules import Morpion
 from spielbaum.searches.morpion.lend.line_set import points_on
+from spielbaum.support.machine import IN_A_BROWSER
 
 if TYPE_CHECKING:
     import clingo
@@ -28,7 +29,7 @@ def tile(game: Morpion, lines: list[int], wanted: set[int]) -> list[int] | None:
     lines = [line for line in lines if not wanted.isdisjoint(points_on(game, line))]
     runs = _runs(game, lines)
     slack = sum(len(_packed(game, run)) for run in runs) - len(wanted)
-    if not 0 <= slack <= _MOST_SLACK:
+    if not 0 <= slack <= _MOST_SLACK or IN_A_BROWSER:  # There is no clingo for Pyodide.
         return None
     import clingo  # Only a stalled search needs it.
 

@@ -50,7 +50,7 @@ export class Settings {
     };
     addEventListener("storage", followOtherTabs, { signal: leaving });
     const morpion = games.find(({ name }) => name === "morpion");
-    const variants = morpion.options.find(({ name }) => name === "variant").choices;
+    const variants = morpion?.options.find(({ name }) => name === "variant").choices ?? [];
     const counts = Array.from({ length: Math.max(cores, 2) }, (_, index) => String(index + 1));
     this.methods = html("div", {}, this.#methodField([]));
     this.node = html(

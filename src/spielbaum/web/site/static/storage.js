@@ -1,0 +1,35 @@
+// Keeping a folder of Pyodide's in the browser's IndexedDB.
+
+const SAVE_MILLISECONDS = 1000; // A search saves its games without any request.
+
+/** Load the folder, and resolve to a function that resolves once all changes are stored. */
+export async function keepInTheBrowser(FS, folder, notice) {
+  const copy = (fromStorage) =>
+    new Promise((resolve, reject) =>
+      FS.syncfs(fromStorage, (error) => (error ? reject(error) : resolve())),
+    );
+  FS.mkdirTree(folder);
+  FS.mount(FS.filesystems.IDBFS, {}, folder);
+  await copy(true);
+
+  let isChanged = false;
+  let saving = Promise.resolve();
+  const { write } = FS;
+  FS.write = (stream, ...more) => {
+    isChanged ||= stream.path?.startsWith(folder);
+    return write(stream, ...more);
+  };
+
+  async function saveChanges() {
+    if (!isChanged) return;
+    isChanged = false;
+    await copy(false).catch(() => {
+      isChanged = true;
+      notice("The browser refuses to store your games. Download those that you want to keep.");
+    });
+  }
+
+  const save = () => (saving = saving.then(saveChanges));
+  setInterval(save, SAVE_MILLISECONDS);
+  return save;
+}

@@ -1,0 +1,52 @@
+"""The API in the browser's worker. This runs only in Pyodide, once `threads` is installed."""
+
+import contextlib
+import logging
+from pathlib import Path
+from typing import Any
+
+from pyodide.ffi import run_sync, to_js
+from starlette.types import Message
+
+from spielbaum import catalog
+from spielbaum.formats import pictures
+from spielbaum.nnue import files
+from spielbaum.support.folders import data_folder
+from spielbaum.web.app import create_api
+from spielbaum.web.catalog import WebCatalog
+from spielbaum.web.site.requests import request
+
+
+class _Notices(logging.Handler):
+    def __init__(self, show: Any) -> None:
+        super().__init__()
+        self._show = show
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self._show(record.getMessage())
+
+
+class Site:
+    """The API for the games that the specs name. The open pages show notices and draw pixels."""
+
+    def __init__(self, specs: list[str], large: list[str], notice: Any, rasterise: Any) -> None:
+        """The `large` games are known not to fit a table, which would take seconds to find out."""
+        logging.getLogger("spielbaum").handlers = [_Notices(notice)]
+        vars(pictures)["rasterise"] = lambda *picture: run_sync(rasterise(*picture)).to_bytes()
+        self._lasting = contextlib.ExitStack()
+        self._lasting.enter_context(files.adopting(map(files.read, Path().glob("*.net"))))
+        self.games = {spec: catalog.game(spec) for spec in specs}
+        for game in self.games.values():
+            if game.name in large:
+                setattr(type(game), "may_be_small", False)  # noqa: B010
+        self._api = create_api(WebCatalog(self.games.values()), data_folder())
+
+    async def answer(self, asked: Any, reply: Any, gone: Any) -> None:
+        """Answer a page's request. `reply` takes the head, and then each piece of the body."""
+
+        async def send(message: Message) -> None:
+            headers = [[name.decode(), text.decode()] for name, text in message.get("headers", ())]
+            body = message.get("body")
+            await reply(message.get("status"), to_js(headers), to_js(body) if body else None)
+
+        await request(self._api, asked.method, asked.target, asked.body.to_bytes(), send, gone)

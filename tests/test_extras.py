@@ -1,0 +1,43 @@
+"""An install without the extras does the main jobs, and names the extra for the others."""
+
+import importlib.util
+import subprocess
+import sys
+
+import pytest
+
+import spielbaum as sb
+
+WITHOUT_EXTRAS = """
+import sys
+sys.modules.update(dict.fromkeys(["scipy", "matplotlib", "PIL", "distributed"]))
+import spielbaum as sb, spielbaum.web.server
+for name in sb.__all__:
+    getattr(sb, name)
+sb.list_games()
+"""
+
+
+def test_everything_can_be_imported_without_them():
+    subprocess.run([sys.executable, "-c", WITHOUT_EXTRAS], check=True)
+
+
+@pytest.mark.parametrize(
+    ("extra", "work"),
+    [
+        ("statistics", lambda: sb.compare("morpion", "nrpa")),
+        ("statistics", lambda: sb.tournament("meta", ["random", "mcts"])),
+        ("statistics", lambda: sb.match("meta", "random", "random", sprt=(0, 10))),
+        ("training", lambda: sb.train("meta", "net")),
+        ("plots", lambda: sb.train("tictactoe", "matchbox", games=1).save("a.svg")),
+        ("cluster", lambda: sb.search("morpion", cluster="never-reached")),
+    ],
+)
+def test_work_that_lacks_a_library_names_its_extra(extra, work, monkeypatch):
+    find_spec = importlib.util.find_spec
+    missing = "scipy", "matplotlib", "distributed"
+    monkeypatch.setattr(
+        importlib.util, "find_spec", lambda name: None if name in missing else find_spec(name)
+    )
+    with pytest.raises(sb.InputError, match=rf'pip install "\.\[{extra}\]"'):
+        work()
