@@ -12,20 +12,21 @@ class FlatMonteCarlo(NamedTuple):
 
     def choose(self, game: sb.SearchGame, state: sb.SearchState, run: sb.Run) -> int:
         moves = game.moves(state)
-        sign = 1 if game.to_move(state) == 0 else -1  # Results are for side 0.
-        totals = [0] * len(moves)
+        side = game.to_move(state)
+        totals = [0.0] * len(moves)
         rounds = 0
         while rounds == 0 or run.running():
             rounds += 1
+            state = run.sample()  # If cards are hidden, each round deals them anew.
             for index, move in enumerate(moves):
-                totals[index] += sign * self.playout(game, game.after(state, move), run)
+                totals[index] += self.playout(game, game.after(state, move), side, run)
                 run.rate(move, totals[index] / rounds)
         return moves[totals.index(max(totals))]
 
-    def playout(self, game: sb.SearchGame, state: sb.SearchState, run: sb.Run) -> int:
+    def playout(self, game: sb.SearchGame, state: sb.SearchState, side: int, run: sb.Run) -> float:
         for _ in range(self.length):
             move = game.random_move(state, run.rng)
             if move < 0:
-                return game.result(state)
+                return game.payoffs(state)[side]
             game.play(state, move)
-        return 0
+        return 0.0

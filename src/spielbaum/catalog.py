@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, TypeVar, cast
 
 from spielbaum.core.game import Game
-from spielbaum.core.traits import ONE_SIDE, TWO_SIDES, Needs
+from spielbaum.core.traits import ANY_PLAYERS, ONE_SIDE, Needs
 from spielbaum.games.explode.game import ExplodeGame
 from spielbaum.games.foxhens.game import FoxHensGame
 from spielbaum.games.morpion.game import MorpionGame
@@ -147,7 +147,7 @@ def stored_player(spec: str) -> str:
 
 def player(spec: Spec, game: Game, *, typed: bool = True, own: Iterable[Player] = ()) -> Player:
     """Return the player that a spec names, which may be one of the user's `own`."""
-    require_two_players(game)
+    require_players(game)
     if isinstance(spec, str) and not typed:
         spec = stored_player(spec)
     best = Perfect() if is_best(spec, Perfect) and small_table(game) else best_search(game)
@@ -179,9 +179,9 @@ def require(needs: Needs, game: Game) -> None:
         raise InputError(f"{game} {misfit}. {_what_would_do(game)}")
 
 
-def require_two_players(game: Game) -> None:
-    """Refuse a game that players cannot play against each other."""
-    require(TWO_SIDES, game)
+def require_players(game: Game) -> None:
+    """Refuse a puzzle with no chance, which only methods search."""
+    require(ANY_PLAYERS, game)
 
 
 def require_fit(strategy: Strategy, game: Game) -> None:

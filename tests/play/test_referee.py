@@ -7,7 +7,7 @@ import pytest
 import spielbaum as sb
 from spielbaum.core.traits import Traits
 from spielbaum.native import StopFlag
-from spielbaum.play.agents import Agent, by_side
+from spielbaum.play.agents import Agent, seating
 from spielbaum.play.referee import EngineError, Referee
 from spielbaum.play.time_control import TimeControl
 from spielbaum.searches.player import Engine, choice_of
@@ -43,6 +43,7 @@ class RoundOfThree:
     game = SimpleNamespace(traits=Traits(3), rules=SimpleNamespace(defines=lambda _: False))
     moves = ("a",)
     drawing_states = ()
+    awaits_chance = False
     payoffs = -1, -1, 1
     to_move = property(lambda self: len(self.history) % 3)
     over = property(lambda self: len(self.history) == 6)
@@ -50,8 +51,11 @@ class RoundOfThree:
     def play_legal(self, move):
         return RoundOfThree((*self.history, move))
 
-    def require_running(self):
+    def require_a_decision(self):
         assert not self.over
+
+    def seen_by(self, side):
+        return self
 
 
 def agents_of(*engines):
@@ -98,7 +102,12 @@ def test_a_shared_memory_learns_once_for_all_its_sides():
 
 
 def test_the_players_take_every_side_in_turn():
-    assert ["".join(by_side("ABC", number)) for number in range(4)] == ["ABC", "CAB", "BCA", "ABC"]
+    def seatings(sides):
+        return " ".join("".join("AB"[each] for each in seating(sides, n)) for n in range(6))
+
+    assert seatings(1) == "A B A B A B"
+    assert seatings(2) == "AB BA AB BA AB BA"
+    assert seatings(3) == "ABB BAA BAB ABA BBA AAB"
 
 
 def test_a_broken_opponent_ends_a_training():

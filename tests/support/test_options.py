@@ -49,6 +49,7 @@ def test_a_method_prints_as_it_is_typed():
 def test_intervals_match_the_tables():
     assert mean_interval([0, 2]) == pytest.approx((1 - 12.706, 1 + 12.706), abs=1e-3)
     assert mean_interval([1, 2, 3, 4, 5]) == pytest.approx((1.037, 4.963), abs=1e-3)
+    assert mean_interval([-3, 3] * 5) == pytest.approx((-2.262, 2.262), abs=1e-3)
 
 
 def test_a_failed_write_leaves_the_old_file_and_no_draft(tmp_path, monkeypatch):

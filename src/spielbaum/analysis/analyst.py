@@ -31,7 +31,7 @@ _VALUES = {"win": 1.0, "draw": 0.0, "loss": -1.0}
 def new_analyst(player: Player, game: Game, limits: Limits, seed: int, threads: int = 1) -> Engine:
     """Return an engine for thorough searches within limits of this kind."""
     engine = player.engine(game, seed, threads)
-    if not player.is_selective:
+    if not (player.is_selective and game.traits.is_combinatorial):
         return engine
     timed = limits.seconds is not None
     return Analyst(engine, functools.partial(MoveProofs, game, seed, timed=timed))

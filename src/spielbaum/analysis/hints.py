@@ -25,7 +25,7 @@ class Adviser:
     def advise(self, position: Position, seconds: float | None, cancel: StopFlag) -> MoveValue:
         """Return the best move. In a puzzle its details hold the `score` that it leads to."""
         seconds = seconds or DEFAULT_SECONDS
-        if self._game.traits.side_count == 1:
+        if not self._game.traits.has_players:
             plan = self._improved_plan(position, seconds, cancel)
             return MoveValue(plan.history[len(position.history)], None, None, {"score": plan.score})
         limits = Limits(seconds)

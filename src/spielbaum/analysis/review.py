@@ -1,17 +1,21 @@
 """The review of a game: what each move has cost, and how accurately each side has played."""
 
 import dataclasses
+import itertools
 import math
 import statistics
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from spielbaum.analysis.luck import luck_of
 from spielbaum.core.game import RESULTS, Position
+from spielbaum.core.protocol import CHANCE
 from spielbaum.formats import game_files, pictures
 from spielbaum.formats.annotations import Judgement, Mark
 from spielbaum.formats.record import GameRecord
 from spielbaum.native import StopFlag
+from spielbaum.play.stakes import stakes_of
 from spielbaum.searches.player import Analysis, Engine, Limits, MoveValue, best_first, preference
 from spielbaum.support.errors import InputError
 from spielbaum.support.files import FileName, require_writable
@@ -53,6 +57,12 @@ class Review:
             for side, name in enumerate(self.position.game.sides)
         }
 
+    @property
+    def luck(self) -> dict[str, float] | None:
+        """What chance has given each side in all, by its name, if that is known."""
+        totals = total_luck(self.moves)
+        return None if totals is None else dict(zip(self.position.game.sides, totals, strict=True))
+
     def save(self, file: FileName) -> None:
         """Write the game with its review. A move that was not reached keeps its earlier one."""
         require_room_for_a_review(Path(file))
@@ -76,11 +86,21 @@ def accuracy(moves: Iterable[Judgement]) -> float | None:
     return round((statistics.fmean(scores) + statistics.harmonic_mean(scores)) / 2, 1)
 
 
+def total_luck(moves: Iterable[Judgement]) -> list[float] | None:
+    rolls = [each.luck for each in moves if each.luck]
+    return [round(sum(column), 3) for column in zip(*rolls, strict=False)] or None
+
+
+def require_reviewable(end: Position) -> None:
+    if end.has_secrets:
+        raise InputError("A review would show what is hidden, so the game must be over first.")
+
+
 def is_the_only_good_move(move: Judgement) -> bool:
     """Return whether a move is the best, and every other would have been a mistake."""
     if move.value is None or move.next_value is None:
         return False
-    return move.value - move.next_value >= MISTAKE
+    return move.value - move.next_value >= MISTAKE * (move.stake or 1)
 
 
 def review_backwards(
@@ -88,12 +108,15 @@ def review_backwards(
 ) -> Iterator[ReviewedMove]:
     """Judge the moves from the last to the first, so that later proofs settle earlier moves."""
 
-    def analyse(position: Position, factor: int = 1) -> Analysis:
+    def analyse(position: Position, factor: float = 1) -> Analysis:
         if position.over:
             return _analysis_of_end(position)
         allowed = limits._replace(seconds=limits.seconds and factor * limits.seconds)
         return analyst.think(position, allowed, cancel, thorough=True)
 
+    if not end.game.traits.is_combinatorial:
+        yield from itertools.takewhile(lambda _: not cancel, _review_with_luck(end, analyse))
+        return
     later = analyse(end)
     for before, move in reversed(list(end.turns())):
         found = _with_hindsight(analyse(before), move, later)
@@ -107,6 +130,30 @@ def review_backwards(
             return
         later = found
         yield _judged(found, move)
+
+
+def _review_with_luck(
+    end: Position, analyse: Callable[[Position, float], Analysis]
+) -> Iterator[ReviewedMove]:
+    """Judge each move by what its side could know, and never by what came of it.
+
+    Several moves of chance in a row are one roll, whose luck the last of them gets.
+    """
+    traits = end.game.traits
+    stake = None if traits.is_zero_sum else round(stakes_of(end.game).usual, 3)
+    positions = [*(before for before, _ in end.turns()), end]
+    for number in range(len(end.history), 0, -1):
+        before, after = positions[number - 1 : number + 1]
+        move = end.history[number - 1]
+        if not before.awaits_chance:
+            found = analyse(before, 1)
+            yield _judged(dataclasses.replace(found, moves=best_first(found.moves)), move, stake)
+            continue
+        luck = None
+        if not (after.awaits_chance or traits.has_hidden_information):
+            roll = itertools.takewhile(lambda each: each.awaits_chance, positions[number - 1 :: -1])
+            luck = luck_of(list(roll)[-1], after, analyse)
+        yield ReviewedMove(None, move, None, luck=luck, number=number, move=move, side=CHANCE)
 
 
 def _with_hindsight(found: Analysis, move: str, later: Analysis) -> Analysis:
@@ -143,7 +190,7 @@ def _merged(own: MoveValue, hindsight: MoveValue) -> MoveValue:
     return hindsight if adds_a_proof or adds_a_length or own.value is None else own
 
 
-def _judged(found: Analysis, move: str) -> ReviewedMove:
+def _judged(found: Analysis, move: str, stake: float | None = None) -> ReviewedMove:
     played = next(each for each in found.moves if each.move == move)
     best = played if preference(played) == preference(found.moves[0]) else found.moves[0]
     judged = ReviewedMove(
@@ -158,6 +205,7 @@ def _judged(found: Analysis, move: str) -> ReviewedMove:
         best_result=best.result,
         best_plies=best.plies,
         next_value=_rounded(found.moves[1].value) if len(found.moves) > 1 else None,
+        stake=stake,
     )
     return dataclasses.replace(judged, mark=_mark(judged))
 

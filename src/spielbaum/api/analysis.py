@@ -1,6 +1,8 @@
-"""Analysing a position of a two-player game, and reviewing a whole game."""
+"""Analysing a position, and reviewing a whole game."""
 
 import contextlib
+import logging
+import random
 from collections.abc import Callable
 from pathlib import Path
 
@@ -10,6 +12,7 @@ from spielbaum.analysis.review import (
     SECONDS_A_MOVE,
     Review,
     ReviewedMove,
+    require_reviewable,
     require_room_for_a_review,
     review_backwards,
 )
@@ -30,6 +33,8 @@ from spielbaum.support.machine import thread_count
 from spielbaum.support.options import Duration, require
 from spielbaum.support.seeds import choose_seed
 
+log = logging.getLogger("spielbaum")
+
 
 def analyse(
     game: GameName | Position,
@@ -40,13 +45,20 @@ def analyse(
     threads: int | None = None,
     progress: Callable[[Analysis], None] | None = None,
 ) -> Analysis:
-    """Value every move, and find the expected line. Ctrl-C raises `Interrupted` with them."""
+    """Value every move, and find the expected line. Ctrl-C raises `Interrupted` with them.
+
+    Where chance is to move, it moves first, by the `seed`.
+    """
     root = as_position(game)
     chosen = any_player(player, root.game)
     limits = chosen.limits(require("time", time, Duration()))
+    seed = choose_seed(seed)
+    if root.awaits_chance:
+        log.warning("Chance moves first, by the seed %d. To choose, give its moves too.", seed)
+        root = root.after_chance(random.Random(seed))
     root.require_running()
     with working_on(root.game, player):
-        engine = new_analyst(chosen, root.game, limits, choose_seed(seed), thread_count(threads))
+        engine = new_analyst(chosen, root.game, limits, seed, thread_count(threads))
     with contextlib.closing(engine), working_on(root.game, player):
         return off_the_main_thread(
             lambda stop: engine.think(root, limits, stop, thorough=True, report=progress)
@@ -74,7 +86,8 @@ def review(
         record = GameRecord.of(file)
     else:
         end, record = read_legal(Path(file), catalog.game(game) if game else None)
-    catalog.require_two_players(end.game)
+    catalog.require_players(end.game)
+    require_reviewable(end)
     chosen = any_player(player, end.game)
     if isinstance(chosen, InstantPlayer | RandomPlayer):
         raise InputError(

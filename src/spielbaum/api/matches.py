@@ -19,6 +19,7 @@ from spielbaum.arena.node_limits import require_comparable
 from spielbaum.arena.openings import Openings
 from spielbaum.arena.sprt import Sprt
 from spielbaum.core.game import Game, Position
+from spielbaum.core.traits import TWO_SIDES
 from spielbaum.formats.notations import require_notation
 from spielbaum.formats.openings import MOST_ROWS, read_openings, read_rows
 from spielbaum.native import working_on
@@ -38,6 +39,8 @@ from spielbaum.support.seeds import choose_seed
 from spielbaum.support.units import counted, parse_size
 
 GAMES = Number(1, 1_000_000)
+_MAX_MOVES = 1000
+_MOST_MOVES = 100_000
 log = logging.getLogger("spielbaum")
 
 
@@ -50,7 +53,7 @@ def match(
     time: float | str | None = None,
     opening_moves: int | None = None,
     openings: FileName | Iterable[str] = (),
-    max_moves: int = 1000,
+    max_moves: int | None = None,
     sprt: Sequence[float | str] | None = None,
     learn: bool = False,
     out: FileName | None = None,
@@ -101,6 +104,10 @@ def book(
     """
     root = as_position(game)
     judge = catalog.player(player, root.game)
+    if misfit := TWO_SIDES.unmet_by(root.game.traits):
+        raise InputError(
+            f"{root.game} {misfit}, so it has no book. Use --opening-moves in a match."
+        )
     size = require("size", size, Number(1, MOST_ROWS))
     root.require_running()
     source = Openings([root], require("opening-moves", opening_moves, Number(1, 1000)))
@@ -148,14 +155,15 @@ def game_settings(
     root: Position,
     players: Sequence[Player],
     time: float | str | None,
-    max_moves: int,
+    max_moves: int | None,
     seed: int | None,
 ) -> GameSettings:
     control = read_time(time)
     if isinstance(control, TimeControl) and any(isinstance(p, CodinGameBot) for p in players):
         raise InputError("CodinGame's protocol has no clock: its bots keep their own time.")
-    max_moves = require("max-moves", max_moves, Number(1, 100_000))
-    return GameSettings(root.game, tuple(players), control, max_moves, choose_seed(seed))
+    usual = _MAX_MOVES if root.game.traits.side_count > 1 else _MOST_MOVES
+    limit = require("max-moves", max_moves, Number(1, _MOST_MOVES)) or usual
+    return GameSettings(root.game, tuple(players), control, limit, choose_seed(seed))
 
 
 @contextmanager

@@ -24,4 +24,4 @@ def plain_review(review: Review) -> dict[str, Any]:
     moves = [
         fields(each, "number", "move", "side") | dataclasses.asdict(each) for each in review.moves
     ]
-    return {"game": str(review.position.game), "accuracy": review.accuracy, "moves": moves}
+    return {"game": str(review.position.game), **fields(review, "accuracy", "luck"), "moves": moves}

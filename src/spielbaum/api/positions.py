@@ -5,9 +5,11 @@ from pathlib import Path
 
 from spielbaum import catalog
 from spielbaum.core.game import Game, Position
+from spielbaum.core.traits import TWO_SIDES
+from spielbaum.core.view import View
 from spielbaum.formats import game_files
 from spielbaum.formats.notations import read_setup
-from spielbaum.formats.record import GameRecord
+from spielbaum.formats.record import HUMAN, GameRecord
 from spielbaum.formats.verdict import Verdict, read_legal, verify_record
 from spielbaum.native import working_on
 from spielbaum.parallel.threads import supervise
@@ -39,25 +41,36 @@ def as_position(where: GameName | Position) -> Position:
 
 
 def load(file: FileName, game: GameName | None = None) -> Position:
-    """Return the last position of the game in a file of any format. It must be legal."""
-    return read_legal(Path(file), catalog.game(game) if game else None)[0]
+    """Return the last position of the game in a file of any format. It must be legal.
+
+    Of a running game that a person is playing, it gives only what that person may know.
+    """
+    return _as_far_as_known(*read_legal(Path(file), catalog.game(game) if game else None))
+
+
+def _as_far_as_known(position: Position, record: GameRecord) -> Position:
+    people = [side for side, name in enumerate(record.notes.get("players", ())) if name == HUMAN]
+    return position.seen_by(people[0] if len(people) == 1 else None) if people else position
 
 
 def save(position: Position, file: FileName) -> None:
     """Write the game that led to a position, in the format that the file's ending names."""
+    if isinstance(position, View):
+        raise InputError("This is only one side's view of a game, so it cannot be saved.")
     game_files.save(Path(file), GameRecord.of(position))
 
 
 def verify(file: FileName, game: GameName | None = None) -> Verdict:
     """Replay a file's game by the plain rules: its own, or those of `game`."""
-    return verify_record(game_files.read(Path(file), catalog.game(game) if game else None))
+    record = game_files.read(Path(file), catalog.game(game) if game else None)
+    return verify_record(record).for_an_onlooker()
 
 
 def convert(file: FileName, out: FileName, game: GameName | None = None) -> Position:
     """Write a file's legal game in another format, with all the notes that it can hold."""
     position, record = read_legal(Path(file), catalog.game(game) if game else None)
     game_files.save(Path(out), record)
-    return position
+    return _as_far_as_known(position, record)
 
 
 def perft(
@@ -92,7 +105,7 @@ def check(
         chosen = catalog.game(game)
         if table is None:
             return checking.check(chosen)
-        catalog.require_two_players(chosen)
+        catalog.require(TWO_SIDES, chosen)
         return checking.check_table(chosen, Path(table), most)
     except GameError as error:
         return checking.Report(valid=False, reason=str(error))

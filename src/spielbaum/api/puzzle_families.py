@@ -46,7 +46,7 @@ def families(*files: FileName | Iterable[FileName], game: GameName | None = None
 
     def read(path: Path) -> Position:
         position = read_legal(path, rules)[0]
-        if position.game.traits.side_count != 1:
+        if position.game.traits.has_players:
             raise InputError(f"{path} is a game for two players, and only puzzles have families.")
         return position
 

@@ -15,6 +15,7 @@ from spielbaum.nnue.network import Network
 from spielbaum.nnue.option import NetworkKind, network_for
 from spielbaum.parallel.threads import ignore
 from spielbaum.searches.graph.files import PROGRESS, TableFolder
+from spielbaum.searches.graph.value_solver import EXPLOITABILITY
 from spielbaum.searches.player import Analysis
 from spielbaum.searches.solve.solver import can_use_a_network
 from spielbaum.support.errors import InputError
@@ -22,11 +23,12 @@ from spielbaum.support.files import FileName, require_writable
 from spielbaum.support.folders import make_folder
 from spielbaum.support.locks import locked
 from spielbaum.support.machine import default_memory, thread_count
-from spielbaum.support.options import Duration, Size, require
+from spielbaum.support.options import Duration, Number, Size, require
 from spielbaum.support.seeds import choose_seed
 from spielbaum.tools.confirmation import confirmed_solution
 from spielbaum.tools.solution import Settings, Solution
 from spielbaum.tools.solving import solution_of
+from spielbaum.tools.value_proof import values_of
 
 SOLVE_SECONDS = 30.0
 SOLVE_MEMORY = "256MB"
@@ -44,16 +46,24 @@ def solve(
     seed: int | None = None,
     threads: int | None = None,
     progress: Callable[[Analysis], None] | None = None,
+    exploitability: float | None = None,
 ) -> Solution:
     """Return the result with perfect play, or `unknown` with the `reason` that has stopped it.
 
     In a game of bounded length, its shipped network or the one in the file `net` orders the moves.
     In `meta`, the file `checkpoint` keeps the proofs from one run to the next. The folder `table`
     gets the result of every position that can follow, and until then the work so far.
+
+    A game with chance, payoffs or hidden information gets `values`. Where anything is hidden, a
+    strategy is improved until it has this `exploitability`.
     """
     root = as_position(game)
     if table is not None and (net or checkpoint):
         raise InputError("A table is made without a network and without a checkpoint.")
+    traits = root.game.traits
+    if exploitability is not None and not traits.has_hidden_information:
+        raise InputError(f"{root.game} hides nothing, so it has no exploitability.")
+    target = require("exploitability", exploitability, Number(0.0, 1e15))
     size = require("memory", memory, Size())
     settings = Settings(
         seconds=require("time", time, Duration()) or math.inf,
@@ -67,6 +77,8 @@ def solve(
     )
     file = settings.checkpoint or settings.table
     with working_on(root.game), locked(file, "a solver") if file else contextlib.nullcontext():
+        if traits.has_players and not traits.is_combinatorial:
+            return values_of(root, settings, EXPLOITABILITY if target is None else target)
         solution = (solution_of if root.game.is_built_in else confirmed_solution)(root, settings)
         return _stored(solution, root, settings.table)
 
@@ -83,19 +95,22 @@ def _stored(solution: Solution, root: Position, folder: Path | None) -> Solution
 
 
 def _table_folder(game: Game, name: FileName) -> Path:
-    if game.traits.side_count != 2:
-        raise InputError(f"A table is for a game of two players, which {game} is not.")
+    if not game.traits.has_players:
+        raise InputError(f"A table is for a game of two players or with chance, unlike {game}.")
     folder = make_folder(Path(name))
     require_writable(folder / PROGRESS)
     return folder
 
 
 def _network(game: Game, file: FileName | None) -> Network | None:
-    if game.traits.side_count > 1 and can_use_a_network(game):
+    if game.traits.is_combinatorial and can_use_a_network(game):
         named = network_for(game, NetworkKind().parse_typed(str(file))) if file else None
         return named or shipped(game)
     if file:
-        raise InputError(f"A network cannot help to solve {game}: it has no short max_length.")
+        raise InputError(
+            f"A network cannot help to solve {game}. That takes two sides, no chance, nothing "
+            "hidden and a short max_length."
+        )
     return None
 
 

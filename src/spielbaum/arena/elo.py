@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from spielbaum.support.statistics import Z
 
-Pairs = Counter[tuple[float, ...]]  # How often a pair's games gave these points: 1, 0.5 or 0.
+Pairs = Counter[tuple[float, ...]]  # How often a pair's games gave these points, from 0 to 1.
 
 
 class Rating(NamedTuple):
@@ -31,7 +31,7 @@ def score_of(elo: float) -> float:
 
 
 def pentanomial(pairs: Pairs) -> tuple[int, ...]:
-    """Return how many whole pairs gave 0, ½, 1, 1½ and 2 points."""
+    """Return how many whole pairs gave 0, ½, 1, 1½ and 2 points, or came nearest to that."""
     counts = [0] * 5
     for pair, count in pairs.items():
         if len(pair) == 2:

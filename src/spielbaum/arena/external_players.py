@@ -16,6 +16,7 @@ from spielbaum import catalog
 from spielbaum.arena import codingame
 from spielbaum.arena.process import Process
 from spielbaum.core.game import Game, Position
+from spielbaum.core.traits import TWO_SIDES_AND_DICE
 from spielbaum.formats import notations
 from spielbaum.formats.notations import OUR_NAME
 from spielbaum.native import StopFlag
@@ -235,6 +236,7 @@ class ExternalPlayer(Player, ABC):
 
 class UgiPlayer(ExternalPlayer):
     name = "ugi"
+    needs = TWO_SIDES_AND_DICE
 
     def engine(self, game: Game, seed: int, threads: int = 1) -> Engine:
         return _UgiClient(self.command, self.notation)
@@ -257,7 +259,7 @@ def any_player(spec: catalog.Spec, game: Game, notation: str | None = None) -> P
     kind = {"ugi": UgiPlayer, "codingame": CodinGameBot}.get(name)
     if kind is None or (own_notation and (kind is not UgiPlayer or head.endswith(".py"))):
         return catalog.player(spec, game)
-    catalog.require_two_players(game)
+    catalog.require_players(game)
     notation = notations.require_notation(game, own_notation or notation)
     try:
         command = _words(line)

@@ -13,6 +13,13 @@ from spielbaum.arena.elo import Pairs, games_in, pentanomial, rate
 from spielbaum.arena.external_players import ExternalPlayer
 from spielbaum.arena.match_worker import GameSettings, MatchWorker
 from spielbaum.arena.openings import Openings
+from spielbaum.arena.scoring import (
+    MeanPayoff,
+    mean_payoff,
+    payoffs_of,
+    points_of,
+    with_scores_compared,
+)
 from spielbaum.arena.sprt import BOUND, Sprt, verdict_at
 from spielbaum.arena.tally import PlayedGame, Tally
 from spielbaum.core.game import Position
@@ -21,7 +28,7 @@ from spielbaum.formats.record import GameRecord
 from spielbaum.native import StopFlag
 from spielbaum.parallel.executor import ActorLostError, Executor
 from spielbaum.parallel.threads import Interrupted, ignore
-from spielbaum.play.agents import by_side
+from spielbaum.play.agents import seating
 from spielbaum.play.referee import Outcome
 from spielbaum.support.clock import Every
 from spielbaum.support.errors import InputError
@@ -80,6 +87,8 @@ class MatchResult:
     llr_bounds: tuple[float, float] | None
     failure: str | None
     """Why there is no rating."""
+    payoffs: tuple[MeanPayoff | None, MeanPayoff | None] | None = None
+    """A's and B's, in a puzzle and in a game that has `payoffs`."""
 
 
 class WorkDone(NamedTuple):
@@ -174,13 +183,16 @@ class Match:
     def _opening(self, pair: int) -> Position:
         return self.settings.openings.for_pair(pair, self.settings.each_game.seed)
 
+    def _seating(self, index: int) -> list[int]:
+        return seating(self.settings.each_game.game.traits.side_count, index)
+
     def _file(self, index: int) -> Path | None:
         folder = self.settings.folder
         digits = len(str(self.settings.games))
         return folder and folder / f"{index + 1:0{digits}}.spiel"
 
     def _save(self, index: int, outcome: Outcome) -> Path | None:
-        players = list(map(str, by_side(self.settings.each_game.players, index)))
+        players = [str(self.settings.each_game.players[each]) for each in self._seating(index)]
         notes = {"players": players} | ({"ending": outcome.ending} if outcome.ending else {})
         try:
             if file := self._file(index):
@@ -196,20 +208,25 @@ class Match:
     def _keep(self, index: int, outcome: Outcome, file: Path | None) -> None:
         opening = self._opening(index // 2)
         moves = outcome.position.history
-        side = index % 2
+        players = self._seating(index)
+        sides = tuple(side for side, player in enumerate(players) if player == 0)
         self._played[index] = PlayedGame(
             number=index + 1,
-            side=side,
-            points=outcome.points(side),
+            side=sides[0] if sides else 1,
+            points=points_of(outcome, players),
             length=len(moves),
             ending=outcome.ending,
             file=file,
             forfeited=outcome.is_a_forfeit,
             _course=hash((opening.text, moves[len(opening.history) :])),
+            sides=sides,
+            payoffs=payoffs_of(outcome, players),
         )
 
     def _count(self, pair: int) -> None:
         games = [self._played[index] for index in self._indices(pair) if index in self._played]
+        if (game := self.settings.each_game.game).traits.side_count == 1:
+            games = with_scores_compared(games, game)
         opening = self._opening(pair).text
         with self._lock:
             self._tallied.add(pair)
@@ -238,6 +255,9 @@ class Match:
             failure = self._failure or self._tally.failure()
         rating = rate(pairs)
         is_tested = settings.sprt and not failure
+        traits = settings.each_game.game.traits
+        has_rivals = traits.side_count > 1
+        means = (mean_payoff((game, player) for game in games) for player in (0, 1))
         return MatchResult(
             **_count_results(games),
             score=rating.score,
@@ -245,8 +265,8 @@ class Match:
             elo_low=None if failure else rating.elo_low,
             elo_high=None if failure else rating.elo_high,
             sides={
-                name: _count_results([game for game in games if game.side == side])
-                for side, name in enumerate(settings.each_game.game.sides)
+                name: _count_results([game for game in games if side in game.sides])
+                for side, name in enumerate(settings.each_game.game.sides if has_rivals else ())
             },
             sprt=verdict_at(ratio) if is_tested else None,
             seed=settings.each_game.seed,
@@ -258,6 +278,7 @@ class Match:
             llr=ratio if is_tested else None,
             llr_bounds=(-BOUND, BOUND) if is_tested else None,
             failure=failure,
+            payoffs=None if traits.is_zero_sum else (next(means), next(means)),
         )
 
 
@@ -276,5 +297,5 @@ def play_pairs(
 
 
 def _count_results(games: Sequence[PlayedGame]) -> dict[str, int]:
-    counts = Counter(game.points for game in games)
-    return {"wins": counts[1], "draws": counts[0.5], "losses": counts[0]}
+    signs = Counter((game.points > 0.5) - (game.points < 0.5) for game in games)
+    return {"wins": signs[1], "draws": signs[0], "losses": signs[-1]}

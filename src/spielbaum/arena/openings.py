@@ -34,7 +34,7 @@ class Openings:
         for _ in range(_MOST_TRIES):
             position = start
             while len(position.history) < len(start.history) + self.random_moves and position.moves:
-                position = position.play_legal(rng.choice(position.moves))
+                position = position.play_legal(position.random_move(rng))
             if not position.over:
                 return position
         return start

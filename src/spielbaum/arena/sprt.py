@@ -2,12 +2,14 @@
 
 A pair of games gives 0, ½, 1, 1½ or 2 points. Each hypothesis stands for the distribution over
 those five that fits the results best among all with its mean score, after Michel Van den Bergh.
+In a game with payoffs, the other results that have occurred join those five.
 """
 
 import math
+from collections import Counter
 from typing import Literal, NamedTuple
 
-from spielbaum.arena.elo import Pairs, pentanomial, score_of
+from spielbaum.arena.elo import Pairs, score_of
 
 ERROR_RATE = 0.05
 BOUND = math.log((1 - ERROR_RATE) / ERROR_RATE)
@@ -22,7 +24,10 @@ class Sprt(NamedTuple):
     elo1: float
 
     def log_likelihood_ratio(self, pairs: Pairs) -> float:
-        counts = [count or _UNSEEN for count in pentanomial(pairs)]
+        seen = Counter[float]()
+        for pair, count in pairs.items():
+            seen[sum(pair) / 2] += count * (len(pair) == 2)
+        counts = dict.fromkeys(_SCORES, _UNSEEN) | dict(+seen)
         lower, higher = (_log_likelihood(counts, score_of(elo)) for elo in self)
         return higher - lower
 
@@ -34,7 +39,7 @@ def verdict_at(ratio: float) -> Literal["H0", "H1"] | None:
     return "H1" if ratio > 0 else "H0"
 
 
-def _log_likelihood(counts: list[float], mean: float) -> float:
+def _log_likelihood(counts: dict[float, float], mean: float) -> float:
     """Return the log-likelihood of this mean, less that of the results' own frequencies.
 
     The likeliest distribution with that mean divides each frequency by 1 + m × (score − mean),
@@ -42,7 +47,7 @@ def _log_likelihood(counts: list[float], mean: float) -> float:
     """
     from scipy.optimize import brentq
 
-    terms = [(count, score - mean) for count, score in zip(counts, _SCORES, strict=True)]
+    terms = [(count, score - mean) for score, count in counts.items()]
 
     def slope(m: float) -> float:
         return sum(count * offset / (1 + m * offset) for count, offset in terms)

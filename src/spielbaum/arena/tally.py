@@ -21,9 +21,9 @@ class PlayedGame:
 
     number: int
     side: int
-    """The side that A played."""
+    """The side that A played, or its first. In a puzzle it is 0 if A played, and 1 if B did."""
     points: float
-    """A's points: 1, 0.5 or 0."""
+    """A's points, from 0 to 1. Above 0.5 it has won."""
     length: int
     ending: str | None
     """Why it ended, unless by the rules: the move limit, or an engine's fault."""
@@ -32,6 +32,14 @@ class PlayedGame:
     forfeited: bool = False
     _course: int = field(default=0, repr=False, compare=False)
     """A hash of the opening's position and the moves from there."""
+    sides: tuple[int, ...] = ()
+    """All the sides that A played."""
+    payoffs: tuple[float | None, float | None] = (None, None)
+    """What A and B each got for a side of theirs. In a puzzle only one of them has played."""
+
+    @property
+    def _seating(self) -> object:
+        return self.side, self.sides
 
 
 class Tally:
@@ -47,20 +55,20 @@ class Tally:
         self._all: Pairs = Counter()
         self._cautious: Pairs = Counter()  # It leaves out the repeats that are held back.
         self._held_back: defaultdict[str, Pairs] = defaultdict(Counter)  # By opening.
-        self._seen: set[tuple[int, int]] = set()  # Each game's course, with A's side.
-        self._courses: Counter[tuple[str, int]] = Counter()  # By opening and A's side.
+        self._seen: set[tuple[int, object]] = set()  # Each game's course, with A's sides.
+        self._courses: Counter[tuple[str, object]] = Counter()  # By opening and A's sides.
         self._varied: set[str] = set()  # The openings whose games have differed.
         self._forfeits_in_a_row = 0
 
     def add(self, opening: str, pair: Sequence[PlayedGame]) -> None:
-        fresh = [game for game in pair if (game._course, game.side) not in self._seen]
+        fresh = [game for game in pair if (game._course, game._seating) not in self._seen]
         for game in pair:
             self.games.append(game)
-            self._seen.add((game._course, game.side))
+            self._seen.add((game._course, game._seating))
             self._forfeits_in_a_row = self._forfeits_in_a_row + 1 if game.forfeited else 0
         for game in fresh:
-            self._courses[opening, game.side] += not game.forfeited  # A crash is not a choice.
-            if self._courses[opening, game.side] > 1:
+            self._courses[opening, game._seating] += not game.forfeited  # A crash is not a choice.
+            if self._courses[opening, game._seating] > 1:
                 self._varied.add(opening)
         whole = tuple(game.points for game in pair)
         new = tuple(game.points for game in fresh)

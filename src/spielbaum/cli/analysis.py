@@ -8,6 +8,7 @@ from typer import Argument, Option
 import spielbaum as sb
 from spielbaum.cli import arguments as shared
 from spielbaum.cli.output import even_if_interrupted, note, print_json, print_table, status_line
+from spielbaum.support.errors import InputError
 from spielbaum.support.units import counted
 
 if TYPE_CHECKING:
@@ -38,6 +39,8 @@ def analyse(
     root = sb.start(game, position, moves, notation=notation)
     if out:
         require_picture(out)
+        if root.has_secrets:
+            raise InputError("A game with hidden information has no heat map.")
 
     def work() -> "Analysis":
         with status_line() as update:
@@ -57,12 +60,12 @@ def analyse(
             _print_analysis(result)
         if out:
             values = {each.move: each.value for each in result.moves if each.value is not None}
-            write_heat_map(out, root, result.heat or values)
+            write_heat_map(out, result.position, result.heat or values)
             note(f"Saved {out}")
 
 
 def review(
-    file: Annotated[Path, Argument(metavar="FILE", help="A game of two players.")],
+    file: Annotated[Path, Argument(metavar="FILE", help="A saved game.")],
     game: shared.FileGame = None,
     player: shared.Player = "best",
     time: Annotated[str | None, Option(metavar="T", help="For a move. Default: 300ms.")] = None,
@@ -119,7 +122,9 @@ def _print_review(result: "Review") -> None:
         best = _verdict(each.best_value, each.best_result, each.best_plies)
         better = f"{game.show_move(each.best)}  {best}" if each.mark else ""
         played = f"{game.show_move(each.move)} {each.mark}"
-        return f"{each.number}.", game.sides[each.side], played, show_value(each), better
+        if each.luck:
+            better = f"luck: {game.show_payoffs(each.luck)}"
+        return f"{each.number}.", game.side_name(each.side), played, show_value(each), better
 
     print_table(("", "side", "move", "value", "better"), map(row, result.moves), left=5)
     print(f"\n{game}: {result.position.summary()}.")
@@ -127,7 +132,8 @@ def _print_review(result: "Review") -> None:
         marks = [each.mark for each in result.moves if each.side == side]
         if accuracy is not None:
             faults = counted(marks.count("?"), "mistake"), counted(marks.count("??"), "blunder")
-            print(f"{name}: accuracy {accuracy:.0f}%, {', '.join(faults)}")
+            luck = f", luck {result.luck[name]:+.2f}" if result.luck else ""
+            print(f"{name}: accuracy {accuracy:.0f}%, {', '.join(faults)}{luck}")
 
 
 def _print_analysis(result: "Analysis") -> None:

@@ -1,5 +1,6 @@
 """The commands by which programs play each other."""
 
+import dataclasses
 import functools
 import sys
 from pathlib import Path
@@ -25,7 +26,7 @@ from spielbaum.support.units import counted
 
 if TYPE_CHECKING:
     from spielbaum.arena.match import MatchResult
-
+    from spielbaum.arena.scoring import MeanPayoff
 _MOST_ENDINGS = 10
 
 
@@ -38,7 +39,7 @@ def match(
     opening_moves: shared.OpeningMoves = None,
     openings: shared.Openings = None,
     notation: shared.Notation = None,
-    max_moves: shared.MaxMoves = 1000,
+    max_moves: shared.MaxMoves = None,
     sprt: Annotated[
         str | None, Option(metavar="E0,E1", help="Stop once A's lead is nearer one of these Elo.")
     ] = None,
@@ -75,7 +76,7 @@ def match(
     with even_if_interrupted(work) as result:
         if as_json:
             each_game = "number", "side", "points", "length", "ending", "file", "forfeited"
-            played = [fields(each, *each_game) for each in result.games]
+            played = [fields(each, *each_game, "sides", "payoffs") for each in result.games]
             print_json(None, **match_keys(result), games=played)
         else:
             print(f"{a} against {b}")
@@ -90,7 +91,21 @@ def match_keys(result: "MatchResult") -> dict[str, object]:
     """Return a match's keys for `--json`, except its games."""
     rating = "wins", "draws", "losses", "score", "elo", "elo_low", "elo_high", "sides"
     evidence = "distinct", "counted", "pentanomial", "sprt", "llr", "llr_bounds", "failure"
-    return fields(result, *rating, *evidence, "seed", "folder")
+    payoffs = result.payoffs and list(map(payoff_keys, result.payoffs))
+    return fields(result, *rating, *evidence, "seed", "folder") | {"payoffs": payoffs}
+
+
+def payoff_keys(payoff: "MeanPayoff | None") -> dict[str, float] | None:
+    return dataclasses.asdict(payoff) if payoff else None
+
+
+def show_payoff(payoff: "MeanPayoff | None") -> str:
+    """Return a mean with its 95% interval."""
+    if payoff is None:
+        return "-"
+    digits = 3 if abs(payoff.mean) < 100 else 0
+    mean, low, high = (f"{each or 0:,.{digits}f}" for each in dataclasses.astuple(payoff))
+    return mean if payoff.low is None else f"{mean} ({low} to {high})"
 
 
 def print_match(result: "MatchResult", sprt: str | None = None) -> None:
@@ -99,7 +114,13 @@ def print_match(result: "MatchResult", sprt: str | None = None) -> None:
     print_table(("", "wins", "draws", "losses"), [*rows, total])
     if not result.failure:
         print(show_repeats(result))
-        print(f"Pairs with 0, ½, 1, 1½ and 2 points: {', '.join(map(str, result.pentanomial))}")
+        if result.payoffs:
+            what = "payoff" if result.sides else "score"
+            for name, payoff in zip("AB", result.payoffs, strict=True):
+                print(f"Mean {what} of {name}: {show_payoff(payoff)}")
+        else:
+            counts = ", ".join(map(str, result.pentanomial))
+            print(f"Pairs with 0, ½, 1, 1½ and 2 points: {counts}")
         interval = f"95% interval {result.elo_low:+.0f} to {result.elo_high:+.0f}"
         print(f"Score {result.score:.1%}, Elo {result.elo:+.0f} ({interval})")
     if result.llr_bounds:
@@ -170,6 +191,7 @@ def engine(
     rules = catalog.game(game)
     seconds = require("time", time, Duration())
     chosen = catalog.player(player, rules)
+    catalog.require(external_players.UgiPlayer.needs, rules)
     seed = choose_seed(seed)
     threads = thread_count(threads)
     notation = require_notation(rules, notation)

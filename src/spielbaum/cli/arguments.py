@@ -38,4 +38,6 @@ OpeningMoves = Annotated[
 Openings = Annotated[
     Path | None, Option(metavar="FILE", help="A book: positions, moves or EPD. See `book`.")
 ]
-MaxMoves = Annotated[int, Option(metavar="N", help="A game this long is drawn.")]
+MaxMoves = Annotated[
+    int | None, Option(metavar="N", help="A game this long is drawn. Default: 1000.")
+]

@@ -15,6 +15,10 @@ if TYPE_CHECKING:
     from spielbaum.tools.solution import Solution
 
 _NOTABLE_RISK = 1e-9
+_TIES = (
+    "These values may depend on ties: some side has moves that are equally good for itself, but "
+    "not for the others. It is taken to choose the first of them."
+)
 
 
 def solve(
@@ -33,6 +37,10 @@ def solve(
     table: Annotated[
         Path | None, Option(metavar="DIR", help="Store every position's result here, or carry on.")
     ] = None,
+    exploitability: Annotated[
+        float | None,
+        Option(metavar="X", help="With hidden information: stop here. Default: 0.0001."),
+    ] = None,
     seed: shared.Seed = None,
     threads: shared.Threads = None,
     as_json: shared.Json = False,
@@ -49,6 +57,7 @@ def solve(
                 net=net,
                 checkpoint=checkpoint,
                 table=table,
+                exploitability=exploitability,
                 seed=seed,
                 threads=threads,
                 progress=lambda found: update(_status(found), None),
@@ -58,12 +67,15 @@ def solve(
         if as_json:
             keys = "result", "best", "depth", "nodes", "seconds", "margin", "score", "failure"
             more = "plies", "positions", "risk", "reason"
-            print_json(found, *keys, *more, history=found.position and found.position.history)
+            kinds = "values", "exploitability", "depends_on_ties"
+            print_json(
+                found, *keys, *more, *kinds, history=found.position and found.position.history
+            )
         elif root.over:
             print(f"The game is over: {root.summary()}.")
         else:
-            print(_verdict(root, found))
-            if remark := found.reason or _risk(found):
+            print(_values(root, found) if found.values else _verdict(root, found))
+            if remark := found.reason or (found.depends_on_ties and _TIES) or _risk(found):
                 print(remark)
     if found.failure:
         raise Exit(UNUSABLE)
@@ -72,6 +84,8 @@ def solve(
 def _status(found: "Analysis") -> str:
     score = found.moves[0].details.get("score")
     best = [] if score is None else [f"best {score}"]
+    if gain := found.moves[0].details.get("exploitability"):
+        best = [f"exploitability {gain:.2g}"]
     depth = [f"depth {found.depth}"] if found.depth else []
     return " · ".join([*depth, f"{found.nodes:,} nodes", *best])
 
@@ -80,6 +94,20 @@ def _risk(found: "Solution") -> str | None:
     if found.risk < _NOTABLE_RISK:
         return None
     return f"The chance that two positions were mistaken for each other is about {found.risk:.0e}."
+
+
+def _values(root: "sb.Position", found: "Solution") -> str:
+    game = root.game
+    values = found.values or ()
+    parts = [game.show_payoffs(values) if len(values) > 1 else f"a mean score of {values[0]:.6g}"]
+    if game.traits.is_zero_sum:
+        parts.append(f"so {game.sides[0]} scores {(values[0] + 1) / 2:.2%}")
+    if found.best:
+        parts.append(f"with the move {game.show_move(found.best)}")
+    if found.exploitability is not None:
+        parts.append(f"with an exploitability of {found.exploitability:.2g}")
+    size = counted(found.positions or 0, "information set" if root.has_secrets else "position")
+    return f"{found.result}: {', '.join(parts)} ({size}, {found.seconds:.2f} s)."
 
 
 def _verdict(root: "sb.Position", found: "Solution") -> str:

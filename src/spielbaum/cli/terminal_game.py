@@ -1,8 +1,10 @@
 """A game in the terminal. It is saved after every move."""
 
 import contextlib
+import random
 import re
 import textwrap
+from collections.abc import Mapping
 from pathlib import Path
 
 from spielbaum import catalog
@@ -10,6 +12,7 @@ from spielbaum.analysis.hints import Adviser
 from spielbaum.cli.analysis import show_value
 from spielbaum.cli.output import note
 from spielbaum.core.game import Position
+from spielbaum.core.view import View
 from spielbaum.formats import game_files
 from spielbaum.formats.record import HUMAN, GameRecord
 from spielbaum.formats.verdict import read_legal
@@ -22,6 +25,7 @@ from spielbaum.support.files import typed_path
 from spielbaum.support.folders import new_data_file
 
 _MOST_LISTED = 40
+_CLEAR_SCREEN = "\x1b[2J\x1b[3J\x1b[H"  # With what has scrolled out of it.
 _COMMANDS = {
     "moves": "list all legal moves",
     "undo": "take back your last move",
@@ -40,7 +44,7 @@ def resumed(file: Path, game: str) -> tuple[Position, list[str]]:
     if position.game.name != named.name:
         raise InputError(f"{file} holds a game of {position.game.name}, not of {named.name}.")
     names = record.notes.get("players", [])
-    if len(names) != 2 or HUMAN not in names:
+    if len(names) != position.game.traits.side_count or HUMAN not in names:
         return position, []
     for seat, name in enumerate(names):
         try:
@@ -53,13 +57,12 @@ def resumed(file: Path, game: str) -> tuple[Position, list[str]]:
 
 
 class TerminalGame:
-    """A person's game on one `side`, or on all if there is no `opponent`."""
+    """A person's game on the sides that have none of the `opponents`."""
 
     def __init__(
         self,
         position: Position,
-        side: int,
-        opponent: Player | None,
+        opponents: Mapping[int, Player],
         seconds: float | None,
         seed: int,
         threads: int,
@@ -68,9 +71,13 @@ class TerminalGame:
         self._game = position.game
         self._seconds = seconds
         self._agents: dict[int, Agent] = {}
-        if opponent:
-            engine = opponent.learning().engine(self._game, seed, threads)
-            self._agents[1 - side] = Agent(engine, opponent.limits(seconds), str(opponent))
+        for count, (side, opponent) in enumerate(opponents.items()):
+            engine = opponent.learning().engine(self._game, seed + count, threads)
+            self._agents[side] = Agent(engine, opponent.limits(seconds), str(opponent))
+        self._dice = random.Random(f"{seed}/{len(position.history)}/dice")
+        people = set(range(self._game.traits.side_count)) - set(opponents)
+        self._viewer = min(people) if len(people) == 1 else None
+        """The side whose secrets the screen may show."""
         self._adviser = Adviser(self._game, seed, threads)
         self._file = new_data_file("games", self._game.label)
         self._has_learnt = position.over
@@ -96,7 +103,8 @@ class TerminalGame:
         if self._is_unsaved:
             self._keep(self._position)
         if self._is_unsaved:
-            print("The game could not be saved. Its moves are:", *self._position.history)
+            moves = self._position.seen_by(self._viewer).history
+            print("The game could not be saved. Its moves are:", *moves)
         elif self._file.exists():
             print(f"Saved {self._file}. Go on with --resume.")
 
@@ -122,6 +130,8 @@ class TerminalGame:
 
     def _read(self, typed: str) -> Position:
         position = self._position
+        if isinstance(view := position.seen_by(self._viewer), View):
+            return position.play_legal(view.read_move(typed))
         try:
             for move in self._game.read_moves(self._game.complete_move(position, typed)):
                 if not self._is_ours(position) and not position.over:
@@ -134,27 +144,44 @@ class TerminalGame:
         return position
 
     def _is_ours(self, position: Position) -> bool:
-        return position.to_move not in self._agents
+        return position.to_move not in self._agents and not position.awaits_chance
 
     def _carry_on(self, position: Position) -> None:
         """Go to a position, let the opponent reply, and show where that leads."""
         self._keep(position)
-        referee = Referee(position, self._agents)
-        while referee.is_an_agents_turn:
-            side = self._game.sides[referee.position.to_move]
+        referee = Referee(position, self._agents, dice=self._dice)
+        while referee.can_move:
+            before = referee.position
             off_the_main_thread(referee.move)
-            print(f"{side}: {self._game.show_move(referee.position.history[-1])}")
+            self._tell(before, referee.position)
             self._keep(referee.position)
+        self._hand_over()
         self._show()
         if self._position.over and not self._has_learnt:
             self._has_learnt = True
             referee.let_agents_learn()
 
-    def _show(self) -> None:
+    def _tell(self, before: Position, after: Position) -> None:
+        """Print the moves that chance or an opponent has made, as far as they may be seen."""
+        is_shared = self._game.traits.side_count - len(self._agents) > 1
+        moves = after.seen_by(None if is_shared else self._viewer).history[len(before.history) :]
+        print(f"{self._game.side_name(before.to_move)}:", *map(self._game.show_move, moves))
+
+    def _hand_over(self) -> None:
+        """Clear the screen and wait, if it is another person's turn in a game with secrets."""
         position = self._position
+        if position.has_secrets and position.to_move != self._viewer:
+            self._viewer = None
+            print(_CLEAR_SCREEN, end="")
+            input(f"Hand over to {self._game.sides[position.to_move]}, and then press Enter. ")
+            self._viewer = position.to_move
+            print("So far:", *position.seen_by(self._viewer).history)
+
+    def _show(self) -> None:
+        position = self._position.seen_by(self._viewer)
         summary = ": ".join(filter(None, [position.summary(), self._game.prompt(position)]))
         print(f"\n{position}\n\n{summary[0].upper()}{summary[1:]}.")
-        if remark := self._game.remark(position):
+        if not position.has_secrets and (remark := self._game.remark(position)):
             print(remark)
         if not position.over:
             self._list_moves(_MOST_LISTED)
@@ -172,7 +199,8 @@ class TerminalGame:
     def _record(self) -> GameRecord:
         sides = range(self._game.traits.side_count)
         names = [self._agents[side].name if side in self._agents else HUMAN for side in sides]
-        return GameRecord.of(self._position, {"players": names} if len(sides) > 1 else {})
+        notes = {"players": names} if self._game.traits.has_players else {}
+        return GameRecord.of(self._position, notes)
 
     def _list_moves(self, most: int) -> None:
         moves = [self._game.show_move(move) for move in self._position.moves]
@@ -182,6 +210,8 @@ class TerminalGame:
         )
 
     def _undo(self) -> None:
+        if self._game.traits.has_hidden_information:
+            raise InputError("In a game with hidden information, no move can be taken back.")
         for count in reversed(range(len(self._position.history))):
             earlier = self._position.rewound(count)
             if self._is_ours(earlier):

@@ -8,7 +8,7 @@ from typer import Argument, Exit, Option
 
 import spielbaum as sb
 from spielbaum.cli import arguments as shared
-from spielbaum.cli.arena import match_keys, print_match, show_repeats
+from spielbaum.cli.arena import match_keys, payoff_keys, print_match, show_payoff, show_repeats
 from spielbaum.cli.output import (
     UNUSABLE,
     complain,
@@ -44,7 +44,7 @@ def tournament(
     opening_moves: shared.OpeningMoves = None,
     openings: shared.Openings = None,
     notation: shared.Notation = None,
-    max_moves: shared.MaxMoves = 1000,
+    max_moves: shared.MaxMoves = None,
     out: Annotated[Path | None, Option(metavar="FILE.csv", help="Write the table here.")] = None,
     checkpoint: Annotated[
         Path | None, Option(metavar="DIR", help="Save the games here, or go on with them.")
@@ -79,7 +79,10 @@ def tournament(
 
     with table_file(out) as save, even_if_interrupted(work) as result:
         if as_json:
-            standings = [fields(each, *COLUMNS) for each in result.standings]
+            standings = [
+                fields(each, *COLUMNS) | {"payoff": payoff_keys(each.payoff)}
+                for each in result.standings
+            ]
             matches = [{"a": a, "b": b, **match_keys(m)} for (a, b), m in result.matches.items()]
             more = fields(result, "cross_table", "seed", "folder")
             print_json(None, standings=standings, matches=matches, **more)
@@ -100,6 +103,10 @@ def _print_tournament(result: "TournamentResult") -> None:
         [(n, s.player, *_rating(s), s.games, s.wins, s.draws, s.losses) for n, s in ranked],
         left=2,
     )
+    if any(each.payoff for each in result.standings):
+        print()
+        means = [(rank, each.player, show_payoff(each.payoff)) for rank, each in ranked]
+        print_table(("", "player", "mean payoff (95% interval)"), means, left=2)
     print("\nEach row's score against each column:")
     rows = [["-" if score is None else f"{score:.0%}" for score in r] for r in result.cross_table]
     print_table(
@@ -139,7 +146,7 @@ def tune(
     opening_moves: shared.OpeningMoves = None,
     openings: shared.Openings = None,
     notation: shared.Notation = None,
-    max_moves: shared.MaxMoves = 1000,
+    max_moves: shared.MaxMoves = None,
     out: Annotated[Path | None, Option(metavar="DIR", help="Save the fresh games here.")] = None,
     seed: shared.Seed = None,
     threads: shared.Threads = None,

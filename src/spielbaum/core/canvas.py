@@ -22,6 +22,8 @@ PALETTE = {
     "mark": "#e8b530",
     "first": "#c2402f",
     "second": "#1f62a8",
+    "third": "#2e7d4f",
+    "fourth": "#7b4bb0",
 }
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 

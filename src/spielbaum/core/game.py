@@ -212,6 +212,12 @@ class Position(ABC):
         if self.over:
             raise InputError(f"The game is over: {self.summary()}.")
 
+    def require_a_decision(self) -> None:
+        """Refuse a position in which no side is to move."""
+        self.require_running()
+        if self.awaits_chance:
+            raise InputError("Chance moves next, so there is nothing to choose.")
+
     def summary(self) -> str:
         """Say how the game stands, in a few words."""
         if self.game.traits.side_count == 1:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from spielbaum.core.protocol import NO_MOVE, Rules, State
 from spielbaum.evaluate.evaluator import CERTAIN
-from spielbaum.native import Record, kernel
+from spielbaum.native import Array, Record, kernel
 
 
 class Playouts(NamedTuple):
@@ -18,6 +18,22 @@ class Playouts(NamedTuple):
 
     @kernel
     def evaluate(self, game: Rules, state: State) -> float:
+        self.play_on(game, state)
+        if game.is_over(state):
+            return game.result(state) * CERTAIN
+        return float(game.evaluate(state))
+
+    @kernel
+    def evaluate_for_all(self, game: Rules, state: State, out: Array) -> None:
+        """Write a payoff for each side. The game may be over already."""
+        self.play_on(game, state)
+        if game.is_over(state):
+            game.write_payoffs(state, out)
+        else:
+            game.estimate_payoffs(state, out)
+
+    @kernel
+    def play_on(self, game: Rules, state: State) -> None:
         rng = self.rng
         if self.is_tuned:
             for _ in range(self.cutoff):
@@ -27,6 +43,3 @@ class Playouts(NamedTuple):
                 game.play(state, move)
         else:
             game.play_at_random(state, rng, self.cutoff)
-        if game.is_over(state):
-            return game.result(state) * CERTAIN
-        return float(game.evaluate(state))

@@ -27,13 +27,17 @@ class Judgement:
     best_plies: int | None = None
     next_value: float | None = None
     """The value of the second best move, if there is one."""
+    luck: tuple[float, ...] | None = None
+    """For a move of chance, how much more each side could expect after it than before."""
+    stake: float | None = None
+    """In a game with payoffs, their usual size. A `loss` is measured in it."""
 
     @property
     def loss(self) -> float:
-        """Return how much worse the move is than the best one, from 0 to 2."""
+        """Return how much worse the move is than the best one. From a win to a loss is 2."""
         if self.value is None or self.best_value is None:
             return 0.0
-        return max(self.best_value - self.value, 0.0)
+        return max(self.best_value - self.value, 0.0) / (self.stake or 1)
 
 
 @dataclass(frozen=True)

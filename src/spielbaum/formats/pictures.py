@@ -45,11 +45,12 @@ def write_svg(record: GameRecord, shown: Position | None = None) -> str:
 
 
 def write_png(record: GameRecord, shown: Position | None = None) -> bytes:
-    return _png(record.game.draw(shown or _end_of(record)), record)
+    return _png((shown or _end_of(record)).canvas(), record)
 
 
 def _end_of(record: GameRecord) -> Position:
-    return record.game.begin(record.start).play(record.moves)
+    end = record.game.begin(record.start).play(record.moves)
+    return end.seen_by(None) if record.has_secrets else end
 
 
 def require_picture(path: Path) -> None:

@@ -38,6 +38,13 @@ class GameRecord:
     has_our_heading: bool = False
     """Whether a comment says which variant was played, though the format itself does not."""
 
+    @property
+    def has_secrets(self) -> bool:
+        """Whether it is a game with hidden information that may yet be played on."""
+        if "ending" in self.notes or not self.game.traits.has_hidden_information:
+            return False
+        return self.game.begin(self.start).follow(self.moves)[0].has_secrets
+
     @classmethod
     def of(cls, position: Position, notes: Notes | None = None) -> "GameRecord":
         return cls(position.game, position.history, position.origin, notes or {})
@@ -55,7 +62,7 @@ def from_the_cross(game: Game, format_name: str, lengths: range) -> MorpionGame:
     if morpion.start_dots != MorpionGame(morpion.variant).start_dots:
         raise InputError(f"{format_name} cannot hold a start pattern. Use .spiel.")
     if morpion.players != 1:
-        raise InputError(f"{format_name} cannot hold a game for two. Use .spiel.")
+        raise InputError(f"{format_name} cannot hold a game for two or more. Use .spiel.")
     if morpion.length not in lengths:
         raise InputError(f"{format_name} cannot hold lines of {morpion.length}. Use .spiel.")
     return morpion

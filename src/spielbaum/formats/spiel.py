@@ -1,10 +1,14 @@
 """`.spiel`: our own readable JSON for a game of any kind.
 
 Version 1 lacks the keys for comments, reviews and variations, and is otherwise the same.
+Version 3 adds a review's `luck` and `stake`, and `sealed`, which holds the whole document of a
+running game with hidden information. A game that can have none of these is written as version 2.
 """
 
 import dataclasses
 import json
+import math
+import sys
 from typing import Any
 
 from spielbaum import catalog
@@ -17,13 +21,15 @@ from spielbaum.formats.record import (
     clean_notes,
     field_of,
     moves_of,
+    parse_json,
     require_few_moves,
 )
 from spielbaum.support.errors import InputError, quote
 from spielbaum.support.files import as_bytes
+from spielbaum.support.sealing import seal, unseal
 
 FORMAT = "spiel"
-VERSION = 2
+VERSION = 3
 _ANNOTATION_KEYS = [field.name for field in dataclasses.fields(Annotations)]
 
 
@@ -35,6 +41,8 @@ def read(document: dict[str, Any], game: Game | None) -> GameRecord:
     version = field_of(document, "version", int)
     if not 1 <= version <= VERSION:
         raise InputError(f"it is .spiel version {version}, and this release reads 1 to {VERSION}.")
+    if version > 2 and "sealed" in document:
+        document = parse_json(unseal(field_of(document, "sealed", str)))
     name = field_of(document, "game", str)
     settings = {key: str(value) for key, value in field_of(document, "options", dict).items()}
     if game is None:
@@ -118,22 +126,33 @@ def _read_line(game: Game, line: Variation) -> Variation:
 def _read_judgement(game: Game, judgement: Judgement, number: int) -> Judgement:
     best = _read_moves(game, [judgement.best], number - 1)
     values = judgement.value, judgement.best_value, judgement.next_value
-    if len(best) != 1 or not all(-1 <= (value or 0) <= 1 for value in values):
+    largest = 1 if game.traits.is_zero_sum else sys.float_info.max
+    if len(best) != 1 or not all(abs(value or 0) <= largest for value in values):
         raise InputError(f"the review of move {number} needs a best move, and values from -1 to 1.")
+    luck = judgement.luck or [0] * len(game.sides)
+    stake = 1 if judgement.stake is None else judgement.stake
+    if len(luck) != len(game.sides) or not all(map(math.isfinite, [*luck, stake])) or stake <= 0:
+        raise InputError(f"the review of move {number} has a wrong luck or stake.")
     return dataclasses.replace(judgement, best=best[0])
 
 
 def write(record: GameRecord, indent: int | None = 2) -> str:
-    document = {
+    traits = record.game.traits
+    head = {
         "format": FORMAT,
-        "version": VERSION,
+        "version": VERSION if traits.has_players and not traits.is_combinatorial else 2,
         "game": record.game.name,
         "options": record.game.settings(),
+    }
+    document = {
+        **head,
         "start": record.start,
         **record.notes,
         "moves": record.moves,
         **dataclasses.asdict(record.annotations, dict_factory=_without_defaults),
     }
+    if record.has_secrets:
+        document = head | {"sealed": seal(json.dumps(document, ensure_ascii=False))}
     return json.dumps(document, indent=indent, ensure_ascii=False) + "\n"
 
 

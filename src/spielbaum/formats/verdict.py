@@ -25,6 +25,13 @@ class Verdict:
     """This is set only for a Morpion file that does not say whether its lines may touch."""
     position: Position = field(repr=False)
 
+    def for_an_onlooker(self) -> "Verdict":
+        """Return it without anything that is hidden from a side."""
+        if not self.position.has_secrets:
+            return self
+        view = self.position.seen_by(None)
+        return dataclasses.replace(self, score=view.score, moves_left=0, position=view)
+
 
 def verify_record(record: GameRecord) -> Verdict:
     position, reason = _replay(record)

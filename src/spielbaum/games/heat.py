@@ -25,7 +25,7 @@ def heat_diagram(game: Game, heat: Mapping[str, float]) -> str:
 
 def heat_picture(position: Position, heat: Mapping[str, float]) -> "Canvas":
     """Draw the position with a number on each point, and colour higher numbers more deeply."""
-    canvas = position.game.draw(position)
+    canvas = position.canvas()
     points = position.game.named_points()
     low, high = min(heat.values(), default=0), max(heat.values(), default=0)
     for name in filter(points.__contains__, heat):

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from spielbaum.core.game import RULE_MEMBERS, Game
+from spielbaum.core.traits import TWO_SIDES
 from spielbaum.nnue.feature_weights import FeatureWeights
 from spielbaum.nnue.pattern_weights import PatternWeights
 from spielbaum.support.digests import Digests, require_unchanged
@@ -19,6 +20,8 @@ def kinds_for(game: Game) -> list[type[Weights]]:
     """Return the kinds of network that a game can have, the stronger first."""
     needs = {PatternWeights: "local_patterns", FeatureWeights: "features"}
     kinds = [kind for kind, member in needs.items() if game.rules.defines(member)]
+    if game.traits.has_players and (misfit := TWO_SIDES.unmet_by(game.traits)):
+        raise InputError(f"{game} {misfit}, so it can have no network. `mcts` needs none.")
     if game.traits.side_count == 1 or not kinds:
         raise InputError(f"{game} lists no features or patterns, so it can have no network.")
     return kinds

@@ -1,15 +1,12 @@
 """An agent is an engine that takes part in games, with the limits within which it thinks."""
 
-from collections.abc import Iterable, Sequence
-from typing import TypeVar
+from collections.abc import Iterable
 
 from spielbaum.core.game import Position
 from spielbaum.native import StopFlag
 from spielbaum.play.time_control import TimeManager
 from spielbaum.searches.player import Analysis, Clocks, Engine, Limits
 from spielbaum.support.seeds import seed_for_seat
-
-T = TypeVar("T")
 
 
 class Agent:
@@ -45,6 +42,12 @@ def seed_agents(agents: Iterable[Agent], seed: int, number: int) -> None:
         agent.new_game(seed_for_seat(seed, number, seat))
 
 
-def by_side(players: Sequence[T], number: int) -> list[T]:
-    """Return who plays each side in the game with this number. The sides rotate with each game."""
-    return [players[(side - number) % len(players)] for side in range(len(players))]
+def seating(side_count: int, number: int) -> list[int]:
+    """Return which of two players has each side in the game with this number.
+
+    In the first game of a pair, player 0 has one side and player 1 all others, and in the second
+    they change places. That one side moves on from pair to pair. Each plays a puzzle in turn.
+    """
+    pair, second = divmod(number, 2)
+    lone = pair % side_count if side_count > 2 else 0
+    return [second if side == lone else 1 - second for side in range(side_count)]

@@ -1,6 +1,7 @@
 """The referee, through which every game between engines, or an engine and a person, is played."""
 
 import math
+import random
 import time
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -37,8 +38,10 @@ class Outcome(NamedTuple):
 
     @property
     def payoffs(self) -> tuple[float, ...]:
-        """What the game is worth to each side. One that was cut short by a limit is drawn."""
+        """What the game is worth to each side. A limit draws it, or ends a puzzle as it stands."""
         sides = range(self.position.game.traits.side_count)
+        if len(sides) == 1:
+            return self.position.payoffs
         if self.is_a_forfeit:
             return tuple(-1 if side == self.position.to_move else 1 for side in sides)
         return self.position.payoffs if self.position.over else (0,) * len(sides)
@@ -49,9 +52,10 @@ class Outcome(NamedTuple):
 
 
 class Referee:
-    """It runs one game: it asks the agents for their moves, keeps the clocks and ends the game.
+    """It runs one game: it rolls the dice, asks the agents, keeps the clocks and ends the game.
 
-    `agents` holds them by side. A side that has none is a person's, and the referee waits there.
+    `agents` holds them by side, and each is shown only its side's view. A side that has none is a
+    person's, and the referee waits there. Moves of chance do not count towards `max_moves`.
     """
 
     def __init__(
@@ -60,7 +64,10 @@ class Referee:
         agents: Mapping[int, Agent],
         control: TimeControl | None = None,
         max_moves: int | None = None,
+        dice: random.Random | None = None,
     ) -> None:
+        self._dice = dice or random.Random()
+        self._rolls = 0
         self.position = position
         self._agents = agents
         self._max_moves = max_moves
@@ -75,19 +82,27 @@ class Referee:
         """How the game has ended, or None while it runs."""
         if self._forfeit or self.position.over:
             return Outcome(self.position, self._forfeit)
-        if self._max_moves and len(self.position.history) >= self._max_moves:
+        if self._max_moves and len(self.position.history) - self._rolls >= self._max_moves:
+            ended = "Drawn" if self.position.game.traits.side_count > 1 else "Ended"
             limit = counted(self._max_moves, "move")
-            return Outcome(self.position, f"Drawn at the limit of {limit}.")
+            return Outcome(self.position, f"{ended} at the limit of {limit}.")
         return None
 
     @property
-    def is_an_agents_turn(self) -> bool:
-        return self.outcome is None and self.position.to_move in self._agents
+    def can_move(self) -> bool:
+        """Whether the game goes on with a move of chance or of an agent."""
+        position = self.position
+        return self.outcome is None and (position.awaits_chance or position.to_move in self._agents)
 
     def move(self, cancel: StopFlag | None = None) -> None:
-        """Let the agent whose turn it is move. A search that is cancelled plays nothing."""
-        side = self.position.to_move
-        answer = self._agents[side].choose(self.position, self._clocks, cancel)
+        """Let chance or the agent whose turn it is move. A cancelled search plays nothing."""
+        before = self.position
+        if before.awaits_chance:
+            self.position = before.after_chance(self._dice)
+            self._rolls += len(self.position.history) - len(before.history)
+            return
+        side = before.to_move
+        answer = self._agents[side].choose(before.seen_by(side), self._clocks, cancel)
         if self._clocks:
             self._clocks = _after_thinking(self._clocks, side, answer.seconds)
         if not cancel:
@@ -99,7 +114,7 @@ class Referee:
         It returns None if a person is to move, `cancel` is set, or the `seconds` have passed.
         """
         deadline = time.monotonic() + seconds
-        while self.is_an_agents_turn and not cancel:
+        while self.can_move and not cancel:
             try:
                 self.move(cancel)
             except EngineError as error:

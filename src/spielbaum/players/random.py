@@ -4,6 +4,7 @@ import random
 from dataclasses import dataclass
 
 from spielbaum.core.game import Game
+from spielbaum.core.traits import ANY_PLAYERS
 from spielbaum.searches.player import Analysis, Engine, SearchingPlayer, SearchRequest, choice_of
 
 
@@ -12,6 +13,7 @@ class RandomPlayer(SearchingPlayer):
     """Any legal move, each as likely as the others."""
 
     name = "random"
+    needs = ANY_PLAYERS
     node_unit = None
 
     def engine(self, game: Game, seed: int, threads: int = 1) -> Engine:

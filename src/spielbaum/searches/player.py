@@ -1,4 +1,4 @@
-"""What every two-player search shares: its limits, its answer, and how it is driven."""
+"""What every player's search shares: its limits, its answer, and how it is driven."""
 
 import dataclasses
 import functools
@@ -59,7 +59,7 @@ class MoveValue:
 
     move: str
     value: float | None
-    """It runs from -1 to 1 for the side that moves, and is None if the player has no opinion."""
+    """The mover's expected payoff, where a win is 1. It is None if the player has no opinion."""
     result: Result | None = None
     """It is set once it is proven."""
     details: Mapping[str, float] = field(default_factory=dict)
@@ -100,6 +100,17 @@ class Analysis:
     """A number for some of the board's points, from players that think in such terms."""
     _line: tuple[int, ...] = field(default=(), repr=False)
     """The expected play, in the rules' own numbering."""
+    _payoffs: tuple[float, ...] | None = field(default=None, repr=False)
+
+    @property
+    def payoffs(self) -> tuple[float, ...] | None:
+        """Each side's expected payoff after the best move, if the player can tell."""
+        if self._payoffs or self.moves[0].value is None:
+            return self._payoffs
+        traits = self.position.game.traits
+        if traits.is_zero_sum:
+            return (-self.value, self.value) if self.position.to_move else (self.value, -self.value)
+        return (self.value,) if traits.side_count == 1 else None
 
     @property
     def best(self) -> str:
@@ -133,6 +144,7 @@ class SearchRequest:
     """A position to search, and its limits."""
 
     position: Position
+    """Where anything is hidden, this is only the `View` of the side to move."""
     limits: Limits
     cancel: StopFlag
     """It is set when the answer is wanted at once."""
@@ -179,11 +191,13 @@ class Engine(ABC):
         clocks: Clocks | None = None,
     ) -> Analysis:
         """Search a position. There is always an answer, however soon `cancel` is set."""
+        position.require_a_decision()
+        position = position.seen_by(position.to_move)
         cancel = StopFlag() if cancel is None else cancel
         stop = cancel.child()
         request = SearchRequest(position, limits, cancel, stop, thorough, report, clocks)
-        position.require_running()
-        if self.heeds_repetitions or not position.drawing_states:
+        is_correctable = position.drawing_states and position.game.traits.is_combinatorial
+        if self.heeds_repetitions or not is_correctable:
             return self._answer_in_time(request)
         ends = _moves_that_end_the_game(position)
         request = dataclasses.replace(
@@ -271,7 +285,7 @@ def choice_of(request: SearchRequest, move: str) -> Analysis:
 
 @dataclass(frozen=True)
 class Player(Strategy, ABC):
-    """A way to choose moves in a two-player game, with its options. Its `Engine` does the work."""
+    """A way to choose a side's moves, with its options. Its `Engine` does the work."""
 
     needs = TWO_SIDES
     node_unit: ClassVar[str | None] = None

@@ -229,7 +229,7 @@ def describe(entry: Configurable) -> dict[str, Any]:
     options = [
         {
             "name": name,
-            "default": entry.settings().get(name),
+            "default": Configurable.settings(entry).get(name),  # A game may store fewer.
             "values": str(declared.kind),
             "choices": declared.kind.choices(),
             "about": declared.about,

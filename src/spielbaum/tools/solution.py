@@ -22,7 +22,10 @@ class Solution:
     """What `solve` has proven."""
 
     result: str
-    """It is `win`, `draw` or `loss` for the mover, `optimal` for a puzzle, or `unknown`."""
+    """It is `win`, `draw` or `loss` for the mover, `optimal` for a puzzle, or `unknown`.
+
+    With chance, payoffs or hidden information it is `solved`, `approximate` or `unknown`.
+    """
     best: str | None
     """This move achieves the result. It is None if that is unknown, or the game is over."""
     depth: int = 0
@@ -43,7 +46,13 @@ class Solution:
     risk: float = 0.0
     """A collision of two hashes has falsified the result with at most about this chance."""
     reason: str | None = None
-    """This says what has stopped it, if the result is `unknown`."""
+    """This says what has stopped it, if the result is `unknown` or `approximate`."""
+    values: tuple[float, ...] | None = None
+    """Each side's expected payoff, in a game with chance, payoffs or hidden information."""
+    exploitability: float | None = None
+    """Where anything is hidden, a side gains this much by a best response, on average."""
+    depends_on_ties: bool = False
+    """Whether the values may change if a side chooses otherwise among its equally good moves."""
     _needs_confirmation: bool = field(default=True, repr=False)
     """It is false if no shortcut of the game was used, or if they were confirmed earlier."""
     _table: FingerprintTable | None = field(default=None, repr=False, compare=False)

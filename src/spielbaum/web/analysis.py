@@ -25,9 +25,8 @@ _HINT_SECONDS = 0.6
 
 
 def hint(service: GameService, saved: SavedGame, node: int) -> dict[str, Any]:
-    position = service.position(saved, node)
-    position.require_running()
-    if position.game.traits.side_count == 1:
+    position = service.to_decide(saved, node)
+    if not position.game.traits.has_players:
         adviser = _adviser(saved.tree, position.game)
         found = adviser.advise(position, _HINT_SECONDS, service.engines.closing)
     else:
@@ -43,17 +42,19 @@ def _adviser(tree: str, puzzle: Game) -> Adviser:
 
 def is_good(service: GameService, saved: SavedGame, node: int, typed: str) -> bool:
     """Return whether a move costs under half as much as this node's, and as any mistake."""
+    saved.require_no_secrets()
     played = saved.moves[node]
     if played.review is None:
         raise InputError("That move has not been reviewed.")
     before = service.position(saved, played.parent)
-    catalog.require_two_players(before.game)
+    catalog.require_players(before.game)
     move = read_typed(before, typed).position.history[len(before.history)]
     if move in (played.review.best, played.move):
         return move == played.review.best
     found = _brief_analysis(service, before)
     value = next(each.value for each in found.moves if each.move == move)
-    return value is not None and found.value - value < min(played.review.loss, MISTAKE) / 2
+    allowed = min(played.review.loss, MISTAKE) * (played.review.stake or 1) / 2
+    return value is not None and found.value - value < allowed
 
 
 def _brief_analysis(service: GameService, position: Position) -> Analysis:

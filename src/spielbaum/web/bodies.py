@@ -4,7 +4,8 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from spielbaum.formats.record import HUMAN, LONGEST_POSITION
+from spielbaum.core.protocol import MOST_SIDES
+from spielbaum.formats.record import LONGEST_POSITION
 from spielbaum.web import limits
 
 
@@ -17,7 +18,11 @@ Moves = Annotated[str, Field(max_length=20 * limits.MOST_MOVES)]
 AtNode = Annotated[int | None, Field(description="By default the cursor")]
 Seats = Annotated[
     list[Short],
-    Field(min_length=2, max_length=2, description="`human`, `level1` to `level5`, or a player"),
+    Field(
+        min_length=1,
+        max_length=MOST_SIDES,
+        description="`human`, `level1` to `level5`, or a player",
+    ),
 ]
 
 
@@ -38,7 +43,7 @@ class Setup(Body):
 
 
 class NewGame(Setup):
-    seats: Seats = [HUMAN, HUMAN]
+    seats: Seats | None = Field(None, description="One for each side. By default all are `human`.")
 
 
 class Change(Body):

@@ -33,7 +33,11 @@ def levels(game: Game) -> list[str]:
     by_depth = [f"alphabeta:depth={depth + extra}" for depth in (1, 3, 6)]
     if shipped(game):  # A network is too strong for a beginner, however little it searches.
         return ["random", by_depth[0], *_BY_NETWORK, "best"]
-    return ["random", *(by_depth if game.rules.defines("evaluate") else _BY_PLAYOUTS), "best"]
+    return [
+        "random",
+        *(by_depth if game.best_player.startswith("alphabeta") else _BY_PLAYOUTS),
+        "best",
+    ]
 
 
 class WebCatalog:

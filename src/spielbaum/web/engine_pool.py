@@ -94,6 +94,8 @@ class EnginePool:
                 del self._idle[engine]
         with working_on(kind.game, kind.player):  # An analyst compiles its prover at need.
             engine = engine or make(choose_seed(None))
+            if kind.game.traits.has_hidden_information:  # It may have served another side.
+                engine.new_game(choose_seed(None))
             yield engine
         with self._lock:
             self._idle[engine] = kind

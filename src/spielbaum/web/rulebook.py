@@ -32,7 +32,8 @@ class Lesson(NamedTuple):
         chance = random.Random(1)
         for _ in range(self.random_moves):
             position = position.play_legal(chance.choice(position.moves))
-        canvas = game.draw(position)
+        viewer = 0 if position.awaits_chance else None  # Only a deal that is made here may show.
+        canvas = position.after_chance(chance).seen_by(viewer).canvas()
         if self.shows_sending and isinstance(game, NestedFamily):
             _mark_sending(canvas, game, position.numbers[-1])
         if not self.shows_before:
@@ -95,6 +96,7 @@ _CHARGING = (
     "The board has {} cells along a side. Red's pieces are round and Blue's are square. A move "
     "adds one to a cell of your own."
 )
+_MORE_SIDES = "The sides move in turn, clockwise. The last one that has cells wins."
 _EXPLOSIONS = [
     Lesson(
         "A cell above 5 explodes. It loses 5, and each of its four neighbours becomes yours "
@@ -145,7 +147,8 @@ def _morpion(game: MorpionGame) -> list[Lesson]:
         if game.disjoint
         else "Two lines of one direction may touch at an end, but not overlap."
     )
-    aim = "Make as many moves as you can." if game.players == 1 else "Whoever cannot move loses."
+    aims = {1: "Make as many moves as you can.", 2: "Whoever cannot move loses."}
+    aim = aims.get(game.players, "Whoever first cannot move loses, and the others share the win.")
     return [Lesson(adding, random_moves=1), Lesson(touching, random_moves=8), Lesson(aim)]
 
 
@@ -192,7 +195,8 @@ def steps_of(game: Game) -> list[Lesson]:
     if isinstance(game, FoxHensGame):
         return _fox_and_hens(game)
     if isinstance(game, ExplodeGame):
-        return [Lesson(_CHARGING.format(game.size)), *_EXPLOSIONS]
+        more_sides = [Lesson(_MORE_SIDES)] if game.players > 2 else []
+        return [Lesson(_CHARGING.format(game.size)), *_EXPLOSIONS, *more_sides]
     return [Lesson(" ".join((game.__doc__ or "").split()))]
 
 

@@ -2,11 +2,13 @@
 
 import csv
 import io
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from spielbaum.arena.match import Match, MatchResult
+from spielbaum.arena.scoring import MeanPayoff, mean_payoff
 from spielbaum.arena.tournament import bradley_terry
 from spielbaum.support.errors import InputError
 from spielbaum.support.files import FileName, require_writable, write_output
@@ -27,6 +29,8 @@ class PlayerStanding:
     wins: int
     draws: int
     losses: int
+    payoff: MeanPayoff | None = None
+    """It is given in a puzzle, and in a game that has `payoffs`."""
 
 
 @dataclass(frozen=True)
@@ -56,9 +60,13 @@ class TournamentResult:
         require_csv(Path(file))
         out = io.StringIO()
         writer = csv.writer(out)
-        writer.writerow([*COLUMNS, *(f"against {each.player}" for each in self.standings)])
+        has_payoffs = any(each.payoff for each in self.standings)
+        means = ("mean", "low", "high") if has_payoffs else ()
+        against = (f"against {each.player}" for each in self.standings)
+        writer.writerow([*COLUMNS, *(f"payoff_{name}" for name in means), *against])
         for each, scores in zip(self.standings, self.cross_table, strict=True):
-            figures = [*(getattr(each, column) for column in COLUMNS[1:]), *scores]
+            payoffs = (getattr(each.payoff, name, None) for name in means)
+            figures = [*(getattr(each, column) for column in COLUMNS[1:]), *payoffs, *scores]
             rounded = [None if figure is None else round(figure, 3) for figure in figures]
             writer.writerow([_as_text(each.player), *rounded])
         write_output(Path(file), out.getvalue())
@@ -91,7 +99,17 @@ def sum_up(
         losses = sum(each.losses for each in as_a) + sum(each.wins for each in as_b)
         elo, low, high = ratings.get(player, (None, None, None))
         games = wins + draws + losses
-        standings.append(PlayerStanding(name, elo, low, high, games, wins, draws, losses))
+        payoff = mean_payoff(
+            (game, key.index(player))
+            for key, result in rated.items()
+            if player in key and result.payoffs
+            for game in result.games
+        )
+        standings.append(PlayerStanding(name, elo, low, high, games, wins, draws, losses, payoff))
     standings.sort(key=lambda each: (each.elo is None, -(each.elo or 0)))
+    game = next(iter(matches.values())).settings.each_game.game
+    if game.traits.side_count == 1:  # A puzzle is rated by its mean score.
+        sign = 1 if game.rules.minimise else -1
+        standings.sort(key=lambda each: sign * each.payoff.mean if each.payoff else math.inf)
     by_names = {(names[a], names[b]): result for (a, b), result in results.items()}
     return TournamentResult(tuple(standings), by_names, seed, folder)

@@ -58,7 +58,7 @@ def read_space(spec: str, game: Game) -> SearchSpace:
     name, options = split_file_name(spec) or spec.partition(":")[::2]
     if name.strip().lower().partition("/")[0] in ("ugi", "codingame"):
         raise InputError("An outside engine has no options that `tune` could set.")
-    catalog.require_two_players(game)
+    catalog.require_players(game)
     is_best = catalog.is_best(name, Player)  # A table has nothing to tune.
     player = catalog.best_search(game) if is_best else catalog.player(name, game)
     settings = parse_settings(options)

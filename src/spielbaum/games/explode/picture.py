@@ -1,14 +1,18 @@
-"""Explode! as a picture and for the terminal. Red's pieces are round, and Blue's are square."""
+"""Explode! as a picture and for the terminal. Each side's pieces have a shape of their own."""
 
 import math
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from spielbaum.core.protocol import State
-from spielbaum.games.explode.rules import FULL, Cells, Explode, held
+from spielbaum.games.explode.rules import FULL, Cells, Explode, content
 
 if TYPE_CHECKING:
     from spielbaum.core.canvas import Canvas
+
+
+SIDES = "Red", "Blue", "Green", "Violet"
+_COLOURS = "first", "second", "third", "fourth"
 
 
 def in_rows(texts: list[str], size: int) -> list[list[str]]:
@@ -17,9 +21,9 @@ def in_rows(texts: list[str], size: int) -> list[list[str]]:
 
 def diagram(rules: Explode, state: State) -> str:
     """Return the board as text, with the cells' numbers beside it."""
-    counts = [held(state, cell) for cell in rules.cells]
-    pieces = [f"{'RB'[count < 0]}{abs(count)}" if count else " ·" for count in counts]
-    numbers = [f"{number:2}" for number in range(1, len(counts) + 1)]
+    contents = [content(rules, state, cell) for cell in rules.cells]
+    pieces = [f"{SIDES[side][0]}{count}" if count else " ·" for side, count in contents]
+    numbers = [f"{number:2}" for number in range(1, len(pieces) + 1)]
     rows = zip(in_rows(pieces, rules.size), in_rows(numbers, rules.size), strict=True)
     return "\n".join(f"{' '.join(left)}   │  {' '.join(right)}" for left, right in rows)
 
@@ -44,26 +48,31 @@ def picture(
         canvas.text(str(number), x - 0.36, y - 0.37, 0.115, fill="muted")
     canvas.end_floor()
     for cell, (x, y) in places.items():
-        count = held(state, cell)
+        side, count = content(rules, state, cell)
         if bursting[cell >> 6] >> (cell & 63) & 1:
             _draw_burst(canvas, x, y)
-            count += FULL if count > 0 else -FULL
+            count += FULL
         if count:
-            _draw_piece(canvas, x, y, count)
+            _draw_piece(canvas, x, y, side, count)
     for cell, text in moves.items():
         canvas.target(text, *places[cell], 0.5)
     return canvas
 
 
-def _draw_piece(canvas: "Canvas", x: float, y: float, count: int) -> None:
-    radius = 0.17 + 0.036 * min(abs(count), FULL)
-    ring = {"stroke": "mark", "stroke_width": 0.045} if abs(count) >= FULL else {}
-    if count > 0:
-        canvas.circle(x, y, radius, fill="first", **ring)
-    else:
+def _draw_piece(canvas: "Canvas", x: float, y: float, side: int, count: int) -> None:
+    radius = 0.17 + 0.036 * min(count, FULL)
+    ring = {"stroke": "mark", "stroke_width": 0.045} if count >= FULL else {}
+    if side == 0:
+        canvas.circle(x, y, radius, fill=_COLOURS[side], **ring)
+    elif side == 1:
         half = 0.88 * radius
-        canvas.box(x - half, y - half, 2 * half, 2 * half, fill="second", rx=0.06, **ring)
-    canvas.text(str(abs(count)), x, y, 0.16 + 0.55 * radius, fill="paper", font_weight="bold")
+        canvas.box(x - half, y - half, 2 * half, 2 * half, fill=_COLOURS[side], rx=0.06, **ring)
+    else:
+        count_of_corners, far = (4, 1.25 * radius) if side == 2 else (6, 1.1 * radius)
+        angles = (2 * math.pi * index / count_of_corners for index in range(count_of_corners))
+        corners = [(x + far * math.cos(angle), y + far * math.sin(angle)) for angle in angles]
+        canvas.path(*corners, close=True, fill=_COLOURS[side], **ring)
+    canvas.text(str(count), x, y, 0.16 + 0.55 * radius, fill="paper", font_weight="bold")
 
 
 def _draw_burst(canvas: "Canvas", x: float, y: float) -> None:

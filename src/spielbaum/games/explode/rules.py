@@ -4,8 +4,8 @@ A set is a word with bit `stride * row + column`. A spare column stays empty and
 the board. From size 8 on, the rows after the fifth go into a second word. A move is its cell's bit,
 plus 64 in the second word. For each word, the state has
 
-    owned[2 * word + side]       the side's cells
-    over[FULL * word + k]        the cells that hold more than k
+    owned[side_count * word + side]     the side's cells
+    over[FULL * word + k]               the cells that hold more than k
 """
 
 from typing import NamedTuple
@@ -43,6 +43,7 @@ class Explode(NamedTuple):
     words: int
     board: Cells
     cells: tuple[int, ...]  # The moves of all cells, row by row.
+    side_count: int
 
     @property
     def max_moves(self) -> int:
@@ -59,12 +60,14 @@ class Explode(NamedTuple):
     def start(self) -> State:
         """Return the first position, in which each side has the four cells of a corner."""
         kind = np.int32 if self.board[0] < 2**31 else np.int64
-        state = record(
-            side=0, owned=np.zeros(2 * self.words, kind), over=np.zeros(FULL * self.words, kind)
-        )
-        for index in (0, 1, self.size, self.size + 1):
-            put(state, self.cells[index], 1)
-            put(state, self.cells[-1 - index], -1)
+        sets = np.zeros(self.side_count * self.words, kind)
+        state = record(side=0, owned=sets, over=np.zeros(FULL * self.words, kind))
+        far = self.size - 2
+        corners = (0, 0), (0, far), (far, far), (far, 0)  # Clockwise. Two sides face each other.
+        homes = corners[::2] if self.side_count == 2 else corners[: self.side_count]
+        for side, (row, column) in enumerate(homes):
+            for index in (0, 1, self.size, self.size + 1):
+                put(self, state, self.cells[self.size * row + column + index], side, 1)
         return state
 
     def to_move(self, state: State) -> int:
@@ -79,7 +82,8 @@ class Explode(NamedTuple):
     def moves(self, state: State, out: Array) -> int:
         count = 0
         for word in range(self.words):
-            cells = 0 if self.is_over(state) else int(state.owned[unsigned(2 * word + state.side)])
+            own = int(state.owned[unsigned(self.side_count * word + state.side)])
+            cells = 0 if self.is_over(state) else own
             while cells:
                 out[unsigned(count)] = 64 * word + lowest_bit(cells)
                 cells &= cells - 1
@@ -123,7 +127,8 @@ class Explode(NamedTuple):
                 row = last - row if symmetry & 1 else row
                 column = last - column if symmetry & 2 else column
                 image = row + self.size * column if symmetry & 4 else self.size * row + column
-                key = mix(key + 8) ^ held(state, self.cells[image])
+                side, count = content(self, state, self.cells[image])
+                key = mix(key + 8) ^ (-count if side == 1 else count + FULL * side)
             smallest = min(smallest, key)
         return smallest
 
@@ -166,25 +171,77 @@ class Explode(NamedTuple):
         return 0
 
 
-def explode(size: int) -> Explode:
+class ManySidedExplode(Explode):
+    """Three or four sides take turns. One that has no cell is out, and the last one wins."""
+
+    def is_over(self, state: State) -> bool:
+        left = 0
+        for side in range(self.side_count):
+            left += any_of(owned(self, state, side))
+        return left < 2
+
+    def play(self, state: State, move: int) -> None:
+        bursting = charge(self, state, move)
+        while any_of(bursting):
+            bursting = wave(self, state, bursting)
+        state.side = (state.side + 1) % self.side_count
+        while not any_of(owned(self, state, state.side)):
+            state.side = (state.side + 1) % self.side_count
+
+    def write_payoffs(self, state: State, out: Array) -> None:
+        for side in range(self.side_count):
+            out[side] = 1 if any_of(owned(self, state, side)) else -1
+
+    def estimate_payoffs(self, state: State, out: Array) -> None:
+        """Let each side's chance to win grow with the square of its cells."""
+        total = 0.0
+        for side in range(self.side_count):
+            out[side] = _count(owned(self, state, side)) ** 2
+            total += out[side]
+        for side in range(self.side_count):
+            out[side] = 2 * out[side] / total - 1
+
+    def key(self, state: State) -> int:
+        key = int(state.side)
+        for cells in state.owned:
+            key = mix(key + 8) ^ int(cells)
+        for cells in state.over:
+            key = mix(key) ^ int(cells)
+        return key
+
+
+def explode(size: int, side_count: int) -> Explode:
     stride = size + 1
     rows = size if size <= _LARGEST_IN_ONE_WORD else 5
     places = (divmod(row, rows) for row in range(size))
     cells = tuple(64 * word + stride * row + at for word, row in places for at in range(size))
     second, first = divmod(sum(1 << cell for cell in cells), 2**64)
-    return Explode(size, stride, rows, 2 if second else 1, (first, second), cells)
+    rules = Explode if side_count == 2 else ManySidedExplode
+    return rules(size, stride, rows, 2 if second else 1, (first, second), cells, side_count)
 
 
-def put(state: State, cell: int, count: int) -> None:
-    """Fill an empty cell: with a positive count for Red, and a negative one for Blue."""
+def put(game: Explode, state: State, cell: int, side: int, count: int) -> None:
+    """Give an empty cell to a side, unless the count is 0."""
     word, bit = divmod(cell, 64)
-    state.over[FULL * word : FULL * word + abs(count)] |= 1 << bit
-    state.owned[2 * word + (count < 0)] |= bool(count) << bit
+    state.over[FULL * word : FULL * word + count] |= 1 << bit
+    state.owned[game.side_count * word + side] |= bool(count) << bit
+
+
+@kernel
+def content(game: Explode, state: State, cell: int) -> tuple[int, int]:
+    """Return a cell's side and its count. An empty cell has 0 for both."""
+    word, bit = cell >> 6, cell & 63
+    owner = count = 0
+    for side in range(game.side_count):
+        owner += side * (int(state.owned[game.side_count * word + side]) >> bit & 1)
+    for level in range(FULL):
+        count += int(state.over[FULL * word + level]) >> bit & 1
+    return owner, count
 
 
 @kernel
 def held(state: State, cell: int) -> int:
-    """Return what a cell holds: a positive count for Red, and a negative one for Blue."""
+    """Return what a cell holds in a game for two, as a positive count for Red and else negative."""
     word, bit = cell >> 6, cell & 63
     count = 0
     for level in range(FULL):
@@ -194,7 +251,7 @@ def held(state: State, cell: int) -> int:
 
 @kernel
 def owned(game: Explode, state: State, side: int) -> Cells:
-    second = int(state.owned[unsigned(2 + side)]) if game.words == 2 else 0
+    second = int(state.owned[unsigned(game.side_count + side)]) if game.words == 2 else 0
     return int(state.owned[unsigned(side)]), second
 
 
@@ -246,10 +303,12 @@ def wave(game: Explode, state: State, bursting: Cells) -> Cells:
 @kernel
 def _hit(game: Explode, state: State, bursting: Cells, word: int) -> int:
     """Do the work of `wave` for one word."""
-    side = int(state.side) & 1
+    sides = game.side_count
+    side = int(state.side) & (1 if sides == 2 else 3)  # The mask tells the compiler its range.
     right, left, down, up = _steps(game, bursting, word)
-    state.owned[2 * word + side] |= right | left | down | up
-    state.owned[2 * word + 1 - side] &= ~(right | left | down | up)
+    state.owned[sides * word + side] |= right | left | down | up
+    for step in range(1, sides):
+        state.owned[sides * word + (side + step) % sides] &= ~(right | left | down | up)
     following = _add_one(state, word, right) | _add_one(state, word, left)
     return following | _add_one(state, word, down) | _add_one(state, word, up)
 

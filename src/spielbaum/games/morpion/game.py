@@ -7,7 +7,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from spielbaum.core.game import Game, Position
+from spielbaum.core.game import ORDINALS, Game, Position
 from spielbaum.games.morpion import keys
 from spielbaum.games.morpion.board import Board, Move
 from spielbaum.games.morpion.diagram import diagram
@@ -15,7 +15,7 @@ from spielbaum.games.morpion.free_start import FreeStart, refuse_to_play
 from spielbaum.games.morpion.numbering import Numbering
 from spielbaum.games.morpion.patterns import ANY, Pattern, PatternKind, cross
 from spielbaum.games.morpion.position import MorpionPosition
-from spielbaum.games.morpion.rules import Morpion, TwoPlayerMorpion
+from spielbaum.games.morpion.rules import ManyPlayerMorpion, Morpion, TwoPlayerMorpion
 from spielbaum.support.errors import InputError
 from spielbaum.support.options import Choice, Number, option
 from spielbaum.support.units import counted
@@ -45,7 +45,7 @@ class MorpionGame(Game):
     name = "morpion"
     variant: str = option("5T", Choice(*VARIANTS), "dots in a line, then Touching or Disjoint")
     start: Pattern | None = option(None, PatternKind(), "a start pattern, in place of the cross")
-    players: int = option(1, Choice(1, 2), "players; of two, whoever cannot move loses")
+    players: int = option(1, Choice(*range(1, 7)), "players; whoever first cannot move loses")
     dots: int | None = option(None, Number(5, 100), "how many, with start=any; 36 unless set")
 
     def __post_init__(self) -> None:
@@ -53,6 +53,10 @@ class MorpionGame(Game):
             raise InputError("The option dots of morpion needs start=any.")
         if self.start_is_free and self.players != 1:
             raise InputError("start=any is for one player.")
+
+    @property
+    def sides(self) -> tuple[str, ...]:  # type: ignore[override]
+        return ORDINALS[: max(self.players, 2)]
 
     @property
     def start_is_free(self) -> bool:
@@ -112,8 +116,8 @@ class MorpionGame(Game):
     def make_rules(self) -> Morpion:
         right, down = self.numbering
         dots = tuple((x + right, y + down) for x, y in self.start_dots)
-        rules = Morpion if self.players == 1 else TwoPlayerMorpion
-        return rules(self.length, self.disjoint, dots, self.free_dots)
+        rules = {1: Morpion, 2: TwoPlayerMorpion}.get(self.players, ManyPlayerMorpion)
+        return rules(self.length, self.disjoint, dots, self.free_dots, self.players)
 
     def begin(self, text: str | None = None) -> MorpionPosition:
         board = Board(self.length, self.disjoint, sorted(self.start_dots))

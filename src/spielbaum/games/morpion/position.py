@@ -54,9 +54,11 @@ class MorpionPosition(Position):
     @property
     def payoffs(self) -> tuple[float, ...]:
         """The payoffs, found without the compiled rules, whose board has an edge."""
-        if self.game.traits.side_count == 1:
+        count = self.game.traits.side_count
+        if count == 1:
             return super().payoffs
-        return (1, -1) if self.to_move else (-1, 1)
+        share = 1 if count == 2 else 1 / (count - 1)
+        return tuple(-1 if side == self.to_move else share for side in range(count))
 
     def follow(self, moves: Iterable[str]) -> tuple[Position, IllegalMoveError | None]:
         board = self.board.copy()

@@ -64,6 +64,7 @@ class Morpion(NamedTuple):
     disjoint: bool = False
     first_dots: tuple[tuple[int, int], ...] = ()  # In the board's own coordinates.
     free_dots: int = 0  # How many more a search may place before the first move.
+    side_count: int = 1
 
     @property
     def max_moves(self) -> int:
@@ -226,6 +227,17 @@ class TwoPlayerMorpion(Morpion):
 
     def is_over(self, state: State) -> bool:
         return bool(state.count == 0)
+
+
+class ManyPlayerMorpion(TwoPlayerMorpion):
+    """Three sides or more take turns. The first that cannot move loses, and the others share 1."""
+
+    def to_move(self, state: State) -> int:
+        return int(state.played) % self.side_count
+
+    def write_payoffs(self, state: State, out: Array) -> None:
+        for side in range(self.side_count):
+            out[side] = -1 if side == self.to_move(state) else 1 / (self.side_count - 1)
 
 
 @kernel

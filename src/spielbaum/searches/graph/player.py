@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from spielbaum.core.game import RULE_MEMBERS, Game, Position
+from spielbaum.core.traits import ANY_PLAYERS
 from spielbaum.native import StopFlag, working_on
 from spielbaum.searches.graph.files import TableFolder, stored_checksum
 from spielbaum.searches.graph.reading import (
@@ -19,6 +20,8 @@ from spielbaum.searches.graph.reading import (
 )
 from spielbaum.searches.graph.solver import SMALL, SMALL_MEMORY, GraphSolver
 from spielbaum.searches.graph.table import Entry, Table
+from spielbaum.searches.graph.value_player import ValueEngine, small_value_table
+from spielbaum.searches.graph.value_table import ValueFolder, ValueTable
 from spielbaum.searches.mcts.player import Mcts
 from spielbaum.searches.minimax.alphabeta_player import AlphaBeta
 from spielbaum.searches.player import (
@@ -54,6 +57,7 @@ class Perfect(Player):
     """Perfect play from a table: the quickest win, or else a draw, or else the longest defence."""
 
     name = "perfect"
+    needs = ANY_PLAYERS
     table: str | None = option(None, _TableKind(), "from `solve --table`; a small game needs none")
 
     def require_fit(self, game: Game) -> None:
@@ -64,12 +68,13 @@ class Perfect(Player):
         return self.table is None
 
     def engine(self, game: Game, seed: int, threads: int = 1) -> Engine:
+        table = self._table_for(game)
+        if isinstance(table, ValueTable):
+            return ValueEngine(table, lambda: Mcts().engine(game, seed, threads), seed)
         search = AlphaBeta() if game.rules.defines("evaluate") else Mcts()
-        return _PerfectEngine(
-            self._table_for(game), lambda: search.engine(game, seed, threads), seed
-        )
+        return _PerfectEngine(table, lambda: search.engine(game, seed, threads), seed)
 
-    def _table_for(self, game: Game) -> Table:
+    def _table_for(self, game: Game) -> Table | ValueTable:
         if self.table is not None:
             folder = Path(self.table)
             return _stored_table(game, _rules_of(game), folder, stored_checksum(folder))
@@ -81,7 +86,7 @@ class Perfect(Player):
         )
 
 
-def small_table(game: Game) -> Table | None:
+def small_table(game: Game) -> Table | ValueTable | None:
     """Return the table of a small game, which is worked out once in each process."""
     return _small_table(game, _rules_of(game)) if game.may_be_small else None
 
@@ -92,15 +97,19 @@ def _rules_of(game: Game) -> str:
 
 
 @functools.lru_cache(maxsize=16)
-def _small_table(game: Game, _rules: str) -> Table | None:
+def _small_table(game: Game, _rules: str) -> Table | ValueTable | None:
     with working_on(game):
+        if not game.traits.is_combinatorial:
+            return small_value_table(game, _MOST_SECONDS)
         solver = GraphSolver(game.begin(), 2 * SMALL_MEMORY, 1)
         outcome = solver.solve_if_small(StopFlag(), _MOST_SECONDS)
     return outcome if isinstance(outcome, Table) else None
 
 
 @functools.lru_cache(maxsize=16)
-def _stored_table(game: Game, _rules: str, folder: Path, _checksum: bytes) -> Table:
+def _stored_table(game: Game, _rules: str, folder: Path, _checksum: bytes) -> Table | ValueTable:
+    if not game.traits.is_combinatorial:
+        return ValueFolder(folder, game).read_values()
     return TableFolder(folder, game).read()[0]
 
 

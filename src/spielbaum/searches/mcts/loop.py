@@ -10,6 +10,8 @@ Each simulation has four steps:
 `uct` and `puct` each have their own `simulate`, and their own rule for selecting a child. Both back
 proofs up too (MCTS-Solver), and never select a proven node. A node's visit is counted on the way
 down and its reward on the way up, so that it looks worse to other threads meanwhile (virtual loss).
+
+`general_uct` is the `simulate` for games with chance, payoffs or hidden information.
 """
 
 from collections.abc import Callable
@@ -29,7 +31,7 @@ from spielbaum.searches.mcts.tree import (
 )
 
 E = TypeVar("E")  # The kind of evaluator that a variant takes.
-_LONGEST_PATH = 1024  # A descent stops short of this, so that UCT can add one more node.
+LONGEST_PATH = 1024  # A descent stops short of this, so that UCT can add one more node.
 
 Select = Callable[[Tree, int], tuple[int, bool]]
 """It returns the child of a node to visit, and whether a proven draw beside that looks better."""
@@ -51,7 +53,7 @@ def mcts_with(simulate: Simulate[E]) -> Callable[[Rules, Tree, E, Array, int, in
     ) -> None:
         """Simulate until a limit is reached, the root is solved, or the tree is full."""
         info = tree.info
-        path = scratch(_LONGEST_PATH, np.uint32)  # The node at each depth of a simulation.
+        path = scratch(LONGEST_PATH, np.uint32)  # The node at each depth of a simulation.
         path[0] = info.root
         while info.simulations < most_simulations and info.deepest < most_depth:
             if is_solved(tree) or is_full(game, tree):
@@ -87,7 +89,7 @@ def descent_with(select: Select) -> Callable[..., tuple[int, int]]:
         while True:
             path[depth] = index
             node = tree.nodes[unsigned(index)]
-            if node.child_count == 0 or node.visits < least_visits or depth == _LONGEST_PATH - 2:
+            if node.child_count == 0 or node.visits < least_visits or depth == LONGEST_PATH - 2:
                 break
             fence()  # Another thread may have added the children just now.
             if spreads_evenly and depth == 0:

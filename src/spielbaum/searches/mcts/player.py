@@ -4,11 +4,13 @@ With a network its threads share one tree (tree parallelisation). With playouts 
 and their statistics at the root are added up (root parallelisation).
 """
 
+import math
 from dataclasses import dataclass
 from functools import partial
 
 from spielbaum.core.game import Game
 from spielbaum.core.protocol import Rules
+from spielbaum.core.traits import ANY_PLAYERS
 from spielbaum.evaluate.networks import network_batch_evaluator
 from spielbaum.evaluate.playouts import Playouts
 from spielbaum.native import Record
@@ -17,7 +19,7 @@ from spielbaum.nnue.option import NetworkKind, NetworkName, network_for
 from spielbaum.parallel.threads import side_by_side
 from spielbaum.searches.budget import UNLIMITED, share_of
 from spielbaum.searches.mcts.root_statistics import MoveStatistics, searched_only
-from spielbaum.searches.mcts.tree_owner import PUCT, UCT, TreeOwner
+from spielbaum.searches.mcts.tree_owner import GENERAL_UCT, PUCT, UCT, GeneralTreeOwner, TreeOwner
 from spielbaum.searches.player import (
     Analysis,
     Engine,
@@ -44,6 +46,7 @@ class Mcts(SearchingPlayer):
     """Monte Carlo tree search with playouts or a network, proofs and tree reuse."""
 
     name = "mcts"
+    needs = ANY_PLAYERS
     node_unit = "simulations"
     memory: int = option(default_memory(256 * 2**20), Size(), "room for the trees of all threads")
     net: NetworkName = option(None, NetworkKind(), "a value network, in place of playouts")
@@ -76,20 +79,25 @@ class Mcts(SearchingPlayer):
     def engine(self, game: Game, seed: int, threads: int = 1) -> Engine:
         require_memory(self.memory)
         network = network_for(game, self.net)
-        capacity = (PUCT if network else UCT).capacity(self.memory // threads)
+        variant = PUCT if network else UCT if game.traits.is_combinatorial else GENERAL_UCT
+        capacity = variant.capacity(self.memory // threads)
         if capacity < 3 * game.rules.max_moves:
             raise InputError(f"{self} needs more memory for {game} on {threads} threads.")
         if network:
             return MctsEngine([self._puct(game.rules, network, capacity * threads, threads)], seed)
-        return MctsEngine([self._uct(game.rules, capacity) for _ in range(threads)], seed)
+        return MctsEngine([self._uct(game, capacity) for _ in range(threads)], seed)
 
-    def _uct(self, rules: Rules, capacity: int) -> TreeOwner:
+    def _uct(self, game: Game, capacity: int) -> TreeOwner:
+        rules = game.rules
         cutoff = rules.playout_length if self.cutoff is None else self.cutoff
 
         def playouts(rng: Record) -> Playouts:
             return Playouts(rng, cutoff, self.policy == "tuned", rules.decisive_lead)
 
-        tree = TreeOwner(rules, UCT, playouts, capacity, threads=1)
+        if game.traits.is_combinatorial:
+            tree = TreeOwner(rules, UCT, playouts, capacity, threads=1)
+        else:
+            tree = GeneralTreeOwner(game, playouts, capacity)
         # An evaluation is less noisy than the result of a playout.
         usual = 0.6 if cutoff >= min(rules.max_moves, 20) else 0.2
         tree.infos[0].exploration = usual if self.exploration is None else self.exploration
@@ -152,9 +160,11 @@ class MctsEngine(Engine):
         statistics = dict.fromkeys(texts, MoveStatistics())
         for tree in readable:
             for move, figures in tree.statistics():
-                statistics[move] = statistics[move].joined(figures)
+                if move in statistics:  # A faulty `view` may have let others in.
+                    statistics[move] = statistics[move].joined(figures)
         ordered = readable[0].variant.rank_moves(statistics)
-        moves = tuple(statistics[move].as_move_value(texts[move]) for move in ordered)
+        largest = 0.999 if request.position.game.traits.is_zero_sum else math.inf
+        moves = tuple(statistics[move].as_move_value(texts[move], largest) for move in ordered)
         if request.thorough:
             moves = best_first(map(searched_only, moves))
         infos = [info for tree in self._trees for info in tree.infos]
@@ -162,10 +172,12 @@ class MctsEngine(Engine):
         nodes = sum(int(info.simulations) for info in infos)
         best = request.position.number_of(moves[0].move) if request.thorough else ordered[0]
         line = max((tree.line(best) for tree in readable), key=len)
-        return Analysis(request.position, moves, depth, nodes, request.seconds, _line=tuple(line))
+        effort = depth, nodes, request.seconds
+        payoffs = readable[0].payoffs(best)
+        return Analysis(request.position, moves, *effort, _line=tuple(line), _payoffs=payoffs)
 
 
 def _time_needed(tree: TreeOwner) -> float:
     """Return the share of the usual time to take, which grows while the best move is unclear."""
     visits = tree.children()["visits"]
-    return _LEAST_TIME + _TIME_FOR_RIVALS * float(1 - visits.max() / max(visits.sum(), 1))
+    return _LEAST_TIME + _TIME_FOR_RIVALS * float(1 - visits.max(initial=0) / max(visits.sum(), 1))

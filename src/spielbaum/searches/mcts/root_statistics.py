@@ -24,14 +24,15 @@ class MoveStatistics(NamedTuple):
             max(self.proof, other.proof),
         )
 
-    def as_move_value(self, move: str) -> MoveValue:
+    def as_move_value(self, move: str, largest: float) -> MoveValue:
+        """Return the move's value. Unless it is proven, it stays within `largest` either way."""
         details: dict[str, float] = {"visits": self.visits}
         if self.proof != OPEN:
             return MoveValue(move, float(self.proof - DRAW), RESULTS[self.proof - DRAW], details)
         if not self.visits:
             return MoveValue(move, None, None, details)
         value = 2 * self.total_reward / self.visits - 1
-        return MoveValue(move, max(-0.999, min(0.999, value)), None, details)
+        return MoveValue(move, max(-largest, min(largest, value)), None, details)
 
     @property
     def preference_by_visits(self) -> int:

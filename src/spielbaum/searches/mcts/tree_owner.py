@@ -6,12 +6,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from spielbaum.core.game import Position
+from spielbaum.core.game import Game, Position
 from spielbaum.core.protocol import Rules
+from spielbaum.evaluate.playouts import Playouts
 from spielbaum.native import Array, Record, StopFlag, bind, blanks, new_rng
 from spielbaum.parallel.threads import side_by_side
 from spielbaum.searches.budget import UNLIMITED, share_of
-from spielbaum.searches.mcts import puct, uct
+from spielbaum.searches.determinization import Determinizer
+from spielbaum.searches.mcts import general_uct, puct, uct
 from spielbaum.searches.mcts.root_statistics import MoveStatistics, by_reward, by_visits
 from spielbaum.searches.mcts.tree import LOSS, WIN, copy_tree, is_full, is_solved, new_tree
 from spielbaum.searches.player import SearchRequest
@@ -22,7 +24,7 @@ _SHORTEST_SLICE, _LONGEST_SLICE = 250, 4000
 
 
 class Variant(NamedTuple):
-    """What UCT and PUCT differ in."""
+    """What the variants of the search differ in."""
 
     node: Record
     mcts: Callable[..., None]
@@ -35,6 +37,7 @@ class Variant(NamedTuple):
 
 UCT = Variant(uct.NODE, uct.mcts, by_visits)
 PUCT = Variant(puct.NODE, puct.mcts, by_reward)
+GENERAL_UCT = Variant(general_uct.NODE, general_uct.mcts, by_visits)
 
 
 class TreeOwner:
@@ -66,7 +69,8 @@ class TreeOwner:
         view = self._views[0]
         never = StopFlag().cell
         self._mcts = bind(variant.mcts, rules).compiled(view, self._evaluators[0], never, 0, 0)
-        self._copy = bind(copy_tree, rules).compiled(view, self._spare, 0, never)
+        if variant is not GENERAL_UCT:  # That is never pruned.
+            self._copy = bind(copy_tree, rules).compiled(view, self._spare, 0, never)
 
     def forget(self, seed: int, first_stream: int) -> None:
         """Drop the tree, and give each thread its own stream of random numbers from the seed."""
@@ -91,6 +95,10 @@ class TreeOwner:
             totals = totals + weight * (children["minimax_reward"] * visits - totals)
         rows = map(MoveStatistics, totals.tolist(), visits.tolist(), children["proof"].tolist())
         return zip(children["move"].tolist(), rows, strict=True)
+
+    def payoffs(self, move: int) -> tuple[float, ...] | None:
+        """Return each side's mean payoff after a move, if the tree keeps them."""
+        return None
 
     def line(self, move: int) -> list[int]:
         """Return this move, and then the best replies as far as the tree has an opinion."""
@@ -185,3 +193,66 @@ class TreeOwner:
         self._nodes, self._spare = self._spare, self._nodes
         self._views = [view._replace(nodes=self._nodes) for view in self._views]
         self._free_all_but(size)
+
+
+class GeneralTreeOwner(TreeOwner):
+    """It owns the nodes of `general_uct`, for one thread."""
+
+    def __init__(
+        self, game: Game, new_playouts: Callable[[Record], Playouts], capacity: int
+    ) -> None:
+        self._determinizer: Determinizer | None = None
+
+        def new_search(rng: Record) -> general_uct.Search:
+            if game.traits.has_hidden_information:
+                self._determinizer = Determinizer(game.rules, rng)
+            replays = self._determinizer.replays if self._determinizer else None
+            return general_uct.new_search(game.rules, new_playouts(rng), replays)
+
+        super().__init__(game.rules, GENERAL_UCT, new_search, capacity, threads=1)
+        self._info = self._evaluators[0].info
+
+    def forget(self, seed: int, first_stream: int) -> None:
+        super().forget(seed, first_stream)
+        if self._determinizer:
+            self._determinizer.forget()
+
+    def children(self, node: Record | None = None) -> Array:
+        return super().children(self._nodes[self._info.root])
+
+    def statistics(self) -> Iterator[tuple[int, MoveStatistics]]:
+        """Return each move at the root. A reward of 0 stands for a payoff of -1, and 1 for 1."""
+        for move, (total, visits, _) in super().statistics():
+            yield move, MoveStatistics((total + visits) / 2, visits)
+
+    def payoffs(self, move: int) -> tuple[float, ...] | None:
+        for offset in np.flatnonzero(self.children()["move"] == move):
+            if count := self._info.root_counts[offset]:
+                return tuple((self._info.root_totals[offset] / count).tolist())
+        return None
+
+    def line(self, move: int) -> list[int]:
+        return []
+
+    def move_to(self, position: Position) -> None:
+        """Make this position the root. Decisions on open positions stay, while there is room."""
+        info = self.infos[0]
+        is_crowded = 2 * info.first_free > info.end_of_free
+        is_worn = self._nodes[self._info.root].visits > _MOST_SIMULATIONS // 2
+        if self._position is None or self._determinizer or is_crowded or is_worn:
+            self._evaluators[0].buckets[:] = general_uct.NO_DECISION
+            self._free_all_but(1)
+        self._position = position
+        if not self._determinizer:
+            self._views = [self._views[0]._replace(root_state=position.state())]
+        info.simulations = info.deepest = 0
+        self._info.root = general_uct.NO_DECISION
+        self._info.root_counts[:] = self._info.root_totals[:] = 0
+        self._info.lowest, self._info.highest = np.inf, -np.inf
+
+    def grow(self, request: SearchRequest, budget: int, monitor: Callable[[], None] | None) -> None:
+        if self._determinizer:
+            if not self._determinizer.begin(request.position, request.stop):
+                return
+            self._evaluators[0] = self._evaluators[0]._replace(replays=self._determinizer.replays)
+        super().grow(request, min(budget, _MOST_SIMULATIONS // 2), monitor)

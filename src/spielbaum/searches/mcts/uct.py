@@ -72,7 +72,7 @@ def select(tree: Tree, parent: int) -> tuple[int, bool]:
     first = int(node.first_child)
     end = first + int(node.child_count)
     if nodes[unsigned(end - 1)].visits == 0:  # The untried children come last.
-        return _untried_child(tree, first, end), False
+        return untried_child(tree, first, end), False
     # The bound is UCB1, mean + c * sqrt(ln N / n), with c moved under the square root.
     exploration = tree.info.exploration**2 * np.float32(math.log(np.float32(node.visits)))
     highest = -1
@@ -92,7 +92,7 @@ def select(tree: Tree, parent: int) -> tuple[int, bool]:
 
 
 @kernel
-def _untried_child(tree: Tree, first: int, end: int) -> int:
+def untried_child(tree: Tree, first: int, end: int) -> int:
     """Return the first child with no visit, after giving it one of the untried moves at random."""
     while tree.nodes[unsigned(first)].visits:
         first += 1

@@ -5,14 +5,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from spielbaum.core.game import Game
+from spielbaum.core.game import RESULTS, Game
 from spielbaum.core.protocol import NO_MOVE
+from spielbaum.core.traits import TWO_SIDES_AND_DICE
 from spielbaum.evaluate.evaluator import Evaluator
 from spielbaum.evaluate.networks import NETWORK_LEAD, network_evaluator
 from spielbaum.native import Array, bind
 from spielbaum.nnue.option import NetworkKind, NetworkName, network_for
 from spielbaum.parallel.threads import side_by_side
 from spielbaum.searches.minimax.alphabeta import alphabeta
+from spielbaum.searches.minimax.expectiminimax import CERTAIN_SCORE, expectiminimax
 from spielbaum.searches.minimax.heuristics import Search, new_heuristics, new_scouting
 from spielbaum.searches.minimax.iterative_deepening import (
     DeepeningPlayer,
@@ -21,7 +23,7 @@ from spielbaum.searches.minimax.iterative_deepening import (
 )
 from spielbaum.searches.minimax.stack import INFINITY, LARGEST_EVALUATION
 from spielbaum.searches.minimax.transposition_table import AGES, new_table
-from spielbaum.searches.player import Analysis, Engine, SearchRequest
+from spielbaum.searches.player import Analysis, Engine, MoveValue, SearchRequest
 from spielbaum.support.machine import default_memory
 from spielbaum.support.options import Size, Switch, option
 
@@ -34,6 +36,7 @@ class AlphaBeta(DeepeningPlayer):
     """Alpha-beta with iterative deepening, a transposition table and move ordering."""
 
     name = "alphabeta"
+    needs = TWO_SIDES_AND_DICE
     memory: int = option(default_memory(32 * 2**20), Size(), "size of the table")
     prune: bool = option(True, Switch(), "vary the depth by line, which changes values")
     net: NetworkName = option(None, NetworkKind(), "a value network, in place of the evaluation")
@@ -53,12 +56,14 @@ class AlphaBeta(DeepeningPlayer):
         table = new_table(self.memory)
         evaluators = [self.evaluator(game) for _ in range(threads)]
         is_guided = self.prune and self.net is not None
-        return AlphaBetaEngine(game, evaluators, table, seed, prune=self.prune, is_guided=is_guided)
+        engine = ExpectiminimaxEngine if game.traits.has_chance else AlphaBetaEngine
+        return engine(game, evaluators, table, seed, prune=self.prune, is_guided=is_guided)
 
 
 class AlphaBetaEngine(IterativeDeepening):
     """It runs the kernel `alphabeta` once for each iteration, or more often with aspiration."""
 
+    kernel = staticmethod(alphabeta)
     root_beta = INFINITY
     """The root's widest window reaches from minus this to this."""
 
@@ -78,7 +83,7 @@ class AlphaBetaEngine(IterativeDeepening):
         self._prune = prune
         self._heuristics = new_heuristics()
         self._scouting = new_scouting(self.rules) if is_guided else None
-        self._alphabeta = bind(alphabeta, self.rules).compiled(self._buffers(), 0, 0, 0, 0)
+        self._alphabeta = bind(self.kernel, self.rules).compiled(self._buffers(), 0, 0, 0, 0)
         # Helpers search the same root in another order, and fill the table ahead of this thread.
         self._helpers = [
             type(self)(game, [evaluator], table, own_seed, prune=prune, is_guided=is_guided)
@@ -169,3 +174,20 @@ class AlphaBetaEngine(IterativeDeepening):
 
     def node_count(self) -> int:
         return super().node_count() + sum(helper.node_count() for helper in self._helpers)
+
+
+class ExpectiminimaxEngine(AlphaBetaEngine):
+    """It runs the kernel `expectiminimax`, whose lines end where chance moves."""
+
+    kernel = staticmethod(expectiminimax)  # type: ignore[assignment]
+
+    def is_final(self, request: SearchRequest, iteration: Iteration) -> bool:
+        is_won = iteration.score == CERTAIN_SCORE and not request.thorough
+        return is_won or super().is_final(request, iteration)
+
+    def move_value(self, move: str, score: int, is_proven: bool) -> MoveValue:
+        if abs(score) > CERTAIN_SCORE:
+            return MoveValue(move, None)
+        is_certain = is_proven and abs(score) == CERTAIN_SCORE
+        result = RESULTS[score // CERTAIN_SCORE] if is_certain else None
+        return MoveValue(move, score / CERTAIN_SCORE, result)

@@ -159,13 +159,13 @@ class IterativeDeepening(Engine):
         rows = zip(iteration.moves, iteration.scores, iteration.proven, strict=True)
         ordered = sorted(rows, key=lambda row: (row[0] != iteration.line[0], -row[1]))
         moves = tuple(
-            self._move_value(texts[move], score, proven) for move, score, proven in ordered
+            self.move_value(texts[move], score, proven) for move, score, proven in ordered
         )
         depth = min(iteration.depth, int(self.stack.info.deepest))  # The game may be shorter.
         figures = depth, self.node_count(), request.seconds
         return Analysis(request.position, moves, *figures, _line=tuple(iteration.line))
 
-    def _move_value(self, move: str, score: int, is_proven: bool) -> MoveValue:
+    def move_value(self, move: str, score: int, is_proven: bool) -> MoveValue:
         if score == _UNSCORED:
             return MoveValue(move, None)
         if abs(score) > LARGEST_EVALUATION:

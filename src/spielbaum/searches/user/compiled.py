@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from spielbaum.core.protocol import MOVE, NO_MOVE, TOO_LONG, State
+from spielbaum.core.protocol import CHANCE, MOVE, NO_MOVE, TOO_LONG, State
+from spielbaum.core.traits import Traits
 from spielbaum.native import (
     Array,
     Callback,
@@ -23,6 +24,7 @@ from spielbaum.native import (
     copy_record,
     exact_kernel,
     kernel,
+    random_below,
     size_of,
     stopped,
     unsigned,
@@ -51,6 +53,7 @@ class Control:
         self.record = blank(
             attention=(np.uint8, 1),
             is_stopped=np.bool_,
+            has_payoffs=np.bool_,
             callback=np.int64,
             late_calls=np.int64,
             nodes=np.int64,
@@ -61,6 +64,7 @@ class Control:
         )
         self.record.callback = self._callback.address
         self.record.budget = UNLIMITED
+        self.record.has_payoffs = not Traits.of(game).is_zero_sum
 
     def begin_move(self, moves: list[int], budget: int) -> None:
         """Let a player search a position with these legal moves, none of which is rated yet."""
@@ -88,8 +92,8 @@ def forget_progress(control: Record) -> None:
         control.values[place] = np.nan
 
 
-def new_root(game: Any, state: State, *, keeps_line: bool) -> Array:
-    """Return the memory of a `SearchState` that holds this state."""
+def new_root(game: Any, state: State | Array, *, keeps_line: bool) -> Array:
+    """Return the memory of a `SearchState` that holds this state, or a row for each of several."""
     layout = blank(
         count=np.int64,  # Of the legal moves, once they are listed.
         drawn=np.int64,  # A move that is legal, since `random_move` has just returned it.
@@ -98,7 +102,7 @@ def new_root(game: Any, state: State, *, keeps_line: bool) -> Array:
         moves=(MOVE, game.max_moves),
         line=(MOVE, game.max_length + 1 if keeps_line else 1),
     )
-    memory = blanks(layout, 1)
+    memory = blanks(layout, len(state) if isinstance(state, np.ndarray) else 1)
     memory["count"] = _UNLISTED
     memory["drawn"] = NO_MOVE
     memory["position"] = state
@@ -214,11 +218,40 @@ class SearchGame(NamedTuple):
     def result(self, state: SearchState) -> int:
         if not self.is_over(state):
             raise ValueError("the search has asked for the result of a game that is not over")
+        if self.control.has_payoffs:
+            raise ValueError("this game has no result. Ask for game.payoffs(state), or use mcts")
         return int(self.game.result(state.memory[0].position))
+
+    @exact_kernel
+    def payoffs(self, state: SearchState) -> list[float]:
+        if not self.is_over(state):
+            raise ValueError("the search has asked for the payoffs of a game that is not over")
+        out = np.zeros(self.game.side_count)
+        _write_payoffs(self.game, state.memory[0], out)
+        return [float(each) for each in out]
+
+    @kernel
+    def odds(self, state: SearchState, move: int) -> float:
+        slot = state.memory[0]
+        is_legal = _place_of(move, slot.moves, _list_moves(self.game, slot)) >= 0
+        if not is_legal or self.game.to_move(slot.position) != CHANCE:
+            raise ValueError("`odds` takes an outcome of chance")
+        return float(self.game.odds(slot.position, move))
+
+    @kernel
+    def view(self, state: SearchState, side: int) -> int:
+        if not 0 <= side < self.game.side_count:
+            raise ValueError("`view` takes a side's number")
+        return int(self.game.view_key(state.memory[0].position, side))
 
     @kernel
     def score(self, state: SearchState) -> float:
         return float(self.game.score(state.memory[0].position) / abs(self.game.merit_scale))
+
+
+@kernel
+def _write_payoffs(game: Any, slot: Record, out: Array) -> None:
+    game.write_payoffs(slot.position, out)
 
 
 @kernel
@@ -238,10 +271,17 @@ class PlayerRun(NamedTuple):
 
     rng: Record
     control: Record
+    game: SearchGame
+    roots: Array  # Where anything is hidden, many states that fit the view.
 
     @kernel
     def running(self) -> bool:
         return _is_running(self.control)
+
+    @exact_kernel
+    def sample(self) -> SearchState:
+        index = random_below(self.rng, len(self.roots)) if len(self.roots) > 1 else 0
+        return self.game.copy(SearchState(self.roots[index : index + 1]))
 
     @kernel
     def rate(self, move: int, value: float) -> None:

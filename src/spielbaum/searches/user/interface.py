@@ -20,7 +20,7 @@ class SearchGame(Protocol):
         """Return the legal moves, as numbers. There are none once the game is over."""
 
     def random_move(self, state: SearchState, rng: Record) -> int:
-        """Return a legal move at random, or -1 if there is none."""
+        """Return a legal move at random, or -1 if there is none. Chance moves by its odds."""
 
     def play(self, state: SearchState, move: int) -> None:
         """Change the state by a legal move."""
@@ -41,10 +41,19 @@ class SearchGame(Protocol):
         """Return the game's own guess at the lead, in points, or 0 if it has none."""
 
     def to_move(self, state: SearchState) -> int:
-        """Return 0 or 1 in a game for two. A side may move twice in a row."""
+        """Return the side's number, or `CHANCE`. A side may move twice in a row."""
 
     def result(self, state: SearchState) -> int:
         """Return 1, 0 or -1 once a game for two is over."""
+
+    def payoffs(self, state: SearchState) -> list[float]:
+        """Return what a finished game is worth to each side. More is always better."""
+
+    def odds(self, state: SearchState, move: int) -> float:
+        """Return the weight of an outcome of chance."""
+
+    def view(self, state: SearchState, side: int) -> int:
+        """Return a 64-bit number for what a side can see now, or 0 if nothing is hidden."""
 
     def score(self, state: SearchState) -> float:
         """Return a puzzle's score so far. More is always better, so a cost comes negated."""
@@ -57,6 +66,9 @@ class Run(Protocol):
 
     def running(self) -> bool:
         """Return false once the time or the nodes are spent, or after Ctrl-C."""
+
+    def sample(self) -> SearchState:
+        """Return a new state that the player cannot tell from the true one, as the first is."""
 
     def rate(self, move: int, value: float) -> None:
         """Show what a player takes one of the first state's moves to be worth, from -1 to 1."""

@@ -10,10 +10,22 @@ from typing import Any
 import numpy as np
 
 from spielbaum.core.game import Game
+from spielbaum.core.traits import ANY_PLAYERS
 from spielbaum.games.user.definition import UserDefined
-from spielbaum.native import Array, Record, bind, clone, copy_record, exact_kernel, kernel, new_rng
+from spielbaum.native import (
+    Array,
+    Record,
+    bind,
+    clone,
+    copies,
+    copy_record,
+    exact_kernel,
+    kernel,
+    new_rng,
+)
 from spielbaum.parallel.threads import supervise
 from spielbaum.searches.budget import UNLIMITED, share_of
+from spielbaum.searches.determinization import Determinizer, determinize_all
 from spielbaum.searches.player import (
     DEFAULT_SECONDS,
     Analysis,
@@ -36,9 +48,11 @@ from spielbaum.searches.user.compiled import (
 from spielbaum.support.clock import Every
 from spielbaum.support.digests import Digests
 from spielbaum.support.errors import GameError
+from spielbaum.support.machine import MOST_THREADS
 from spielbaum.support.options import COUNT, option
 
 _REPORT_INTERVAL = 0.2
+_SAMPLES = 200  # Where anything is hidden, so many states are drawn for each move.
 log = logging.getLogger("spielbaum")
 
 
@@ -47,6 +61,7 @@ class UserPlayer(UserDefined, Player):
     """A user's class with a `choose` method."""
 
     _marks = ("choose",)
+    needs = ANY_PLAYERS
     node_unit = "positions"  # Each move that it plays leads to one.
     nodes: int | None = option(None, COUNT, "stop after it has played this many moves")
 
@@ -78,10 +93,31 @@ def _kernel_of(definition: Any) -> Callable[..., int]:
     ) -> int:
         _begin(control, rng, first_rng)
         game = SearchGame(rules, control)
-        state = game.copy(SearchState(root))
-        return int(definition(*options).choose(game, state, PlayerRun(rng, control)))
+        state = game.copy(SearchState(root[:1]))
+        return int(definition(*options).choose(game, state, PlayerRun(rng, control, game, root)))
 
     return choose
+
+
+class _Sampler:
+    """It draws the states that a user's player gets in the place of the true one."""
+
+    def __init__(self, game: Game) -> None:
+        self._rng = new_rng(0)
+        self._determinizer = Determinizer(game.rules, self._rng)
+        self._states = copies(game.rules.start(), _SAMPLES)
+        like = self._determinizer.replays, self._states, self._rng
+        self._draw = bind(determinize_all, game.rules).compiled(*like)
+
+    def new_game(self, seed: int) -> None:
+        self._rng.counter = new_rng(seed, MOST_THREADS).counter
+        self._determinizer.forget()
+
+    def states(self, request: SearchRequest) -> Array | None:
+        if not self._determinizer.begin(request.position, request.stop):
+            return None
+        self._draw(self._determinizer.replays, self._states, self._rng)
+        return self._states
 
 
 class _UserEngine(Engine):
@@ -99,6 +135,7 @@ class _UserEngine(Engine):
         self._rules = game.rules
         self._controls = [Control(game.rules) for _ in range(threads)]
         self._has_warned = False
+        self._sampler = _Sampler(game) if game.traits.has_hidden_information else None
         self.new_game(seed)
         root = new_root(game.rules, game.rules.start(), keeps_line=False)
         like = self._controls[0].record, self._rngs[0], self._rngs[0], root, options
@@ -106,13 +143,18 @@ class _UserEngine(Engine):
 
     def new_game(self, seed: int) -> None:
         self._rngs = [new_rng(seed, index) for index in range(len(self._controls))]
+        if self._sampler:
+            self._sampler.new_game(seed)
 
     def answer(self, request: SearchRequest) -> Analysis:
         limits = request.limits
         if limits.depth and not (limits.seconds or limits.nodes):  # It knows no depth of ours.
             limits = Limits(DEFAULT_SECONDS)
             return self.think(request.position, limits, request.cancel, report=request.report)
-        root = new_root(self._rules, request.position.state(), keeps_line=False)
+        states = self._sampler.states(request) if self._sampler else request.position.state()
+        if states is None:
+            return self.fallback(request)
+        root = new_root(self._rules, states, keeps_line=False)
         moves = list(request.position.numbered_moves())
         threads = len(self._controls)
         stop = request.stop.child()
@@ -157,13 +199,14 @@ class _UserEngine(Engine):
     def _analysis(self, request: SearchRequest, votes: Counter[int]) -> Analysis:
         texts = request.position.numbered_moves()
         records = [control.record for control in self._controls]
-        rated = np.clip([record.values[: len(texts)] for record in records], -1, 1)
+        rated = np.array([record.values[: len(texts)] for record in records])
+        rated = np.clip(rated, -1, 1) if request.position.game.traits.is_zero_sum else rated
         values = {
             move: float(known.mean())
             for move, column in zip(texts, rated.T, strict=True)
             if len(known := column[~np.isnan(column)])
         }
-        order = sorted(texts, key=lambda move: (-votes[move], -values.get(move, -2.0)))
+        order = sorted(texts, key=lambda move: (-votes[move], -values.get(move, -np.inf)))
         moves = tuple(MoveValue(texts[move], values.get(move)) for move in order)
         nodes = sum(int(record.nodes) for record in records)
         return Analysis(request.position, moves, 0, nodes, request.seconds)

@@ -41,11 +41,11 @@ def preview(service: Service, setup: Setup) -> dict[str, Any]:
     reading = None if game.start_is_free else read_setup(game, *setup.texts)
     return {
         "sides": game.sides,
-        "puzzle": game.traits.side_count == 1,
+        "puzzle": not game.traits.has_players,
         "players": service.catalog.players_for(game),
         "methods": service.catalog.methods_for(game),
         "records": game.published_scores(),
-        "svg": reading and reading.position.svg(),
+        "svg": reading and reading.position.seen_by(None).svg(),
         "notice": reading and reading.notice,
     }
 

@@ -41,8 +41,7 @@ async def attempt(service: Service, game_id: str, node: int, new: Attempt) -> di
 @router.post("/analysis")
 def analyse(service: Service, game_id: str, inquiry: Inquiry) -> Response:
     """Analyse a position ever deeper, and answer in lines of JSON."""
-    position = service.position(*_looked_at(service, game_id, inquiry))
-    position.require_running()
+    position = service.to_decide(*_looked_at(service, game_id, inquiry))
     player = service.catalog.player(inquiry.player, position.game)
     work = functools.partial(analysis.analyse, service, position, player)
     return WorkStream(work, service.engines.analyses, service.engines.closing)
@@ -52,7 +51,8 @@ def analyse(service: Service, game_id: str, inquiry: Inquiry) -> Response:
 def review(service: Service, game_id: str, look: Look) -> Response:
     """Review the line through a position, from its end, as lines of JSON. The game keeps it."""
     saved, node = _looked_at(service, game_id, look)
-    catalog.require_two_players(service.position(saved, node).game)
+    saved.require_no_secrets()
+    catalog.require_players(service.position(saved, node).game)
     end = saved.moves.end_of(node)
     limits.require_moves(len(saved.moves.path_to(end)), limits.REVIEW_MOVES)
     work = functools.partial(analysis.review, service, saved, end)

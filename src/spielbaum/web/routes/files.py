@@ -51,7 +51,9 @@ def read_as_text(
     service: Service, game_id: str, node: int | None = None, notation: str | None = None
 ) -> dict[str, Any]:
     """Return the `position` at a node, if the notation can spell it, and the `moves` to it."""
-    position = service.position(service.store.get(game_id), node)
+    saved = service.store.get(game_id)
+    saved.require_no_secrets()
+    position = service.position(saved, node)
     game = position.game
     start = position.rewound(0)
     notation = notations.require_notation(game, notation)

@@ -19,6 +19,7 @@ from spielbaum.web.bodies import (
 from spielbaum.web.dependencies import Service
 from spielbaum.web.saved import listing
 from spielbaum.web.saved.move_tree import START
+from spielbaum.web.saved.service import rolled
 from spielbaum.web.saved.views import View, frames_of, summary, view, view_after
 
 router = APIRouter(prefix="/games")
@@ -42,15 +43,20 @@ def create_game(service: Service, new: NewGame) -> View:
     if game.start_is_free:
         raise InputError(f"{game} can only be searched.")
     reading = read_setup(game, *new.texts)
-    saved = service.new_game(reading.position, new.seats)
+    saved = service.new_game(rolled(reading.position), new.seats)
     service.store.add(saved)
     return view(service, saved) | ({"notice": reading.notice} if reading.notice else {})
 
 
 @router.get("/{game_id}")
-def read_game(service: Service, game_id: str, node: int | None = None) -> View:
-    """Show the game at a node, or at the cursor. Looking changes nothing."""
-    return view(service, service.store.get(game_id), node)
+def read_game(
+    service: Service, game_id: str, node: int | None = None, seat: int | None = None
+) -> View:
+    """Show the game at a node, or at the cursor. Looking changes nothing.
+
+    If several people play a game with hidden information, `seat` shows the view of the one to move.
+    """
+    return view(service, service.store.get(game_id), node, seat)
 
 
 @router.get("/{game_id}/edits")
@@ -106,6 +112,7 @@ def change_seats(service: Service, game_id: str, new: NewSeats) -> View:
 def list_frames(service: Service, game_id: str, node: int) -> list[str]:
     """Return the picture before a move, and those between that and the one after it."""
     saved = service.store.get(game_id)
+    saved.require_no_secrets()
     before = service.position(saved, saved.moves[node].parent)
     return [before.svg(), *frames_of(before, saved.moves[node].move)] if node != START else []
 

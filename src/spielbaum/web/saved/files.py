@@ -38,7 +38,7 @@ def import_game(service: GameService, content: bytes, game: Game | None) -> Save
     limits.require_moves(sum(len(line.moves) for line in lines) + len((record.start or "").split()))
     verdict = _likeliest_verdict(record)
     saved = service.new_game(verdict.position, _seats_in(service, record), record.notes)
-    saved.verdict = plain_verdict(verdict)
+    saved.verdict = plain_verdict(verdict.for_an_onlooker())
     saved.name = saved.notes.pop("name", "")[: limits.NAME]
     if saved.notes.get("players") == saved.seats:
         del saved.notes["players"]
@@ -64,18 +64,21 @@ def _likeliest_verdict(record: GameRecord) -> Verdict:
     return stricter if stricter.position.over else verdict
 
 
-def _seats_in(service: GameService, record: GameRecord) -> list[str]:
-    """Return the file's players, with a person for each name that is none of this server's."""
+def _seats_in(service: GameService, record: GameRecord) -> list[str] | None:
+    """Return the file's players, with a person for each name that is none of this server's.
+
+    While the game has secrets, `best` takes such a seat, since a person would see its cards.
+    """
 
     def seat(name: str) -> str:
         try:
             service.catalog.player(name, record.game)
         except InputError:
-            return HUMAN
+            return "best" if name != HUMAN and record.has_secrets else HUMAN
         return name
 
     names = record.notes.get("players", ())
-    return list(map(seat, names)) if len(names) == 2 else [HUMAN, HUMAN]
+    return list(map(seat, names)) if len(names) == len(record.game.sides) else None
 
 
 def _annotate(moves: MoveTree, record: GameRecord) -> None:
@@ -105,7 +108,7 @@ def export_game(
         f"{record.game.label}-{len(record.moves)}"
     )
     if ending in _PICTURES:
-        content = _PICTURES[ending](record, service.position(saved, node))
+        content = _PICTURES[ending](record, service.shown(saved, node))
     else:
         content = game_files.encode(Path(name + ending), record)
     return name + ending, as_bytes(content)
@@ -118,11 +121,11 @@ def _fit_for_a_file(name: str) -> str:
 
 def _record(service: GameService, saved: SavedGame, end: int) -> GameRecord:
     position = service.position(saved, end)
-    notes: dict[str, object] = (
-        {} if position.game.traits.side_count == 1 else {"players": saved.seats}
-    )
+    notes: dict[str, object] = {"players": saved.seats} if position.game.traits.has_players else {}
     notes |= saved.notes_for(end) | ({"name": saved.name} if saved.name else {})
     record = GameRecord.of(position, notes)
+    if saved.has_secrets:  # A note of how it has ended would leave it unsealed.
+        notes.pop("ending", None)
     return dataclasses.replace(record, annotations=_annotations(saved.moves, end))
 
 

@@ -9,9 +9,11 @@ from pydantic import Field, TypeAdapter
 
 from spielbaum.formats.record import HUMAN, clean_notes
 from spielbaum.support.files import as_bytes
+from spielbaum.support.sealing import seal, unseal
+from spielbaum.web.limits import RefusalError
 from spielbaum.web.saved.move_tree import START, MoveTree, Node
 
-VERSION = 3
+VERSION = 4
 _ABOUT_THE_PLAYERS = ("players",)  # The other notes are about one line of moves.
 
 
@@ -23,6 +25,9 @@ class Standing:
     winner: int | None = None
     length: int = 0
     score: int | float | None = None
+    payoffs: list[float] | None = None
+    """These are given at the end of a game that has no mere result."""
+    has_secrets: bool = False
 
 
 @dataclass
@@ -32,7 +37,7 @@ class SavedGame:
     game: str
     options: dict[str, str]
     start: str | None
-    seats: Annotated[list[str], Field(min_length=2, max_length=2)]
+    seats: Annotated[list[str], Field(min_length=1)]
     name: str = ""
     moves: MoveTree = field(default_factory=MoveTree)
     cursor: int = START
@@ -64,7 +69,16 @@ class SavedGame:
 
     @property
     def has_a_computer(self) -> bool:
-        return self.seats != [HUMAN, HUMAN]
+        return set(self.seats) != {HUMAN}
+
+    @property
+    def has_secrets(self) -> bool:
+        """Whether it is a running game with hidden information. It is then stored sealed."""
+        return self.standing.has_secrets
+
+    def require_no_secrets(self) -> None:
+        if self.has_secrets:
+            raise RefusalError(403, "That could show what is hidden. Finish the game first.")
 
     def play_on_from(self, node: int) -> None:
         """Make the line through a node the game, and put the cursor on that node."""
@@ -95,13 +109,16 @@ _DOCUMENT = TypeAdapter(SavedGame)
 
 def encode(saved: SavedGame) -> str:
     document = {"version": VERSION, **_DOCUMENT.dump_python(saved, exclude_defaults=True)}
-    return as_bytes(json.dumps(document, ensure_ascii=False)).decode()
+    text = as_bytes(json.dumps(document, ensure_ascii=False)).decode()
+    return json.dumps({"version": VERSION, "sealed": seal(text)}) if saved.has_secrets else text
 
 
 def decode(text: bytes) -> SavedGame | None:
     """Return the game in a document of any version, or None if that is damaged."""
     try:
         document = json.loads(text)
+        if "sealed" in document:
+            text = as_bytes(unseal(document["sealed"]))
         if "version" not in document:
             document = _from_version_1(document)
             text = as_bytes(json.dumps(document, ensure_ascii=False))

@@ -54,7 +54,7 @@ def turns_between(position: Position, later: Position) -> list[Turn]:
     moves = later.history[len(position.history) :]
     turns = []
     for index, move in enumerate(moves):
-        if index and position.game.traits.side_count > 1:
+        if index and position.game.traits.has_players:
             position = position.follow(moves[index - 1 : index])[0]
         turns.append((move, position.to_move))
     return turns

@@ -1,9 +1,11 @@
 """What can be done with a saved game."""
 
+import random
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from spielbaum.core.game import Game, Position
+from spielbaum.core.view import View
 from spielbaum.formats.annotations import Judgement
 from spielbaum.formats.notations import Reading, read_moves
 from spielbaum.formats.record import HUMAN, Notes
@@ -11,6 +13,7 @@ from spielbaum.play.agents import Agent
 from spielbaum.play.referee import Referee
 from spielbaum.searches.player import DEFAULT_SECONDS, Limits, Player
 from spielbaum.support.errors import InputError
+from spielbaum.support.units import counted
 from spielbaum.web import limits
 from spielbaum.web.catalog import WebCatalog
 from spielbaum.web.engine_pool import EnginePool
@@ -38,7 +41,9 @@ class GameService:
         self.engines = engines
         self.positions = Positions(catalog)
 
-    def new_game(self, end: Position, seats: list[str], notes: Notes | None = None) -> SavedGame:
+    def new_game(
+        self, end: Position, seats: list[str] | None, notes: Notes | None = None
+    ) -> SavedGame:
         """Return the game that has led to a position. It is not stored yet."""
         game = end.game
         saved = SavedGame(game.name, game.settings(), end.origin, self._seated(game, seats))
@@ -61,6 +66,33 @@ class GameService:
         """Return the position at a node, or at the cursor."""
         return self.positions.at(saved, saved.cursor if node is None else node)
 
+    def viewer(self, saved: SavedGame, seat: int | None = None) -> int | None:
+        """Return the side whose secrets may be shown, if any.
+
+        That is the only person's. Of several, it is the one to move, once that `seat` is asked for.
+        """
+        people = [side for side, name in enumerate(saved.seats) if name == HUMAN]
+        if len(people) == 1:
+            return people[0]
+        return seat if seat in people and seat == self.position(saved).to_move else None
+
+    def shown(self, saved: SavedGame, node: int, seat: int | None = None) -> Position:
+        """Return as much of the position at a node as may be shown."""
+        position = self.position(saved, node)
+        if not saved.has_secrets:
+            return position
+        if not saved.moves.is_main(node):
+            saved.require_no_secrets()
+        return position.seen_by(self.viewer(saved, seat))
+
+    def to_decide(self, saved: SavedGame, node: int) -> Position:
+        """Return the position at a node for a hint or an analysis, which see the mover's view."""
+        position = self.shown(saved, node, self.position(saved).to_move)
+        if saved.has_secrets and not position.moves:
+            saved.require_no_secrets()
+        position.require_a_decision()
+        return position
+
     def move(
         self,
         saved: SavedGame,
@@ -70,16 +102,29 @@ class GameService:
         *,
         variation: bool = False,
     ) -> Played:
-        """Play a person's move, or several. Anyone may move for either side."""
+        """Play a person's move, or several. Anyone may move for any side, unless it has secrets.
+
+        Chance then makes the moves that are due.
+        """
         node = saved.cursor if node is None else node
-        reading = read_typed(self.position(saved, node), typed, notation)
-        played = self._advance(saved, node, reading.position, variation=variation)
+        before = self.position(saved, node)
+        if saved.has_secrets:
+            if node != saved.cursor or variation:
+                saved.require_no_secrets()
+            view = self.to_decide(saved, node)
+            assert isinstance(view, View)
+            reading = Reading(before.play_legal(view.read_move(typed)))
+        else:
+            reading = read_typed(before, typed, notation)
+        played = self._advance(saved, node, rolled(reading.position), variation=variation)
         return played._replace(notice=played.notice or reading.notice)
 
     def reply(self, saved: SavedGame) -> Played:
-        """Play the move of the computer whose turn it is at the cursor."""
+        """Play the move of the computer whose turn it is at the cursor, and those of chance."""
         before = self.position(saved)
         before.require_running()
+        if before.awaits_chance:
+            return self._advance(saved, saved.cursor, rolled(before))
         seat = saved.seats[before.to_move]
         if seat == HUMAN:
             raise RefusalError(409, "It is a person's turn.")
@@ -93,22 +138,30 @@ class GameService:
             referee.move(self.engines.closing)
         if self.engines.closing:
             raise RefusalError(503, "The server is closing.")
-        return self._advance(saved, saved.cursor, referee.position, player=player.name)
+        return self._advance(saved, saved.cursor, rolled(referee.position), player=player.name)
 
     def go_to(self, game_id: str, revision: int, node: int) -> SavedGame:
         with self.store.editing(game_id, revision, dated=False) as saved:
+            saved.require_no_secrets()
             saved.play_on_from(node)
             self.update_standing(saved)
         return saved
 
     def seat(self, game_id: str, revision: int, seats: list[str]) -> SavedGame:
         with self.store.editing(game_id, revision) as saved:
-            saved.seats = self._seated(self.position(saved).game, seats)
+            seats = self._seated(self.position(saved).game, seats)
+            if any(
+                (old == HUMAN) != (new == HUMAN)
+                for old, new in zip(saved.seats, seats, strict=True)
+            ):
+                saved.require_no_secrets()
+            saved.seats = seats
             saved.notes.pop("players", None)
         return saved
 
     def promote(self, game_id: str, revision: int, node: int, *, to_main: bool) -> SavedGame:
         with self.store.editing(game_id, revision) as saved:
+            saved.require_no_secrets()
             saved.moves.promote(node, to_main=to_main)
             saved.follow_the_main_line()
             self.update_standing(saved)
@@ -117,6 +170,7 @@ class GameService:
     def delete_from(self, game_id: str, revision: int, node: int) -> tuple[SavedGame, int]:
         """Delete a move and all that follows it. Return the game, and the node before the move."""
         with self.store.editing(game_id, revision) as saved:
+            saved.require_no_secrets()
             parent = saved.moves[node].parent
             saved.moves.delete(node)
             saved.follow_the_main_line()
@@ -135,6 +189,8 @@ class GameService:
     def learner_in(self, saved: SavedGame, game: Game) -> tuple[int, Player] | None:
         """Return the side and player that may yet learn from this game."""
         if saved.taught_at is not None or saved.paused or saved.seats.count(HUMAN) != 1:
+            return None
+        if not game.traits.is_combinatorial:
             return None
         side = 1 - saved.seats.index(HUMAN)
         try:
@@ -198,9 +254,11 @@ class GameService:
             Referee(end, {side: Agent(trainee)}).let_agents_learn()
         self.engines.forget(end.game, player.name)  # Its idle engines may have opened no file yet.
 
-    def _seated(self, game: Game, seats: list[str]) -> list[str]:
-        if game.traits.side_count == 1:
-            return [HUMAN, HUMAN]
+    def _seated(self, game: Game, seats: list[str] | None) -> list[str]:
+        if not (game.traits.has_players and seats):
+            return [HUMAN] * len(game.sides)
+        if len(seats) != len(game.sides):
+            raise InputError(f"{game} has {counted(len(game.sides), 'seat')}, not {len(seats)}.")
         for seat in set(seats) - {HUMAN}:
             self.catalog.player(seat, game)
         return seats
@@ -214,6 +272,15 @@ def read_typed(position: Position, typed: str, notation: str | None = None) -> R
     return reading
 
 
+def rolled(position: Position) -> Position:
+    """Let chance move. No seed is kept, from which its next moves could be told."""
+    return position.after_chance(random.SystemRandom())
+
+
 def standing_of(position: Position) -> Standing:
-    score = position.score if position.game.traits.side_count == 1 else None
-    return Standing(position.over, position.winner, len(position.history), score)
+    traits = position.game.traits
+    score = position.score if traits.side_count == 1 and not position.has_secrets else None
+    has_payoffs = position.over and traits.side_count > 1 and not traits.is_zero_sum
+    payoffs = list(position.payoffs) if has_payoffs else None
+    length = len(position.history)
+    return Standing(position.over, position.winner, length, score, payoffs, position.has_secrets)

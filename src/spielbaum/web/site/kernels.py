@@ -14,7 +14,8 @@ from spielbaum.native.wasm.names import name_of
 from spielbaum.parallel.executor import ThreadExecutor
 from spielbaum.runner.run import SearchRun
 from spielbaum.runner.settings import DEFAULT_SECONDS, SearchSettings
-from spielbaum.searches.graph.solver import GraphSolver
+from spielbaum.searches.graph.solver import SMALL_MEMORY, GraphSolver
+from spielbaum.searches.graph.value_solver import ValueSolver
 from spielbaum.web.catalog import WebCatalog, levels
 
 _HASH_OF_BYTES = b"PyHash_GetFuncDef"  # It gives only 32 bits in a browser.
@@ -36,16 +37,19 @@ def prepare_searches(game: Game) -> None:
     """Set up each search that the page offers for a game."""
     offers = WebCatalog([game])
     root = game.begin()
-    if game.traits.side_count == 1:
+    if not game.traits.has_players:
         for name in ("best", *offers.methods_for(game)):
             settings = SearchSettings(root, offers.method(name, game), DEFAULT_SECONDS)
             SearchRun(settings, 0, ThreadExecutor()).compile()
         return
     for spec in (*levels(game), *offers.players_for(game)):
         offers.player(spec, game).engine(game, 0).close()
-    MoveProofs(game, 0, timed=True)
-    if game.may_be_small:
-        GraphSolver(root, 0, 1).compile()
+    if game.traits.is_combinatorial:
+        MoveProofs(game, 0, timed=True)
+        if game.may_be_small:
+            GraphSolver(root, 0, 1).compile()
+    elif game.may_be_small:
+        ValueSolver(root, SMALL_MEMORY, 1)
 
 
 def _compiled(pair: Pair) -> bytes | None:

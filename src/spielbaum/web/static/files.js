@@ -48,7 +48,7 @@ export function dropZone() {
 
 export function downloads({ id, game, options, node }) {
   const formats = { spiel: ".spiel", svg: "SVG", png: "PNG" };
-  if (game === "morpion" && !options.start && options.players !== "2") {
+  if (game === "morpion" && !options.start && (options.players ?? "1") === "1") {
     const length = Number(options.variant[0]);
     if (length === 5) formats.psol = "Pentasol";
     if (length === 4 || length === 5) Object.assign(formats, { msr: "MSR", json: "MSR JSON" });

@@ -53,7 +53,10 @@ const OPTIONS = {
     values: { forced: t("is forced"), penalty: t("may be declined, at a penalty") },
   },
   "explode.size": { label: t("Cells along a side") },
+  "explode.players": { label: t("Players") },
 };
+
+export const CHANCE = -1;
 
 export const titleOf = (game) => TITLES[game] ?? game;
 export const seatName = (seat) => SEATS[seat] ?? PLAYERS[seat] ?? seat;
@@ -101,6 +104,11 @@ export function valueText({ value, result, plies }) {
   if (result) return t("draw");
   return value == null ? "" : `${value <= -0.005 ? "−" : "+"}${number(Math.abs(value), 2)}`;
 }
+
+export const payoffText = (payoff) =>
+  Number.isInteger(payoff)
+    ? `${payoff < 0 ? "−" : "+"}${number(Math.abs(payoff))}`
+    : valueText({ value: payoff });
 
 /** Spell a value briefly enough for a cell. */
 export function shortValueText(move) {

@@ -2,7 +2,7 @@
 import { call, catalog, report } from "./api.js";
 import { button, html, put, select } from "./dom.js";
 import { downloads, dropZone, renameDialog } from "./files.js";
-import { givenText, optionTexts, playerNames, titleOf } from "./labels.js";
+import { givenText, optionTexts, payoffText, playerNames, titleOf } from "./labels.js";
 import { language, t } from "./words.js";
 
 const PAGE = 50;
@@ -153,7 +153,8 @@ function dateOf({ changed }) {
 
 function describe(game) {
   const { score, length, over, winner, author, method } = game;
-  const ending = winner == null ? t("drawn") : ["1–0", "0–1"][winner];
+  const result = winner == null ? t("drawn") : ["1–0", "0–1"][winner];
+  const ending = game.payoffs?.map(payoffText).join(", ") ?? result;
   const parts =
     score == null
       ? [playerNames(game).join(" – "), t("Moves: {}", length), over ? ending : t("in progress")]

@@ -32,7 +32,7 @@ export async function showLinkedGame(query) {
 
 export async function showSetup(game) {
   const setup = { game: game.name, options: {} };
-  const seats = ["human", localStorage.getItem("level") ?? "level2"];
+  const seats = ["human"];
   const seatFields = html("div");
   const learning = html("p", { class: "muted" });
   const remark = html("p", { role: "status" });
@@ -54,6 +54,8 @@ export async function showSetup(game) {
   async function refresh() {
     const preview = await call("POST", "/preview", setup, previewing.signal);
     const { sides, puzzle, players, notice: doubt } = preview;
+    while (seats.length < sides.length) seats.push(localStorage.getItem("level") ?? "level2");
+    seats.length = sides.length;
     put(seatFields, puzzle ? [] : sides.map((side, index) => seatField(side, index, players)));
     put(remark, doubt && fromServer(doubt));
   }

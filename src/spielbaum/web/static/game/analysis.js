@@ -1,7 +1,7 @@
 // The live evaluation beside the board.
 import { COMPILING, events, report } from "../api.js";
 import { button, html, pause, put, select } from "../dom.js";
-import { seatName, shortValueText, valueText } from "../labels.js";
+import { CHANCE, seatName, shortValueText, valueText } from "../labels.js";
 import { fromServer, number, t } from "../words.js";
 
 const LEARNERS_FIGURES = {
@@ -60,7 +60,8 @@ export class Analysis {
     this.stop();
     this.#running = new AbortController();
     this.body.hidden = this.chooser.hidden = !this.toggle.checked;
-    if (!this.toggle.checked || view.over) return;
+    // Without legal moves the game is over, or the mover's view is not for these eyes.
+    if (!this.toggle.checked || view.to_move === CHANCE || !Object.keys(view.legal).length) return;
     this.#clear(t("Analysing…"));
     this.#run(view, AbortSignal.any([this.#running.signal, leaving])).catch((error) => {
       if (error.name !== "AbortError") this.#clear();
@@ -99,7 +100,10 @@ export class Analysis {
         onpointerleave: () => this.board.preview(null),
       });
       const cells = figures.map((name) => figureText(name, each.details[name]));
-      const values = (cells.length ? cells : [valueText(each)]).map((text) => html("td", {}, text));
+      const { probability } = each.details;
+      const odds = probability == null ? [] : [figureText("chance", probability)];
+      const texts = cells.length ? cells : [...odds, valueText(each)];
+      const values = texts.map((text) => html("td", {}, text));
       return html("tr", {}, html("th", {}, move), values);
     };
     const titles = figures.map((name) => html("td", { class: "muted" }, LEARNERS_FIGURES[name]));
@@ -118,7 +122,7 @@ function summary(view, found) {
   share.style.width = `${50 + 50 * found.value * (view.to_move ? -1 : 1)}%`;
   const ends = view.sides.map((side) => html("b", {}, t(side)));
   return [
-    html("div", { class: "balance" }, share, ends),
+    view.zero_sum && html("div", { class: "balance" }, share, ends),
     html(
       "p",
       { class: "heading" },

@@ -1,9 +1,10 @@
 // The moves with their variations, comments and marks, and the tools that edit them.
 import { button, formDialog, html, notice, put } from "../dom.js";
+import { CHANCE } from "../labels.js";
 import { t } from "../words.js";
 
 export class MoveList {
-  #drawn = null; // The count of edits that the list shows.
+  #drawn = null; // The count of edits that the list shows, and for whose eyes.
 
   /** `onMove` plays what is typed, and resolves to whether it was legal. */
   constructor(session, onMove) {
@@ -34,8 +35,9 @@ export class MoveList {
 
   draw() {
     const { view, nodes } = this.session;
-    if (this.#drawn !== view.edits) {
-      this.#drawn = view.edits;
+    const wanted = [view.edits, view.hand_over].join();
+    if (this.#drawn !== wanted) {
+      this.#drawn = wanted;
       const empty = nodes.size === 1 && html("p", { class: "muted" }, t("No moves yet."));
       put(this.list, commentOn(nodes.get(0)), this.#continuation(nodes.get(0), 1), empty);
     }
@@ -43,7 +45,7 @@ export class MoveList {
     this.list.querySelector(`[data-key="${view.node}"]`)?.setAttribute("aria-current", "step");
     this.#reveal();
     this.tools.promote.ariaDisabled = this.tools.main.ariaDisabled = !this.session.isInAVariation;
-    this.tools.delete.ariaDisabled = view.node === 0;
+    this.tools.delete.ariaDisabled = view.node === 0 || view.has_secrets;
   }
 
   /** Scroll only if need be, so that a move stays under the pointer that has clicked it. */
@@ -77,7 +79,8 @@ export class MoveList {
 
   #entry(move, number) {
     const mark = move.review?.mark;
-    const label = [html("small", {}, `${number}.`), move.shown, mark && html("b", {}, mark)];
+    const name = move.side === CHANCE ? html("span", { class: "die" }, move.shown) : move.shown;
+    const label = [html("small", {}, `${number}.`), name, mark && html("b", {}, mark)];
     const attributes = { "data-key": move.node, "data-mark": mark || null, tabindex: -1 };
     return [button(label, () => this.session.look(() => move.node), attributes), commentOn(move)];
   }

@@ -2,7 +2,7 @@
 import { COMPILING, events, report } from "../api.js";
 import { valueChart } from "../chart.js";
 import { button, html, put } from "../dom.js";
-import { valueText } from "../labels.js";
+import { CHANCE, valueText } from "../labels.js";
 import { number, t } from "../words.js";
 import { Practice } from "./practice.js";
 
@@ -68,7 +68,9 @@ export class Review {
       .map((node, ply) => ({ ...nodes.get(node), ply, review: reviewOf(node) }))
       .filter(({ review }) => review);
     this.node.hidden = !moves.length && !this.#progress;
-    put(this.overview, moves.length > 0 && this.#chart(line, moves), this.#figures(moves));
+    const decisions = moves.filter(({ side }) => side !== CHANCE);
+    const chart = view.zero_sum && decisions.length > 0 && this.#chart(line, decisions);
+    put(this.overview, chart, this.#figures(moves));
     put(
       this.current,
       line.includes(view.node)
@@ -115,7 +117,7 @@ export class Review {
   }
 
   #figures(moves) {
-    const { sides, accuracy } = this.session.view;
+    const { sides, accuracy, luck } = this.session.view;
     if (this.#progress || !accuracy) {
       return html(
         "p",
@@ -128,6 +130,7 @@ export class Review {
     const row = (name, side) => {
       const percent = accuracy[side] == null ? "–" : `${number(accuracy[side])}%`;
       const cells = [percent, count(side, "?"), count(side, "??")];
+      if (luck) cells.push(valueText({ value: luck[side] }));
       return html(
         "tr",
         {},
@@ -136,6 +139,7 @@ export class Review {
       );
     };
     const titles = ["", t("Accuracy"), t("Mistakes"), t("Blunders")];
+    if (luck) titles.push(t("Luck"));
     const head = html(
       "tr",
       { class: "muted" },
@@ -147,6 +151,7 @@ export class Review {
   /** Judge the move that has just been made. A click on the best one plays it as a variation. */
   #judgement(move) {
     if (!move) return [];
+    if (move.side === CHANCE) return this.#luck(move.review.luck);
     const { mark, best, best_shown: shown, ...review } = move.review;
     const played = `${move.shown}${mark} (${valueText(review)})`;
     if (best === move.move) return `${played} ${MARKS[mark] ?? t("The best move.")}`;
@@ -161,6 +166,12 @@ export class Review {
       `${played} ${MARKS[mark] ?? ""} `,
       button(label, tryIt, { class: "link", "data-key": "better" }),
     ];
+  }
+
+  #luck(luck) {
+    const { sides } = this.session.view;
+    const parts = luck?.map((value, side) => `${t(sides[side])} ${valueText({ value })}`);
+    return parts ? `${t("Luck")}: ${parts.join(", ")}` : [];
   }
 
   #fault({ ply, node, side, shown, review }) {

@@ -47,6 +47,9 @@ class GameScreen {
     this.review = new Review(session);
     this.legal = html("div", { class: "legal" });
     this.files = html("div");
+    this.sharing = sharingButton(session);
+    this.handOver = html("div", { class: "hand-over" });
+    this.board.node.prepend(this.handOver);
     this.node = this.#layOut(view);
     queueMicrotask(() => this.#draw()); // Once it is on the page, and can be measured.
   }
@@ -60,7 +63,7 @@ class GameScreen {
       this.legal,
       this.status.parts,
     );
-    const files = html("div", { class: "files" }, sharingButton(this.session), this.files);
+    const files = html("div", { class: "files" }, this.sharing, this.files);
     const notes = [this.about.node, this.about.origin, !puzzle && this.review.node, files];
     const play = [lead, !puzzle && this.analysis.node, this.moves.node];
     const columns = [html("div", { class: "notes" }, notes), html("div", { class: "play" }, play)];
@@ -84,11 +87,30 @@ class GameScreen {
     for (const part of [this.about, this.toolbar, this.status, this.moves, this.review])
       part.draw();
     update(this.files, downloads(view));
+    this.sharing.hidden = view.has_secrets;
+    this.#drawHandOver();
     if (isNew && !view.puzzle) this.analysis.restart();
     this.computer.follow();
     const waiting = this.computer.isToMove;
     Object.assign(this.node.dataset, { length: view.length, over: view.over, waiting });
     this.#noteInTheAddress();
+  }
+
+  /** Between two people with secrets, this stands in the place of the board. */
+  #drawHandOver() {
+    const { hand_over: side, sides } = this.session.view;
+    this.handOver.hidden = side == null;
+    this.board.frame.hidden = side != null;
+    const name = t(sides[side] ?? "");
+    const uncover = () => this.session.uncover();
+    update(
+      this.handOver,
+      side != null && [
+        html("h2", {}, t("Hand over to {}", name)),
+        html("p", { class: "muted" }, t("The others should look away.")),
+        button(t("Show my view"), uncover, { class: "primary", "data-key": "uncover" }),
+      ],
+    );
   }
 
   /** Draw the board, and return whether it has changed. */

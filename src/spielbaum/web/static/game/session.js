@@ -3,13 +3,13 @@
 // which is always on the main line.
 import { call, report, reportDoubt } from "../api.js";
 import { clearNotice, pause } from "../dom.js";
-
+import { CHANCE } from "../labels.js";
 const POLL_MILLISECONDS = 1000;
 
 export class Session {
   #queue = Promise.resolve();
   #waiting = 0;
-
+  #seat = null; // Of several people with secrets, the one who has the screen.
   /** Whether the server may have stored a move of the computer's that the view lacks. */
   isReplyUnheard = false;
 
@@ -46,6 +46,7 @@ export class Session {
   /** Whether Undo and Redo change the game. In analysis they only step through it. */
   get takesBack() {
     const { seats, opened_finished: isARecord } = this.view;
+    if (this.view.has_secrets) return false;
     return this.isAtTheCursor && seats.includes("human") && !this.isPaused && !isARecord;
   }
 
@@ -56,10 +57,12 @@ export class Session {
 
   get isComputersTurn() {
     const { over, to_move: side } = this.view.at_cursor;
-    return !over && this.view.seats[side] !== "human";
+    return !over && side !== CHANCE && this.view.seats[side] !== "human";
   }
 
   get mayMove() {
+    const { has_secrets: hasSecrets, hand_over: handOver } = this.view;
+    if (hasSecrets) return this.isAtTheCursor && !this.isComputersTurn && handOver == null;
     return !this.isLive || (this.isAtTheCursor && !this.isComputersTurn);
   }
 
@@ -109,6 +112,12 @@ export class Session {
       if (!this.takesBack) return this.request("GET", `?node=${node}`);
       return this.#insist("PUT", "/cursor", { node });
     });
+  }
+
+  /** Show the secrets of the person whose turn it is. */
+  uncover() {
+    this.#seat = this.view.hand_over;
+    return this.reload();
   }
 
   /** Show again how the last move came about. */
@@ -196,6 +205,8 @@ export class Session {
   async #adopt(view, isGranted = true) {
     if (isGranted) clearNotice();
     reportDoubt(view);
+    if (view.hand_over != null && view.hand_over === this.#seat)
+      view = await this.request("GET", `?node=${view.node}&seat=${this.#seat}`);
     this.#take(view);
     if (!this.leaving.aborted) await this.show(view);
   }

@@ -1,28 +1,30 @@
 // How the game stands, what the server is doing, and what can be done about it.
 import { call, COMPILING, report } from "../api.js";
 import { button, html, pause, put, update } from "../dom.js";
-import { learnerName } from "../labels.js";
+import { CHANCE, learnerName, payoffText } from "../labels.js";
 import { capital, fromServer, t } from "../words.js";
 import { carryOverAnalysis } from "./analysis.js";
 
 const ANIMATED = ["explode"];
-
+const MOST_DICE = 6;
 export class Status {
   #activity = null;
 
   constructor(session, onReview) {
     Object.assign(this, { session, onReview });
     this.standing = html("div", { class: "status", role: "status" });
+    this.dice = html("p", { class: "dice" });
     this.reason = html("p", { class: "reason" });
     this.remark = html("p", { class: "remark muted" });
     this.activity = html("p", { class: "activity muted", role: "status" });
     this.actions = html("div", { class: "actions" });
-    this.parts = [this.standing, this.reason, this.activity, this.remark, this.actions];
+    this.parts = [this.standing, this.dice, this.reason, this.activity, this.remark, this.actions];
   }
 
   draw() {
     const { view } = this.session;
     put(this.standing, html("strong", {}, standing(view)), yourSide(this.session));
+    put(this.dice, lastRoll(this.session));
     put(this.reason, view.reason && fromServer(view.reason));
     put(this.remark, remarks(this.session).join(" "));
     this.#drawActivity();
@@ -69,10 +71,14 @@ export class Status {
     const isWatching = !view.seats.includes("human");
     const mayResume = isAtTheCursor
       ? session.isPaused
-      : session.hasAComputer || session.isInAVariation;
+      : !view.has_secrets && (session.hasAComputer || session.isInAVariation);
+    const roll = () => session.change("POST", "/reply");
     const isFinished = !view.puzzle && (view.over || view.at_cursor.over);
     return [
-      isLive && !isAtTheCursor && action("back", t("Back to the game"), back, { class: "primary" }),
+      (isLive || view.has_secrets) &&
+        !isAtTheCursor &&
+        action("back", t("Back to the game"), back, { class: "primary" }),
+      isAtTheCursor && !view.over && view.to_move === CHANCE && action("roll", t("Roll"), roll),
       isLive && isWatching && action("go", t("Pause"), setPause(true)),
       mayResume &&
         !view.over &&
@@ -81,6 +87,7 @@ export class Status {
         view.node > 0 &&
         action("again", t("Show the move again"), () => session.replay()),
       !view.puzzle &&
+        !view.has_secrets &&
         view.line.length > 1 &&
         !(isLive && isWatching) &&
         action("review", t("Review"), this.onReview, {
@@ -108,17 +115,34 @@ export class Status {
   }
 }
 
-function standing({ puzzle, over, score, winner, sides, to_move: side }) {
-  if (puzzle) return over ? t("Finished with a score of {}", score) : t("Score {}", score);
-  if (!over) return t("{} to move", t(sides[side]));
+function standing({ over, score, winner, payoffs, sides, to_move: side }) {
+  if (score != null) return over ? t("Finished with a score of {}", score) : t("Score {}", score);
+  if (!over) return side === CHANCE ? t("Chance to move") : t("{} to move", t(sides[side]));
+  if (payoffs) return payoffs.map((each, at) => `${t(sides[at])} ${payoffText(each)}`).join(", ");
   return winner == null ? t("Drawn") : fromServer(`Won by ${sides[winner]}`);
 }
 
+/** Show what chance has done since a side last moved. A long run, such as a set-up, is left out. */
+function lastRoll({ view, line }) {
+  const past = view.line.slice(0, line.at);
+  const decision = past.findLastIndex(({ side }) => side !== CHANCE);
+  const all = past.slice(decision + 1);
+  const dice = all.length > MOST_DICE ? all.slice(-1) : all;
+  if (!dice.length || view.has_secrets) return [];
+  const cause = decision >= 0 && `${t(view.sides[past[decision].side])}: ${past[decision].shown}`;
+  return [
+    cause && html("span", { class: "muted" }, cause),
+    dice.map(({ shown }) => html("span", { class: "die", title: t("Chance") }, shown)),
+  ];
+}
+
 function yourSide({ view, isLive, isAtTheCursor, hasAComputer }) {
-  if (!hasAComputer) return null;
-  const isAnalysis = !isLive && !(isAtTheCursor && view.over);
-  const side = view.sides[view.seats.indexOf("human")];
-  const text = isAnalysis ? t("You move for both sides") : side && fromServer(`You play ${side}`);
+  if (!hasAComputer || view.sides.length === 1) return null;
+  const isAnalysis = !isLive && !view.has_secrets && !(isAtTheCursor && view.over);
+  const everySide =
+    view.sides.length > 2 ? t("You move for all sides") : t("You move for both sides");
+  const own = view.sides.filter((_, side) => view.seats[side] === "human");
+  const text = isAnalysis ? everySide : own.length === 1 && fromServer(`You play ${own[0]}`);
   return text && html("span", { class: "you muted" }, text);
 }
 
@@ -142,11 +166,11 @@ function learning({ view, isLive, isAtTheCursor }) {
   return hasEnded && t("{} has not learnt, since it has not played this game itself.", name);
 }
 
-/** Open the same game from the same start, with the sides changed. */
+/** Open the same game from the same start, with the seats moved on by one side. */
 async function rematch(session) {
   const { game, options, seats } = session.view;
   const { start } = await session.request("GET", "/text?node=0");
-  const again = { game, options, position: start, seats: seats.toReversed() };
+  const again = { game, options, position: start, seats: [seats.at(-1), ...seats.slice(0, -1)] };
   const { id } = await call("POST", "/games", again);
   carryOverAnalysis(session.view.id, id);
   location.hash = `#/game/${id}`;

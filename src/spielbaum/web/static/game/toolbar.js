@@ -1,5 +1,6 @@
 // The buttons and keys that move through a game. The buttons never change their places.
 import { button, html, iconButton } from "../dom.js";
+import { CHANCE } from "../labels.js";
 import { t } from "../words.js";
 
 const STEPS = [
@@ -27,6 +28,7 @@ function endOf(session) {
 
 /** Return the node for Undo or Redo: a person's nearest turn, or in analysis the nearest node. */
 function nextTurn(session, direction) {
+  if (session.view.has_secrets) return undefined;
   if (!session.takesBack) return along(session, direction);
   const { line, seats } = session.view;
   const { nodes, at } = session.line;
@@ -57,9 +59,10 @@ export class Toolbar {
 
   draw() {
     const { session } = this;
+    const { over, to_move: side } = session.view;
     this.undo.ariaDisabled = nextTurn(session, -1) === undefined;
     this.redo.ariaDisabled = nextTurn(session, 1) === undefined;
-    this.hint.ariaDisabled = session.view.over || !session.mayMove;
+    this.hint.ariaDisabled = over || side === CHANCE || !session.mayMove;
   }
 
   #step({ choose }) {
