@@ -220,14 +220,14 @@ class Inspection:
             self._check_patterns(state)
 
     def _check_features(self, state: State) -> None:
-        planes = np.full(self._rules.feature_planes, -1)
+        planes = np.full(self._rules.feature_planes, -1, np.int64)
         self._ask("features", state, planes)
         bits = self._rules.feature_bits
         fits = not (planes >> bits).any()
         self._expect(fits, "features", f"must fill each plane with no more than {bits} bits")
 
     def _check_patterns(self, state: State) -> None:
-        patterns = np.full(self._rules.pattern_regions * self._rules.pattern_places, -1)
+        patterns = np.full(self._rules.pattern_regions * self._rules.pattern_places, -1, np.int64)
         self._ask("local_patterns", state, patterns)
         count = len(self._rules.pattern_traits)
         fits = 0 <= patterns.min() <= patterns.max() < count

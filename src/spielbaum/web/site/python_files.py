@@ -35,6 +35,7 @@ _NEEDLESS = re.compile(
     r"|spielbaum/(cli|training|native/compiler|native/exact)/"
 )
 _READ_THEIR_SOURCE = re.compile(rf"/games/.*|{PACKAGES}/anyio/(abc/)?__init__\.py")
+_DIFFERENCES = "A site has no library but NumPy, and no files but those that options name."
 _LICENCES = """This site holds Pyodide (Mozilla Public License 2.0, source at pyodide.org)
 with CPython (Python Software Foundation License), Spielbaum (MIT License), and these packages.
 """
@@ -73,7 +74,7 @@ class PythonFiles:
                     write_atomically(self._bytecode_of(path), bytecode.read_bytes())
             findings = json.loads((out / "findings.json").read_text())
         if "error" in findings:
-            raise InputError(f"In a browser there is only NumPy. {findings['error']}")
+            raise InputError(f"{_DIFFERENCES} There this fails:\n{findings['error']}")
         return dict(findings["behaviours"])
 
     def packed(self, compression: int = 6) -> Files:

@@ -5,7 +5,6 @@ The browser sets a waiting thread's stack aside. All else in `threading`, `queue
 """
 
 import asyncio
-import contextlib
 import contextvars
 import itertools
 import math
@@ -26,25 +25,29 @@ _turn_began = 0.0
 
 class _Lock:
     def __init__(self) -> None:
-        self._is_free = asyncio.Event()
-        self._is_free.set()
+        self._is_held = False
+        self._released: asyncio.Future[None] | None = None
 
     def acquire(self, blocking: bool = True, timeout: float = -1) -> bool:
         deadline = time.monotonic() + timeout if timeout >= 0 else math.inf
-        while self.locked():
+        while self._is_held:
             left = deadline - time.monotonic()
             if not blocking or left <= 0:
                 return False
-            with contextlib.suppress(TimeoutError):
-                run_sync(asyncio.wait_for(self._is_free.wait(), left))
-        self._is_free.clear()
+            self._released = self._released or asyncio.Future()
+            # This must not raise: Pyodide mixes up the errors of threads that wake together.
+            run_sync(asyncio.wait([self._released], timeout=left))
+        self._is_held = True
         return True
 
     def release(self, *_: object) -> None:
-        self._is_free.set()
+        self._is_held = False
+        if self._released:
+            self._released.set_result(None)
+            self._released = None
 
     def locked(self) -> bool:
-        return not self._is_free.is_set()
+        return self._is_held
 
     __enter__ = acquire
     __exit__ = _at_fork_reinit = release
