@@ -43,8 +43,7 @@ def test_bit_tricks_are_right_both_plain_and_compiled(word, skip):
 def test_nth_bit_is_the_same_without_pdep(monkeypatch, tmp_path):
     from spielbaum.native.compiler import machines
 
-    portable = machines._NTH_BIT_BY_A_LOOP + machines._FLAG_OF_A_THREAD
-    machine = machines.this_processor()._replace(definitions=portable)
+    machine = machines.this_processor()._replace(definitions=machines._NTH_BIT_BY_A_LOOP)
     monkeypatch.setattr(machines, "this_processor", lambda: machine)
     monkeypatch.setenv("SPIELBAUM_CACHE", str(tmp_path))
     by_a_loop = bind(kernel(lambda game, word, skip: nth_bit(word, skip)), ())

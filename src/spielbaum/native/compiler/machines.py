@@ -72,6 +72,7 @@ _NO_COLLECTOR = """
 define ptr @{refill}(ptr %context, i64 %size) alwaysinline {{
   ret ptr null
 }}"""
+_LANES_OF_PAIRS = 16, 32, 64
 _FEATURES_OF_A_BROWSER = "+simd128,+bulk-memory,+nontrapping-fptoint,+sign-ext"
 _TARGET_LINES = re.compile(r"^target (triple|datalayout) = .*", re.MULTILINE)
 _NUMBAS_OWN = "numba", "NRT_"
@@ -86,6 +87,46 @@ class Machine(NamedTuple):
     """The names of the libraries that those replace."""
 
 
+def _picks(lanes: range) -> str:
+    """Return the mask by which `shufflevector` picks these lanes."""
+    return f"<{len(lanes)} x i32> <{', '.join(f'i32 {lane}' for lane in lanes)}>"
+
+
+def _pair_products_whole(lanes: int) -> str:
+    """Return the function in plain arithmetic, in which LLVM finds x86's `pmaddwd`."""
+    given, wide, result = f"<{lanes} x i16>", f"<{lanes} x i32>", f"<{lanes // 2} x i32>"
+    return f"""
+define {result} @pair_products.{lanes}({given} %left, {given} %right) alwaysinline {{
+  %wide_left = sext {given} %left to {wide}
+  %wide_right = sext {given} %right to {wide}
+  %products = mul {wide} %wide_left, %wide_right
+  %even = shufflevector {wide} %products, {wide} poison, {_picks(range(0, lanes, 2))}
+  %odd = shufflevector {wide} %products, {wide} poison, {_picks(range(1, lanes, 2))}
+  %sums = add {result} %even, %odd
+  ret {result} %sums
+}}"""
+
+
+def _pair_products_by_halves(lanes: int) -> str:
+    """Return the function by way of WebAssembly's `dot` of eight lanes, which LLVM would miss."""
+    half = lanes // 2
+    given, part, sums = f"<{lanes} x i16>", f"<{half} x i16>", f"<{half // 2} x i32>"
+    inner = "llvm.wasm.dot" if half == 8 else f"pair_products.{half}"
+    halves = (
+        f"""
+  %left{at} = shufflevector {given} %left, {given} poison, {_picks(range(at, at + half))}
+  %right{at} = shufflevector {given} %right, {given} poison, {_picks(range(at, at + half))}
+  %sums{at} = call {sums} @{inner}({part} %left{at}, {part} %right{at})"""
+        for at in (0, half)
+    )
+    return f"""
+define <{half} x i32> @pair_products.{lanes}({given} %left, {given} %right) alwaysinline {{
+  {"".join(halves)}
+  %sums = shufflevector {sums} %sums0, {sums} %sums{half}, {_picks(range(half))}
+  ret <{half} x i32> %sums
+}}"""
+
+
 @functools.cache
 def this_processor() -> Machine:
     codegen = TARGET.target_context.codegen()
@@ -93,7 +134,8 @@ def this_processor() -> Machine:
     # ARM has no `pdep`, and AMD's before Zen 3 takes hundreds of cycles.
     has_fast_pdep = "+bmi2" in features.split(",") and name not in ("bdver4", "znver1", "znver2")
     nth_bit = _NTH_BIT_BY_PDEP if has_fast_pdep else _NTH_BIT_BY_A_LOOP
-    return Machine(codegen._tm, nth_bit + _FLAG_OF_A_THREAD)
+    pair_products = "".join(map(_pair_products_whole, _LANES_OF_PAIRS))
+    return Machine(codegen._tm, nth_bit + _FLAG_OF_A_THREAD + pair_products)
 
 
 @functools.cache
@@ -106,6 +148,7 @@ def webassembly() -> Machine:
         features=_FEATURES_OF_A_BROWSER, opt=3, codemodel="default"
     )
     definitions = _NTH_BIT_BY_A_LOOP + _FLAG_AFTER_A_PAUSE + _NO_COLLECTOR.format(refill=REFILL)
+    definitions += "".join(map(_pair_products_by_halves, _LANES_OF_PAIRS))
     return Machine(target, definitions, left_out=("collector",))
 
 

@@ -157,9 +157,8 @@ def _clipped(builder: Any, sums: Any) -> Any:
 
 
 def _pair_products(builder: Any, left: Any, right: Any) -> Any:
-    """Return products of 32 bits, with neighbours added. On x86 that is one `pmaddwd`."""
+    """Return products of 32 bits, with neighbours added, as `machines` works them out."""
     lanes = left.type.count
-    wide, picks = ir.VectorType(_INT, lanes), ir.VectorType(_INT, lanes // 2)
-    products = builder.mul(builder.sext(left, wide), builder.sext(right, wide))
-    even, odd = (picks(list(range(first, lanes, 2))) for first in (0, 1))
-    return builder.add(*(builder.shuffle_vector(products, products, each) for each in (even, odd)))
+    shape = ir.FunctionType(ir.VectorType(_INT, lanes // 2), [left.type, right.type])
+    function = cgutils.get_or_insert_function(builder.module, shape, f"pair_products.{lanes}")
+    return builder.call(function, [left, right])
