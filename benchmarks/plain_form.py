@@ -2,7 +2,8 @@
 
 usage: python benchmarks/plain_form.py [PYTHON ...]
 
-Each further interpreter, such as PyPy, gets a column of its own.
+Each further interpreter, such as PyPy, gets a column of its own. The last line compares the plain
+Hex with one in the fast form.
 """
 
 import statistics
@@ -14,7 +15,8 @@ from pathlib import Path
 import spielbaum as sb
 
 ATTEMPTS = Path(__file__).parents[1] / "tests" / "games" / "first_attempts"
-GAMES = "breakthrough connect_four dots_and_boxes gomoku hex kalah morris othello"
+FAST_HEX = Path(__file__).with_name("hex_on_arrays.py")
+GAMES = "breakthrough checkers connect_four dots_and_boxes gomoku hex kalah morris othello"
 SECONDS = 1.0
 # The file is run by itself. Its first playouts are not timed, so that PyPy can warm up.
 PLAYOUTS = f"""
@@ -58,6 +60,10 @@ def main(others: list[str]) -> None:
         columns = [f"{each:>9,.0f} {ours / each:5.1f}×" if each else "" for each in theirs]
         print(f"{name:<16}{ours:>9,.0f}", *columns, flush=True)
     print(f"The median is {statistics.median(ratios):.0f} times this Python's playouts.")
+    plain, fast = (simulations_a_second(str(each)) for each in (ATTEMPTS / "hex.py", FAST_HEX))
+    print(
+        f"Hex on arrays makes {fast:,.0f} simulations a second, {fast / plain:.1f} times as many."
+    )
 
 
 if __name__ == "__main__":

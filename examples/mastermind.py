@@ -64,6 +64,7 @@ class Mastermind(NamedTuple):
         for code in state.possible[: state.count]:
             state.possible[kept] = code
             kept += int(ANSWERS[state.guess, code] == move)
+        state.possible[kept:] = 0  # So that equal positions are equal states.
         state.count = kept
         state.guess = NO_GUESS
         state.cracked = move == CRACKED

@@ -116,6 +116,12 @@ def defined_in(spec: str) -> list[Game | Player | Method]:
     return [_configured(kind, file if index else spec, {}) for index, kind in enumerate(kinds)]
 
 
+def is_only_a_player(spec: object) -> bool:
+    """Tell whether a spec names a user's file that defines a player and no game."""
+    file, _ = (isinstance(spec, str) and split_file_name(spec)) or ("", "")
+    return bool(file) and _kinds_in(file)[:1] == ["player"]
+
+
 def stored_game(name: str, settings: Mapping[str, str]) -> Game:
     """Return the game that a file names. This never runs code and never reads another file."""
     if name.endswith(".py"):

@@ -1,19 +1,31 @@
-"""Games in the plain form. A model wrote most of `first_attempts`, knowing only the tutorial."""
+"""Games in the plain form.
+
+A model wrote most of `first_attempts`, knowing only the tutorial. It wrote `other_styles` too, but
+knew the compiler then, and chose styles that had not been tried.
+"""
 
 import copy
 import random
 import re
 import runpy
+import signal
+import subprocess
+import sys
+import threading
 from pathlib import Path
 
 import pytest
 
 import spielbaum as sb
 from spielbaum.games.user.lowering.numbering import text_of
-from tests.helpers import ROOT
+from spielbaum.native.compiler.methods import survey_of
+from spielbaum.native.fingerprint import Fingerprint
+from spielbaum.support.cancelling import has_work_left_behind
+from tests.helpers import ROOT, call, client_for, serving, wait_until
 
 ATTEMPTS = Path(__file__).with_name("first_attempts")
-NAMES = sorted(each.stem for each in ATTEMPTS.glob("*.py"))
+STYLES = Path(__file__).with_name("other_styles")
+STAY_PLAIN = ["ataxx", "cards", "chomp", "queens", "sokoban", "sudoku", "ultimate"]
 HEX, MORRIS = (str(ROOT / "examples" / name) for name in ("hex.py", "morris.py"))
 COUNTER = """
 from dataclasses import dataclass
@@ -40,9 +52,9 @@ class Lock:
 """
 
 
-def by_itself(name):
+def by_itself(file):
     """Return the file's game as an object that Spielbaum has not touched."""
-    defined = runpy.run_path(str(ATTEMPTS / f"{name}.py")).values()
+    defined = runpy.run_path(str(file)).values()
     return next(each for each in defined if isinstance(each, type) and hasattr(each, "moves"))()
 
 
@@ -59,19 +71,33 @@ def count_lines(game, state, depth):
     return sum(count_lines(game, after(game, state, move), depth - 1) for move in moves)
 
 
-@pytest.mark.parametrize("name", NAMES)
-def test_a_first_attempt_plays_the_game_that_python_plays(name, caplog):
-    game = by_itself(name)
-    line = [(game.start(), sb.start(str(ATTEMPTS / f"{name}.py")))]
+def follow_python(file):
+    """Play a random game both ways. Return the game, and Python's state and ours at each move."""
+    game = by_itself(file)
+    line = [(game.start(), sb.start(str(file)))]
     chance = random.Random(99)
     while (moves := list(game.moves(line[-1][0]))) and len(line) < 100:
         state, position = line[-1]
-        assert position.moves == tuple(map(text_of, moves))
-        move = chance.choice(moves)
+        order = sorted if position.game.rules.sorts_its_moves else list
+        assert order(position.moves) == order(map(text_of, moves))
+        move = chance.choice(sorted(moves, key=text_of))
         line.append((after(game, state, move), position.play([text_of(move)])))
+    return game, line
+
+
+@pytest.mark.parametrize("file", sorted(ATTEMPTS.glob("*.py")), ids=lambda file: file.stem)
+def test_a_first_attempt_plays_the_game_that_python_plays(file, caplog):
+    game, line = follow_python(file)
     state, position = line[len(line) // 3]
     assert sb.perft(position, 2) == [count_lines(game, state, each) for each in (1, 2)]
-    assert ("plain Python" in caplog.text) == (name == "checkers")  # Its generator calls itself.
+    assert "plain Python" not in caplog.text
+
+
+@pytest.mark.parametrize("file", sorted(STYLES.glob("*.py")), ids=lambda file: file.stem)
+def test_another_style_plays_that_game_too_and_meets_obstacles_only_where_we_know(file):
+    rules = follow_python(file)[1][0][1].game.rules
+    compiles = rules.packed_parts and not survey_of(Fingerprint(rules.member("own_play"), rules))
+    assert bool(compiles) == (file.stem not in STAY_PLAIN)
 
 
 def test_a_game_is_solved_and_its_moves_are_read_from_a_file():
@@ -90,6 +116,93 @@ def test_a_value_that_the_first_games_have_not_shown_is_kept_whole(rare, is_comp
     solved = sb.solve(sb.start("lock.py", moves="c a"), threads=1)
     assert (solved.score, "begins again" in caplog.text) == (1, True)
     assert ("runs as plain Python" not in caplog.text) == is_compiled
+
+
+def test_a_wider_layout_is_remembered_by_the_next_process():
+    Path("lock.py").write_text(COUNTER.format(rare="state.prize = 2**40"))
+    command = [sys.executable, "-m", "spielbaum", "perft", "lock.py", "1", "--moves", "cafe"]
+    runs = [subprocess.run(command, capture_output=True, text=True, check=True) for _ in range(2)]
+    assert ["begins again" in each.stderr for each in runs] == [True, False]
+
+
+OBSTACLES = """
+import random, re
+
+class Noisy:
+    def start(self):
+        return [0]
+
+    def moves(self, state):
+        print(state)
+        return [1, 2] if re.match("[0-4]$", str(state[0])) else []
+
+    def play(self, state, move):
+        self.shout()
+        state[0] += move
+        self.shout()
+
+    def shout(self):
+        random.seed(1)
+
+    def score(self, state):
+        return int(complex(state[0]).real)
+"""
+
+
+def test_one_run_lists_the_obstacles_of_all_methods_once(caplog):
+    Path("noisy.py").write_text(OBSTACLES)
+    assert sb.solve("noisy.py", threads=1).score == 6
+    assert re.findall(r"line (\d+)", caplog.text) == ["9", "10", "18", "21"]
+
+
+def test_ctrl_c_does_not_wait_for_a_compile(monkeypatch):
+    def endless(*_):
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        released.wait(60)
+        raise RuntimeError
+
+    released = threading.Event()
+    monkeypatch.setattr("spielbaum.native.compiler.methods._Trial.routine", endless)
+    Path("lock.py").write_text(COUNTER.format(rare="state.prize = 77"))
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            sb.perft("lock.py", 1)
+        assert has_work_left_behind()
+    finally:
+        released.set()
+        signal.signal(signal.SIGINT, usual)
+    wait_until(lambda: not has_work_left_behind())
+
+
+def test_check_names_the_slowest_line():
+    slow = "state.typed.append(move)\n        sum(range(20000))"
+    Path("lock.py").write_text(
+        COUNTER.format(rare="pass").replace("state.typed.append(move)", slow)
+    )
+    remarks = sb.check("lock.py").remarks
+    first = next(each for each in remarks if "%" in each)
+    assert first.endswith("lock.py, line 18: sum(range(20000))")
+
+
+class Picking:
+    def start(self):
+        return {"pear", "fig", "apple", "quince"}
+
+    def moves(self, state):
+        return list(state)
+
+    def play(self, state, move):
+        state.remove(move)
+
+    def score(self, state):
+        return len(state)
+
+
+def test_moves_from_a_set_of_words_are_sorted_and_compile(caplog):
+    position = sb.start(Picking, moves="fig")
+    assert position.moves == ("apple", "pear", "quince")
+    assert (sb.perft(position, 3), "plain Python" in caplog.text) == ([3, 6, 6], False)
 
 
 @pytest.mark.parametrize(
@@ -140,3 +253,15 @@ def test_morris_compiles_and_is_drawn_by_repetition(caplog):
     placed = sb.start(f"{MORRIS}:men=4", moves="a1 d2 a7 b4 g7 f4 g1 d6")
     assert "by repetition" in placed.play("a1,a4 d2,d3 a4,a1 d3,d2 " * 2).summary()
     assert (sb.perft(placed, 1), "plain Python" in caplog.text) == ([8], False)
+
+
+def test_the_terminal_and_the_browser_go_on_by_themselves_in_a_wider_layout():
+    for name in ("typed", "clicked"):
+        Path(f"{name}.py").write_text(COUNTER.format(rare=f"state.prize = ({name!r}, None)"))
+    assert "score 1" in call("play", "typed.py", typed="c\na\nf\ne\nquit\n").lower()
+    with serving("clicked.py") as (url, _), client_for(url) as api:
+        game = api.post("/games", json={"game": "clicked.py"}).json()
+        for move in "cafe":
+            sent = {"move": move, "revision": game["revision"]}
+            game = api.post(f"/games/{game['id']}/moves", json=sent).raise_for_status().json()
+        assert game["length"] == 4

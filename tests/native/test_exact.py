@@ -66,12 +66,12 @@ def run(n):
 @pytest.mark.parametrize(
     ("body", "advice"),
     [
-        ("return len([word for word in {'a', 'b' * n}])", "order of this set differs"),
+        ("return len([word for word in {'a', 'b' * n}])", "order of this set may differ"),
         ("return int([n] is not None and n * 1000 is 1000 * n)", "is an accident"),
         ("TABLE.append(n)", "is a constant"),
         ("return int(np.exp(n))", "Call math.exp"),
         ("for _ in range(3): n = (n, n) if n else 0", "might nest without end"),
-        ("return len(f'{n:3}')", "cannot format text"),
+        ("return len(f'{n:.2f}')", "only by a width"),
     ],
 )
 def test_what_is_not_known_to_be_exact_is_an_obstacle_at_its_line(body, advice):

@@ -1,6 +1,7 @@
 """Users' players and methods, and the files that `new` writes."""
 
 import ast
+import re
 import shutil
 from pathlib import Path
 from typing import NamedTuple
@@ -8,6 +9,8 @@ from typing import NamedTuple
 import pytest
 
 import spielbaum as sb
+from spielbaum import catalog
+from spielbaum.searches.player import Limits
 from tests.helpers import ROOT, call, client_for, serving
 
 EXAMPLES = ROOT / "examples"
@@ -118,6 +121,57 @@ class Trying(NamedTuple):
 
 def test_a_player_may_catch_the_error_of_an_illegal_move():
     assert sb.analyse("tictactoe", Trying(), threads=1).value == 0.25
+
+
+class Remembering:
+    """It rates its first move by what it has kept, and by what it observes."""
+
+    def __init__(self):
+        self.heard = []
+
+    def choose(self, game, state, run):
+        self.heard.append(run.played())
+        for _ in range(300):  # This garbage lies between what is kept.
+            game.copy(state)
+        moves = game.moves(state)
+        run.rate(moves[0], (10 * len(self.heard) + sum(map(len, self.heard))) / 100)
+        run.rate(moves[1], float(game.observation(state).sum()) / 1000)
+        return moves[0]
+
+
+@pytest.mark.parametrize("is_compiled", [True, False])
+def test_a_players_object_lasts_for_as_long_as_the_game_goes_on(is_compiled, caplog):
+    start = sb.start("tictactoe")
+    player = catalog.player(Remembering, start.game)
+    engine = (player.engine if is_compiled else player.plain_engine)(start.game, 1)
+
+    def rating_after(moves):
+        position = start.play(moves)
+        return engine.think(position, Limits(nodes=9)).moves[0].value
+
+    lines = "", "a1 b2", "a1 b2 c3", "b2", "b2 a1"
+    assert [rating_after(each) for each in lines] == [0.1, 0.22, 0.33, 0.1, 0.21]
+    assert "plain Python" not in caplog.text
+
+
+def test_a_tree_of_nodes_proves_results_that_check_and_solve_accept(caplog):
+    report = sb.check(str(EXAMPLES / "tree_search.py"))
+    assert (report.kind, report.compiles) == ("player", True)
+    assert re.search(r"[1-9][\d,]* were confirmed", report.remarks[1])
+    solved = sb.solve(sb.start("tictactoe", moves="a1 b1"), player=str(EXAMPLES / "tree_search.py"))
+    assert (solved.result, solved.reason, "plain Python" in caplog.text) == ("win", None, False)
+
+
+class Boasting:
+    def choose(self, game, state, run):
+        run.prove(game.moves(state)[0], 1)
+        return game.moves(state)[0]
+
+
+def test_a_wrong_proof_is_refuted():
+    assert re.search("is a win .* yet it is a", sb.check("tictactoe", player=Boasting).reason)
+    with pytest.raises(sb.SpielbaumError, match=r"has proven a win by the move .* which is wrong"):
+        sb.solve("tictactoe", player=Boasting, threads=1)
 
 
 def test_a_file_of_the_wrong_kind_is_named_as_such():

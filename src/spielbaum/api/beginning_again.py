@@ -30,13 +30,14 @@ def beginning_again(function: F) -> F:
                     raise
                 seen.add(error.args)
                 log.warning("%s", str(error).replace("Begin again.", "This begins again."))
-            arguments = tuple(map(_afresh, arguments))
-            keywords = {name: _afresh(each) for name, each in keywords.items()}
+            arguments = tuple(map(afresh, arguments))
+            keywords = {name: afresh(each) for name, each in keywords.items()}
 
     return cast(F, call)
 
 
-def _afresh(argument: Any) -> Any:
+def afresh(argument: Any) -> Any:
+    """Return a game or a position with its rules made anew, and anything else as it is."""
     if isinstance(argument, Position):
-        return _afresh(argument.game).begin(argument.origin).after(argument.numbers)
+        return afresh(argument.game).begin(argument.origin).after(argument.numbers)
     return dataclasses.replace(argument) if isinstance(argument, Game) else argument

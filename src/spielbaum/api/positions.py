@@ -18,6 +18,7 @@ from spielbaum.support.files import FileName
 from spielbaum.support.options import COUNT, Number, require
 from spielbaum.tools import check as checking
 from spielbaum.tools.perft import Counter
+from spielbaum.tools.player_check import check_player
 
 GameName = catalog.Spec | Game
 
@@ -92,17 +93,28 @@ def perft(
 
 
 def check(
-    game: GameName, *, table: FileName | None = None, positions: int | None = None
+    game: GameName,
+    *,
+    table: FileName | None = None,
+    positions: int | None = None,
+    player: catalog.Spec | None = None,
 ) -> checking.Report:
     """Test a game's code against the protocol, in plain Python and compiled.
 
     With the folder `table`, test so many `positions` of that table by the plain rules instead.
+    With a `player` of your own, test that on the game. One that is named alone plays tic-tac-toe.
     """
     if table is None and positions is not None:
         raise InputError("positions is for the test of a table, so name its folder.")
     most = require("positions", positions, COUNT) or checking.TABLE_POSITIONS
+    if table is not None and player is not None:
+        raise InputError("Test either a table or a player.")
     try:
+        if player is None and table is None and catalog.is_only_a_player(game):
+            game, player = "tictactoe", game
         chosen = catalog.game(game)
+        if player is not None:
+            return check_player(catalog.player(player, chosen), chosen)
         if table is None:
             return checking.check(chosen)
         catalog.require(TWO_SIDES, chosen)

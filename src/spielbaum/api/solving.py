@@ -7,6 +7,7 @@ import math
 from collections.abc import Callable
 from pathlib import Path
 
+from spielbaum import catalog
 from spielbaum.api.positions import GameName, as_position
 from spielbaum.core.game import Game, Position
 from spielbaum.native import working_on
@@ -16,7 +17,7 @@ from spielbaum.nnue.option import NetworkKind, network_for
 from spielbaum.parallel.threads import ignore
 from spielbaum.searches.graph.files import PROGRESS, TableFolder
 from spielbaum.searches.graph.value_solver import EXPLOITABILITY
-from spielbaum.searches.player import Analysis
+from spielbaum.searches.player import Analysis, Player
 from spielbaum.searches.solve.solver import can_use_a_network
 from spielbaum.support.errors import InputError
 from spielbaum.support.files import FileName, require_writable
@@ -26,6 +27,7 @@ from spielbaum.support.machine import default_memory, thread_count
 from spielbaum.support.options import Duration, Number, Size, require
 from spielbaum.support.seeds import choose_seed
 from spielbaum.tools.confirmation import confirmed_solution
+from spielbaum.tools.player_proof import proof_by
 from spielbaum.tools.solution import Settings, Solution
 from spielbaum.tools.solving import solution_of
 from spielbaum.tools.value_proof import values_of
@@ -47,12 +49,14 @@ def solve(
     threads: int | None = None,
     progress: Callable[[Analysis], None] | None = None,
     exploitability: float | None = None,
+    player: catalog.Spec | None = None,
 ) -> Solution:
     """Return the result with perfect play, or `unknown` with the `reason` that has stopped it.
 
     In a game of bounded length, its shipped network or the one in the file `net` orders the moves.
     In `meta`, the file `checkpoint` keeps the proofs from one run to the next. The folder `table`
     gets the result of every position that can follow, and until then the work so far.
+    A `player`, such as one of your own, may do the proving in the place of our solver.
 
     A game with chance, payoffs or hidden information gets `values`. Where anything is hidden, a
     strategy is improved until it has this `exploitability`.
@@ -60,6 +64,9 @@ def solve(
     root = as_position(game)
     if table is not None and (net or checkpoint):
         raise InputError("A table is made without a network and without a checkpoint.")
+    if player is not None and (net or checkpoint or table):
+        raise InputError("A player proves by itself, without a network, a checkpoint or a table.")
+    prover = None if player is None else _prover(player, root.game)
     traits = root.game.traits
     if exploitability is not None and not traits.has_hidden_information:
         raise InputError(f"{root.game} hides nothing, so it has no exploitability.")
@@ -79,8 +86,16 @@ def solve(
     with working_on(root.game), locked(file, "a solver") if file else contextlib.nullcontext():
         if traits.has_players and not traits.is_combinatorial:
             return values_of(root, settings, EXPLOITABILITY if target is None else target)
-        solution = (solution_of if root.game.is_built_in else confirmed_solution)(root, settings)
-        return _stored(solution, root, settings.table)
+        solver = solution_of if root.game.is_built_in else confirmed_solution
+        if prover and not root.over:
+            return proof_by(prover, root, settings, solver)
+        return _stored(solver(root, settings), root, settings.table)
+
+
+def _prover(spec: catalog.Spec, game: Game) -> Player:
+    if not game.traits.is_combinatorial:
+        raise InputError(f"A player proves wins in a game of pure skill for two, unlike {game}.")
+    return catalog.player(spec, game)
 
 
 def _stored(solution: Solution, root: Position, folder: Path | None) -> Solution:

@@ -25,6 +25,7 @@ from spielbaum.cli import (
 )
 from spielbaum.cli.encoding import write_plainly_where_needed
 from spielbaum.cli.output import INTERRUPTED, UNUSABLE, Notices, complain
+from spielbaum.support.cancelling import has_work_left_behind
 from spielbaum.support.errors import SpielbaumError
 from spielbaum.support.machine import rare_collections
 from spielbaum.support.version import VERSION
@@ -127,3 +128,7 @@ def main() -> None:
         sys.exit(UNUSABLE)
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
+    finally:
+        if has_work_left_behind():  # Such as a compile, which LLVM cannot break off.
+            sys.stderr.flush()
+            os._exit(INTERRUPTED)

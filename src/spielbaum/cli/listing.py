@@ -37,18 +37,21 @@ def check(
         int | None,
         typer.Option(metavar="N", help="Of a larger table, test a sample of N. Default: 20000."),
     ] = None,
+    player: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Test this player on the game instead.")
+    ] = None,
     as_json: shared.Json = False,
 ) -> None:
-    """Test a game's Python file against the protocol, or a table against the game."""
-    report = sb.check(game, table=table, positions=positions)
+    """Test a game's or a player's Python file against the protocol, or a table against the game."""
+    report = sb.check(game, table=table, positions=positions, player=player)
     if as_json:
         print_json(report, "valid", "reason", "kind", "games", "positions", "remarks", "compiles")
     elif report.valid:
         if table is None:
-            print(f"{game} follows the protocol of a {report.kind}.")
+            print(f"{player or game} follows the protocol of a {report.kind}.")
         if report.compiles:
             tested = f"{report.positions:,} positions of random games"
-            print(f"Plain and compiled rules agree on {tested}.")
+            print(f"Plain and compiled code agree on {tested}.")
         print(*report.remarks, sep="\n")
     else:
         print(report.reason)

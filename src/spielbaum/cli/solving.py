@@ -41,6 +41,9 @@ def solve(
         float | None,
         Option(metavar="X", help="With hidden information: stop here. Default: 0.0001."),
     ] = None,
+    player: Annotated[
+        str | None, Option(metavar="P", help="Let this player prove it, such as one of your own.")
+    ] = None,
     seed: shared.Seed = None,
     threads: shared.Threads = None,
     as_json: shared.Json = False,
@@ -58,6 +61,7 @@ def solve(
                 checkpoint=checkpoint,
                 table=table,
                 exploitability=exploitability,
+                player=player,
                 seed=seed,
                 threads=threads,
                 progress=lambda found: update(_status(found), None),

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from spielbaum import catalog
 from spielbaum.analysis.hints import Adviser
+from spielbaum.api.beginning_again import afresh, beginning_again
 from spielbaum.cli.analysis import show_value
 from spielbaum.cli.output import note
 from spielbaum.core.game import Position
@@ -67,21 +68,33 @@ class TerminalGame:
         seed: int,
         threads: int,
     ) -> None:
-        self._position = position
-        self._game = position.game
+        self._opponents = opponents
         self._seconds = seconds
-        self._agents: dict[int, Agent] = {}
-        for count, (side, opponent) in enumerate(opponents.items()):
-            engine = opponent.learning().engine(self._game, seed + count, threads)
-            self._agents[side] = Agent(engine, opponent.limits(seconds), str(opponent))
+        self._seed = seed
+        self._threads = threads
+        self._set_up(position)
         self._dice = random.Random(f"{seed}/{len(position.history)}/dice")
         people = set(range(self._game.traits.side_count)) - set(opponents)
         self._viewer = min(people) if len(people) == 1 else None
         """The side whose secrets the screen may show."""
-        self._adviser = Adviser(self._game, seed, threads)
         self._file = new_data_file("games", self._game.label)
         self._has_learnt = position.over
         self._is_unsaved = False
+
+    def _set_up(self, position: Position) -> None:
+        self._position = position
+        self._game = position.game
+        self._agents: dict[int, Agent] = {}
+        for count, (side, opponent) in enumerate(self._opponents.items()):
+            engine = opponent.learning().engine(self._game, self._seed + count, self._threads)
+            self._agents[side] = Agent(engine, opponent.limits(self._seconds), str(opponent))
+        self._adviser = Adviser(self._game, self._seed, self._threads)
+
+    def _renew(self) -> None:
+        """Go on with new rules and engines, if a state has needed more room."""
+        if self._game.is_outdated:
+            self.close()
+            self._set_up(afresh(self._position))
 
     def run(self) -> None:
         with contextlib.suppress(ImportError):
@@ -128,7 +141,9 @@ class TerminalGame:
             case _:
                 self._carry_on(self._read(typed))
 
+    @beginning_again
     def _read(self, typed: str) -> Position:
+        self._renew()
         position = self._position
         if isinstance(view := position.seen_by(self._viewer), View):
             return position.play_legal(view.read_move(typed))
@@ -149,17 +164,23 @@ class TerminalGame:
     def _carry_on(self, position: Position) -> None:
         """Go to a position, let the opponent reply, and show where that leads."""
         self._keep(position)
-        referee = Referee(position, self._agents, dice=self._dice)
-        while referee.can_move:
-            before = referee.position
-            off_the_main_thread(referee.move)
-            self._tell(before, referee.position)
-            self._keep(referee.position)
+        referee = self._let_others_move()
         self._hand_over()
         self._show()
         if self._position.over and not self._has_learnt:
             self._has_learnt = True
             referee.let_agents_learn()
+
+    @beginning_again
+    def _let_others_move(self) -> Referee:
+        self._renew()
+        referee = Referee(self._position, self._agents, dice=self._dice)
+        while referee.can_move:
+            before = referee.position
+            off_the_main_thread(referee.move)
+            self._tell(before, referee.position)
+            self._keep(referee.position)
+        return referee
 
     def _tell(self, before: Position, after: Position) -> None:
         """Print the moves that chance or an opponent has made, as far as they may be seen."""
@@ -219,7 +240,9 @@ class TerminalGame:
                 return
         raise InputError("There is no move of yours to take back.")
 
+    @beginning_again
     def _hint(self) -> None:
+        self._renew()
         self._position.require_running()
         try:
             hint = off_the_main_thread(

@@ -331,6 +331,11 @@ class Game(Configurable, ABC):
         """Return its name and all its options, to which stored knowledge is tied."""
         return self.name + "".join(f" {key}={text}" for key, text in self.settings().items())
 
+    @property
+    def is_outdated(self) -> bool:
+        """Return whether this game, if it were made afresh, would have room for more states."""
+        return False
+
     def digests(self, members: tuple[str, ...] | None = None) -> Digests:
         """Return the digests of the code and data behind these members, or behind all of them."""
         return {}

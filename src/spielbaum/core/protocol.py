@@ -354,6 +354,11 @@ class Rules(Protocol):
 
     side_count: int = constant("A game with `to_move` has so many sides.", INTERNAL, default=2)
     has_chance: bool = constant("Whether `to_move` may give `CHANCE`.", INTERNAL, default=False)
+    packed_parts: Any = constant(
+        "A game of the plain form tells by these what its state's bytes mean.",
+        INTERNAL,
+        default=None,
+    )
     is_users: bool = constant("It is true for a user's game.", INTERNAL, default=False)
     merit_scale: int = constant(
         "Kernels see a user's score times this, as a whole number of which more is better. It is "

@@ -13,6 +13,7 @@ import numpy as np
 from spielbaum.native.entry import WEBASSEMBLY, ObjectCode, Pair
 from spielbaum.native.fingerprint import layout_of
 from spielbaum.native.notice import compiling
+from spielbaum.support.cancelling import unless_interrupted
 from spielbaum.support.errors import InputError
 from spielbaum.support.files import write_atomically
 from spielbaum.support.folders import cache_folder
@@ -35,13 +36,17 @@ def object_code(pair: Pair, machine: str, levels: Counter[int]) -> ObjectCode:
     if not levels:
         with contextlib.suppress(OSError, InputError):  # It is missing or damaged.
             return ObjectCode.from_file(path.name, path.read_bytes())
-    with compiling(pair.fingerprint.game.original), rare_collections():
+
+    def compile_and_store() -> ObjectCode:
         from spielbaum.native.compiler.pair import compile_pair
 
         code = compile_pair(pair, levels, machine == WEBASSEMBLY)
-    if pair.fingerprint.is_whole:
-        _store(path, code)
-    return code
+        if pair.fingerprint.is_whole:
+            _store(path, code)
+        return code
+
+    with compiling(pair.fingerprint.game.original), rare_collections():
+        return unless_interrupted(compile_and_store)  # LLVM cannot be stopped halfway.
 
 
 @functools.cache

@@ -18,6 +18,7 @@ FIELDS = dict.fromkeys(
         "depth",  # Of recursive calls.
         "most_depth",
         "run_plain",
+        "game",  # Numba's, for the kernels that a user's search calls.
         "message",  # That of a `raise` statement.
         "kernel_status",  # These two tell Numba which exception one of our kernels has raised.
         "kernel_exception",

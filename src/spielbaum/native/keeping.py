@@ -44,14 +44,18 @@ class Keeper:
         finally:
             KEEPER.reset(token)
 
+    @staticmethod
+    def value_in_use(make: Callable[[], Any]) -> Any:
+        keeper = KEEPER.get()
+        assert keeper is not None
+        if keeper.value is MISSING:
+            keeper.value = make()
+        return keeper.value
+
 
 KEEPER = contextvars.ContextVar[Keeper | None]("keeper", default=None)
 
 
 def kept(make: Callable[[], Any]) -> Any:
     """Return the object of the `Keeper` that is in use, which `make` gives if there is none yet."""
-    keeper = KEEPER.get()
-    assert keeper is not None
-    if keeper.value is MISSING:
-        keeper.value = make()
-    return keeper.value
+    return Keeper.value_in_use(make)  # A fingerprint does not look into our classes.

@@ -31,10 +31,14 @@ class CannotCompileError(Exception):
         self.obstacles = obstacles
 
 
+def source_line(file: str, line: int) -> str:
+    linecache.checkcache(file)  # In a notebook, the file may have been edited since.
+    return linecache.getline(file, line).strip()
+
+
 def mistake_at(file: str, line: int, cause: str) -> GameError:
     """Return the error that names a line of a user's file, and quotes it."""
-    linecache.checkcache(file)  # In a notebook, the file may have been edited since.
-    source = linecache.getline(file, line).strip()
+    source = source_line(file, line)
     return GameError(f"{file}, line {line}: {cause}" + (f"\n    {source}" if source else ""))
 
 

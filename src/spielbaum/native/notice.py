@@ -71,11 +71,11 @@ def compiling(rules: object) -> Iterator[None]:
 
 
 def running_plain(obstacles: Sequence[object]) -> None:
-    """Say what keeps a user's code from being compiled, unless that has all been said."""
-    if not _announced.issuperset(obstacles):
-        _announced.update(obstacles)
+    """Say what keeps a user's code from being compiled, as far as that has not been said."""
+    if new := [each for each in obstacles if each not in _announced]:
+        _announced.update(new)
         heading = "This runs as plain Python, which is far slower, because these do not compile:"
-        log.warning("%s", "\n".join(map(str, [heading, *obstacles])))
+        log.warning("%s", "\n".join(map(str, [heading, *new])))
 
 
 def running_partly_plain(obstacle: object) -> None:

@@ -3,13 +3,22 @@
 import inspect
 import struct
 from collections.abc import Iterable
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
+from spielbaum.native.marks import exact_kernel
+
+_MOST_COMPARED = 24  # For more numbers, a set is quicker than comparing each pair.
+
 
 def leave_to_python() -> None:
     """Do nothing. In compiled code it fails a guard, so what follows need not compile."""
+
+
+def does_not_compile(advice: str) -> None:
+    """Do nothing. For the compiler it is an obstacle, with this advice."""
 
 
 def unrolled(count: int) -> Iterable[int]:
@@ -44,11 +53,23 @@ def identity(mutable: object) -> int:
     return int(mutable.ctypes.data) if isinstance(mutable, np.ndarray) else id(mutable)
 
 
+@exact_kernel
+def are_distinct(identities: list[int]) -> bool:
+    if len(identities) > _MOST_COMPARED:
+        return len(set(identities)) == len(identities)
+    is_repeated = False
+    for later in range(len(identities)):
+        for earlier in range(later):
+            is_repeated |= identities[earlier] == identities[later]
+    return not is_repeated
+
+
 def fields_of_object(owner: object) -> dict[str, Any]:
     """Return what an object holds in its slots and in its dictionary."""
     members = (each for cls in type(owner).__mro__ for each in vars(cls).items())
     slots = (name for name, member in members if inspect.ismemberdescriptor(member))
     in_slots = {name: getattr(owner, name) for name in slots if hasattr(owner, name)}
+    in_slots.pop("__dict__", None)  # A SimpleNamespace keeps it in one.
     return in_slots | getattr(owner, "__dict__", {})
 
 
@@ -60,12 +81,12 @@ def fields_named(owner: object, names: tuple[str, ...]) -> tuple[Any, ...] | Non
 
 def object_with(cls: type, names: tuple[str, ...], values: tuple[Any, ...]) -> Any:
     """Make an object with these fields, as `copy` does, without calling `__init__`."""
-    made: object = object.__new__(cls)
+    made: object = SimpleNamespace() if cls is SimpleNamespace else object.__new__(cls)
     for name, value in zip(names, values, strict=True):
         object.__setattr__(made, name, value)
     return made
 
 
-def in_any_order(items: Any) -> Any:
-    """Return the items for a purpose to which their order makes no difference."""
-    return items
+def in_any_order(items: Any) -> list[Any]:
+    """Return a list of the items, for a purpose to which their order makes no difference."""
+    return list(items)

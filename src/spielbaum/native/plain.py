@@ -26,6 +26,8 @@ class PlainGame:
 
     obstacle: Obstacle | None = None
     """If it is set, kernels that are bound to this game run as plain Python for this reason."""
+    sorts_its_moves = False
+    """Whether its moves come in a fixed order even if its code runs over a set of words."""
 
     def __init__(self, game: object) -> None:
         self.original: Any = game
@@ -49,6 +51,10 @@ class PlainGame:
     def signature(self, name: str) -> Signature | None:
         """Return how kernels call this member, if it is a user's method."""
         return None
+
+    def compiled_methods(self) -> list[str]:
+        """Return the names of all the members that have a `signature`."""
+        return []
 
     def sample_calls(self, name: str) -> Iterable[tuple[Any, ...]]:
         """Return arguments from a few short games, on which that method's machine code is tried."""

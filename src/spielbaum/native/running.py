@@ -131,7 +131,7 @@ class Runner:
         """Run a user's search until it ends without a fault."""
         while entry := code.entry:
             addresses = tuple(each.address for each in self._own_data.values())
-            given = words.Words((0, addresses, arguments))  # The kernel puts its game first.
+            given = words.Words((addresses, arguments))
             room = words.result_row()
             with self._context_for(code) as context:
                 fault = entry(self._data(context.address), (given.row, room))

@@ -6,6 +6,7 @@ wraps. No field changes a value that it is given. Compiled code treats the same 
 
 import numbers
 from collections.abc import Mapping
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -113,24 +114,17 @@ def new_state(**fields: Any) -> Any:
     try:
         state = StateView(record(**fields | dict.fromkeys(ints, 0)), is_owner=True)
     except (TypeError, ValueError):
-        return LooseState(fields)
+        return SimpleNamespace(**fields)  # Its fields hold anything, which serves the plain form.
     state._lists.extend(name for name, value in fields.items() if isinstance(value, list))
     for name, value in ints.items():
         setattr(state, name, value)
     return state
 
 
-class LooseState:
-    """An `sb.record` whose fields may hold anything. It serves games of the plain form."""
-
-    def __init__(self, fields: Mapping[str, Any]) -> None:
-        vars(self).update(fields)
-
-
-def loosened(state: StateView) -> LooseState:
+def loosened(state: StateView) -> SimpleNamespace:
     """Return the same state with fields that may hold anything, and with its lists as lists."""
     fields = fields_of(state.copy())
-    return LooseState(fields | {name: fields[name].tolist() for name in state._lists})
+    return SimpleNamespace(**fields | {name: fields[name].tolist() for name in state._lists})
 
 
 def fields_of(state: StateView) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Python's values as the rows of 64-bit words in which machine code takes them."""
 
 import ctypes
+import functools
 import struct
 from collections.abc import Iterator
 from typing import Any
@@ -41,7 +42,7 @@ class Words:
     """A row of words for a user's code, which keeps alive all that they point to."""
 
     def __init__(self, value: object) -> None:
-        self._kept: list[object] = [value]
+        self._kept = value
         words = (word for leaf in leaves_of((value,)) for word in self._words_of(leaf))
         self.row: Array = np.array([*words, 0], np.int64)
         self.address = address_of(self.row)
@@ -54,9 +55,12 @@ class Words:
             content = (int(leaf) % 2 ** (64 * count)).to_bytes(8 * count, "little")
             yield from struct.unpack(f"<{count}q", content)
         elif isinstance(leaf, str):
-            codes = np.array(list(map(ord, leaf)), np.uint32)
-            self._kept.append(codes)
-            yield from (head_of(leaf), address_of(codes))
+            yield from (head_of(leaf), address_of(_codes_of(leaf)))
+
+
+@functools.cache  # A search may keep one of its options beyond the call.
+def _codes_of(text: str) -> Array:
+    return np.array(list(map(ord, text)), np.uint32)
 
 
 def head_of(text: str) -> int:

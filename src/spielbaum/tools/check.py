@@ -9,12 +9,14 @@ from spielbaum.games.user.audit import Audit, require_every_move_drawn
 from spielbaum.games.user.examiner import Examiner
 from spielbaum.games.user.information import require_visible_moves
 from spielbaum.games.user.inspection import Inspection
+from spielbaum.games.user.plain_rules import UnguardedRules
 from spielbaum.native import working_on
 from spielbaum.searches.graph.files import TableFolder
 from spielbaum.support.errors import GameError
 from spielbaum.support.seeds import choose_seed
 from spielbaum.tools.comparison import Comparison
 from spielbaum.tools.remarks import remarks_on
+from spielbaum.tools.slow_lines import slowest_lines
 from spielbaum.tools.table_check import TableCheck
 
 POSITIONS = 1500
@@ -30,7 +32,7 @@ class Report:
     valid: bool
     reason: str | None = None
     kind: str | None = None
-    """This is `table`, or such as `puzzle`, `two-player game` or `3-player game with chance`."""
+    """This is `table`, `player`, or a game's kind, such as `puzzle` or `two-player game`."""
     games: int = 0
     positions: int = 0
     remarks: tuple[str, ...] = ()
@@ -60,6 +62,8 @@ def check(game: Game) -> Report:
                     "chance must come from `rng`."
                 )
     remarks = list(remarks_on(examiner, random_games, audit.unkeyed))
+    if isinstance(examiner.rules, UnguardedRules):
+        remarks += slowest_lines(examiner.rules, examiner.rules.files)
     if obstacles := comparison.obstacles():
         remarks += ["It runs as plain Python, because these do not compile:", *obstacles]
     kind = _kind_of(game.traits)

@@ -23,7 +23,6 @@ from spielbaum.tools.comparison import Comparison
 from spielbaum.tools.solution import Settings, Solution, value_of
 from spielbaum.tools.solving import solution_of
 
-# A second solution may take a quarter of the first one's time, within these bounds.
 _LEAST_SECONDS = 0.5
 _MOST_SECONDS = 5.0
 _MOST_MEMORY = 2**25
@@ -38,6 +37,11 @@ def confirmed_solution(root: Position, settings: Settings) -> Solution:
     except DisagreementError as disagreement:
         obstacle = confirmation.obstacle_behind(disagreement)
     return _Confirmation(root, settings, obstacle=obstacle).solve()
+
+
+def seconds_to_confirm(solution: Solution) -> float:
+    """Return the time that a second solution may take, which is about a quarter of the first's."""
+    return min(max(solution.seconds / 4, _LEAST_SECONDS), _MOST_SECONDS)
 
 
 class _Confirmation:
@@ -64,7 +68,7 @@ class _Confirmation:
             solution = solution_of(self._varied(trails=self._trails), self._settings)
         except Interrupted as interrupt:
             raise Interrupted(self._confirmed(interrupt.result)) from None
-        self._seconds = min(max(solution.seconds / 4, _LEAST_SECONDS), _MOST_SECONDS)
+        self._seconds = seconds_to_confirm(solution)
         return self._confirmed(solution)
 
     def obstacle_behind(self, disagreement: DisagreementError) -> Obstacle:

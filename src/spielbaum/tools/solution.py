@@ -46,7 +46,7 @@ class Solution:
     risk: float = 0.0
     """A collision of two hashes has falsified the result with at most about this chance."""
     reason: str | None = None
-    """This says what has stopped it, if the result is `unknown` or `approximate`."""
+    """This says what has stopped it, or that a player's proof could not be confirmed."""
     values: tuple[float, ...] | None = None
     """Each side's expected payoff, in a game with chance, payoffs or hidden information."""
     exploitability: float | None = None

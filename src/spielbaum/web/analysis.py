@@ -6,6 +6,7 @@ from typing import Any
 from spielbaum import catalog
 from spielbaum.analysis.hints import Adviser
 from spielbaum.analysis.review import MISTAKE, SECONDS_A_MOVE, review_backwards
+from spielbaum.api.beginning_again import beginning_again
 from spielbaum.api.plain import plain_analysis
 from spielbaum.core.game import Game, Position
 from spielbaum.games.heat import heat_picture
@@ -24,10 +25,11 @@ _MOST_MOVES = 81
 _HINT_SECONDS = 0.6
 
 
+@beginning_again
 def hint(service: GameService, saved: SavedGame, node: int) -> dict[str, Any]:
     position = service.to_decide(saved, node)
     if not position.game.traits.has_players:
-        adviser = _adviser(saved.tree, position.game)
+        adviser = _adviser(saved.tree, position.game, position.game.rules.start().dtype)
         found = adviser.advise(position, _HINT_SECONDS, service.engines.closing)
     else:
         found = _brief_analysis(service, position).moves[0]
@@ -35,11 +37,12 @@ def hint(service: GameService, saved: SavedGame, node: int) -> dict[str, Any]:
 
 
 @functools.lru_cache(maxsize=20)
-def _adviser(tree: str, puzzle: Game) -> Adviser:
+def _adviser(tree: str, puzzle: Game, layout: object) -> Adviser:
     """Return the adviser of one saved game, which keeps its plan from one hint to the next."""
     return Adviser(puzzle, choose_seed(None), 1)
 
 
+@beginning_again
 def is_good(service: GameService, saved: SavedGame, node: int, typed: str) -> bool:
     """Return whether a move costs under half as much as this node's, and as any mistake."""
     saved.require_no_secrets()
@@ -64,6 +67,7 @@ def _brief_analysis(service: GameService, position: Position) -> Analysis:
         return analyst.think(position, limit, service.engines.closing, thorough=True)
 
 
+@beginning_again
 def analyse(
     service: GameService, position: Position, player: Player, emit: Emit, cancel: StopFlag
 ) -> None:
@@ -89,6 +93,7 @@ def _analysis_event(found: Analysis) -> dict[str, Any]:
     return event | ({"svg": heat_picture(position, found.heat).as_svg()} if found.heat else {})
 
 
+@beginning_again
 def review(service: GameService, saved: SavedGame, last: int, emit: Emit, cancel: StopFlag) -> None:
     """Emit the review of each move up to a node, the last first, and store them all."""
     nodes = [START, *saved.moves.path_to(last)]

@@ -207,8 +207,9 @@ def _object(kind, address):
         return _read(item_kind, ctypes.string_at(begin, item_kind.size))
 
     if issubclass(kind.python, set | frozenset):
-        slots = [at for at in range(number("_size")) if item("_hashes", at) not in (EMPTY, REMOVED)]
-        return _Ordered(kind.python, [item("_keys", at) for at in slots])
+        entries = [item("_slots", at) for at in range(number("_size"))]
+        used = [at for at in entries if at != EMPTY and item("_hashes", at) != REMOVED]
+        return _Ordered(kind.python, [item("_keys", at) for at in used])
     if issubclass(kind.python, dict):
         entries = [at for at in range(number("_entries")) if item("_hashes", at) != -1]
         return _Ordered(kind.python, [(item("_keys", at), item("_values", at)) for at in entries])

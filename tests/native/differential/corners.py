@@ -205,6 +205,21 @@ def run(n):
     d = {1: 2, 3: n}
     return list(itertools.chain((d.pop(k) for k in [1]), (k for k in d)))
 """,
+    "a Counter grows in place": """
+def run(n):
+    a = collections.Counter([n, 1, 2]); b = a; a += collections.Counter([1, 5])
+    a -= collections.Counter([2]); return b
+""",
+    "a group is used after the next has begun": """
+def run(n):
+    first = None
+    for _, group in itertools.groupby([1, 1, n]): first = first or group
+    return list(first)
+""",
+    "a set of words and numbers holds only numbers": """
+def run(n):
+    return list({8, n, 1 if n < 99 else "a"})
+""",
     "a generator calls __iter__ at once": """
 class Bag:
     def __init__(self): self.items = [1]

@@ -4,9 +4,10 @@
 """
 
 PRELUDE = """
-import bisect, copy, enum, heapq, itertools, math
+import bisect, copy, enum, functools, heapq, itertools, math, operator
 from collections import Counter, defaultdict, deque
 from dataclasses import dataclass, field, replace
+from types import SimpleNamespace
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,7 @@ STEPS = ((0, 1), (1, 0), (-1, 1))
 GROUPS = [{0, 1, 2}, {8, 16, 24, 3, 40}, frozenset(range(0, 90, 7)), {5} | {13, 21} - {5}]
 BONUS = {1: 10, 2: 20.5, 3: -30}
 NAMES = {"a": 1, "bc": 2, "": 3}
+LINES = {("h", 0), ("v", 1), ("h", 2), ("diagonal line", 0), ("v", -1), ("h", 1)}
 WEIGHTS = np.array([2, -3, 5, 7, 100], np.int8)
 GRID = np.arange(12).reshape(3, 4) * 7 % 11
 
@@ -33,6 +35,22 @@ class Colour(enum.IntEnum):
 class Phase(enum.Enum):
     SET = "set"
     MOVE = "move"
+
+
+class Mark(str, enum.Enum):
+    CROSS = "X"
+    OTHER = "abcdefghijk"
+
+
+class Pawn:
+    def __init__(self, file):
+        self.file = file
+
+    def __eq__(self, other):
+        return self.file % 3 == other.file % 3
+
+    def __hash__(self):
+        return self.file % 3 - 1
 
 
 class Point(NamedTuple):
@@ -84,6 +102,22 @@ def counting(log, count):
         yield number * number
 
 
+def paths(log, path, left):
+    log.append(left)
+    if left % 4 == 0:
+        yield sum(path)
+        return
+    for step in range(left % 3 + 1):
+        yield from paths(log, (*path, step), left - 1)
+    for total in paths(log, path, left - 1):
+        if total < 2:
+            yield total - len(log)
+
+
+def weighed(first, second=2, *others):
+    return first + 10 * second + 100 * len(others)
+
+
 def collatz(number, steps=0):
     if number < 2 or steps > 20:
         return steps
@@ -124,7 +158,14 @@ EXPRESSIONS = {
         ¦ NAMES.get(<text>, 0) ¦ int(str(<int>)[-2:]) ¦ bisect.bisect(sorted(<items>), <int>)
         ¦ replace(Card(<int>), suit=<int>).suit ¦ copy.deepcopy($node).value
         ¦ math.prod(<items>) ¦ <range>[<small>] ¦ Point(<int>)._replace(y=<int>).y
-        ¦ sum(Hand(<int>, <list>).cards) ¦ <flag> + <flag>""",
+        ¦ weighed(*<items>) ¦ weighed(<int>, *<list>) ¦ Point(*<list>).y ¦ max(*<list>)
+        ¦ functools.reduce(operator.sub, <items>) ¦ functools.reduce(max, <items>, <int>)
+        ¦ operator.itemgetter(1)(<list>) ¦ operator.attrgetter("parent.value")($node)
+        ¦ math.lcm(<int>, <int>) ¦ <list>.index(<small>, <small>) ¦ len(<lines>)
+        ¦ copy.deepcopy(SimpleNamespace(x=<int>, y=<list>)).x ¦ len({Pawn(i) for i in <items>})
+        ¦ ($maybe if $maybe is not None else 0) ¦ ($number if isinstance($number, int) else 0)
+        ¦ <counter>[<small>] ¦ NAMES.get(<mark>, 0) ¦ len(<mark>) ¦ $dict.popitem()[n % 2]
+        ¦ dict(<dict>, a=<int>)["a"] ¦ sum(Hand(<int>, <list>).cards) ¦ <flag> + <flag>""",
     "float": """0.5 ¦ -2.675 ¦ 0.1 ¦ 1e16 ¦ 0.0 ¦ math.inf ¦ $float ¦ $float ¦ state.share
         ¦ n / 3 ¦ <int> / <int> ¦ <float> <operator> <float> ¦ <float> <operator> <int>
         ¦ -<float> ¦ <int> <operator> <float> ¦ float(<number>) ¦ abs(<float>)
@@ -139,7 +180,8 @@ EXPRESSIONS = {
         ¦ <scalar> <bitwise> <scalar> ¦ <scalar> << <count> ¦ <int> >> <scalar> ¦ 1 << <scalar>
         ¦ <scalar> ** <small> ¦ -<scalar> ¦ ~<scalar> ¦ abs(<scalar>) ¦ <array>.sum()
         ¦ <grid>.sum() ¦ <array>.max() ¦ np.min(<grid>) ¦ <array>.argmax() ¦ np.argmin(<grid>)
-        ¦ np.count_nonzero(<array>) ¦ np.sign(<number>) ¦ <array>.mean() ¦ sum(<array>)
+        ¦ <grid>[tuple(<list>[:2])] ¦ np.count_nonzero(<array>) ¦ np.sign(<number>)
+        ¦ <array>.mean() ¦ sum(<array>)
         ¦ np.dot($array, $array) ¦ np.abs(<number>) ¦ np.trace(<grid>)
         ¦ np.maximum(<number>, <small>) ¦ np.sqrt(<float>) ¦ round(<scalar>, 1)
         ¦ (np.arange(<count> * 3) / 7).sum()""",
@@ -153,6 +195,10 @@ EXPRESSIONS = {
         ¦ <number> in <sized> ¦ <small> not in <sized> ¦ <small> in [<int>, <int>]
         ¦ <int> in {1, 2, 3} ¦ <pair> in STEPS
         ¦ <small> <relation> <int> <relation> logged(log, <int>) ¦ <maybe> is None
+        ¦ <line> in <lines> ¦ <lines> <relation> <lines> ¦ <mark> == <text> ¦ <text> != <mark>
+        ¦ <mark> == <mark> ¦ <mark> in {<text>, <text>} ¦ math.isclose(<number>, <number>)
+        ¦ <text> in [<text>, <text>][:] ¦ <maybe> in [None, <int>][:] ¦ <maybe> != <int>
+        ¦ (<text> if <test> else None) == <text>
         ¦ <maybe> == <int> ¦ <list> <relation> <list> ¦ <tuple> <relation> <tuple>
         ¦ <set> <relation> <set> ¦ <text> <relation> <text> ¦ <dict> == <dict> ¦ $list is $list
         ¦ any(i > <small> for i in <items>) ¦ all(logged(log, i) for i in <items>)
@@ -164,6 +210,12 @@ EXPRESSIONS = {
         ¦ <text>.islower() ¦ <text>.isdigit() ¦ <text>.isalpha() ¦ <text>.isalnum()
         ¦ <text>.isspace() ¦ <array>.tobytes() == <array>.tobytes()
         ¦ <key_value> in {<key_value>: 1, <key_value>: 2}""",
+    "mark": """Mark.CROSS ¦ list(Mark)[n % 2]""",
+    "line": """("h", n % 3) ¦ (<text>, <small>) ¦ ("hv"[n % 2], <small>)""",
+    "lines": """$lines ¦ $lines ¦ LINES ¦ {<line>} ¦ <lines> <bitwise> <lines> ¦ <lines> - <lines>
+        ¦ {("h", i) for i in <items>} ¦ set(sorted(<lines>)[<slice>]) ¦ frozenset(<lines>)""",
+    "counter": """Counter([n, 1, m, 1]) ¦ Counter(<items>) ¦ <counter> + <counter> ¦ +<counter>
+        ¦ <counter> - <counter> ¦ Counter(<dict>)""",
     "phase": """Phase.SET ¦ Phase.MOVE if <test> else Phase.SET ¦ list(Phase)[n % 2]
         ¦ Phase("move")""",
     "test": """<flag> ¦ <flag> ¦ <number> ¦ <maybe> ¦ <list> ¦ <set> ¦ <text>
@@ -182,18 +234,26 @@ EXPRESSIONS = {
         ¦ (i * j for i in <items> if i % 2 for j in range(<small>)) ¦ map(<key_of_int>, <items>)
         ¦ filter(None, <items>) ¦ (i - j for i, j in <pairs>) ¦ itertools.chain(<items>, <list>)
         ¦ itertools.takewhile(<key_of_int>, <items>) ¦ map(len, <text>.split(<text>))
+        ¦ paths(log, (n,), <small>) ¦ itertools.chain(*<rows>) ¦ itertools.islice(<items>, <small>)
+        ¦ itertools.repeat(<int>, <small>) ¦ itertools.starmap(max, <pairs>) ¦ <counter>.elements()
+        ¦ (i * len(list(run)) for i, run in itertools.groupby(<list>))
+        ¦ (i + len(word) for word, i in sorted(<lines>, reverse=<flag>))
         ¦ itertools.accumulate(<items>) ¦ (i for row in <rows> for i in row)""",
     "key_of_int": "abs ¦ lambda i: i * $int ¦ collatz",
     "pairs": """enumerate(<items>, <small>) ¦ zip(<items>, <list>) ¦ <dict>.items() ¦ STEPS
         ¦ itertools.product(<list>, range(2)) ¦ itertools.combinations(<list>[:4], 2)
         ¦ itertools.permutations(range(<small>), 2) ¦ itertools.pairwise(<items>)
         ¦ zip(*<rows>[:2]) ¦ {(i, i % 3) for i in <items>} ¦ Counter(<items>).most_common(3)
-        ¦ itertools.product((0, n), repeat=2)""",
+        ¦ itertools.product(*<rows>[:2]) ¦ itertools.combinations_with_replacement(<list>[:3], 2)
+        ¦ np.ndindex(<grid>.shape) ¦ itertools.product((0, n), repeat=2)""",
     "list": """$list ¦ $list ¦ [n, 2, m] ¦ TABLE[:] ¦ [] ¦ list(<items>) ¦ [<int>, <int>]
         ¦ <list>[<slice>] ¦ [<int>] * <small> ¦ <list> + <list> ¦ sorted(<items>)
         ¦ [*<items>, <int>] ¦ <list>.copy() ¦ sorted(<items>, key=<key>, reverse=<flag>)
         ¦ [i <ring> <int> for i in <items> if <test>] ¦ [($int := i + 1) for i in <items>]
         ¦ [f() for f in [lambda: i for i in <items>]] ¦ <rows>[<small>]
+        ¦ [i for i in <items> if i <relation> <int>] ¦ [i for i, j in <pairs> if j in <sized>]
+        ¦ sorted([i * <int> % 50 for i in range(<count>)], key=<key>, reverse=<flag>)
+        ¦ [card.suit for card in sorted(Card(i % 2, i) for i in <items>)]
         ¦ heapq.nsmallest(2, <items>) ¦ np.array(<list>, int).tolist()
         ¦ [child.value for child in $node.children] ¦ <list> if <test> else <list>""",
     "mixed": """$mixed ¦ [0, 0] ¦ [False] * 3 ¦ [<number>, <number>] ¦ list(<array>)
@@ -209,11 +269,14 @@ EXPRESSIONS = {
         ¦ {i * 8 for i in <items>} ¦ <set> <bitwise> <set> ¦ <set> - <set>
         ¦ set(GROUPS[<small>]) ¦ <set>.union(<items>) ¦ <set>.difference(<list>)
         ¦ <set>.intersection(<list>) ¦ <set>.copy() ¦ <set> | GROUPS[<small>]
-        ¦ <set>.symmetric_difference(<list>) ¦ copy.deepcopy(<set>) ¦ copy.copy(<set>)""",
+        ¦ <set>.difference(<items>) ¦ set().union(*<rows>) ¦ <set>.symmetric_difference(<list>)
+        ¦ copy.deepcopy(<set>) ¦ copy.copy(<set>)""",
     "dict": """$dict ¦ $dict ¦ {1: n, 2: m} ¦ {} ¦ {<small>: <int>, <int>: <int>}
         ¦ dict(<pairs>) ¦ {i % 5: i for i in <items>} ¦ Counter(<items>) ¦ defaultdict(int)
-        ¦ <dict>.copy() ¦ copy.deepcopy(<dict>) ¦ copy.copy(<dict>)""",
-    "queue": "deque([n, m]) ¦ deque(<items>)",
+        ¦ {**<dict>, <small>: <int>} ¦ {1: n, **<dict>, **<dict>} ¦ dict.fromkeys(<items>, <int>)
+        ¦ <dict> | <dict> ¦ <counter> ¦ <dict>.copy() ¦ copy.deepcopy(<dict>)
+        ¦ copy.copy(<dict>)""",
+    "queue": "deque([n, m]) ¦ deque(<items>) ¦ deque(<items>, <small>) ¦ copy.deepcopy($queue)",
     "node": "Node(n) ¦ $node.grow(<int>) ¦ Node(<int>, $node) ¦ $node.parent or $node",
     "text": """"a" ¦ "X" ¦ "" ¦ "abca" ¦ $text ¦ ".XOé"[<small>] ¦ <text>[<slice>]
         ¦ "b1-C2 a7" ¦ " Xa\\ta1 2-ab " ¦ "●a○" ¦ "-12" ¦ "abcdefghijk"[n:]
@@ -224,7 +287,10 @@ EXPRESSIONS = {
         ¦ <text>.lower() ¦ <text>.strip() ¦ <text>.lstrip(<text>) ¦ <text>.rstrip(<text>)
         ¦ <text>.join(<text>.split()) ¦ <text>.split(<text>)[<small>] ¦ str(<maybe>) ¦ str(<flag>)
         ¦ <text>.partition(<text>)[<small>] ¦ <text>.removeprefix(<text>) ¦ <text>.zfill(n)
-        ¦ <text>.ljust(n, <text>) ¦ <text>.rjust(n)""",
+        ¦ f"{$int:03d}{$text:>3}{$int:*<4}" ¦ "{}:{:2}".format(<int>, <text>) ¦ bin(<int>)
+        ¦ "%s-%02d" % (<text>, <int>) ¦ "(%s)" % <maybe> ¦ <text> + <mark>
+        ¦ <text>.translate(str.maketrans("aX", <text>)) ¦ <text>.ljust(n, <text>)
+        ¦ <text>.rjust(n)""",
     "array": """$array ¦ $array ¦ state.cells ¦ np.arange(5) ¦ WEIGHTS.copy()
         ¦ np.zeros(4, <dtype>) ¦ np.full(5, <small>, <dtype>) ¦ np.array(<list>)
         ¦ np.array(<mixed>) ¦ <array>[<slice>] ¦ <array>.astype(<dtype>)
@@ -243,6 +309,7 @@ EXPRESSIONS = {
     "grid": """$grid ¦ state.board ¦ GRID.copy() ¦ np.ones((2, 3), <dtype>) ¦ <grid>.T
         ¦ np.array(<rows>) ¦ <grid>[<slice>, <slice>] ¦ <grid> <operator> <number>
         ¦ $grid * $grid[0] ¦ <grid> == <small> ¦ np.rot90(<grid>, <small>) ¦ np.fliplr(<grid>)
+        ¦ np.flip(<grid>) ¦ np.flip(<grid>, <small>) ¦ np.pad(<grid>, n % 3, constant_values=-1)
         ¦ <array>[:4].reshape(2, -1) ¦ <array>[:, None] + WEIGHTS ¦ np.argwhere(<grid>)""",
 }
 VARIABLE_KINDS = (
@@ -278,7 +345,11 @@ STATEMENTS = """$int = <int> ¦ $int <ring>= <int> ¦ $int <bitwise>= <int> ¦ $
     ¦ $grid[0], $grid[1] = $grid[1], $grid[0] ¦ state.count = <number>
     ¦ state.wide <bitwise>= <int> ¦ state.share += <number> ¦ state.narrow = <number>
     ¦ state.is_set = <number> ¦ state.cells = <array> ¦ state.board = <number> ¦ assert <test>
-    ¦ log.append(<int>)"""
+    ¦ $lines = set(<lines>) ¦ $lines.add(<line>) ¦ $lines.discard(<line>)
+    ¦ $lines <bitwise>= <lines>
+    ¦ $lines -= <lines> ¦ $dict |= <dict> ¦ $queue.rotate(<small>) ¦ $queue = <queue>
+    ¦ $queue[<small>] = <int> ¦ $queue.extend(<list>) ¦ $queue.insert(<small>, <int>)
+    ¦ $dict = Counter(<items>); $dict.subtract(<items>) ¦ log.append(<int>)"""
 IN_LOOPS = "if <test>: break ¦ if <test>: continue"
 COMPOUNDS = """if <test>:@ ¦ if <test>:@else:@ ¦ if <test>:@elif <test>:@
     ¦ for $int in <items>:@ ¦ for $int in <items>:@else:@ ¦ for $int, $int in <pairs>:@
@@ -287,7 +358,10 @@ COMPOUNDS = """if <test>:@ ¦ if <test>:@else:@ ¦ if <test>:@elif <test>:@
     ¦ try:@except LookupError:@else:@ ¦ try:@except Exception:@
     ¦ if <test>:@if <test>: return <number>, log
     ¦ match <maybe>:\\n case None | 1:@ case 2 if <test>:@ case _:@
-    ¦ match <tuple>:\\n case ($int, 0):@ case [_]:@"""
+    ¦ match <tuple>:\\n case ($int, 0):@ case [_]:@ case [_, *$list, 1]:@
+    ¦ match Card(<small>, n) if <test> else <maybe>:\\n case Card(1, suit=$int):@ case int($int):@
+    ¦ if $maybe is None:@else:@ ¦ if isinstance($number, float) and <test>:@
+    ¦ try:@except LookupError as error:@"""
 INNER_FUNCTIONS = """def inner(x):\\n nonlocal $int\\n $int += x\\n return <int>
     ¦ def inner(x, y=<int>):\\n return <int> + y if x < 1 else inner(x % 5 - 1) + len($list)
     ¦ def inner(x):\\n $list.append(x)\\n return $int"""

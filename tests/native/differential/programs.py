@@ -40,7 +40,8 @@ FIRST_VALUES = {
     "tuple": ["()", "(1, n, m)"],
     "set": ["{n, 8, m + 16}", "set(range(0, 9 * n, 4))"],
     "dict": ["{1: n, 0: m, n: 3}", "defaultdict(int)"],
-    "queue": ["deque([n, m])"],
+    "lines": ["set(LINES)", '{("h", n % 3), ("v", 1)}'],
+    "queue": ["deque([n, m])", "deque([n, m], 3)"],
     "node": ["Node(n)"],
     "generator": ["counting(log, n)"],
     "text": ['"abc"[n % 3 :]'],
@@ -71,6 +72,7 @@ class _Writer:
             body = [inner, *body, self._filled("$int = inner(<small>)", 1)]
         firsts = [f"{name} = {value}" for name, value in self._variables.items()]
         results = [name for name in self._variables if not name.startswith(("node", "generator"))]
+        results = [f"sorted({name})" if name.startswith("lines") else name for name in results]
         lines = [
             "log, turns = [], 0",
             *firsts,

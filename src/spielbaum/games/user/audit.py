@@ -13,11 +13,11 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-import numpy as np
-
 from spielbaum.core.protocol import State
 from spielbaum.games.user.examiner import Examiner, spelt
-from spielbaum.native import clone, new_rng
+from spielbaum.games.user.plain_rules import UnguardedRules
+from spielbaum.native import StateView, clone, new_rng
+from spielbaum.native.state_view import fields_of
 from spielbaum.support.errors import GameError, OutgrownError
 
 KEYS = "key", "search_key", "canonical_key"
@@ -195,7 +195,7 @@ class Audit:
         first = self._first_with_key.setdefault(self._entry(name, node), node)
         if name == "key":
             same_key = self._first_with_key.setdefault((name, node.keys[name]), node)
-            self.unkeyed.update(_differing_fields(same_key, node))
+            self.unkeyed.update(self._differing_fields(same_key, node))
             if set(same_key.legal) != set(node.legal):
                 raise self._clash(name, same_key, node)
         if first is not node and (first.legal or node.legal):
@@ -245,7 +245,7 @@ class Audit:
         return matches
 
     def _clash(self, name: str, one: _Node, other: _Node) -> GameError:
-        fields = ", ".join(_differing_fields(one, other))
+        fields = ", ".join(self._differing_fields(one, other))
         places = f"One is {self._place_of(one)}, and the other {self._place_of(other)}"
         problem = f"is the same for two positions that do not go on alike. They differ in {fields}"
         return self._examiner.mistake(name, f"{problem}. {places}")
@@ -259,7 +259,23 @@ class Audit:
         moves = f"after the moves {spelt(texts[::-1])}"
         if node.state.tobytes() == self._examiner.rules.start().tobytes():
             return moves if texts else "at the start"
-        return f"{moves} from {_shown(node.state)}" if texts else f"at {_shown(node.state)}"
+        fields = ", ".join(f"{name}={text}" for name, text in self._fields(node).items())
+        shown = f"the state ({fields[:300]}{'…' * (len(fields) > 300)})"
+        return f"{moves} from {shown}" if texts else f"at {shown}"
+
+    def _fields(self, node: _Node) -> dict[str, str]:
+        """Return each field of the state as its author knows it, in writing."""
+        rules = self._examiner.rules
+        is_users = isinstance(rules, UnguardedRules)
+        fields = rules.describe(node.state) if is_users else fields_of(StateView(node.state))
+        plain = (each.tolist() if hasattr(each, "tolist") else each for each in fields.values())
+        return dict(zip(map(str, fields), map(str, plain), strict=True))
+
+    def _differing_fields(self, one: _Node, other: _Node) -> list[str]:
+        if one is other:
+            return []
+        theirs = self._fields(other)
+        return [name for name, text in self._fields(one).items() if theirs.get(name) != text]
 
 
 def require_every_move_drawn(examiner: Examiner, line: Sequence[int]) -> None:
@@ -282,18 +298,3 @@ def _look_alike(one: _Node, other: _Node) -> bool:
     if one.legal or other.legal:
         return (len(one.legal), one.side) == (len(other.legal), other.side)
     return abs(one.highest - other.highest) <= _ROUNDING
-
-
-def _differing_fields(one: _Node, other: _Node) -> list[str]:
-    names = one.state.dtype.names or () if one is not other else ()
-    return [
-        name
-        for name in names
-        if not np.array_equal(getattr(one.state, name), getattr(other.state, name))
-    ]
-
-
-def _shown(state: State) -> str:
-    names = state.dtype.names or ()
-    fields = ", ".join(f"{name}={np.asarray(getattr(state, name)).tolist()}" for name in names)
-    return f"the state ({fields[:300]}{'…' * (len(fields) > 300)})"

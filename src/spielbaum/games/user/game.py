@@ -70,6 +70,10 @@ class UserGame(UserDefined, StateGame):
         require_repeatable(rules.examiner, recipe, self._program)
         Audit(rules.examiner, _FIRST_POSITIONS, _FIRST_SECONDS / 3).run([rules.start()])
 
+    @property
+    def is_outdated(self) -> bool:
+        return self.rules.unguarded.is_outdated
+
     def digests(self, members: tuple[str, ...] | None = None) -> Digests:
         return self._digests_of(members, self.make_rules().original)
 

@@ -15,6 +15,7 @@ from spielbaum.native import mistake_at, mistake_in
 from spielbaum.support.errors import GameError, SpielbaumError
 from spielbaum.support.files import read_bytes, typed_path
 
+MODULE_PREFIX = "spielbaum_game_"
 _NEVER_BESIDE = {"spielbaum", "numpy", "numba", *sys.stdlib_module_names}
 _loading = threading.RLock()  # Two threads must not make two classes of one file.
 _programs: dict[object, "Program"] = {}
@@ -73,7 +74,7 @@ class Program:
     def _run(self, file: str) -> ModuleType:
         source = self.sources[file] = self._sent[file] if self._sent else read_bytes(Path(file))
         # Its name is the same at every start, so that its machine code is found again.
-        module = ModuleType(f"spielbaum_game_{hashlib.sha256(source).hexdigest()[:16]}")
+        module = ModuleType(MODULE_PREFIX + hashlib.sha256(source).hexdigest()[:16])
         own_builtins = vars(builtins) | {"__import__": self._import}
         vars(module).update(__file__=file, __source__=source, __builtins__=own_builtins)
         self._modules[file] = sys.modules[module.__name__] = module

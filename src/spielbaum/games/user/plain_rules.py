@@ -64,7 +64,7 @@ class UnguardedRules(PlainGame):
         with explained(files):
             super().__init__(_with_lasting_properties(definition)(**options))
         self.definition = definition
-        self._files = files
+        self.files = files
         values = [
             each.tobytes() if isinstance(each, np.ndarray) else repr(each)
             for each in options.values()
@@ -74,6 +74,14 @@ class UnguardedRules(PlainGame):
 
     def fall_back(self, obstacle: Obstacle) -> None:
         self.obstacle = self._lessons.obstacle = obstacle
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether rules that are made now have more room, or have had to give up machine code."""
+        has_less_room = (
+            vars(self).get("_words", self._lessons.field_words) != self._lessons.field_words
+        )
+        return has_less_room or self.obstacle != self._lessons.obstacle
 
     def defines(self, name: str) -> bool:
         return hasattr(self.definition, DERIVED[name][0] if name in DERIVED else name)
@@ -99,7 +107,7 @@ class UnguardedRules(PlainGame):
     def member(self, name: str) -> Any:
         if name in self._derived:
             return self._derived[name]
-        with explained(self._files):
+        with explained(self.files):
             if isinstance(getattr(self.definition, name, None), property):
                 return getattr(self.original, name)  # So that an AttributeError in it shows.
             return super().member(name)
@@ -110,7 +118,7 @@ class UnguardedRules(PlainGame):
         is_a_method = name in MEMBERS and MEMBERS[name].arguments is not None
         if not (is_a_method and self.defines(name)):
             return super().__getattr__(name)
-        setattr(self, name, explained(self._files)(self._method(name)))
+        setattr(self, name, explained(self.files)(self._method(name)))
         return getattr(self, name)
 
     def _method(self, name: str) -> Callable[..., Any]:

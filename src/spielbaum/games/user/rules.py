@@ -74,6 +74,7 @@ class UserRules(PlainGame):
         self._guarded = self._guards()
         self._members = self._guarded | self._constants()
         self.obstacle = variation.obstacle or unguarded.obstacle
+        self.sorts_its_moves = unguarded.sorts_its_moves
 
     def fall_back(self, obstacle: Obstacle) -> None:
         super().fall_back(obstacle)
@@ -176,6 +177,10 @@ class UserRules(PlainGame):
         if name not in self._signatures:
             self._signatures[name] = self._signature(name)
         return self._signatures[name]
+
+    def compiled_methods(self) -> list[str]:
+        names = (each for name in self.examiner.members for each in (name, OWN + name))
+        return [name for name in names if self.signature(name) and self.member(name) is not MISSING]
 
     def _signature(self, name: str) -> Signature | None:
         member = self.examiner.members.get(name.removeprefix(OWN))

@@ -61,7 +61,7 @@ def method_calling(routine: Routine) -> Helper:
         given = cgutils.unpack_tuple(builder, values[1], len(kinds))
         thread = _datum(builder, game, values[0], CONTEXT)
         data = [_datum(builder, game, values[0], name) for name in routine.data_names]
-        parts = [thread, _POINTER(None), *data]  # A method has no use for Numba's game.
+        parts = [thread, *data]
         for kind, value in zip(kinds, given, strict=True):
             parts += rows.parts_of(context, builder, kind, value)
         returned = _call(builder, f"{routine.name}.or_plain", routine.result.parts, parts)
@@ -88,7 +88,7 @@ def search_calling(routine: Routine) -> Helper:
         row = rows.parts_of(context, builder, signature.args[1], values[1])[0]
         room = rows.parts_of(context, builder, signature.args[2], values[2])[0]
         game = cgutils.alloca_once_value(builder, values[0])
-        builder.store(game, builder.bitcast(row, game.type.as_pointer()))
+        builder.store(game, _field(builder, thread, "game", game.type))
         returned = _call(builder, f"{routine.name}.words", (), [thread, row, room])
         fault = builder.extract_value(returned, 0)
         cause = builder.and_(fault, _WORD(2**CAUSE_BITS - 1))
@@ -106,7 +106,8 @@ def search_calling(routine: Routine) -> Helper:
 
 def _library_of(routine: Routine) -> Any:
     library = TARGET.target_context.codegen().create_library(routine.name)
-    library.sources.append(routine.text)
+    library.sources.append(routine.parted[0] if routine.parted else routine.text)
+    library.shared_sources += routine.parted[1:] if routine.parted else ()
     for needed in (*routine.needs, *([_collector()] if routine.allocates else [])):
         library.add_linking_library(needed)
     return library
@@ -115,7 +116,7 @@ def _library_of(routine: Routine) -> Any:
 @functools.cache
 def _collector() -> Any:
     library = TARGET.target_context.codegen().create_library("collector")
-    library.sources.append(collector_text())
+    library.shared_sources.append(collector_text())
     return library
 
 
@@ -221,7 +222,8 @@ def _prepared(code: Builder, value: Value) -> Value:
     if isinstance(kind, exact.ArrayType):
         code.call(primitives.guard, code.call(arrays.has_no_gaps, value))
     if isinstance(kind, exact.Struct) and isinstance(kind.form, BoundGame):
-        return struct_of(kind.form, value.items[:1])
+        game = code.read_context("game", exact.POINTER)
+        return struct_of(kind.form, [Value(exact.POINTER, (game,))])
     if isinstance(kind, exact.Struct) and is_tuple(kind):
         return struct_of(kind.form, [_prepared(code, each) for each in value.items])
     return value

@@ -18,6 +18,8 @@ class Library(JITCodeLibrary):
     def __init__(self, codegen: Any, name: str) -> None:
         super().__init__(codegen, name)
         self.sources: list[str] = []
+        self.shared_sources: list[str] = []
+        """No kernel inlines these, so they are optimised by themselves, once for all kernels."""
 
     def add_ir_module(self, module: Any) -> None:
         self.sources.append(cgutils.normalize_ir_text(str(module)))

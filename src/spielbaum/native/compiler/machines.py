@@ -154,22 +154,47 @@ def webassembly() -> Machine:
 
 def object_file(libraries: Iterable[Library], machine: Machine) -> bytes:
     """Return the machine code of `by_row` in these libraries, and all that it calls."""
-    target = machine.target
-    heading = f'target triple = "{target.triple}"\ntarget datalayout = "{target.target_data}"\n'
-    program = llvm.parse_assembly(heading + _ENTRY + machine.definitions)
-    for library in libraries:
-        for source in () if library.name in machine.left_out else library.sources:
-            program.link_in(llvm.parse_assembly(heading + _TARGET_LINES.sub("", source, count=2)))
-    for each in (*program.functions, *program.global_variables):
-        if not (each.is_declaration or each.name == ENTRY):
-            each.linkage = "internal"
-    program.verify()
-    options = llvm.create_pipeline_tuning_options(speed_level=3)
-    options.loop_vectorization = True
-    options.slp_vectorization = False
-    passes = llvm.create_pass_builder(target, options)
-    passes.getModulePassManager().run(program, passes)
+    libraries = [each for each in libraries if each.name not in machine.left_out]
+    program = _parsed(_ENTRY + machine.definitions, machine)
+    for source in (source for library in libraries for source in library.sources):
+        program.link_in(_parsed(source, machine))
+    sources = (source for library in libraries for source in library.shared_sources)
+    shared = [llvm.parse_bitcode(_optimised_alone(source, machine)) for source in sources]
+    called = (each.name for module in shared for each in module.functions if each.is_declaration)
+    _hide_all_but({ENTRY, *called}, program)
+    _optimise(program, machine)
+    for module in shared:
+        program.link_in(module)
+    _hide_all_but({ENTRY}, program)
     for each in (*program.functions, *program.global_variables):
         if each.name.startswith(_NUMBAS_OWN):
             raise TypeError(f"A kernel must run without Numba, but this one needs {each.name}.")
-    return bytes(target.emit_object(program))
+    return bytes(machine.target.emit_object(program))
+
+
+def _parsed(source: str, machine: Machine) -> Any:
+    target = machine.target
+    heading = f'target triple = "{target.triple}"\ntarget datalayout = "{target.target_data}"\n'
+    return llvm.parse_assembly(heading + _TARGET_LINES.sub("", source, count=2))
+
+
+def _hide_all_but(names: set[str], module: Any) -> None:
+    for each in (*module.functions, *module.global_variables):
+        if not (each.is_declaration or each.name in names):
+            each.linkage = "internal"
+
+
+def _optimise(module: Any, machine: Machine) -> None:
+    module.verify()
+    options = llvm.create_pipeline_tuning_options(speed_level=3)
+    options.loop_vectorization = True
+    options.slp_vectorization = False
+    passes = llvm.create_pass_builder(machine.target, options)
+    passes.getModulePassManager().run(module, passes)
+
+
+@functools.lru_cache(64)
+def _optimised_alone(source: str, machine: Machine) -> bytes:
+    module = _parsed(source, machine)
+    _optimise(module, machine)
+    return bytes(module.as_bitcode())

@@ -11,6 +11,7 @@ import numpy as np
 
 from spielbaum.native import words
 from spielbaum.native.context import borrowed_context
+from spielbaum.native.exact.builder import Manner
 from spielbaum.native.exact.games import OwnGame
 from spielbaum.native.exact.routine import Routine, type_of
 from spielbaum.native.exact.standalone import executable_of
@@ -24,6 +25,7 @@ from spielbaum.support.errors import SpielbaumError
 _SECONDS = 0.1  # For one method's calls in plain Python.
 _RAISED = "raised"
 _tried: dict[object, Routine] = {}
+_surveyed: dict[object, list[Obstacle]] = {}
 
 
 class _Call(NamedTuple):
@@ -42,6 +44,13 @@ def routines_of(fingerprint: Fingerprint, levels: Counter[int]) -> dict[str, Rou
     }
 
 
+def survey_of(fingerprint: Fingerprint) -> list[Obstacle]:
+    """Return the obstacles in all the game's methods, also those that lie behind others."""
+    game = fingerprint.game
+    trials = (_Trial(name, game.member(name), fingerprint) for name in game.compiled_methods())
+    return [obstacle for trial in trials for obstacle in trial.survey()]
+
+
 class _Trial:
     """The compiling and trying of one method."""
 
@@ -52,21 +61,28 @@ class _Trial:
         self._function = function
         self._signature = signature
         self._game = whole.game
-        self._fingerprint = whole.of_part(function)
+        self._fingerprint = part = whole.of_part(function)
+        self._manner = Manner(takes_any_order=whole.game.sorts_its_moves)
+        layout = layout_of(signature.arguments)
+        self._key = name, part.digest, part.users_files, layout, signature.convert, self._manner
 
     def routine(self, levels: Counter[int]) -> Routine:
         """Return the routine that has passed the trial, with these places widened once more."""
-        part = self._fingerprint
-        arguments, convert = self._signature
-        key = self._name, part.digest, part.users_files, layout_of(arguments), convert
-        if key not in _tried:
-            _tried[key] = self._tried_routine()
-        return self._compiled(_tried[key].levels + levels) if levels else _tried[key]
+        if self._key not in _tried:
+            _tried[self._key] = self._tried_routine()
+        tried = _tried[self._key]
+        return self._compiled(tried.levels + levels) if levels else tried
 
-    def _compiled(self, levels: Counter[int]) -> Routine:
+    def survey(self) -> list[Obstacle]:
+        if self._key not in _surveyed:
+            _surveyed[self._key] = self._compiled(Counter(), is_a_survey=True).obstacles
+        return _surveyed[self._key]
+
+    def _compiled(self, levels: Counter[int], is_a_survey: bool = False) -> Routine:
         arguments, convert = self._signature
         parameters = [OwnGame(self._fingerprint).type, *map(type_of, arguments)]
-        routine = Routine(self._function, parameters, convert, levels, self._name)
+        manner = self._manner._replace(is_a_survey=is_a_survey)
+        routine = Routine(self._function, parameters, convert, levels, self._name, manner=manner)
         routine.data_names = self._fingerprint.own_data_names
         return routine
 
@@ -100,14 +116,16 @@ class _Trial:
         """Return the faults of calls that plain Python can do. A difference is an obstacle."""
         data = [words.Words(self._game.member(name)) for name in routine.data_names]
         executable = executable_of(routine)
+        # A playout draws from the moves as they come, so with a set's order it takes another way.
+        may_differ = routine.has_any_order and self._name == "play_at_random"
         faults = set()
         for arguments, expected in calls:
             copies = _copies(arguments)
             room = words.result_row()
-            given = words.Words((0, *(each.address for each in data), *copies))
+            given = words.Words((*(each.address for each in data), *copies))
             with borrowed_context() as context:
                 fault = executable.call(context.address, given.address, room.ctypes.data)
-            if not fault and _outcome(words.result_in(room), copies) != expected:
+            if not (fault or may_differ) and _outcome(words.result_in(room), copies) != expected:
                 routine.obstacles = [miscompiled(self._function)]
             elif fault and cause_of(fault) is Cause.CHANGED_CONSTANT:
                 routine.obstacles = [self._located(fault)]

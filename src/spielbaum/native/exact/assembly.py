@@ -22,7 +22,8 @@ class Block:
     lines: list[str] = field(default_factory=list)
     end: str = "unreachable"
     fault: str | None = None
-    """What the function returns if this block leaves it early."""
+    result: tuple[str, ...] = ()
+    """These two are what the function returns if this block leaves it."""
     notes: list[Any] = field(default_factory=list)
     """What the block's code needs or has met, which no longer counts once it is dropped."""
     is_dropped: bool = False
@@ -120,9 +121,12 @@ class Assembly:
         pointer = self.intrinsic("llvm.stacksave.p0", "ptr")
         return self.emit(f"ptrtoint ptr {pointer} to i64")
 
-    def copy_bytes(self, target: str, source: str, size: int | str) -> None:
+    def copy_bytes(
+        self, target: str, source: str, size: int | str, region: str | None = None
+    ) -> None:
         arguments = f"ptr {target}", f"ptr {source}", f"i64 {size}", "i1 false"
         self.intrinsic("llvm.memmove.p0.p0.i64", "void", *arguments)
+        self.block.lines[-1] += in_region(region)
 
     def cast(self, value: Value, wider: Type) -> Value:
         """Return the same value in a type that holds it. This never begins a block."""
@@ -170,20 +174,32 @@ class Assembly:
 
     def give_back(self, result: Value, fault: str = "0") -> None:
         """End the block by returning from the function."""
-        shape = result_type(result.type)
+        self.block.end = "br label %exit"
+        self.block.fault = fault
+        self.block.result = result.parts
+
+    def _exit(self, result: Type) -> None:
+        """Add the one block that returns. With several, LLVM would not see through a call."""
+        ways = [each for each in self.blocks if each.fault]
+        if not ways:
+            return
+        self.block = Block("exit")
+        self.blocks.append(self.block)
+        columns = zip(
+            *((each.fault, *(each.result or zeros(result))) for each in ways), strict=True
+        )
+        parts = []
+        for kind, column in zip(("i64", *result.parts), columns, strict=True):
+            pairs = (f"[{part}, %{way.name}]" for part, way in zip(column, ways, strict=True))
+            parts.append(f"{kind} {self.emit(f'phi {kind} ' + ', '.join(pairs))}")
         packed = "poison"
-        for place, part in enumerate([f"i64 {fault}", *result.typed_parts]):
-            packed = self.emit(f"insertvalue {shape} {packed}, {part}, {place}")
-        self.block.end = f"ret {shape} {packed}"
+        for place, part in enumerate(parts):
+            packed = self.emit(f"insertvalue {result_type(result)} {packed}, {part}, {place}")
+        self.block.end = f"ret {result_type(result)} {packed}"
 
     def text(self, name: str, parameters: Sequence[Value], result: Type, attributes: str) -> str:
         """Finish the function, and return its definition."""
-        faults = [f"[{each.fault}, %{each.name}]" for each in self.blocks if each.fault]
-        if faults:
-            self.block = Block("fault")
-            self.blocks.append(self.block)
-            fault = self.emit(f"phi i64 {', '.join(faults)}")
-            self.give_back(Value(result, zeros(result)), fault)
+        self._exit(result)
         typed = ["ptr %context", *(part for each in parameters for part in each.typed_parts)]
         head = f"{result_type(result)} {name}({', '.join(typed)})"
         lines = [f"define internal {head} nounwind {attributes} {{"]

@@ -12,6 +12,7 @@ import numpy as np
 
 from spielbaum.native.exact import classes, objects, records, types
 from spielbaum.native.exact.builder import Builder
+from spielbaum.native.exact.library import dictionaries
 from spielbaum.native.exact.types import (
     ArrayType,
     Member,
@@ -35,12 +36,19 @@ class HasAttributes(ABC):
 
 def read(code: Builder, owner: Value, name: str) -> Value:
     """Compile `owner.name`."""
-    return code.dispatch(lambda each: _read(code, each, name), owner)
+    return code.dispatch(lambda each: _read(code, each, name, code.frame.is_users), owner)
 
 
-def _read(code: Builder, owner: Value, name: str) -> Value:
+def read_as_a_user(code: Builder, owner: Value, name: str) -> Value:
+    """Compile `owner.name` for a user, who does not see what only our classes have."""
+    return code.dispatch(lambda each: _read(code, each, name, is_users=True), owner)
+
+
+def _read(code: Builder, owner: Value, name: str, is_users: bool) -> Value:
     kind = owner.type
     if isinstance(kind, Static):
+        if kind.value is dict and name == "fromkeys":  # Python makes a new method at each reading.
+            return static(dictionaries.from_keys)
         if not hasattr(kind.value, name):
             raise UnsupportedError(f"{getattr(kind.value, '__name__', kind.value)} has no {name}.")
         return code.constant(getattr(kind.value, name))
@@ -54,7 +62,7 @@ def _read(code: Builder, owner: Value, name: str) -> Value:
         return _from_class(code, this, name, member)
     if isinstance(kind, Struct) and isinstance(kind.form, HasAttributes):
         return kind.form.attribute(code, owner, name)
-    if code.frame.is_users and not _is_visible(kind, name):
+    if is_users and not _is_visible(kind, name):
         return code.refuse(f"read .{name} of", owner)
     if name == "__class__":
         return code.call(type, owner)
@@ -85,7 +93,8 @@ def _is_visible(kind: types.Type, name: str) -> bool:
     if name.startswith("__") and not name.endswith("__"):
         return False  # Python hides such a name.
     is_users = isinstance(kind, Object) and classes.is_users_class(kind.cls)
-    return is_users or isinstance(kind, Member) or hasattr(kind.python, name)
+    is_of_a_member = isinstance(kind, Member) and name in ("value", "name")
+    return is_users or is_of_a_member or hasattr(kind.python, name)
 
 
 def _of_array(code: Builder, array: Value, kind: ArrayType, name: str) -> Value | None:

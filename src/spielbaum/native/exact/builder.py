@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol
 
 from spielbaum.native.context_fields import HAS_POINTERS, OFFSETS
 from spielbaum.native.exact import types
-from spielbaum.native.exact.assembly import LIKELY, Assembly, Block
+from spielbaum.native.exact.assembly import LIKELY, Assembly, Block, in_region
 from spielbaum.native.exact.scopes import Definition
 from spielbaum.native.exact.types import NEVER, Object, Type, Union, UnsupportedError, join_all
 from spielbaum.native.exact.values import NO_VALUE, UNBOUND, UNKNOWN, Value, flag, word
@@ -17,11 +17,14 @@ from spielbaum.native.faults import CAUSE_BITS, Cause, place_of
 
 Variables = dict[tuple[int, str], Value]
 """The values of the variables, by the number of their frame and their name."""
+_EXACT = __name__.rpartition(".")[0]
 REFILL = "spielbaum_refill"  # The collector's way in.
+CONTEXT_REGION = "context"  # The headers of the heap's chunks lie in it too.
 MOST_BYTES = 2**40  # Of one buffer or array.
 # A block's notes say with these what its code does.
 ALLOCATES = "allocates"
 CALLS_A_KERNEL = "calls a kernel"
+ANY_ORDER = "runs over a set in any order"
 KEEPS = "keeps an object"
 RECURSES = "recurses"
 WRITES_NUMBERS = "writes numbers"
@@ -98,12 +101,22 @@ class Frame:
         return [self.definition, *(self.caller.callers() if self.caller else ())]
 
 
+class Manner(NamedTuple):
+    """The ways in which a program may be compiled otherwise than usual."""
+
+    takes_any_order: bool = False
+    """Whether it may run over a set whose order differs from run to run in Python too."""
+    is_a_survey: bool = False
+    """Whether it only looks for obstacles, also behind those that leave a value with no type."""
+
+
 class SharedData(Protocol):
     """What all the functions of a program share."""
 
     levels: Mapping[int, int]
     """How often each fault has made us widen a type."""
     inference: types.Inference
+    manner: Manner
 
     def object_type(self, site: object, cls: type) -> Object: ...
     def constant(self, value: object) -> Value: ...
@@ -334,7 +347,7 @@ class Builder(Assembly, ABC):
     def _leave_unless(self, bit: str, fault: str) -> None:
         if self.frame.handler is None:
             fine = self.new_block()
-            self.block.end = f"br i1 {bit}, label %{fine.name}, label %fault, {LIKELY}"
+            self.block.end = f"br i1 {bit}, label %{fine.name}, label %exit, {LIKELY}"
             self.block.fault = fault
         else:
             fine, failed = self.fork(bit, LIKELY)
@@ -350,7 +363,7 @@ class Builder(Assembly, ABC):
         if self.is_reachable and self.frame.handler is not None:
             self.jump(self.frame.handler, word(fault))
         elif self.is_reachable:
-            self.block.end = "br label %fault"
+            self.block.end = "br label %exit"
             self.block.fault = fault
         self.block = self.new_block()
         self.is_reachable = False
@@ -359,8 +372,15 @@ class Builder(Assembly, ABC):
         """End with a fault here. A user's function is compiled on, to find its other obstacles."""
         was_reachable = self.is_reachable
         self.fail(Cause.GUARD)
-        self.is_reachable = was_reachable and self.frame.is_users
+        self.is_reachable = was_reachable and (self.frame.is_users or self.is_surveying)
         return NO_VALUE
+
+    @property
+    def is_surveying(self) -> bool:
+        """Whether a survey is in a user's function, or in one of ours on the way to it."""
+        definition = self.frame.definition
+        is_in_library = definition is not None and definition.function.__module__.startswith(_EXACT)
+        return self.program.manner.is_a_survey and not is_in_library
 
     def refuse(self, what: str, *operands: Value) -> Value:
         """Turn down an operation on these types."""
@@ -382,10 +402,10 @@ class Builder(Assembly, ABC):
     # The context and the heap
 
     def read_context(self, name: str, kind: Type = types.INT) -> str:
-        return self.load(kind, self.offset("%context", OFFSETS[name]), "context").part
+        return self.load(kind, self.offset("%context", OFFSETS[name]), CONTEXT_REGION).part
 
     def write_context(self, name: str, part: str, kind: Type = types.INT) -> None:
-        self.store(Value(kind, (part,)), self.offset("%context", OFFSETS[name]), "context")
+        self.store(Value(kind, (part,)), self.offset("%context", OFFSETS[name]), CONTEXT_REGION)
 
     def allocate(self, size: int | str, has_pointers: bool) -> str:
         """Return the address of so many new bytes, a multiple of 8. They hold anything."""
@@ -397,7 +417,10 @@ class Builder(Assembly, ABC):
 
         def refill() -> Value:
             self.block.notes.append(f"declare ptr @{REFILL}(ptr, i64)")
-            hole = self.emit(f"call ptr @{REFILL}(ptr %context, i64 {whole}) cold")
+            # The collector changes no live object. If a pointer's store is put off until after the
+            # call, it finds that pointer in a register.
+            call = f"call ptr @{REFILL}(ptr %context, i64 {whole}) cold"
+            hole = self.emit(call + in_region(CONTEXT_REGION))
             self.require_that(f"ne ptr {hole}, null", Cause.NO_MEMORY)
             return Value(types.POINTER, (hole,))
 
@@ -405,7 +428,7 @@ class Builder(Assembly, ABC):
         begin = self.either(fits, lambda: Value(types.POINTER, (top,)), refill).part
         self.write_context("top", self.offset(begin, whole), types.POINTER)
         header = self.emit(f"or i64 {whole}, {HAS_POINTERS * has_pointers}")
-        self.store(word(header), begin, "header")
+        self.store(word(header), begin, CONTEXT_REGION)
         return self.offset(begin, 8)
 
     def keep_variables_alive(self) -> None:
@@ -414,9 +437,9 @@ class Builder(Assembly, ABC):
         In a loop it might else keep only an address that is worked out from one, and lies outside.
         """
         parts = (part for value in self.variables.values() for part in value.typed_parts)
-        place = self.on_stack(8)
+        self.block.notes.append("declare void @llvm.fake.use(...)")
         for part in dict.fromkeys(each for each in parts if each.startswith("ptr %")):
-            self.do(f"store volatile {part}, ptr {place}")
+            self.do(f"call void (...) @llvm.fake.use({part})")
 
     def new_type(self, cls: type) -> Object:
         """Return the type of the objects of this class that are made at this place."""

@@ -2,14 +2,18 @@
 
 import ast
 import collections
+import contextlib
 import dataclasses
 import enum
 import functools
 import inspect
+import itertools
 import math
+import operator
+import typing
 from collections.abc import Callable, Mapping, Sequence
-from types import FunctionType
-from typing import Any, Protocol
+from types import FunctionType, SimpleNamespace
+from typing import Any, NamedTuple, Protocol
 
 from spielbaum.native.exact import attributes, classes, objects, types
 from spielbaum.native.exact.builder import (
@@ -23,6 +27,7 @@ from spielbaum.native.exact.builder import (
     Widening,
 )
 from spielbaum.native.exact.intrinsics import INTRINSICS, TAKING_UNIONS, Intrinsic
+from spielbaum.native.exact.intrinsics.built_in import apply_getter
 from spielbaum.native.exact.library import (  # noqa: F401 (They register their replacements.)
     array_functions,
     array_methods,
@@ -30,6 +35,7 @@ from spielbaum.native.exact.library import (  # noqa: F401 (They register their 
     dictionaries,
     functions,
     mathematics,
+    sequences,
     standard_modules,
 )
 from spielbaum.native.exact.library.primitives import REPLACEMENTS, Immutable
@@ -42,11 +48,14 @@ from spielbaum.native.exact.scopes import (
 )
 from spielbaum.native.exact.types import Static, Struct, Type, UnsupportedError
 from spielbaum.native.exact.values import (
+    NO_VALUE,
     NONE,
     MethodForm,
     Value,
+    flag,
     has_no_value,
     is_a,
+    is_tuple,
     static,
     struct_of,
     word,
@@ -62,6 +71,13 @@ from spielbaum.native.marks import (
 
 MOST_STACK = 400_000  # Bytes. The threads of some systems have little more.
 _signature_of = functools.cache(inspect.signature)
+_SPREAD = object()  # The form of a struct that holds a call's last arguments, as one tuple.
+_TAKING_ROWS = {zip: functions.zip_rows, itertools.product: standard_modules.product_of_rows}
+_WAYS_ROUND: dict[type, str] = {
+    functools.partial: "Use a lambda.",
+    complex: "Use a pair of numbers.",
+    collections.OrderedDict: "A dict keeps its order too.",
+}
 Named = Mapping[str, Value]
 
 
@@ -147,9 +163,44 @@ class Calls(Builder):
         """So many calls have been compiled. Without one, an expression changes no container."""
 
     def call_value(self, callee: Value, arguments: Sequence[Value], named: Named) -> Value:
-        if has_no_value(*arguments, *named.values()):
+        given = [*arguments, *named.values()]
+        if self.is_surveying and has_no_value(callee, *given):
+            for each in given:
+                self.survey(each)
+        is_surveyed = self.is_surveying and not any(map(is_library_function, callee.type.members))
+        if has_no_value(*given) and not is_surveyed:
             return self.give_up()
         return self.dispatch(lambda each: self._call(each, list(arguments), named), callee)
+
+    def survey(self, value: Value) -> None:
+        """Look for obstacles in a function or a generator that has been lost on the way."""
+        form = value.type.form if isinstance(value.type, Struct) else None
+        is_function = isinstance(form, Definition | MethodForm) or is_exact(value.known)
+        frame = self.frame
+        self.is_reachable = True
+        with contextlib.suppress(UnsupportedError):
+            if is_generator(value.type):
+                self.call(list, value)
+            elif is_function:
+                self.call_value(value, [NO_VALUE] * _arity(value).least, {})
+        self.frame = frame
+
+    def call_spread(self, callee: Value, arguments: Sequence[Value], items: Value) -> Value:
+        """Compile `callee(*arguments, *items)`, where only the running code knows their number."""
+
+        def call(callee: Value, items: Value) -> Value:
+            if is_tuple(items.type):
+                return self.call_value(callee, [*arguments, *items.items], {})
+            if not arguments and (taking_rows := _look_up(_TAKING_ROWS, callee.known)):
+                return self.call(taking_rows, items)
+            least, takes_more = _arity(callee)
+            count = max(least - len(arguments), 0)
+            rest = self.call(sequences.beyond, items, word(count), flag(takes_more))
+            first = [self.call(operator.getitem, items, word(at)) for at in range(count)]
+            more = [struct_of(_SPREAD, [rest])] if takes_more else []
+            return self.call_value(callee, [*arguments, *first, *more], {})
+
+        return self.dispatch(call, callee, self.call(tuple, items))
 
     def _call(self, callee: Value, arguments: list[Value], named: Named) -> Value:
         kind = callee.type
@@ -161,7 +212,7 @@ class Calls(Builder):
             count = len(definition.free)
             captured, defaults = callee.items[:count], callee.items[count:]
             own = [callee] if definition.own_name in definition.used else []
-            given = _parameter_values(definition, arguments, named, defaults.__getitem__)
+            given = self._parameter_values(definition, arguments, named, defaults.__getitem__)
             return self._enter(definition, [*captured, *own, *given])
         return self.refuse("call", callee)
 
@@ -169,6 +220,11 @@ class Calls(Builder):
         """Compile a call of a function or a class that is known while compiling."""
         if intrinsic := _look_up(INTRINSICS, function):
             return self._call_intrinsic(function, intrinsic, arguments, named)
+        if isinstance(function, Definition):  # That of a coroutine, which is resumed.
+            return self._call_instance(function, arguments)
+        if isinstance(function, operator.attrgetter | operator.itemgetter) and not named:
+            return apply_getter(self, function, arguments)
+        function = dict if typing.is_typeddict(function) else function
         function = _look_up(REPLACEMENTS, function) or function
         if hasattr(function, "runs_while_compiling"):
             return self.constant(function(*(each.known for each in arguments)))
@@ -179,7 +235,7 @@ class Calls(Builder):
                 self.dispatch(functools.partial(objects.require_changeable, self), arguments[0])
             defaults = [*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()]
             definition = definition_of(function)
-            given = _parameter_values(
+            given = self._parameter_values(
                 definition, arguments, named, lambda at: self.constant(defaults[at])
             )
             return self._enter(definition, given)
@@ -189,6 +245,37 @@ class Calls(Builder):
                 lambda *each: self.program.call_kernel(self, function, each), *arguments
             )
         raise UnsupportedError(_advice_on(function))
+
+    def _parameter_values(
+        self,
+        definition: Definition,
+        arguments: Sequence[Value],
+        named: Named,
+        default_at: Callable[[int], Value],
+    ) -> list[Value]:
+        """Return a value for each parameter. In the library, `**named` is a tuple of pairs."""
+        if not named and len(arguments) == definition.positional_count:
+            return list(arguments)
+        given = _arguments_by_name(definition.signature, arguments, named)
+        values = []
+        for name, parameter in definition.signature.parameters.items():
+            if parameter.kind is parameter.VAR_POSITIONAL:
+                values.append(self._gathered(given.get(name, ())))
+            elif parameter.kind is not parameter.VAR_KEYWORD:
+                values.append(given[name] if name in given else default_at(parameter.default))
+            elif classes.is_in_library(definition.function):
+                pairs = ((self.constant(key), each) for key, each in given.get(name, {}).items())
+                values.append(struct_of(tuple, (struct_of(tuple, each) for each in pairs)))
+            else:
+                raise UnsupportedError(f"Compiled code has no **{name}. Name each parameter.")
+        return values
+
+    def _gathered(self, arguments: Sequence[Value]) -> Value:
+        """Return the tuple for a parameter such as `*others`."""
+        match arguments:
+            case [*first, Value(Struct(form=form)) as last] if form is _SPREAD:
+                return self.call(operator.add, struct_of(tuple, first), *last.items)
+        return struct_of(tuple, arguments)
 
     def _call_intrinsic(
         self, function: Any, intrinsic: Intrinsic, arguments: list[Value], named: Named
@@ -256,8 +343,8 @@ class Calls(Builder):
             if each.type.form is tuple:
                 return struct_of(tuple, map(self.kept, each.items))
             require_late_beginning(each)
-            flag = objects.new_box(self, "flag", word(0))
-            return struct_of(each.type.form, [flag, *each.items[1:]])
+            progress = objects.new_box(self, "flag", word(0))
+            return struct_of(each.type.form, [progress, *each.items[1:]])
 
         return self.dispatch(with_flag, value) if holds_fresh_generator(value.type) else value
 
@@ -267,9 +354,8 @@ class Calls(Builder):
         if classes.is_in_library(cls):
             return self._construct_ours(cls, arguments, named)
         if not classes.is_users_class(cls):
-            raise UnsupportedError(
-                f"Compiled code has no {_name_of(cls)}. Use a loop, a list or a class of your own."
-            )
+            advice = _WAYS_ROUND.get(cls, "Use a loop, a list or a class of your own.")
+            raise UnsupportedError(f"Compiled code has no {_name_of(cls)}. {advice}")
         classes.require_plain_class(cls)
         arguments = list(map(self.kept, arguments))
         named = {name: self.kept(each) for name, each in named.items()}
@@ -284,6 +370,10 @@ class Calls(Builder):
             items = [given.get(name) or self.constant(defaults[name]) for name in cls._fields]
             return struct_of(cls, items)
         this = objects.new_object(self, self.program.object_type(None, cls))
+        if cls is SimpleNamespace and not arguments:
+            for name, each in named.items():
+                attributes.set_field(self, this, name, each)
+            return this
         initializer = classes.find_member(this.type, "__init__")
         if is_generated(initializer):
             return self._fill_dataclass(this, initializer, arguments, named)
@@ -344,25 +434,27 @@ def _arguments_by_name(
         raise UnsupportedError(f"In this call: {error}.") from None
 
 
-def _parameter_values(
-    definition: Definition,
-    arguments: Sequence[Value],
-    named: Named,
-    default_at: Callable[[int], Value],
-) -> list[Value]:
-    """Return a value for each of the function's parameters."""
-    if not named and len(arguments) == definition.positional_count:
-        return list(arguments)
-    given = _arguments_by_name(definition.signature, arguments, named)
-    values = []
-    for name, parameter in definition.signature.parameters.items():
-        if parameter.kind is parameter.VAR_KEYWORD:
-            raise UnsupportedError(f"Compiled code has no **{name}. Name each parameter.")
-        if parameter.kind is parameter.VAR_POSITIONAL:
-            values.append(struct_of(tuple, given.get(name, ())))
-        else:
-            values.append(given[name] if name in given else default_at(parameter.default))
-    return values
+class _Arity(NamedTuple):
+    least: int
+    takes_more: bool
+    """Whether a parameter such as `*others` takes all further arguments."""
+
+
+def _arity(callee: Value) -> _Arity:
+    """Return how many arguments a function takes by position."""
+    form = callee.type.form if isinstance(callee.type, Struct) else None
+    target = form.function if isinstance(form, MethodForm) else callee.known
+    target = _look_up(REPLACEMENTS, target) or target
+    is_written = is_exact(target) and not _look_up(INTRINSICS, target)
+    if not (isinstance(form, Definition) or is_written or classes.is_users_class(target)):
+        raise UnsupportedError("Here compiled code takes * only before a tuple of a fixed length.")
+    signature = form.signature if isinstance(form, Definition) else _signature_of(target)
+    parameters = list(signature.parameters.values())[isinstance(form, MethodForm) :]
+    leading = [each for each in parameters if each.kind < each.VAR_POSITIONAL]
+    has_star = any(each.kind is each.VAR_POSITIONAL for each in parameters)
+    if has_star and not isinstance(target, type):
+        return _Arity(len(leading), True)
+    return _Arity(sum(each.default is each.empty for each in leading), False)
 
 
 def _name_of(function: Any) -> str:
@@ -379,7 +471,7 @@ def _advice_on(function: Any) -> str:
     if name.startswith("numpy.") and hasattr(math, function.__name__):
         return f"Compiled code cannot call {name}. Call math.{function.__name__} for each number."
     if function is print:
-        return "Compiled code cannot print."
+        return "Compiled code cannot print. Put it under `if DEBUG:`, with DEBUG = False."
     if "random" in name.lower():
         return "Compiled code takes chance only from `rng`, as with sb.random_below(rng, n)."
     return f"Compiled code cannot call {name}. Write it as a loop, or work out a table."

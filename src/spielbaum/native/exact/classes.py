@@ -6,9 +6,10 @@ import dataclasses
 import enum
 import functools
 import inspect
+from types import SimpleNamespace
 from typing import Any
 
-from spielbaum.native.exact.library import arithmetic, functions, sequences
+from spielbaum.native.exact.library import arithmetic, functions, sequences, text
 from spielbaum.native.exact.library.primitives import REPLACEMENTS
 from spielbaum.native.exact.scopes import definition_of
 from spielbaum.native.exact.types import Member, Object, Struct, Type, UnsupportedError
@@ -34,7 +35,9 @@ def is_in_library(value: object) -> bool:
 
 
 def is_users_class(cls: object) -> bool:
-    return isinstance(cls, type) and not is_in_library(cls) and not is_from_a_library(cls)
+    """Tell whether its objects consist of a user's fields and methods."""
+    is_written = isinstance(cls, type) and not is_in_library(cls) and not is_from_a_library(cls)
+    return is_written or cls is SimpleNamespace
 
 
 def classes_of(kind: Type) -> list[type]:
@@ -50,7 +53,9 @@ def classes_of(kind: Type) -> list[type]:
     else:
         is_whole = len(kind.parts) == 1 and kind.parts[0].startswith("i")
         own = arithmetic.IntMethods if is_whole else REPLACEMENTS.get(kind.python, object)
-    inherited = sequences.Tuple.__mro__ if is_tuple(kind) else ()
+    inherited: tuple[type, ...] = sequences.Tuple.__mro__ if is_tuple(kind) else ()
+    if isinstance(kind, Member) and is_a(kind, str):
+        inherited = (text.TextMember,)
     return [each for each in (*own.__mro__, *inherited) if not is_from_a_library(each)]
 
 
@@ -91,10 +96,12 @@ def field_names(kind: Struct) -> tuple[str, ...]:
 
 def require_plain_class(cls: type) -> None:
     """Refuse a class whose objects behave in ways that cannot be seen in its methods' calls."""
-    for base in cls.__mro__:
-        if is_from_a_library(base) and base.__name__ not in _ALLOWED_BASES:
+    for base in () if cls is SimpleNamespace else cls.__mro__:
+        is_of_words = base.__name__ in ("str", "StrEnum") and issubclass(cls, enum.Enum)
+        if is_from_a_library(base) and base.__name__ not in _ALLOWED_BASES and not is_of_words:
             raise UnsupportedError(
-                f"Compiled code has no {base.__name__}. Use a list, a tuple or a class of your own."
+                f"Compiled code has no class that is derived from {base.__name__}. "
+                f"Let {cls.__name__} keep one in a field."
             )
         if not is_from_a_library(base):
             _require_no_hooks(base)
@@ -106,6 +113,8 @@ def require_plain_class(cls: type) -> None:
         _require_plain_tuple(cls)
     elif issubclass(cls, int):
         _require_plain_int(cls)
+    elif issubclass(cls, str):
+        _require_plain_words(cls)
     elif dataclasses.is_dataclass(cls):
         _require_same_fields(cls)
 
@@ -136,6 +145,14 @@ def _require_plain_int(cls: type) -> None:
             f"Compiled code takes {cls.__name__} only as an IntEnum of small numbers that has no "
             "operators of its own."
         )
+
+
+def _require_plain_words(cls: Any) -> None:
+    """The library compares and hashes a member of a StrEnum as its value."""
+    special = {name for name in written_members(cls) if name.startswith("__")} - _FOR_PEOPLE
+    hides_ours = not {*written_members(cls), *cls.__members__}.isdisjoint(vars(text.TextMember))
+    if special or hides_ours or not all(type(each.value) is str for each in cls):
+        raise UnsupportedError(f"Let {cls.__name__} be derived from Enum alone, and not from str.")
 
 
 def _require_same_fields(cls: Any) -> None:

@@ -2,10 +2,10 @@
 
 import collections
 import ctypes
-import dataclasses
 import enum
 import inspect
 import itertools
+import operator
 import random
 from collections.abc import Sequence
 from types import MethodType, ModuleType, UnionType
@@ -15,6 +15,7 @@ import numpy as np
 
 from spielbaum.native.exact import classes, types
 from spielbaum.native.exact.assembly import Assembly
+from spielbaum.native.exact.hash_kinds import has_fixed_hash
 from spielbaum.native.exact.library import dictionaries, sequences, sets
 from spielbaum.native.exact.library.byte_strings import Bytes
 from spielbaum.native.exact.library.hashing import table_hash
@@ -28,7 +29,6 @@ from spielbaum.native.exact.types import (
     Member,
     Object,
     Scalar,
-    Struct,
     Type,
     UnsupportedError,
 )
@@ -39,7 +39,6 @@ from spielbaum.native.exact.values import (
     bound_method,
     flag,
     float_text,
-    is_a,
     static,
     struct_of,
     word,
@@ -54,7 +53,7 @@ _POINTER_WORD = "{ptr, [0 x i64]}"  # It takes eight bytes in WebAssembly too.
 _CONTAINERS: dict[type, Any] = {
     list: sequences.List,
     tuple: sequences.Tuple,
-    dict: dictionaries.Dict,
+    dict: lambda thing: dictionaries.Dict(list(thing.items())),
     collections.Counter: dictionaries.Counter,
 }
 
@@ -71,6 +70,7 @@ class Constants:
         self._inference = inference
         self._numbers = itertools.count()
         self._by_identity: dict[_Key, tuple[object, Value]] = {}
+        self._refused: dict[_Key, tuple[object, str]] = {}
         self._byte_rows: dict[bytes, str] = {}
         self._objects: dict[str, tuple[Object, dict[str, Value] | list[Value]]] = {}
         self._tables: dict[str, str] = {}
@@ -86,8 +86,15 @@ class Constants:
     def value_of(self, thing: Any, is_ragged: bool = False) -> Value:
         """Return an object as a value. A ragged tuple stands among some of other lengths."""
         key = _Key(id(thing), is_ragged and type(thing) is tuple)
+        if key in self._refused:  # Each new try would make new types, which would never settle.
+            raise UnsupportedError(self._refused[key][1])
         if key not in self._by_identity:
-            value = _simple_value(thing) or self._converted(thing, key)
+            try:
+                value = _simple_value(thing) or self._converted(thing, key)
+            except UnsupportedError as error:
+                self._by_identity.pop(key, None)
+                self._refused[key] = thing, str(error)
+                raise
             self._by_identity[key] = thing, value._replace(constant=thing)
         return self._by_identity[key][1]
 
@@ -135,11 +142,7 @@ class Constants:
         name = f"@object{next(self._numbers)}"
         value = Value(kind, (f"getelementptr (i8, ptr {name}, i64 8)",), thing)
         self._by_identity[key] = thing, value  # It may hold itself.
-        try:
-            self._objects[name] = kind, self._contents(laid_out, kind)
-        except UnsupportedError:
-            del self._by_identity[key]
-            raise
+        self._objects[name] = kind, self._contents(laid_out, kind)
         return value
 
     def _contents(self, owner: Any, kind: Object) -> dict[str, Value] | list[Value]:
@@ -165,11 +168,11 @@ class Constants:
         if cls in (set, frozenset):
             if all(has_fixed_hash(self.value_of(each).type) for each in thing):
                 return _set_like(thing)
-            return _library_set(thing)(sorted(thing, key=table_hash))
+            return _library_set(thing)(_in_a_lasting_order(thing))
         if cls is collections.defaultdict and thing.default_factory is not None:
-            return dictionaries.DefaultDict(thing.default_factory, thing)
-        if cls is collections.deque and thing.maxlen is None:
-            return sequences.Deque(thing)
+            return dictionaries.DefaultDict(thing.default_factory, list(thing.items()))
+        if cls is collections.deque:
+            return sequences.Deque(thing, thing.maxlen)
         if cls in _CONTAINERS:
             return _CONTAINERS[cls](thing)
         if cls is Buffer:
@@ -193,10 +196,7 @@ class Constants:
             f"{name} = private unnamed_addr constant {text}, align 8"
             for text, name in self._tables.items()
         ]
-        for content, name in self._byte_rows.items():
-            escaped = "\\" + (content + b"\0").hex("\\")
-            text = f'[{len(content) + 1} x i8] c"{escaped}"'
-            lines.append(f"{name} = private unnamed_addr constant {text}, align 16")
+        lines += [c_string_named(name, content) for content, name in self._byte_rows.items()]
         for name, (kind, contents) in self._objects.items():
             if isinstance(contents, list):
                 values = contents
@@ -207,6 +207,14 @@ class Constants:
             text = _packed([NO_VALUE, *values], [types.INT, *kinds])  # Its header is 0.
             lines.append(f"{name} = private constant {text}, align 8")
         return lines
+
+
+def c_string_named(name: str, content: bytes) -> str:
+    """Return the line that defines these bytes, and a 0 after them."""
+    escaped = "\\" + (content + b"\0").hex("\\")
+    return (
+        f'{name} = private unnamed_addr constant [{len(content) + 1} x i8] c"{escaped}", align 16'
+    )
 
 
 def _packed(values: Sequence[Value], kinds: Sequence[Type]) -> str:
@@ -250,6 +258,8 @@ def _is_static(thing: object) -> bool:
     """Tell whether it is a function, a class or their like, which only the compiler looks at."""
     if isinstance(thing, type | ModuleType | UnionType | np.dtype | np.ufunc | type(np.sum)):
         return True
+    if isinstance(thing, operator.attrgetter | operator.itemgetter):
+        return True
     is_function = inspect.isroutine(thing) and type(thing) is not MethodType
     is_random = isinstance(getattr(thing, "__self__", None), random.Random)
     return is_function or is_random or hasattr(thing, "cache_info")
@@ -259,25 +269,17 @@ def _limits(thing: range | slice) -> tuple[Any, ...]:
     return thing.start, thing.stop, thing.step
 
 
-def has_fixed_hash(kind: Type, seen: frozenset[str] = frozenset()) -> bool:
-    """Tell whether Python hashes each value of this type alike in every run."""
-    if kind.key in seen:
-        return True
-    if len(kind.members) > 1:
-        return all(has_fixed_hash(each, seen) for each in kind.members)
-    if isinstance(kind, Object):
-        cls = kind.cls
-        is_by_fields = dataclasses.is_dataclass(cls) and cls.__hash__ is not object.__hash__
-        if not (is_by_fields or cls is Buffer or is_a(kind, tuple | frozenset)):
-            return False
-        return all(has_fixed_hash(each, seen | {kind.key}) for each in kind.fields.values())
-    if isinstance(kind, Struct):
-        return is_a(kind, tuple) and all(has_fixed_hash(each, seen) for each in kind.items)
-    return kind is types.NEVER or is_a(kind, int | float | np.number | np.bool_)
-
-
 def _library_set(members: set[Any] | frozenset[Any]) -> Any:
     return sets.Set if isinstance(members, set) else sets.FrozenSet
+
+
+def _in_a_lasting_order(members: set[Any] | frozenset[Any]) -> list[Any]:
+    """Sort the members if they have an order, which spares the work in `sorted(ALL - taken)`."""
+    by_hash = sorted(members, key=table_hash)
+    try:
+        return sorted(by_hash)
+    except TypeError:
+        return by_hash
 
 
 class _SetHead(ctypes.Structure):
@@ -300,8 +302,7 @@ def _set_like(members: set[Any] | frozenset[Any]) -> Any:
     for slot in range(head.mask + 1):
         address, hashed = head.slots[slot]
         if address in by_address:
-            twin._put(slot, by_address[address], hashed)
+            twin._put(twin._new_entry(slot), by_address[address], hashed)
         elif address:
-            twin._hashes[slot] = sets.REMOVED
-    twin._filled = head.filled
+            twin._hashes[twin._new_entry(slot)] = sets.REMOVED
     return twin

@@ -1,10 +1,12 @@
 """The expressions that write out a tuple, a list, a set or a dictionary."""
 
 import ast
+import itertools
 from typing import Any
 
 from spielbaum.native.exact import attributes
 from spielbaum.native.exact.evaluation import Evaluation
+from spielbaum.native.exact.library import dictionaries
 from spielbaum.native.exact.scopes import constant_node
 from spielbaum.native.exact.source import codes_in
 from spielbaum.native.exact.types import UnsupportedError
@@ -76,15 +78,23 @@ class Displays(Evaluation):
         return found[0] if found else None
 
     def _evaluate_dict(self, node: ast.Dict) -> Value:
-        if None in node.keys:
-            raise UnsupportedError("Compiled code has no ** in a dictionary. Use `update`.")
-        pairs = [
-            self._struct(tuple, [self.evaluate(key), self.evaluate(value)])
-            for key, value in zip(node.keys, node.values, strict=True)
-            if key
-        ]
-        self.at(node)
-        return self.call(dict, self._struct(tuple, pairs))
+        entries = list(zip(node.keys, node.values, strict=True))
+        made = None
+        for is_spread, run in itertools.groupby(entries, lambda entry: entry[0] is None):
+            if is_spread:
+                made = made or self.call(dict)
+                for _, value in run:
+                    self.call(dictionaries.spread_into, made, self.evaluate(value))
+                continue
+            pairs = [
+                self._struct(tuple, list(map(self.evaluate, filter(None, each)))) for each in run
+            ]
+            self.at(node)
+            if made is None:
+                made = self.call(dict, self._struct(tuple, pairs))
+            else:
+                self.call(dictionaries.Dict.update, made, self._struct(tuple, pairs))
+        return made or self.call(dict)
 
 
 def _has_star(node: ast.List | ast.Set) -> bool:

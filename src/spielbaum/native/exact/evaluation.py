@@ -2,14 +2,14 @@
 
 import ast
 import builtins
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from spielbaum.native.exact import attributes, objects, operators
 from spielbaum.native.exact.builder import Label
 from spielbaum.native.exact.calls import Calls
 from spielbaum.native.exact.scopes import Closure, Definition
-from spielbaum.native.exact.types import Object, UnsupportedError
+from spielbaum.native.exact.types import ArrayType, Object, Union, UnsupportedError
 from spielbaum.native.exact.values import NO_VALUE, UNBOUND, Value, has_no_value, struct_of
 from spielbaum.native.faults import IN_THE_STATE
 from spielbaum.native.marks import MISSING
@@ -51,10 +51,11 @@ class Evaluation(Calls):
 
     def note_obstacle(self, error: UnsupportedError, node: ast.expr | ast.stmt) -> Value:
         """Blame a user's line. Our own functions pass the error up to the line that calls them."""
-        if not self.frame.is_users:
+        if self.frame.is_users:
+            file = self.definition.function.__code__.co_filename
+            self.block.notes.append(Obstacle(file, node.lineno, str(error)))
+        elif not self.is_surveying:
             raise error
-        file = self.definition.function.__code__.co_filename
-        self.block.notes.append(Obstacle(file, node.lineno, str(error)))
         self.is_reachable = True
         return self.give_up()
 
@@ -94,7 +95,23 @@ class Evaluation(Calls):
                     self.arrive(undecided)
                 self.branch(last, yes, no)
             case _:
-                self.jump_on(self._truth_of(self.evaluate(test), test), yes, no)
+                for _ in self._narrowing(test):
+                    self.jump_on(self._truth_of(self.evaluate(test), test), yes, no)
+
+    def _narrowing(self, test: ast.expr) -> Iterator[None]:
+        """Yield once for each type of a variable whose type the test asks for, and else once.
+
+        So in each branch the variable has only the types with which that is taken.
+        """
+        name = _variable_tested_by(test)
+        value = self._variable(name) if name and self.is_reachable else UNBOUND
+        has_an_array = any(isinstance(each, ArrayType) for each in value.type.members)
+        if not (name and self.frame.is_users and isinstance(value.type, Union)) or has_an_array:
+            yield
+            return
+        for case in self.cases(self.require_set(value)):
+            self.variables[self.frame.number, name] = case
+            yield
 
     def _truth_of(self, value: Value, node: ast.expr) -> Value:
         try:
@@ -122,7 +139,7 @@ class Evaluation(Calls):
         try:
             return self.constant(found)
         except UnsupportedError as error:
-            raise UnsupportedError(f"{name}: {error}") from None
+            raise UnsupportedError(f"{name}: {error}" if self.frame.is_users else error) from None
 
     def set_variable(self, name: str, value: Value) -> None:
         if name not in self.definition.locals and name not in self.definition.free:
@@ -140,10 +157,26 @@ class Evaluation(Calls):
     def _evaluate_closure(self, node: Closure) -> Value:
         defaults = [self.evaluate(each) for each in node.defaults]
         captured = list(map(self._variable, node.definition.free))
-        return self._struct(node.definition, [*captured, *defaults])
+        make = struct_of if self.is_surveying else self._struct
+        return make(node.definition, [*captured, *defaults])
 
     def _struct(self, form: object, items: Sequence[Value]) -> Value:
         return self.give_up() if has_no_value(*items) else struct_of(form, items)
+
+
+def _variable_tested_by(test: ast.expr) -> str | None:
+    match test:
+        case (
+            ast.Name(name)
+            | ast.Call(ast.Name("isinstance"), [ast.Name(name), _])
+            | ast.Compare(
+                ast.Name(name) | ast.Call(ast.Name("type"), [ast.Name(name)]),
+                [ast.Is() | ast.IsNot()],
+                [ast.Name() | ast.Constant()],
+            )
+        ):
+            return name
+    return None
 
 
 def _is_box(value: Value) -> bool:

@@ -45,10 +45,10 @@ class Exceptions(Statements):
             self.fail(Cause.RAISED if self.frame.is_users else Cause.GUARD)
 
     def _run_try(self, node: ast.Try) -> None:
-        if node.finalbody or any(each.name for each in node.handlers):
-            raise UnsupportedError(
-                "Compiled code has `try` only with `except` and `else`, and no `as`."
-            )
+        if node.finalbody:
+            raise UnsupportedError("Compiled code has no `finally`. Put its work after the `try`.")
+        if any(map(self._uses_the_exception, node.handlers)):
+            raise UnsupportedError("Compiled code cannot look at an exception. Leave out the `as`.")
         if self.frame.consumer and not all(map(self._lets_generators_end, node.handlers)):
             raise UnsupportedError("In a generator, name the exceptions after `except`.")
         outer = self.frame.handler
@@ -70,6 +70,15 @@ class Exceptions(Statements):
         if self.is_reachable:
             self.leave(self._uncaught(fault))
         self.arrive(end)
+
+    def _uses_the_exception(self, handler: ast.ExceptHandler) -> bool:
+        """Tell whether the name after `as` stands anywhere else than in `as` and `raise`."""
+        definition = self.definition
+        nodes = [node for statement in definition.body for node in ast.walk(statement)]
+        raised = {each for node in nodes if isinstance(node, ast.Raise) for each in ast.walk(node)}
+        names = {each.id for each in nodes if isinstance(each, ast.Name) and each not in raised}
+        inner = (closure.definition.used for closure in definition.closures)
+        return handler.name in names.union(definition.free, *inner)
 
     def _lets_generators_end(self, handler: ast.ExceptHandler) -> bool:
         """Tell whether the clause leaves alone the exception with which Python closes one."""

@@ -1,19 +1,17 @@
 """The expressions that work out a value from others: operators, attributes, items and calls."""
 
 import ast
-import functools
 import operator
 
-from spielbaum.native.exact import attributes, integers, operators, types
+from spielbaum.native.exact import attributes, classes, formatting, integers, operators, types
 from spielbaum.native.exact.builder import Label
 from spielbaum.native.exact.calls import is_library_function, require_late_beginning
 from spielbaum.native.exact.displays import Displays
 from spielbaum.native.exact.evaluation import global_value
-from spielbaum.native.exact.library import functions
 from spielbaum.native.exact.library.ranges import Slice
 from spielbaum.native.exact.scopes import Definition, closure_in, definition_of, is_generator
 from spielbaum.native.exact.types import UnsupportedError
-from spielbaum.native.exact.values import NONE, SUPER, Value, is_tuple, static
+from spielbaum.native.exact.values import NONE, SUPER, UNKNOWN, Value, is_tuple, static, word
 
 OPERATORS: dict[type[ast.AST], integers.Operator] = {
     ast.Add: operator.add,
@@ -48,6 +46,13 @@ class NotMaskableError(Exception):
         self.definition = definition
 
 
+def _only_counts(node: ast.BinOp | ast.AugAssign, left: Value, right: Value) -> bool:
+    """Tell whether it is a sum, a difference or a product of two words, not both constants."""
+    are_words = all(each.type.key in (types.INT.key, types.BOOL.key) for each in (left, right))
+    is_variable = left.known is UNKNOWN or right.known is UNKNOWN
+    return isinstance(node.op, ast.Add | ast.Sub | ast.Mult) and are_words and is_variable
+
+
 class Expressions(Displays):
     # Operators
 
@@ -68,8 +73,17 @@ class Expressions(Displays):
         """Compile the operator of `a + b` or `a += b`, given its operands."""
         self.at(node)
         operation = OPERATORS[type(node.op)]
+        if operation is operator.mod and type(left.known) is str:
+            return self.dispatch(
+                lambda each: formatting.with_percents(self, left.known, each), right
+            )
         if node in self.program.masked_in(self.definition):
             return self._operate_under_mask(operation, left, right)
+        if hasattr(self.definition.function, "has_small_integers") and _only_counts(
+            node, left, right
+        ):
+            instruction = integers.WRAPPING[operation]
+            return word(self.emit(f"{instruction} nsw i64 {left.part}, {right.part}"))
         compile_operation = operators.binary if isinstance(node, ast.BinOp) else operators.in_place
         level = self._own_level()
         if operation is operator.lshift and self.frame.is_users:
@@ -135,21 +149,33 @@ class Expressions(Displays):
         )
 
     def _evaluate_joinedstr(self, node: ast.JoinedStr) -> Value:
-        texts = [self.evaluate(each) for each in node.values] or [self.constant("")]
+        texts = [self.evaluate(each) for each in node.values]
         self.at(node)
-        return functools.reduce(functools.partial(operators.binary, self, operator.add), texts)
+        return formatting.joined(self, texts)
 
     def _evaluate_formattedvalue(self, node: ast.FormattedValue) -> Value:
-        if node.format_spec or node.conversion != -1:
-            raise UnsupportedError("Compiled code cannot format text with : or !. Use str(...).")
-        return self.call(str, self.evaluate(node.value))
+        value = self.evaluate(node.value)
+        specification = self.evaluate(node.format_spec).known if node.format_spec else ""
+        if type(specification) is not str or node.conversion != -1:
+            raise UnsupportedError(formatting.TOO_ELABORATE)
+        return formatting.formatted(self, value, specification)
 
     # Attributes and items
 
     def _evaluate_attribute(self, node: ast.Attribute) -> Value:
         owner = self.evaluate(node.value)
         self.at(node)
+        if self.is_surveying and owner.type is types.NEVER:
+            self._survey_members(node.attr)
         return attributes.read(self, owner, node.attr)
+
+    def _survey_members(self, name: str) -> None:
+        """Look for obstacles in the methods of this name, of all the classes in the file."""
+        for cls in filter(classes.is_users_class, self.definition.function.__globals__.values()):
+            member = vars(cls).get(name)
+            is_a_game = hasattr(cls, "moves") and hasattr(cls, "start")
+            if self.frame.is_users and not is_a_game:
+                self.survey(static(member.fget if isinstance(member, property) else member))
 
     def _evaluate_subscript(self, node: ast.Subscript) -> Value:
         container, index = self.evaluate(node.value), self.evaluate(node.slice)
@@ -163,6 +189,11 @@ class Expressions(Displays):
     # Calls
 
     def _evaluate_call(self, node: ast.Call) -> Value:
+        match node:
+            case ast.Call(ast.Attribute(ast.Constant(str(template)), "format"), given, []):
+                values = list(map(self.evaluate, given))
+                self.at(node)
+                return formatting.with_braces(self, template, values)
         callee = self.evaluate(node.func)
         if callee.known is super and not node.args:
             return self._super_at(node)
@@ -175,20 +206,24 @@ class Expressions(Displays):
                 arguments.append(value)
             elif is_tuple(value.type):
                 arguments += value.items
-            elif callee.known is zip and len(node.args) == 1 and not node.keywords:
+            elif each is node.args[-1] and not node.keywords:
                 self.at(node)
-                return self.call(functions.zip_rows, value)
+                self._require_none_waits(made)
+                return self.call_spread(callee, arguments, value)
             else:
-                raise UnsupportedError(
-                    "Compiled code takes * in a call only before a tuple of a fixed length."
-                )
+                raise UnsupportedError("Compiled code takes this * only before the last argument.")
         if any(each.arg is None for each in node.keywords):
             raise UnsupportedError("Compiled code has no ** in a call. Name each argument.")
         named = {str(each.arg): self.evaluate(each.value) for each in node.keywords}
         self.at(node)
         self._require_used_at_once(node, callee)
         self._require_none_waits(made)
-        return self.call_value(callee, arguments, named)
+        try:
+            return self.call_value(callee, arguments, named)
+        except UnsupportedError:
+            for value in [*arguments, *named.values()] if self.is_surveying else ():
+                self.survey(value)
+            raise
 
     def _require_none_waits(self, arguments: list[tuple[Value, int]]) -> None:
         """Refuse a generator if a later argument's call or an earlier generator may run first.

@@ -15,18 +15,18 @@ from spielbaum.native.marks import MISSING, is_exact
 
 
 class _GameForm(attributes.HasAttributes):
-    """The form of a game. Its struct holds the address of Numba's game, and that of each datum."""
+    """The form of a game. Its struct holds the address of each datum."""
 
     def __init__(self, fingerprint: Fingerprint) -> None:
         self._game = fingerprint.game
         self._data_names = fingerprint.own_data_names
-        self.type = Struct(self, [types.POINTER] * (1 + len(self._data_names)))
+        self.type = Struct(self, [types.POINTER] * len(self._data_names))
 
     def _datum_or_constant(self, code: Builder, owner: Value, name: str, value: Any) -> Value:
         if value is MISSING or inspect.isbuiltin(value):
             raise UnsupportedError(f"The game has no member {name} that compiles.")
         if name in self._data_names:
-            address = owner.parts[1 + self._data_names.index(name)]
+            address = owner.parts[self._data_names.index(name)]
             return code.load(type_of(value, is_writable=False), address, "data")
         return code.constant(value.__func__ if isinstance(value, staticmethod) else value)
 

@@ -3,6 +3,7 @@
 import ast
 import enum
 import operator
+from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -18,7 +19,7 @@ from spielbaum.native.exact.builder import (
     phi,
 )
 from spielbaum.native.exact.library import primitives
-from spielbaum.native.exact.scopes import is_generator
+from spielbaum.native.exact.scopes import Definition, is_generator
 from spielbaum.native.exact.statements import Statements
 from spielbaum.native.exact.types import NEVER, Static, Struct, Type, UnsupportedError, join
 from spielbaum.native.exact.values import NO_VALUE, NONE, UNBOUND, UNKNOWN, Value, word
@@ -176,8 +177,13 @@ class Loops(Statements):
             self.jump(new)
         self.arrive(new)
         if self.is_reachable:
+            key = (
+                self.frame.number,
+                f"flag {id(node)}",
+            )  # Only variables outlast a coroutine's pause.
+            self.variables[key] = flag
             self._inline(generator.type, values, node, consumer)
-            self.dispatch(self._note_spent, flag)
+            self.dispatch(self._note_spent, self.variables.pop(key, NO_VALUE))
         self.jump(spent)
         self.arrive(spent)
 
@@ -202,10 +208,11 @@ class Loops(Statements):
         outer = self.frame
         definition = kind.form.definition
         callers = outer.callers()
-        if len(callers) > _MOST_FRAMES or (not definition.is_ours and definition in callers):
-            raise UnsupportedError(
-                "Compiled code has no generator that calls itself. Return a list."
-            )
+        if len(callers) > _MOST_FRAMES:
+            raise UnsupportedError("These generators nest too deeply. Put list(...) round one.")
+        if not definition.is_ours and definition in callers:
+            self.iterate(self.as_coroutine(definition, values), node, consumer)
+            return
 
         def consume(item: Value) -> None:
             self.frame = outer
@@ -227,6 +234,10 @@ class Loops(Statements):
         self.open_frames.append(inner)
         self.run_function(values)
         self.frame = outer
+
+    @abstractmethod
+    def as_coroutine(self, definition: Definition, values: Sequence[Value]) -> Value:
+        """Return a generator of ours that runs a user's, which calls itself, as a function."""
 
     def _yield(self, item: Value) -> None:
         assert self.frame.consumer is not None

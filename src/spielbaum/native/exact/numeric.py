@@ -6,6 +6,7 @@ the operation to plain Python.
 
 import enum
 import operator
+import re
 from typing import Any
 
 import numpy as np
@@ -129,7 +130,14 @@ def result_of(operation: Operator, *examples: Any) -> Any:
             return operation(*examples)
     except (TypeError, ValueError, ArithmeticError):
         kinds = " and ".join(str(getattr(each, "dtype", type(each).__name__)) for each in examples)
-        raise UnsupportedError(f"NumPy cannot do {operation.__name__} with {kinds}.") from None
+        advice = "Convert one of them, with int(...) or astype."
+        raise UnsupportedError(f"NumPy has no {sign_of(operation)} for {kinds}. {advice}") from None
+
+
+def sign_of(operation: Operator) -> str:
+    """Return an operator as it is written, such as `+=`, or else the function's name."""
+    usage = re.fullmatch(r"Same as (?:a )?(\W+?) ?[ab]\.?", operation.__doc__ or "")
+    return f"`{usage[1] if usage else operation.__name__}`"
 
 
 def binary(code: Builder, operation: Operator, left: Value, right: Value, level: int = 0) -> Value:

@@ -1,8 +1,9 @@
 """Objects on the heap: making them, and reading and writing their fields."""
 
-from spielbaum.native.exact.builder import MOST_BYTES, Builder
+from spielbaum.native.exact.builder import CONTEXT_REGION, MOST_BYTES, Builder
+from spielbaum.native.exact.library import primitives
 from spielbaum.native.exact.types import INT, NEVER, ChangedConstantError, Object
-from spielbaum.native.exact.values import NONE, Value
+from spielbaum.native.exact.values import NONE, UNBOUND, Value
 from spielbaum.native.faults import Cause
 
 
@@ -11,13 +12,13 @@ class Box:
 
 
 def new_object(code: Builder, kind: Object) -> Value:
-    """Return an object whose fields are all unbound."""
-    size = kind.offset_of(None)
+    """Return an object whose fields are unbound, or hold anything if they are sure to be set."""
     has_pointers = any("ptr" in each.parts for each in kind.fields.values())
-    address = code.allocate(size, has_pointers)
-    arguments = f"ptr {address}", "i8 0", f"i64 {size}", "i1 false"
-    code.intrinsic("llvm.memset.p0.i64", "void", *arguments)
-    return Value(kind, (address,))
+    made = Value(kind, (code.allocate(kind.offset_of(None), has_pointers),))
+    for name, field in kind.fields.items():
+        if UNBOUND.type in field.members:
+            write_field(code, made, name, UNBOUND)
+    return made
 
 
 def new_box(code: Builder, site: object, value: Value) -> Value:
@@ -48,13 +49,14 @@ def require_changeable(code: Builder, owner: Value) -> Value:
     if not owner.part.startswith("%"):
         raise ChangedConstantError
     if owner.type.may_be_constant:
-        header = code.load(INT, code.offset(owner.part, -8), "header")
+        header = code.load(INT, code.offset(owner.part, -8), CONTEXT_REGION)
         code.require_that(f"ne i64 {header.part}, 0", Cause.CHANGED_CONSTANT)
     return NONE
 
 
 def _region(kind: Object, name: str) -> str:
-    return f"{kind.cls.__name__}.{name}".encode("ascii", "replace").decode()
+    """Return a field's region. Objects of two types never overlap, or the types would be one."""
+    return f"{kind.key}.{list(kind.fields).index(name)}"
 
 
 # Buffers, on which our lists and tables are built. Their indexes are not checked.
@@ -73,3 +75,18 @@ def buffer_from(code: Builder, buffer: Value, index: Value) -> Value:
     size = buffer.type.fields.get("item", NEVER).size
     skipped = code.emit(f"mul i64 {index.part}, {size}")
     return Value(buffer.type, (code.offset(buffer.part, skipped),))
+
+
+def copy_items(code: Builder, target: Value, source: Value, count: Value) -> Value:
+    """Copy the first items of one buffer to another."""
+    assert isinstance(target.type, Object)
+    assert isinstance(source.type, Object)
+    item = source.type.fields.get("item", NEVER)
+    if item is NEVER:
+        return NONE
+    if target.type.widen("item", item).key != item.key:
+        return code.call(primitives.copy_one_by_one, target, source, count)
+    region = _region(source.type, "item") if source.type.key == target.type.key else None
+    size = code.emit(f"mul i64 {count.part}, {item.size}")
+    code.copy_bytes(target.part, source.part, size, region)
+    return NONE

@@ -4,7 +4,7 @@ import collections
 import enum
 import functools
 import operator
-from types import UnionType
+from types import SimpleNamespace, UnionType
 from typing import Any
 
 import numpy as np
@@ -21,7 +21,7 @@ from spielbaum.native.exact import (
 from spielbaum.native.exact.builder import Builder
 from spielbaum.native.exact.integers import Operator
 from spielbaum.native.exact.library import arrays, functions
-from spielbaum.native.exact.library.primitives import Buffer
+from spielbaum.native.exact.library.primitives import Buffer, guard
 from spielbaum.native.exact.scopes import KEEP_A_LIST, holds_fresh_generator, is_generator
 from spielbaum.native.exact.types import (
     ArrayType,
@@ -43,6 +43,7 @@ from spielbaum.native.exact.values import (
     static,
     struct_of,
     word,
+    zeros,
 )
 from spielbaum.native.marks import MISSING
 
@@ -174,7 +175,26 @@ def unary(code: Builder, operation: Operator, operand: Value, level: int) -> Val
 
 def binary(code: Builder, operation: Operator, left: Value, right: Value, level: int = 0) -> Value:
     """Compile arithmetic or a comparison. `level` tells how often it has overflowed before."""
+    if operation in (operator.eq, operator.ne) and _is_none_or_like(left.type, right.type):
+        return _equality_of_optional(code, operation, left, right)
     return code.dispatch(functools.partial(_binary, code, operation, level=level), left, right)
+
+
+def _is_none_or_like(kind: Type, other: Type) -> bool:
+    keys = {each.key for each in kind.members}
+    return other.python in (int, str) and keys == {types.NONE.key, other.key}
+
+
+def _equality_of_optional(code: Builder, relation: Operator, left: Value, right: Value) -> Value:
+    """Compare without a branch, which the cells of a board would often mispredict."""
+    is_set = code.truth_of_tags(left, lambda each: each is not types.NONE)
+    choices = zip(
+        right.type.parts, left.as_member(right.type).parts, zeros(right.type), strict=True
+    )
+    parts = tuple(code.select(code.bit_of(is_set.part), *each) for each in choices)
+    are_equal = binary(code, operator.eq, Value(right.type, parts), right)
+    result = binary(code, operator.and_, is_set, are_equal)
+    return result if relation is operator.eq else negation(code, result)
 
 
 def _binary(code: Builder, operation: Operator, left: Value, right: Value, level: int) -> Value:
@@ -184,14 +204,14 @@ def _binary(code: Builder, operation: Operator, left: Value, right: Value, level
     if operation is operator.matmul and all(isinstance(each, ArrayType) for each in kinds):
         return code.call(np.dot, left, right)
     if operation is operator.matmul and any(map(_combines_with_arrays, kinds)):
-        return code.refuse("do @ with", left, right)
+        return code.refuse("use `@` on", left, right)
     if all(map(numeric.is_number, kinds)):
         return numeric.binary(code, operation, left, right, level)
     if any(isinstance(each, ArrayType) for each in kinds):
         if not all(map(_combines_with_arrays, kinds)):
             raise UnsupportedError("Compiled code combines an array only with numbers and arrays.")
         return code.call(arrays.elementwise, static(operation), left, right)
-    what = f"do {operation.__name__.rstrip('_')} with"
+    what = f"use {numeric.sign_of(operation)} on"
     if _makes_an_array(operation, kinds):
         return code.refuse(what, left, right)
     if operation in (operator.eq, operator.ne):
@@ -245,7 +265,7 @@ def _equality(code: Builder, relation: Operator, left: Value, right: Value) -> V
 def _is_comparable(value: Value) -> bool:
     """Tell whether we know all about how Python compares this value."""
     kind = value.type
-    if isinstance(value.known, np.dtype):
+    if isinstance(value.known, np.dtype) or kind.python is SimpleNamespace:
         return False
     is_users = classes.is_users_class(kind.python)
     return is_a(kind, _COMPARABLE) or is_users or isinstance(kind, Static)
@@ -315,6 +335,7 @@ def _read_item(code: Builder, container: Value, index: Value) -> Value:
         except (LookupError, TypeError):
             pass
     if isinstance(kind, ArrayType):
+        index = _with_a_fixed_length(code, index, kind.ndim)
         if array_items.is_simple_index(index):
             return array_items.read_array(code, container, index)
         return code.call(arrays.picked, container, index)
@@ -326,6 +347,14 @@ def _read_item(code: Builder, container: Value, index: Value) -> Value:
     if is_plain_tuple and (found := _item_of_tuple(code, container, index)):
         return found
     return _method(code, container, "__getitem__", index) or code.refuse("index", container)
+
+
+def _with_a_fixed_length(code: Builder, index: Value, ndim: int) -> Value:
+    """Take a tuple of any length, as `tuple(row)` makes it, to have an item for each axis."""
+    if not (isinstance(index.type, Object) and is_a(index.type, tuple)):
+        return index
+    code.call(guard, binary(code, operator.eq, length(code, index), word(ndim)))
+    return struct_of(tuple, [read_item(code, index, word(axis)) for axis in range(ndim)])
 
 
 def _item_of_tuple(code: Builder, container: Value, index: Value) -> Value | None:
@@ -357,6 +386,7 @@ def write_item(code: Builder, container: Value, index: Value, value: Value) -> V
     def write(container: Value, index: Value) -> Value:
         kind = container.type
         if isinstance(kind, ArrayType):
+            index = _with_a_fixed_length(code, index, kind.ndim)
             if array_items.is_simple_index(index):
                 return array_items.write_array(code, container, index, value)
             return code.call(arrays.assign_picked, container, index, value)

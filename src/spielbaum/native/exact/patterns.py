@@ -1,14 +1,17 @@
 """The `match` statement."""
 
 import ast
+import collections.abc
 import operator
 from collections.abc import Callable, Sequence
 
-from spielbaum.native.exact import classes, operators
+from spielbaum.native.exact import attributes, classes, operators
 from spielbaum.native.exact.builder import Label
 from spielbaum.native.exact.statements import Statements
 from spielbaum.native.exact.types import Type, UnsupportedError
-from spielbaum.native.exact.values import Value, is_a, is_tuple, word
+from spielbaum.native.exact.values import Value, is_a, word
+
+_MATCHED_WHOLE = bool, int, float, str, tuple, list, set, frozenset, dict
 
 
 class Patterns(Statements):
@@ -45,6 +48,8 @@ class Patterns(Statements):
             case ast.MatchAs(inner, name):
                 found = self._captures(inner, subject, failed) if inner else {}
                 return found | {name: subject} if name else found
+            case ast.MatchStar(name):
+                return {name: subject} if name else {}
             case ast.MatchOr(choices) if not _names_in(pattern):
                 matched = Label()
                 for choice in choices:
@@ -56,9 +61,11 @@ class Patterns(Statements):
                 self.arrive(matched)
             case ast.MatchSequence(items):
                 return self._sequence_captures(items, subject, failed)
+            case ast.MatchClass():
+                return self._class_captures(pattern, subject, failed)
             case _:
                 raise UnsupportedError(
-                    "Compiled code matches values, and sequences of a fixed length. Use `if`."
+                    "Compiled code matches values, sequences and classes. Use `if`."
                 )
         return {}
 
@@ -69,11 +76,34 @@ class Patterns(Statements):
             self.refuse("match a sequence with", subject)
         self._go_on_if(self.truth_of_tags(subject, classes.is_sequence), failed)
         row = self._those(subject, classes.is_sequence)
-        fits = operators.binary(self, operator.eq, self.call(len, row), word(len(patterns)))
-        self._go_on_if(fits, failed)
+        stars = [at for at, each in enumerate(patterns) if isinstance(each, ast.MatchStar)]
+        has_room = operator.ge if stars else operator.eq
+        least = word(len(patterns) - len(stars))
+        self._go_on_if(operators.binary(self, has_room, self.call(len, row), least), failed)
+        items = self.dispatch(lambda each: self.unpacked(len(patterns), stars, each), row)
+        return self._all_captures(patterns, self.items_of(items, len(patterns)), failed)
+
+    def _class_captures(
+        self, pattern: ast.MatchClass, subject: Value, failed: Label
+    ) -> dict[str, Value]:
+        cls = self.evaluate(pattern.cls).known
+        by_place = getattr(cls, "__match_args__", ())[: len(pattern.patterns)]
+        is_whole = cls in _MATCHED_WHOLE and len(pattern.patterns) == 1
+        names = [*by_place, *pattern.kwd_attrs]
+        patterns = [*pattern.patterns, *pattern.kwd_patterns]
+        if not isinstance(cls, type) or len(set(names)) + is_whole != len(patterns):
+            raise UnsupportedError("This pattern does not fit its class.")
+        self._go_on_if(self.call(isinstance, subject, self.constant(cls)), failed)
+        owner = self._those(subject, lambda each: is_a(each, cls))
+        fields = [attributes.read(self, owner, name) for name in names]
+        return self._all_captures(patterns, [owner] * is_whole + fields, failed)
+
+    def _all_captures(
+        self, patterns: Sequence[ast.pattern], subjects: Sequence[Value], failed: Label
+    ) -> dict[str, Value]:
         found: dict[str, Value] = {}
-        for at, pattern in enumerate(patterns):
-            found |= self._captures(pattern, operators.read_item(self, row, word(at)), failed)
+        for pattern, subject in zip(patterns, subjects, strict=True):
+            found |= self._captures(pattern, subject, failed)
         return found
 
     def _go_on_if(self, condition: Value, failed: Label) -> None:
@@ -88,10 +118,12 @@ class Patterns(Statements):
 
 def _names_in(pattern: ast.pattern) -> list[str]:
     """Return the names that a pattern binds."""
-    captures = (each for each in ast.walk(pattern) if isinstance(each, ast.MatchAs))
+    captures = (each for each in ast.walk(pattern) if isinstance(each, ast.MatchAs | ast.MatchStar))
     return list(dict.fromkeys(each.name for each in captures if each.name))
 
 
 def _may_be_another_sequence(kind: Type) -> bool:
     """Tell whether Python may take it for a sequence, where `is_sequence` does not."""
-    return is_a(kind, range) or (classes.is_users_class(kind.python) and not is_tuple(kind))
+    return is_a(kind, collections.abc.Sequence) and not (
+        classes.is_sequence(kind) or is_a(kind, str)
+    )

@@ -9,12 +9,12 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from spielbaum.native.exact.builder import NOT_WIDENED, Builder, Frame, Widening
+from spielbaum.native.exact.builder import NOT_WIDENED, Builder, Frame, Manner, Widening
 from spielbaum.native.exact.constants import Constants
+from spielbaum.native.exact.coroutines import Coroutines
 from spielbaum.native.exact.evaluation import global_value
 from spielbaum.native.exact.exceptions import Exceptions
 from spielbaum.native.exact.expressions import NotMaskableError
-from spielbaum.native.exact.loops import Loops
 from spielbaum.native.exact.masks import masked_operations
 from spielbaum.native.exact.patterns import Patterns
 from spielbaum.native.exact.scopes import Definition
@@ -30,8 +30,12 @@ _MOST_LINES_OF_OURS = 250
 _MOST_LINES_OF_USERS = 1200
 
 
-class FunctionCompiler(Loops, Patterns, Exceptions):
+class FunctionCompiler(Coroutines, Patterns, Exceptions):
     """It compiles every kind of statement that compiles at all."""
+
+    def run_instance(self, *values: Value) -> Value:
+        is_generator = self.definition.is_generator
+        return self.run_coroutine(*values) if is_generator else self.run_function(values)
 
 
 @dataclass(eq=False)
@@ -72,12 +76,13 @@ class Program:
     """The functions, types and constants that are found from one outermost function."""
 
     def __init__(
-        self, levels: Mapping[int, int], call_kernel: KernelCaller, shift_level: int
+        self, levels: Mapping[int, int], call_kernel: KernelCaller, shift_level: int, manner: Manner
     ) -> None:
         self.levels = levels
         self.shift_level = shift_level
         """How often each `<<` is widened from the first."""
         self.call_kernel = call_kernel
+        self.manner = manner
         self._masked: dict[Definition, set[ast.AST]] = {}
         self._forget_types()
 
@@ -132,7 +137,7 @@ class Program:
         if instance.is_in_progress:
             instance.is_recursive = True
         elif not self._is_up_to_date(instance):
-            self._compile(instance, key, widening, lambda code, *values: code.run_function(values))
+            self._compile(instance, key, widening, FunctionCompiler.run_instance)
         instance.last_pass = self._pass
         return self._called(instance)
 

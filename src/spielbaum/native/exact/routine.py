@@ -13,13 +13,16 @@ import numpy as np
 from spielbaum.native.exact import types
 from spielbaum.native.exact.builder import (
     ALLOCATES,
+    ANY_ORDER,
     KEEPS,
     RECURSES,
     WRITES_NUMBERS,
     Builder,
     Frame,
     Label,
+    Manner,
 )
+from spielbaum.native.exact.constants import c_string_named
 from spielbaum.native.exact.library.text import Text
 from spielbaum.native.exact.program import FunctionCompiler, Instance, KernelCaller, Program
 from spielbaum.native.exact.types import (
@@ -38,6 +41,8 @@ from spielbaum.native.mistakes import Obstacle
 
 ANY_RESULT = Union([types.BOOL, types.FLOAT, types.INT, types.NONE])
 _SIMPLE_TYPES = {type(None): types.NONE, bool: types.BOOL, float: types.FLOAT}
+_AS_USUAL = Manner()
+_MAIN = "@ROUTINE.main"
 _BY_WORDS = 64  # Bytes. A smaller record is saved in registers.
 
 
@@ -82,6 +87,10 @@ def _shift_level(parameters: Sequence[Type]) -> int:
     return (words - 1).bit_length()
 
 
+def _exported(definition: str) -> str:
+    return definition.replace("define internal", "define", 1)
+
+
 def _no_kernels(code: Builder, kernel: object, arguments: Sequence[Value]) -> Value:
     raise UnsupportedError(f"Compiled code cannot call {getattr(kernel, '__name__', 'this')} here.")
 
@@ -104,23 +113,26 @@ class Routine:
         levels: Counter[int],
         member: str = "",
         call_kernel: KernelCaller = _no_kernels,
+        manner: Manner = _AS_USUAL,
     ) -> None:
         self.function = function
         self.parameters = list(parameters)
         self._convert = convert
         self._member = member  # The name by which plain Python finds the method.
         self._call_kernel = call_kernel
+        self._manner = manner
         self.levels = levels.copy()
         self.data_names: tuple[str, ...] = ()
         """The game's data whose addresses its first argument holds."""
         self._compile()
 
     def _compile(self) -> None:
-        self._program = Program(self.levels, self._call_kernel, _shift_level(self.parameters))
+        shift_level = _shift_level(self.parameters)
+        self._program = Program(self.levels, self._call_kernel, shift_level, self._manner)
         code = self.function.__code__
         try:
             with _deep_recursion():
-                main = self._program.settle("@main", self.parameters, self.call)
+                main = self._program.settle(_MAIN, self.parameters, self.call)
         except (UnsupportedError, RecursionError) as error:
             advice = str(error) if isinstance(error, UnsupportedError) else "This nests too deeply."
             self.obstacles = [Obstacle(code.co_filename, code.co_firstlineno, advice)]
@@ -128,30 +140,45 @@ class Routine:
         self.result = main.result
         notes = main.all_notes()
         self.obstacles = sorted(each for each in notes if isinstance(each, Obstacle))
+        if self.obstacles or self._manner.is_a_survey:
+            return
+        self.has_any_order = ANY_ORDER in notes
         self.needs = [each for each in notes if not isinstance(each, Instance | str | Obstacle)]
         """What the calls of kernels have noted."""
         self.allocates = ALLOCATES in notes
         self._uses_context = self.allocates or RECURSES in notes
         self._keeps = KEEPS in notes
         self._writes = WRITES_NUMBERS in notes
+        self._write_modules(main, notes)
+
+    def _write_modules(self, main: Instance, notes: list[Any]) -> None:
+        """Make the texts of the functions among these notes, and of the ways in."""
         if self._uses_context:
             # Another call's objects will lie at the same addresses, so the two must not be mixed.
             main.text = main.text.replace("alwaysinline {", " {", 1)
             main.text = main.text.replace(" {\n", " noinline {\n", 1)
-        text = self._module_text(notes)
-        self.name = f"routine_{hashlib.sha256(text.encode()).hexdigest()[:24]}"
-        self.text = text.replace("@ROUTINE", f"@{self.name}")
-
-    def _module_text(self, notes: list[Any]) -> str:
-        """Return the module with the functions among these notes, and with the ways in."""
-        definitions = [each.text for each in notes if isinstance(each, Instance)]
+        main.text = _exported(main.text)
+        functions = [each.text for each in notes if isinstance(each, Instance)]
+        body = [*self._program.constants.definitions(), *functions]
+        ways_in = [c_string_named("@member", self._member.encode())]
         for way_in in (self._direct, self._by_words, self._or_plain):
             code = FunctionCompiler(self._program, Frame(None, ""))
-            definitions.append(way_in(code).replace("define internal", "define", 1))
+            ways_in.append(_exported(way_in(code)))
             notes = notes + [note for block in code.blocks for note in block.notes]
         texts = {each for each in notes if isinstance(each, str)}
         declarations = sorted(each for each in texts if each.startswith("declare"))
-        return "\n".join([*self._program.constants.definitions(), *declarations, *definitions])
+        digest = hashlib.sha256("".join([*body, *ways_in]).encode()).hexdigest()
+        self.name = f"routine_{digest[:24]}"
+
+        def module(*lines: str) -> str:
+            return "\n".join([*declarations, *lines]).replace("@ROUTINE", f"@{self.name}")
+
+        self.text = module(*body, *ways_in)
+        self.parted: tuple[str, str] | None = None
+        """If no kernel would inline it, these are two modules: its ways in, and all the rest."""
+        if self._uses_context and not self.needs:
+            head = main.text.partition("noinline {")[0].replace("define", "declare", 1)
+            self.parted = module(head, *ways_in), module(*body)
 
     def call(self, code: Builder, *arguments: Value) -> Value:
         """Compile the call of the function, and the conversion of its result."""
@@ -173,7 +200,7 @@ class Routine:
                 after_the_call.enter_context(_stack_given_back(code))
             if self.allocates and not self._keeps:
                 after_the_call.enter_context(_heap_given_back(code))
-            fault, result = code.call_assembly("@main", self.result, arguments)
+            fault, result = code.call_assembly(_MAIN, self.result, arguments)
         code.give_back(result, fault)
         return code.text("@ROUTINE.direct", arguments, self.result, "alwaysinline")
 
@@ -200,8 +227,7 @@ class Routine:
         row = code.on_stack(8 + given.type.size)
         code.store(given, code.offset(row, 8))
         run_plain = code.read_context("run_plain", types.POINTER)
-        name = self._program.c_string(self._member)
-        has_raised = code.emit(f"call i64 {run_plain}(ptr {name}, i64 {fault}, ptr {row}) cold")
+        has_raised = code.emit(f"call i64 {run_plain}(ptr @member, i64 {fault}, ptr {row}) cold")
         code.give_back(code.load(self.result, row), has_raised)
         return code.text("@ROUTINE.or_plain", arguments, self.result, "alwaysinline")
 

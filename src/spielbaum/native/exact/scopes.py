@@ -13,12 +13,13 @@ from inspect import Parameter, Signature
 from types import FunctionType
 from typing import Any
 
+from spielbaum.native.exact.library import sequences
 from spielbaum.native.exact.source import syntax_of
 from spielbaum.native.exact.types import NONE, Struct, Type
 from spielbaum.native.marks import is_ours
 
 Comprehension = ast.GeneratorExp | ast.ListComp | ast.SetComp | ast.DictComp
-_COLLECTIONS = {ast.ListComp: list, ast.SetComp: set, ast.DictComp: dict}
+_COLLECTIONS: dict[type, Any] = {ast.ListComp: list, ast.SetComp: set, ast.DictComp: dict}
 KEEP_A_LIST = "Compiled code cannot keep this generator for later. Put list(...) round it."
 _ITEMS = "items__"  # The parameter for what a comprehension's first loop runs over.
 # These are done with a generator or a key when they return.
@@ -147,6 +148,26 @@ def _items_and_key(call: ast.Call) -> list[ast.expr]:
     return [*call.args[:has_items], *keys]
 
 
+def _may_choose_without_a_branch(node: Comprehension) -> bool:
+    """Tell whether it makes a list of its loops' variables, by a comparison that narrows none.
+
+    Such an item costs less to work out in vain than a mispredicted branch does.
+    """
+    if not isinstance(node, ast.ListComp) or not (tests := node.generators[-1].ifs):
+        return False
+    parts = node.elt.elts if isinstance(node.elt, ast.Tuple) else [node.elt]
+    targets = (each for loop in node.generators for each in ast.walk(loop.target))
+    variables = {each.id for each in targets if isinstance(each, ast.Name)}
+    names = {each.id for each in parts if isinstance(each, ast.Name)}
+    are_plain = all(isinstance(each, ast.Name | ast.Constant) for each in parts)
+    match tests[-1]:
+        case ast.Compare(ast.Name(name), [ast.Is() | ast.IsNot()]) if name in names:
+            return False
+        case ast.Compare():
+            return are_plain and names <= variables
+    return False
+
+
 def _returning(value: ast.expr) -> ast.stmt:
     return ast.copy_location(ast.Return(value), value)
 
@@ -230,13 +251,11 @@ class _Scan(ast.NodeTransformer):
             self._bind(node.id)
         return node
 
-    def visit_MatchAs(self, node: ast.MatchAs) -> ast.AST:
+    def visit_MatchAs(self, node: ast.MatchAs | ast.MatchStar | ast.ExceptHandler) -> ast.AST:
         self._bind(node.name)
         return self.generic_visit(node)
 
-    def visit_ExceptHandler(self, node: ast.ExceptHandler) -> ast.AST:
-        self._bind(node.name)
-        return self.generic_visit(node)
+    visit_MatchStar = visit_ExceptHandler = visit_MatchAs  # noqa: N815
 
     def visit_Nonlocal(self, node: ast.Nonlocal) -> ast.AST:
         self.outer_names.update(node.names)
@@ -294,6 +313,12 @@ class _Scan(ast.NodeTransformer):
             item = located(ast.Tuple([node.key, node.value], ast.Load()))
         else:
             item = node.elt
+        collect = _COLLECTIONS.get(type(node))
+        if _may_choose_without_a_branch(node):
+            verdicts = (located(constant_node(each)) for each in (True, False))
+            is_chosen = located(ast.IfExp(node.generators[-1].ifs.pop(), *verdicts))
+            item = located(ast.Tuple([is_chosen, item], ast.Load()))
+            collect = sequences.chosen
         body: ast.stmt = located(ast.Expr(located(ast.Yield(item))))
         for loop in reversed(node.generators):
             for test in reversed(loop.ifs):
@@ -304,11 +329,10 @@ class _Scan(ast.NodeTransformer):
         for name in closure.definition.assigned:
             self._note_walrus(name)
         generator = located(ast.Call(closure, [first_items], []))
-        if isinstance(node, ast.GeneratorExp):
+        if collect is None:
             return generator
         closure.is_used_at_once = True
-        collection = located(constant_node(_COLLECTIONS[type(node)]))
-        return located(ast.Call(collection, [generator], []))
+        return located(ast.Call(located(constant_node(collect)), [generator], []))
 
     visit_ListComp = visit_SetComp = visit_DictComp = visit_GeneratorExp  # noqa: N815
 

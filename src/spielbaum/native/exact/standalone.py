@@ -67,7 +67,8 @@ def collector_text() -> str:
     """Return the module that each routine needs which allocates."""
     refill: Any = heap.refill
     routine = Routine(refill, [types.INT], as_word, Counter())
-    return routine.text + _REFILL.format(refill=REFILL, name=routine.name)
+    hidden = routine.text.replace("\ndefine {", "\ndefine internal {")
+    return hidden + _REFILL.format(refill=REFILL, name=routine.name)
 
 
 @functools.cache

@@ -95,9 +95,10 @@ class Statements(Expressions):
         """Compile `target = value`."""
         if isinstance(target, ast.Tuple | ast.List):
             self.at(target)
-            unpacked = self.dispatch(lambda each: self._unpacked(target.elts, each), value)
-            items = [NO_VALUE] * len(target.elts) if unpacked.type is NEVER else unpacked.items
-            for each, item in zip(target.elts, items, strict=True):
+            count = len(target.elts)
+            stars = [at for at, each in enumerate(target.elts) if isinstance(each, ast.Starred)]
+            unpacked = self.dispatch(lambda each: self.unpacked(count, stars, each), value)
+            for each, item in zip(target.elts, self.items_of(unpacked, count), strict=True):
                 self.assign(each.value if isinstance(each, ast.Starred) else each, item)
         else:
             self._target_of(target).write(value)
@@ -123,23 +124,26 @@ class Statements(Expressions):
                 )
         raise UnsupportedError(advice_on(node))
 
-    def _unpacked(self, targets: Sequence[ast.expr], value: Value) -> Value:
-        """Return a tuple with an item for each target."""
-        stars = [at for at, each in enumerate(targets) if isinstance(each, ast.Starred)]
+    @staticmethod
+    def items_of(unpacked: Value, count: int) -> list[Value]:
+        return [NO_VALUE] * count if unpacked.type is NEVER else unpacked.items
+
+    def unpacked(self, count: int, stars: Sequence[int], value: Value) -> Value:
+        """Return a tuple with an item for each of so many targets. `stars` is where one has a *."""
         is_sequence = is_a(value.type, list | tuple | str | range)
         is_indexed = is_sequence and classes.iterates_as_usual(value.type)
-        if is_indexed and is_tuple(value.type) and not stars and len(value.items) == len(targets):
+        if is_indexed and is_tuple(value.type) and not stars and len(value.items) == count:
             return struct_of(tuple, value.items)
         row = value if is_indexed and not stars else self.call(list, value)
         relation = operator.ge if stars else operator.eq
-        least = word(len(targets) - len(stars))
+        least = word(count - len(stars))
         fits = operators.binary(self, relation, self.call(len, row), least)
         if self.call(primitives.guard, fits).type is NEVER:
             return NO_VALUE
-        indexes = list(map(word, range(len(targets))))
+        indexes = list(map(word, range(count)))
         if stars:  # Python allows only one. The targets after it count from the end.
             star = stars[0]
-            after = len(targets) - star - 1
+            after = count - star - 1
             indexes[star] = struct_of(Slice, [word(star), word(-after) if after else NONE, NONE])
             indexes[star + 1 :] = map(word, range(-after, 0))
         return self._struct(tuple, [operators.read_item(self, row, index) for index in indexes])

@@ -102,7 +102,8 @@ class Scalar(Type):
 
     def __init__(self, dtype: np.dtype[Any]) -> None:
         if dtype.kind not in "biuf" or dtype.char in "eg" or not dtype.isnative:
-            raise UnsupportedError(f"Compiled code has no {dtype}. Use integers or np.float64.")
+            what = {"U": "words", "S": "bytes", "O": "objects"}.get(dtype.kind, dtype.name)
+            raise UnsupportedError(f"Compiled code has no arrays of {what}. Use a list, or int.")
         super().__init__(f"np.{dtype}", dtype.type, "double" if dtype.kind == "f" else "i64")
         self.dtype = dtype
 

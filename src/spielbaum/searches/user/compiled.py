@@ -5,12 +5,13 @@ legal moves, and `play` accepts no others.
 """
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from spielbaum.core.observation import Observer
 from spielbaum.core.protocol import CHANCE, MOVE, NO_MOVE, TOO_LONG, State
 from spielbaum.core.traits import Traits
 from spielbaum.native import (
@@ -36,6 +37,8 @@ from spielbaum.support.errors import OutgrownError, SpielbaumError
 GRACE = 1.0  # Seconds that a search has to return, once `running` is false.
 _GO_ON, _STOP, _ABANDON = range(3)
 _UNLISTED = -1
+UNPROVEN = 2  # In the place of a result.
+MOST_PLAYED = 64  # After more moves than this, a player begins with a new object.
 _LARGE_STATE = 2**15  # Bytes, from which a built-in game's own `copy` is worth using alone.
 
 
@@ -61,17 +64,22 @@ class Control:
             rated=np.int64,  # How many moves a player may rate.
             moves=(MOVE, game.max_moves),
             values=(np.float64, game.max_moves),
+            results=(np.int8, game.max_moves),
+            played_count=np.int64,
+            played=(MOVE, MOST_PLAYED),  # The moves since a player's last search.
         )
         self.record.callback = self._callback.address
         self.record.budget = UNLIMITED
         self.record.has_payoffs = not Traits.of(game).is_zero_sum
 
-    def begin_move(self, moves: list[int], budget: int) -> None:
+    def begin_move(self, moves: list[int], played: Sequence[int], budget: int) -> None:
         """Let a player search a position with these legal moves, none of which is rated yet."""
         record = self.record
         record.budget = budget
         record.rated = len(moves)
         record.moves[: len(moves)] = moves
+        record.played_count = len(played)
+        record.played[: len(played)] = played
         forget_progress(record)
 
     def _answer(self) -> int:
@@ -85,11 +93,12 @@ class Control:
 
 @kernel
 def forget_progress(control: Record) -> None:
-    """Give a player's search its whole budget, and take back its ratings."""
+    """Give a player's search its whole budget, and take back its ratings and proofs."""
     control.nodes = 0
     control.is_stopped = False
     for place in range(control.rated):
         control.values[place] = np.nan
+        control.results[place] = UNPROVEN
 
 
 def new_root(game: Any, state: State | Array, *, keeps_line: bool) -> Array:
@@ -152,6 +161,7 @@ class SearchGame(NamedTuple):
 
     game: Any
     control: Record
+    observer: Observer
 
     @exact_kernel
     def moves(self, state: SearchState) -> list[int]:
@@ -206,6 +216,12 @@ class SearchGame(NamedTuple):
     def key(self, state: SearchState) -> int:
         return int(self.game.key(state.memory[0].position))
 
+    @exact_kernel
+    def observation(self, state: SearchState) -> Array:
+        out = np.zeros(self.observer.length)
+        _observe(self.game, self.observer, state.memory[0], out)
+        return out
+
     @kernel
     def evaluate(self, state: SearchState) -> int:
         return int(self.game.evaluate(state.memory[0].position))
@@ -255,6 +271,13 @@ def _write_payoffs(game: Any, slot: Record, out: Array) -> None:
 
 
 @kernel
+def _observe(game: Any, observer: Observer, slot: Record, out: Array) -> None:
+    if observer.length == 0:
+        raise ValueError("this game has no observation. Give it `features`")
+    observer.write(game, slot.position, out)
+
+
+@kernel
 def _copy(game: Any, target: Record, source: Record) -> None:
     target.count = source.count
     target.drawn = source.drawn
@@ -289,6 +312,19 @@ class PlayerRun(NamedTuple):
         if place < 0:
             raise ValueError("`rate` takes one of the legal moves of the first state")
         self.control.values[place] = value
+
+    @kernel
+    def prove(self, move: int, result: int) -> None:
+        place = _place_of(move, self.control.moves, self.control.rated)
+        if place < 0 or not (result == 1 or result == 0 or result == -1):
+            raise ValueError(
+                "`prove` takes one of the legal moves of the first state, and 1, 0 or -1"
+            )
+        self.control.results[place] = result
+
+    @exact_kernel
+    def played(self) -> list[int]:
+        return [int(move) for move in self.control.played[: self.control.played_count]]
 
 
 class MethodRun(NamedTuple):

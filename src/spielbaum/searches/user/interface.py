@@ -1,12 +1,12 @@
 """What a user's search is given. This is public, and `compiled` implements it.
 
-A player is a NamedTuple of options with `choose(game, state, run)`, which returns a move. A puzzle
-method has `search(game, state, run)`, which reports the games that it finds.
+A player is a class with `choose(game, state, run)`, which returns a move. A puzzle method has
+`search(game, state, run)`, which reports the games that it finds.
 """
 
 from typing import Protocol
 
-from spielbaum.native import Record
+from spielbaum.native import Array, Record
 
 
 class SearchState(Protocol):
@@ -36,6 +36,9 @@ class SearchGame(Protocol):
 
     def key(self, state: SearchState) -> int:
         """Return a 64-bit number that tells positions apart."""
+
+    def observation(self, state: SearchState) -> Array:
+        """Return the position as a row of floats, which is equally long for all of a game's."""
 
     def evaluate(self, state: SearchState) -> int:
         """Return the game's own guess at the lead, in points, or 0 if it has none."""
@@ -72,6 +75,12 @@ class Run(Protocol):
 
     def rate(self, move: int, value: float) -> None:
         """Show what a player takes one of the first state's moves to be worth, from -1 to 1."""
+
+    def prove(self, move: int, result: int) -> None:
+        """Claim that one of the first state's moves wins, draws or loses: 1, 0 or -1."""
+
+    def played(self) -> list[int]:
+        """Return the moves that have been played since this object's last `choose` began."""
 
     def report(self, state: SearchState) -> None:
         """Hand in a game that a method has finished. The best ones are verified and saved."""

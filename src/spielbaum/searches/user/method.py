@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from spielbaum.core.game import Game
+from spielbaum.core.observation import Observer, observer_of
 from spielbaum.core.protocol import Rules
 from spielbaum.games.user.definition import UserDefined
 from spielbaum.native import Array, Record, StopFlag, exact_kernel
@@ -52,8 +53,10 @@ class UserMethod(UserDefined, Method):
 
 def _kernel_of(definition: Any) -> Callable[..., bool]:
     @exact_kernel
-    def search(rules: Any, context: Context, control: Record, root: Array, options: Any) -> bool:
-        game = SearchGame(rules, control)
+    def search(
+        rules: Any, context: Context, control: Record, observer: Observer, root: Array, options: Any
+    ) -> bool:
+        game = SearchGame(rules, control, observer)
         run = MethodRun(context.rng, game, context)
         while run.running():
             state = game.copy(SearchState(root))
@@ -116,7 +119,9 @@ class _UserSearcher(Searcher):
         self._is_new = True
         self._control = Control(game, self._coroutine.pause)
         root = new_root(game, context.root, keeps_line=True)
-        super().__init__(search, game, context, self._control.record, root, options)
+        super().__init__(
+            search, game, context, self._control.record, observer_of(game), root, options
+        )
         self.close = weakref.finalize(self, _close, self._coroutine, self._control)
 
     def advance(self, stop: StopFlag) -> bool:

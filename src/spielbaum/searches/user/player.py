@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from spielbaum.core.game import Game
+from spielbaum.core.game import RESULTS, Game, Position
+from spielbaum.core.observation import Observer, observer_of
 from spielbaum.core.traits import ANY_PLAYERS
 from spielbaum.games.user.definition import UserDefined
 from spielbaum.native import (
@@ -23,6 +24,8 @@ from spielbaum.native import (
     kernel,
     new_rng,
 )
+from spielbaum.native.keeping import Keeper, kept
+from spielbaum.native.mistakes import Obstacle
 from spielbaum.parallel.threads import supervise
 from spielbaum.searches.budget import UNLIMITED, share_of
 from spielbaum.searches.determinization import Determinizer, determinize_all
@@ -36,6 +39,8 @@ from spielbaum.searches.player import (
     SearchRequest,
 )
 from spielbaum.searches.user.compiled import (
+    MOST_PLAYED,
+    UNPROVEN,
     AbandonedError,
     Control,
     PlayerRun,
@@ -74,9 +79,12 @@ class UserPlayer(UserDefined, Player):
     def digests(self, game: Game) -> Digests:
         return self._digests_of(self._marks)
 
-    def engine(self, game: Game, seed: int, threads: int = 1) -> Engine:
-        options = as_arguments(self._arguments().values())
-        return _UserEngine(str(self), _kernel_of(self._definition), options, game, seed, threads)
+    def engine(self, game: Game, seed: int, threads: int = 1) -> "UserEngine":
+        return UserEngine(self, game, seed, threads, is_compiled=True)
+
+    def plain_engine(self, game: Game, seed: int) -> Engine:
+        """Return an engine on one thread that runs as plain Python."""
+        return UserEngine(self, game, seed, 1, is_compiled=False)
 
 
 @kernel
@@ -89,12 +97,22 @@ def _begin(control: Record, rng: Record, first_rng: Record) -> None:
 def _kernel_of(definition: Any) -> Callable[..., int]:
     @exact_kernel
     def choose(
-        rules: Any, control: Record, rng: Record, first_rng: Record, root: Array, options: Any
+        rules: Any,
+        control: Record,
+        rng: Record,
+        first_rng: Record,
+        observer: Observer,
+        root: Array,
+        options: Any,
     ) -> int:
+        def new_player() -> Any:
+            control.played_count = 0
+            return definition(*options)
+
         _begin(control, rng, first_rng)
-        game = SearchGame(rules, control)
+        game = SearchGame(rules, control, observer)
         state = game.copy(SearchState(root[:1]))
-        return int(definition(*options).choose(game, state, PlayerRun(rng, control, game, root)))
+        return int(kept(new_player).choose(game, state, PlayerRun(rng, control, game, root)))
 
     return choose
 
@@ -120,31 +138,62 @@ class _Sampler:
         return self._states
 
 
-class _UserEngine(Engine):
+class UserEngine(Engine):
+    """On each thread, one object of the user's class lasts for as long as a game goes on."""
+
     def __init__(
-        self,
-        name: str,
-        choose: Callable[..., int],
-        options: Any,
-        game: Game,
-        seed: int,
-        threads: int,
+        self, player: UserPlayer, game: Game, seed: int, threads: int, *, is_compiled: bool
     ) -> None:
-        self._name = name
-        self._options = options
+        self._name = str(player)
+        self._options = as_arguments(player._arguments().values())
         self._rules = game.rules
+        self._observer = observer_of(game.rules)
         self._controls = [Control(game.rules) for _ in range(threads)]
-        self._has_warned = False
+        self._keepers = [Keeper() for _ in range(threads)]
+        self._last: Position | None = None
+        self.was_cut_off = False
+        self._traits = game.traits
         self._sampler = _Sampler(game) if game.traits.has_hidden_information else None
+        like = copies(game.rules.start(), _SAMPLES if self._sampler else 1)
+        # It lasts, since the player may keep a `run` that points to it.
+        self._root = new_root(game.rules, like, keeps_line=False)
         self.new_game(seed)
-        root = new_root(game.rules, game.rules.start(), keeps_line=False)
-        like = self._controls[0].record, self._rngs[0], self._rngs[0], root, options
-        self._choose = bind(choose, game.rules).compiled(*like)
+        choose = _kernel_of(player._definition)
+        self._choose: Callable[..., int] = functools.partial(choose, game.rules)
+        self.obstacles: list[Obstacle] = []
+        if is_compiled:
+            bound = bind(choose, game.rules)
+            self._choose = bound.compiled(*self._arguments(0))
+            self.obstacles = bound.obstacles
+
+    def _arguments(self, index: int) -> tuple[Any, ...]:
+        rng = self._rngs[index]
+        control = self._controls[index].record
+        return control, rng, clone(rng), self._observer, self._root, self._options
 
     def new_game(self, seed: int) -> None:
         self._rngs = [new_rng(seed, index) for index in range(len(self._controls))]
         if self._sampler:
             self._sampler.new_game(seed)
+        self._forget()
+
+    def close(self) -> None:
+        self._forget()
+
+    def _forget(self) -> None:
+        self._last = None
+        for keeper in self._keepers:
+            keeper.forget()
+
+    def _moves_up_to(self, position: Position) -> tuple[int, ...]:
+        """Return the moves since the last search, or begin anew if the game is another one."""
+        last = None if self._sampler else self._last  # The moves may be secrets.
+        played = position.numbers[len(last.numbers) :] if last and last.leads_to(position) else None
+        if played is None or len(played) > MOST_PLAYED:
+            self._forget()
+            played = ()
+        self._last = position
+        return played
 
     def answer(self, request: SearchRequest) -> Analysis:
         limits = request.limits
@@ -154,19 +203,20 @@ class _UserEngine(Engine):
         states = self._sampler.states(request) if self._sampler else request.position.state()
         if states is None:
             return self.fallback(request)
-        root = new_root(self._rules, states, keeps_line=False)
+        self._root[:] = new_root(self._rules, states, keeps_line=False)
         moves = list(request.position.numbered_moves())
         threads = len(self._controls)
+        played = self._moves_up_to(request.position)
         stop = request.stop.child()
         flags = [stop.child(control.record.attention) for control in self._controls]
         for index, control in enumerate(self._controls):
             budget = share_of(limits.nodes, index, threads) if limits.nodes else UNLIMITED
-            control.begin_move(moves, budget)
+            control.begin_move(moves, played, budget)
         votes = Counter[int]()
         reports = Every(_REPORT_INTERVAL)
 
         def vote(index: int) -> None:
-            votes.update(self._vote(index, root, moves))
+            votes.update(self._vote(index, moves))
 
         def tick() -> None:
             if request.report and reports.is_due():
@@ -180,17 +230,17 @@ class _UserEngine(Engine):
         del flags  # A flag holds its children only weakly, so they had to live until here.
         return self._analysis(request, votes)
 
-    def _vote(self, index: int, root: Array, moves: list[int]) -> list[int]:
+    def _vote(self, index: int, moves: list[int]) -> list[int]:
         """Return the move that one thread chooses, or none if it had to be cut off."""
-        control, rng = self._controls[index].record, self._rngs[index]
         try:
-            move = self._choose(control, rng, clone(rng), root, self._options)
+            with self._keepers[index].in_use():
+                move = self._choose(*self._arguments(index))
         except AbandonedError:
-            if not self._has_warned:
+            if not self.was_cut_off:
                 log.warning(
                     "%s was cut off. It must return once run.running() is false.", self._name
                 )
-            self._has_warned = True
+            self.was_cut_off = True
             return []
         if move not in moves:
             raise GameError(f"{self._name}: `choose` has returned {move}, which is no legal move.")
@@ -206,7 +256,31 @@ class _UserEngine(Engine):
             for move, column in zip(texts, rated.T, strict=True)
             if len(known := column[~np.isnan(column)])
         }
-        order = sorted(texts, key=lambda move: (-votes[move], -values.get(move, -np.inf)))
-        moves = tuple(MoveValue(texts[move], values.get(move)) for move in order)
+        results = self._results(texts)
+        values |= {move: float(result) for move, result in results.items()}
+
+        def rank(move: int) -> tuple[bool, bool, int, float]:
+            return (
+                results.get(move) == 1,
+                results.get(move) != -1,
+                votes[move],
+                values.get(move, -2),
+            )
+
+        moves = tuple(
+            MoveValue(texts[move], values.get(move), RESULTS.get(results.get(move, UNPROVEN)))
+            for move in sorted(texts, key=rank, reverse=True)
+        )
         nodes = sum(int(record.nodes) for record in records)
         return Analysis(request.position, moves, 0, nodes, request.seconds)
+
+    def _results(self, texts: dict[int, str]) -> dict[int, int]:
+        """Return the results that the threads have proven, by their moves."""
+        results: dict[int, int] = {}
+        for control in self._controls:
+            for move, result in zip(texts, control.record.results.tolist(), strict=False):
+                if result != UNPROVEN and results.setdefault(move, result) != result:
+                    raise GameError(f"{self._name} has proven two results for {texts[move]}.")
+        if results and not self._traits.is_combinatorial:
+            raise GameError(f"{self._name}: `prove` is for games of pure skill between two sides.")
+        return results

@@ -4,6 +4,7 @@ import threading
 
 from cachetools import LRUCache
 
+from spielbaum.api.beginning_again import beginning_again
 from spielbaum.core.game import Position
 from spielbaum.web.catalog import WebCatalog
 from spielbaum.web.saved.game import SavedGame
@@ -22,6 +23,7 @@ class Positions:
         self._lock = threading.Lock()
         self._kept: LRUCache[tuple[str, int], Position] = LRUCache(_KEPT)
 
+    @beginning_again
     def at(self, saved: SavedGame, node: int) -> Position:
         path = [START, *saved.moves.path_to(node)]
         done, position = self._nearest(saved, path)
@@ -43,7 +45,8 @@ class Positions:
     def _nearest(self, saved: SavedGame, path: list[int]) -> tuple[int, Position]:
         with self._lock:
             for index in reversed(range(len(path))):
-                if (position := self._kept.get((saved.tree, path[index]))) is not None:
+                position = self._kept.get((saved.tree, path[index]))
+                if position is not None and not position.game.is_outdated:
                     return index, position
         start = self._catalog.game(saved.game, saved.options).begin(saved.start)
         self.keep(saved, START, start)

@@ -4,6 +4,7 @@ import random
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from spielbaum.api.beginning_again import beginning_again
 from spielbaum.core.game import Game, Position
 from spielbaum.core.view import View
 from spielbaum.formats.annotations import Judgement
@@ -93,6 +94,7 @@ class GameService:
         position.require_a_decision()
         return position
 
+    @beginning_again
     def move(
         self,
         saved: SavedGame,
@@ -119,6 +121,7 @@ class GameService:
         played = self._advance(saved, node, rolled(reading.position), variation=variation)
         return played._replace(notice=played.notice or reading.notice)
 
+    @beginning_again
     def reply(self, saved: SavedGame) -> Played:
         """Play the move of the computer whose turn it is at the cursor, and those of chance."""
         before = self.position(saved)

@@ -8,13 +8,13 @@ from spielbaum.games.user.lowering.numbering import NO_NUMBER, Numbering, text_o
 from spielbaum.games.user.lowering.states import PackedStates
 from spielbaum.games.user.lowering.watching import next_state
 from spielbaum.native import Array, Record, exact_kernel, random_below, random_fraction
-from spielbaum.native.packing import in_any_order, leave_to_python
+from spielbaum.native.packing import in_any_order
 
 Method = Callable[..., Any]
 
 
 def adapters(
-    definition: Any, states: PackedStates, numbering: Numbering
+    definition: Any, states: PackedStates, numbering: Numbering, sorts_moves: bool
 ) -> dict[str, Callable[[Method], Method]]:
     """Return what adapts a method, by its name or else by its arguments' names."""
     store, load = states.store, states.load
@@ -23,22 +23,28 @@ def adapters(
     draw = _by_odds(definition) if hasattr(definition, "odds") else _evenly
 
     @exact_kernel
-    def in_a_fixed_order(moves: Any) -> Any:
-        """A set's own order may differ from run to run."""
-        ordered = sorted(list(in_any_order(moves)), key=number_of)  # noqa: C414
-        if ordered and number_of(ordered[0]) == NO_NUMBER:
-            leave_to_python()
-            return sorted(ordered, key=text_of)
-        return ordered
+    def rank_of(move: Any) -> tuple[int, str]:
+        number = number_of(move)
+        return (numbered, text_of(move)) if number == NO_NUMBER else (number, "")
 
     @exact_kernel
-    def legal_moves(game: Any, state: Any) -> Any:
+    def in_a_fixed_order(moves: Any) -> Any:
+        """A set's own order may differ from run to run."""
+        return sorted(in_any_order(moves), key=rank_of)
+
+    @exact_kernel
+    def moves_as_given(game: Any, state: Any) -> Any:
         given = own_moves(game, state)
         if isinstance(given, set | frozenset):
             return in_a_fixed_order(given)
         if given is None:
             return ()
         return given if isinstance(given, list | tuple | range) else list(given)
+
+    @exact_kernel
+    def legal_moves(game: Any, state: Any) -> Any:
+        given = moves_as_given(game, state)
+        return in_a_fixed_order(given) if sorts_moves else given
 
     @exact_kernel
     def move_at(game: Any, state: Any, number: int) -> Any:
@@ -74,7 +80,7 @@ def adapters(
         """Unpack and pack only once for a whole playout."""
         state = load(record)
         for _ in range(count):
-            legal = legal_moves(game, state)
+            legal = moves_as_given(game, state)
             if not len(legal):
                 break
             move = legal[draw(game, state, legal, rng)]

@@ -5,6 +5,7 @@ import dataclasses
 import enum
 import itertools
 from collections.abc import Collection, Sequence
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -20,11 +21,16 @@ _MOST_WORDS = 100  # With more, words are packed letter by letter.
 _LONGEST_TUPLE = 8  # A longer one is packed like a list.
 _DEEPEST = 8
 _LARGEST_SORTED = 64  # Bytes of an item of a set.
+_ADVICE = "Keep numbers and words in it, and containers and objects of them."
 _FACTORIES = int, float, bool, list, set, dict
 
 
 class NoLayoutError(Exception):
     """These values can only be pickled, so their game runs as plain Python."""
+
+    def __init__(self, reason: str, advice: str = _ADVICE) -> None:
+        super().__init__(reason)
+        self.advice = advice
 
 
 class Layouts:
@@ -39,7 +45,7 @@ class Layouts:
 
     def codec_for(self, values: Collection[Any], depth: int = 0, is_item: bool = False) -> Codec:
         if depth > _DEEPEST:
-            raise NoLayoutError("the state's objects refer to one another")
+            raise NoLayoutError("its objects refer to one another")
         by_class: dict[type, list[Any]] = collections.defaultdict(list)
         for value in values:
             by_class[type(value)].append(value)
@@ -47,13 +53,14 @@ class Layouts:
             by_class[int].append(0)
         atoms: list[Any] = []
         others: list[Codec] = []
+        by_class = dict(sorted(by_class.items(), key=lambda pair: pair[0].__qualname__))
         for cls, alike in by_class.items():
             if (own := self._atoms_of(cls, alike)) is not None:
                 atoms += own
             else:
                 others += self._codecs_of(cls, alike, depth + 1, is_item)
         if len(atoms) + len(others) > codecs.MOST_CHOICES:
-            raise NoLayoutError("one place in the state holds too many kinds of value")
+            raise NoLayoutError("one place in it holds too many kinds of value")
         self.choices += atoms, [cls.__name__ for cls in by_class], [each.size for each in others]
         return codecs.choice(tuple(atoms), others)
 
@@ -107,13 +114,13 @@ class Layouts:
     def _row(self, kind: RowKind, containers: list[Any], depth: int) -> Codec:
         rows = [kind.items_of(each) for each in containers]
         if any(each is None for each in rows):
-            raise NoLayoutError(f"the state holds a {kind.cls.__name__} of an unusual kind")
+            raise NoLayoutError(f"it holds a {kind.cls.__name__} of an unusual kind")
         lengths = set(map(len, rows))
         is_always_full = len(lengths) == 1 and lengths != {0}
         item = self.codec_for(list(itertools.chain(*rows)) or [0], depth, is_item=True)
         room = max(lengths) if is_always_full else 2 * max(lengths) + 4
         if kind.is_sorted and not 0 < item.size <= _LARGEST_SORTED:
-            raise NoLayoutError("the state holds a set of large items")
+            raise NoLayoutError("it holds a set of large items", "Keep them in a list.")
         self.choices += room, is_always_full, kind.is_sorted
         return codecs.row(kind, item, room, is_always_full)
 
@@ -121,6 +128,9 @@ class Layouts:
         kind = _ROW_KINDS.get(cls)
         if cls is collections.defaultdict and values[0].default_factory in _FACTORIES:
             kind = _default_dictionary_kind(values[0].default_factory)
+        if cls is collections.deque:
+            kind = _deque_kind(values[0].maxlen)
+            self.choices.append(values[0].maxlen)
         has_many_orders = issubclass(cls, dict) and len(set(map(tuple, values))) > 1
         if kind and has_many_orders and self._sorts_dictionaries:
             return kind._replace(is_sorted=True)
@@ -141,6 +151,8 @@ def _grouped(values: list[Any], key: Any) -> list[list[Any]]:
 
 def _fields(owner: object) -> dict[str, Any]:
     """Return the fields of an object that consists of nothing else."""
+    if type(owner) is SimpleNamespace:
+        return fields_of_object(owner)
     bases = type(owner).__mro__[:-1]
     hooks = "__getstate__", "__reduce__", "__reduce_ex__", "__deepcopy__", "__new__"
     is_special = any(hook in vars(base) for base in bases for hook in hooks)
@@ -148,7 +160,11 @@ def _fields(owner: object) -> dict[str, Any]:
         is_from_a_library(base) and base.__name__ not in ("ABC", "Generic") for base in bases
     )
     if not bases or is_foreign or (is_special and not dataclasses.is_dataclass(owner)):
-        raise NoLayoutError(f"the state holds a {type(owner).__name__}")
+        name = type(owner).__name__
+        if len(bases) > 1 and bases[-1] in _ROW_KINDS:
+            advice = f"Let {name} keep its items in a field."
+            raise NoLayoutError(f"{name} is derived from {bases[-1].__name__}", advice)
+        raise NoLayoutError(f"it holds a {name}")
     return fields_of_object(owner)
 
 
@@ -158,18 +174,8 @@ def _itself(items: Any) -> Any:
 
 
 @exact_kernel
-def _members(members: Any) -> list[Any]:
-    return list(in_any_order(members))
-
-
-@exact_kernel
 def _pairs(dictionary: Any) -> list[Any]:
     return list(dictionary.items())
-
-
-@exact_kernel
-def _unbounded(queue: Any) -> Any:
-    return queue if queue.maxlen is None else None
 
 
 @exact_kernel
@@ -188,9 +194,8 @@ _ROW_KINDS = {
         RowKind(list, _itself, _itself),
         RowKind(tuple, _itself, tuple, is_mutable=False),
         RowKind(str, _itself, _joined, is_mutable=False),
-        RowKind(collections.deque, _unbounded, collections.deque),
-        RowKind(set, _members, set, is_sorted=True),
-        RowKind(frozenset, _members, frozenset, is_mutable=False, is_sorted=True),
+        RowKind(set, in_any_order, set, is_sorted=True),
+        RowKind(frozenset, in_any_order, frozenset, is_mutable=False, is_sorted=True),
         RowKind(dict, _pairs, dict),
         RowKind(collections.Counter, _pairs, _counter),
     )
@@ -209,10 +214,23 @@ def _default_dictionary_kind(factory: type) -> RowKind:
     return RowKind(collections.defaultdict, pairs, make)
 
 
+def _deque_kind(maxlen: int | None) -> RowKind:
+    @exact_kernel
+    def items(queue: Any) -> Any:
+        return queue if queue.maxlen == maxlen else None
+
+    @exact_kernel
+    def make(items: list[Any]) -> Any:
+        return collections.deque(items, maxlen)
+
+    return RowKind(collections.deque, items, make)
+
+
 def _array_kind(example: np.ndarray[Any, Any]) -> RowKind:
     dtype, shape = example.dtype, example.shape
     if dtype.kind not in "biuf" or not example.size or not shape:
-        raise NoLayoutError(f"the state holds an array of {dtype} with the shape {shape}")
+        what = "words" if dtype.kind in "US" else "objects" if dtype.kind == "O" else "this kind"
+        raise NoLayoutError(f"it holds an array of {what}", "Use lists, or an array of numbers.")
 
     @exact_kernel
     def items(array: Any) -> Any:

@@ -17,7 +17,7 @@ import numpy as np
 
 from spielbaum.games.user.lowering.codecs import place_among
 from spielbaum.native import exact_kernel, is_named_tuple
-from spielbaum.native.packing import unrolled
+from spielbaum.native.packing import leave_to_python, unrolled
 
 NO_NUMBER = -1
 _MOST_ATOMS = 4096
@@ -150,14 +150,18 @@ def _one_after_another(parts: Sequence[Numbering]) -> Numbering:
     return Numbering(firsts[-1], number_of, value_of)
 
 
+@exact_kernel
 def text_of(move: Any) -> str:
     """Return a move's parts joined by commas, such as `roll` or `3,4`."""
+    if type(move) is int or isinstance(move, np.integer):
+        return str(move)
+    if type(move) is str:
+        return "_".join(move.split()) or "pass"
+    if isinstance(move, tuple | list):
+        return ",".join([text_of(part) for part in move]) or "pass"
+    leave_to_python()
     if isinstance(move, enum.Enum):
         return move.name
     if dataclasses.is_dataclass(move):
-        move = [getattr(move, each.name) for each in dataclasses.fields(move)]
-    if isinstance(move, set | frozenset):
-        move = sorted(map(text_of, move))
-    if isinstance(move, tuple | list):
-        return ",".join(map(text_of, move)) or "pass"
-    return "_".join(str(move).split()) or "pass"
+        return text_of([getattr(move, each.name) for each in dataclasses.fields(move)])
+    return text_of(sorted(map(text_of, move)) if isinstance(move, set | frozenset) else str(move))

@@ -12,6 +12,7 @@ from spielbaum.games.user.class_options import is_plain_form
 from spielbaum.games.user.loading import explained
 from spielbaum.games.user.lowering import watching
 from spielbaum.games.user.lowering.adapters import Method, adapters
+from spielbaum.games.user.lowering.misfits import store_misfits, stored_misfits
 from spielbaum.games.user.lowering.numbering import Numbering, numbering_for, text_of
 from spielbaum.games.user.lowering.states import MisfitError, PackedStates
 from spielbaum.games.user.plain_rules import UnguardedRules
@@ -27,7 +28,7 @@ _MOST_MOVES = 2**14
 
 
 class LayoutOutgrownError(BeginAgainError):
-    """Its argument is the count of the states that the next layout is made for."""
+    """Its argument is the count of the misfits that the next layout is made for."""
 
     def __str__(self) -> str:
         return "The state holds a value that the first games have not shown. Begin again."
@@ -44,6 +45,7 @@ class LoweredRules(UnguardedRules):
 
     def __init__(self, definition: Any, options: Mapping[str, Any], files: Collection[str]) -> None:
         super().__init__(definition, options, files)
+        self._options = options
         self._adapted: dict[str, Method] = {}
 
     def defines(self, name: str) -> bool:
@@ -56,6 +58,8 @@ class LoweredRules(UnguardedRules):
             return min(max(MEMBERS[name].default, 4 * self._sightings.most_moves), _MOST_MOVES)
         if name == "move_range":
             return self._numbering.count + self.max_moves
+        if name == "packed_parts":
+            return self._states.parts
         if name == "copy":
             return MEMBERS[name].default
         arguments = MEMBERS[name].arguments or () if name in MEMBERS else ()
@@ -67,6 +71,10 @@ class LoweredRules(UnguardedRules):
             own = self._derived.get(name) or getattr(self.definition, name, _default_move_text)
             self._adapted[name] = adapt(own)
         return self._adapted[name]
+
+    @property
+    def is_outdated(self) -> bool:
+        return super().is_outdated or self._states.misfit_count < len(self._sightings.misfits)
 
     def describe(self, state: State) -> dict[str, Any]:
         loaded = self._states.load(state)
@@ -114,12 +122,13 @@ class LoweredRules(UnguardedRules):
             return function(*arguments)
         except MisfitError as error:
             state = watching.as_object(error.state)
-        seen = self._sightings.states
-        if not watching.is_like(state, seen[0]):
+        seen = self._sightings
+        if not watching.is_like(state, seen.states[0]):
             problem = f"`play` must change the state or return the next one, and not {state!r:.40}."
             raise self._mistake_in("play", problem)
-        seen.append(state)  # All rules that are made from now on have room for it.
-        raise LayoutOutgrownError(len(seen))
+        seen.misfits.append(state)  # All rules that are made from now on have room for it.
+        store_misfits(self.definition, self._options, seen.misfits)
+        raise LayoutOutgrownError(len(seen.misfits))
 
     def _mistake_in(self, name: str, problem: str) -> GameError:
         code = getattr(self.definition, name).__code__
@@ -130,17 +139,22 @@ class LoweredRules(UnguardedRules):
     @property
     def _sightings(self) -> watching.Sightings:
         if self._lessons.sightings is None:
-            with explained(self._files):
-                self._lessons.sightings = watching.watch(self.original)
+            with explained(self.files):
+                seen = watching.watch(self.original)
+            seen.misfits = stored_misfits(self.definition, self._options)
+            self._lessons.sightings = seen
         sightings: watching.Sightings = self._lessons.sightings
         return sightings
+
+    @property
+    def sorts_its_moves(self) -> bool:  # type: ignore[override]
+        return self._sightings.may_have_any_order
 
     @functools.cached_property
     def _states(self) -> PackedStates:
         must_compare = bool(self.repetitions) and not self.defines("key")
-        states = PackedStates(self.definition, self._sightings.states, must_compare)
-        self.obstacle = self.obstacle or states.obstacle
-        return states
+        seen = self._sightings
+        return PackedStates(self.definition, seen.states, seen.misfits, must_compare)
 
     @functools.cached_property
     def _numbering(self) -> Numbering:
@@ -149,7 +163,7 @@ class LoweredRules(UnguardedRules):
 
     @functools.cached_property
     def _adapters(self) -> dict[str, Callable[[Method], Method]]:
-        return adapters(self.definition, self._states, self._numbering)
+        return adapters(self.definition, self._states, self._numbering, self.sorts_its_moves)
 
 
 def _default_move_text(game: object, state: object, move: object) -> str:

@@ -14,8 +14,7 @@ from spielbaum.games.user.lowering.codecs import Codec
 from spielbaum.games.user.lowering.layout import Layouts, NoLayoutError
 from spielbaum.games.user.lowering.pickling import pickling
 from spielbaum.native import exact_kernel, mistake_at, record
-from spielbaum.native.mistakes import Obstacle
-from spielbaum.native.packing import bytes_of, leave_to_python
+from spielbaum.native.packing import are_distinct, bytes_of, does_not_compile, leave_to_python
 
 _LARGEST_STATE = 2**20  # Bytes.
 _LONGEST_WORD = 12
@@ -33,46 +32,54 @@ class MisfitError(Exception):
 class PackedStates:
     """The layout that holds the states which have been seen, and the ways into it and out."""
 
-    def __init__(self, definition: Any, seen: Sequence[Any], must_compare: bool) -> None:
+    def __init__(
+        self, definition: Any, watched: Sequence[Any], misfits: Sequence[Any], must_compare: bool
+    ) -> None:
         """With `must_compare`, the rules need equal states to have equal bytes."""
-        self.obstacle: Obstacle | None = None
+        seen = [*watched, *misfits]
+        self.misfit_count = len(misfits)
         code = definition.start.__code__
         self._place = code.co_filename, code.co_firstlineno
         layouts = Layouts(_words_in(definition), sorts_dictionaries=must_compare)
         try:
             self._use(layouts.codec_for(seen), layouts.choices)
-            self._require_fit([*seen[:: len(seen) // _TRIED_STATES + 1], *seen[-8:]])
+            self._require_fit(
+                [*watched[:: len(watched) // _TRIED_STATES + 1], *watched[-8:], *misfits]
+            )
         except NoLayoutError as error:
             if must_compare:
-                problem = f"`repetitions` needs a method key(self, state) here, since {error}."
+                problem = f"`repetitions` needs a method key(self, state) for this state: {error}."
                 raise mistake_at(*self._place, problem) from None
-            self._use_pickles(seen, str(error))
+            self._use_pickles(seen, error)
 
-    def _use(self, codec: Codec, choices: object) -> None:
+    def _use(self, codec: Codec, choices: object, obstacle: str = "") -> None:
         if codec.size > _LARGEST_STATE:
             raise mistake_at(*self._place, "A state must not take more than 1 MB.")
-        size, pack, unpack = codec
-        self._size = max(size, 1)
-        # A record's type names its layout, so stored states are never read by another layout.
-        self._label = f"layout_{zlib.crc32(repr(choices).encode()):08x}"
+        size, pack, unpack, self.parts = codec
+        # A checkpoint tells layouts apart only by their sizes.
+        self._size = max(size, 1) + self.misfit_count
+        # Each state names its layout, so a table never takes it for one of another layout.
+        self._label = np.frombuffer(zlib.crc32(repr(choices).encode()).to_bytes(4), np.uint8)
 
         @exact_kernel
         def store(record: State, state: Any) -> None:
             seen: list[int] = []
             record.packed[:] = 0
-            if not pack(state, bytes_of(record.packed), 0, seen) or len(set(seen)) < len(seen):
+            if not pack(state, bytes_of(record.packed), 0, seen) or not are_distinct(seen):
                 leave_to_python()
                 raise MisfitError(state)
 
         @exact_kernel
         def load(record: State) -> Any:
+            if obstacle:
+                does_not_compile(obstacle)
             return unpack(bytes_of(record.packed), 0)
 
         self.store = store
         self.load = load
 
     def new_record(self, state: object) -> State:
-        made = record(packed=np.zeros(self._size, np.uint8), **{self._label: False})
+        made = record(packed=np.zeros(self._size, np.uint8), label=self._label)
         self.store(made, state)
         return made
 
@@ -81,15 +88,15 @@ class PackedStates:
             for state in states:
                 self.new_record(state)
         except MisfitError:
-            raise NoLayoutError("the state holds one list or object in two places") from None
+            advice = "Give each place a copy of its own, or freeze the class."
+            raise NoLayoutError("it holds one list or object in two places", advice) from None
 
-    def _use_pickles(self, seen: Sequence[Any], reason: str) -> None:
+    def _use_pickles(self, seen: Sequence[Any], error: NoLayoutError) -> None:
+        obstacle = f"The state does not compile, since {error}. {error.advice}"
         try:
-            self._use(pickling(seen), "pickles")
-        except (pickle.PicklingError, TypeError, AttributeError) as error:
-            raise mistake_at(*self._place, f"The state cannot be copied: {error}.") from None
-        advice = "Keep numbers and words in it, and containers and objects of them."
-        self.obstacle = Obstacle(*self._place, f"It does not compile, since {reason}. {advice}")
+            self._use(pickling(seen), "pickles", obstacle)
+        except (pickle.PicklingError, TypeError, AttributeError) as refusal:
+            raise mistake_at(*self._place, f"The state cannot be copied: {refusal}.") from None
 
 
 def _words_in(definition: Any) -> list[str]:

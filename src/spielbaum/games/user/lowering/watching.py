@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from spielbaum.games.user.lowering import set_order
 from spielbaum.games.user.lowering.numbering import text_of
 from spielbaum.games.user.watchdog import watched
 from spielbaum.native import exact_kernel
@@ -20,8 +21,13 @@ _MOST_GAMES = 40
 @dataclass
 class Sightings:
     states: list[Any] = field(default_factory=list)
+    misfits: list[Any] = field(default_factory=list)
+    """The states of later games for which the layout has had to be widened."""
     moves: list[Any] = field(default_factory=list)
     most_moves: int = 0
+    uses_sets: bool = False
+    may_have_any_order: bool = False
+    """Whether the order of the moves may differ from run to run."""
     first_game: list[tuple[list[str], str | None]] = field(default_factory=list)
     """For each position of one game, the texts of its moves and of the one that was played."""
 
@@ -45,7 +51,7 @@ def next_state(state: Any, returned: Any) -> Any:
 
 def watch(game: Any) -> Sightings:
     """Play the games. A mistake ends its game, and an inspection will then say what is wrong."""
-    seen = Sightings([as_object(game.start())])
+    seen = Sightings([as_object(game.start())], uses_sets=set_order.uses_sets(game))
     positions = 0
     for number in range(_MOST_GAMES):
         chance = random.Random(number)
@@ -56,6 +62,8 @@ def watch(game: Any) -> Sightings:
             continue
         if positions >= _POSITIONS and number >= 2:
             break
+    if seen.uses_sets:
+        seen.may_have_any_order = set_order.may_have_any_order(game, seen.states[::10], seen.moves)
     return seen
 
 
@@ -64,6 +72,8 @@ def _watch_game(game: Any, policy: Callable[[range], int], seen: Sightings, is_f
     state = copy.deepcopy(seen.states[0])
     for ply in range(_LONGEST_GAME):
         legal = watched(_legal_moves)(game, state)
+        if seen.uses_sets:  # The games must be the same in every run.
+            legal.sort(key=text_of)
         seen.moves += legal
         seen.most_moves = max(seen.most_moves, len(legal))
         move = legal[policy(range(len(legal)))] if legal else None
@@ -81,6 +91,4 @@ def _watch_game(game: Any, policy: Callable[[range], int], seen: Sightings, is_f
 
 def _legal_moves(game: Any, state: Any) -> list[Any]:
     given = game.moves(state)
-    if isinstance(given, set | frozenset):  # Its order may differ from run to run.
-        return sorted(given, key=text_of)
     return [] if given is None else list(given)

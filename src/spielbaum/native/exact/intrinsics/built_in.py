@@ -3,6 +3,8 @@
 import functools
 import itertools
 import operator
+from operator import attrgetter, itemgetter
+from typing import Any
 
 import numpy as np
 
@@ -184,3 +186,35 @@ def _replace(code: Builder, owner: Value, /, **changes: Value) -> Value:
     if not changes.keys() <= fields.keys():
         return code.refuse("replace an unknown field of", owner)
     return struct_of(owner.type.form, (fields | changes).values())
+
+
+@functools.cache  # Types tell such objects apart by their identity.
+def _getter_of(cls: Any, *keys: Any) -> Any:
+    return cls(*keys)
+
+
+def _new_getter(cls: Any, code: Builder, first: Value, *more: Value) -> Value:
+    keys = [each.known for each in (first, *more)]
+    if not all(type(each) is str or (type(each) is int and cls is itemgetter) for each in keys):
+        raise UnsupportedError(f"Compiled code needs constants for {cls.__name__}. Use a lambda.")
+    return static(_getter_of(cls, *keys))
+
+
+INTRINSICS.update({each: functools.partial(_new_getter, each) for each in (attrgetter, itemgetter)})
+
+
+def apply_getter(code: Builder, getter: Any, arguments: list[Value]) -> Value:
+    """Compile the call of an `attrgetter` or an `itemgetter`."""
+    if len(arguments) != 1:
+        raise UnsupportedError("This takes one argument.")
+
+    def get(key: Any) -> Value:
+        if isinstance(getter, itemgetter):
+            return operators.read_item(code, arguments[0], code.constant(key))
+        read = functools.partial(attributes.read_as_a_user, code)
+        return functools.reduce(read, key.split("."), arguments[0])
+
+    found = list(map(get, getter.__reduce__()[1]))
+    if len(found) == 1:
+        return found[0]
+    return NO_VALUE if has_no_value(*found) else struct_of(tuple, found)

@@ -5,7 +5,7 @@ import functools
 
 import numpy as np
 
-from spielbaum.native import bits, keeping
+from spielbaum.native import bits, keeping, packing
 from spielbaum.native.context_fields import FIELDS
 from spielbaum.native.exact import (
     array_items,
@@ -16,8 +16,8 @@ from spielbaum.native.exact import (
     operators,
     types,
 )
-from spielbaum.native.exact.builder import KEEPS, Builder
-from spielbaum.native.exact.constants import has_fixed_hash
+from spielbaum.native.exact.builder import ANY_ORDER, KEEPS, Builder
+from spielbaum.native.exact.hash_kinds import has_fixed_hash, has_random_hash
 from spielbaum.native.exact.intrinsics.registry import compiles
 from spielbaum.native.exact.library import primitives
 from spielbaum.native.exact.types import Object, RecordType, UnsupportedError
@@ -109,7 +109,7 @@ def guard(code: Builder, condition: Value) -> Value:
     return NONE
 
 
-@compiles(primitives.unsupported)
+@compiles(primitives.unsupported, packing.does_not_compile)
 def _unsupported(code: Builder, advice: Value) -> Value:
     raise UnsupportedError(advice.known)
 
@@ -124,6 +124,7 @@ def _negative_power(code: Builder) -> Value:
 
 
 compiles(primitives.position)(array_items.checked_index)
+compiles(primitives.copy_items)(objects.copy_items)
 compiles(primitives.items_from)(objects.buffer_from)
 
 
@@ -137,6 +138,19 @@ def _buffer(code: Builder, count: Value) -> Value:
 @compiles(primitives.has_fixed_hashes)
 def _has_fixed_hashes(code: Builder, buffer: Value) -> Value:
     return flag(has_fixed_hash(buffer.type))
+
+
+@compiles(primitives.require_an_order)
+def _require_an_order(code: Builder, keys: Value) -> Value:
+    assert isinstance(keys.type, Object)
+    if has_fixed_hash(keys.type):
+        return NONE
+    if not (code.program.manner.takes_any_order and has_random_hash(keys.type.fields["item"])):
+        raise UnsupportedError(
+            "The order of this set may differ from run to run. Go through sorted(...) of it."
+        )
+    code.block.notes.append(ANY_ORDER)
+    return NONE
 
 
 @compiles(primitives.has_fixed_length)

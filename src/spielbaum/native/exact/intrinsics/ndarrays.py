@@ -26,8 +26,8 @@ from spielbaum.native.exact.values import (
 def _dtype_named(given: Value) -> np.dtype[Any]:
     try:
         dtype: np.dtype[Any] = np.dtype(require_known(given, "an array's type"))
-    except TypeError as error:
-        raise UnsupportedError(f"NumPy says: {error}.") from None
+    except TypeError:
+        raise UnsupportedError("This is no type for an array. Use int, float or bool.") from None
     return dtype
 
 

@@ -106,8 +106,11 @@ def _with_fields_mapped(code: Builder, function: Value, owner: Value, *more: Val
         return code.refuse("copy", owner)
     made = objects.new_object(code, kind)
     for name in list(kind.fields):
-        field = code.require_set(objects.read_field(code, owner, name))
-        attributes.set_field(code, made, name, mapped(field))
+        field = objects.read_field(code, owner, name)
+        copied = code.dispatch(
+            lambda each: each if each.type is types.UNBOUND else mapped(each), field
+        )
+        attributes.set_field(code, made, name, copied)
     return made
 
 

@@ -18,6 +18,7 @@ from spielbaum.native.exact.library.primitives import (
     unsupported,
     wrapped,
 )
+from spielbaum.native.exact.library.standard_modules import fixed_product
 from spielbaum.native.packing import unrolled
 
 _COUNT_IS_AN_INT = not isinstance(np.count_nonzero([1]), np.generic)
@@ -221,3 +222,46 @@ def _diag(array: Any, /) -> Any:
     if np.asarray(array).ndim != 2:
         unsupported("Compiled code has `diag` only for arrays of two dimensions.")
     return np.asarray(array).diagonal()
+
+
+@replaces(np.flip)
+def _flip(array: Any, axis: Any = None) -> Any:
+    array = np.asarray(array)
+    if array.ndim > 2:
+        unsupported("Compiled code flips only arrays of one or two dimensions.")
+    guard(axis is None or -array.ndim <= axis < array.ndim)
+    steps = [-1 if axis is None or axis % array.ndim == each else 1 for each in (0, 1)]
+    return array[:: steps[0]] if array.ndim == 1 else array[:: steps[0], :: steps[1]]
+
+
+@replaces(np.pad)
+def _pad(array: Any, width: Any, /, *, constant_values: Any = 0) -> Any:
+    array = np.asarray(array)
+    if array.ndim != 2 or type(width) is not int or type(constant_values) is not int:
+        unsupported("Compiled code pads only two dimensions, by one width with one whole number.")
+    guard(width >= 0)
+    rows, columns = array.shape
+    padded = new_array((rows + 2 * width, columns + 2 * width), array.dtype, array)
+    padded.fill(constant_values)
+    padded[width : width + rows, width : width + columns] = array
+    return padded
+
+
+@replaces(np.ndindex)
+def _ndindex(*shape: Any) -> Any:
+    if len(shape) == 1 and isinstance(shape[0], tuple):
+        return _ndindex(*shape[0])
+    if len(shape) != 2:
+        unsupported("Compiled code has this only for two dimensions.")
+    guard(min(shape) >= 0)
+    return fixed_product(range(shape[0]), range(shape[1]))
+
+
+@replaces(np.ndenumerate)
+def _ndenumerate(array: Any, /) -> Any:
+    return _with_places(np.asarray(array))
+
+
+def _with_places(array: Any) -> Any:
+    for place in np.ndindex(array.shape):
+        yield place, array[place]

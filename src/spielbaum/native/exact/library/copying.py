@@ -2,6 +2,7 @@
 
 import copy
 import enum
+from collections import Counter, defaultdict, deque
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from spielbaum.native.exact.library.primitives import (
     replaces,
     with_fields_mapped,
 )
-from spielbaum.native.packing import identity
+from spielbaum.native.packing import are_distinct, identity
 
 _ATOMS = (*NUMBERS, type(None), str, bytes, range, enum.Enum)
 
@@ -23,6 +24,8 @@ def _copy(value: Any, /) -> Any:
     if isinstance(value, _ATOMS) or type(value) is tuple:
         return value
     if type(value) is list or type(value) is dict or type(value) is set:
+        return value.copy()
+    if type(value) is deque or type(value) is Counter or type(value) is defaultdict:
         return value.copy()
     if isinstance(value, np.ndarray):
         return np.array(value)
@@ -37,7 +40,7 @@ def _itself(value: Any) -> Any:
 def _deepcopy(value: Any, /) -> Any:
     seen: list[int] = []
     copied = _deep(value, seen)
-    guard(len(set(seen)) == len(seen))  # Python would copy an object that occurs twice only once.
+    guard(are_distinct(seen))  # Python would copy an object that occurs twice only once.
     return copied
 
 
@@ -54,6 +57,13 @@ def _deep(value: Any, seen: list[int]) -> Any:
         return [_deep(item, seen) for item in value]
     if type(value) is dict:
         return {_deep(key, seen): _deep(item, seen) for key, item in value.items()}
+    if type(value) is Counter:
+        return Counter({_deep(key, seen): _deep(item, seen) for key, item in value.items()})
+    if type(value) is defaultdict:
+        pairs = [(_deep(key, seen), _deep(item, seen)) for key, item in value.items()]
+        return defaultdict(value.default_factory, pairs)
+    if type(value) is deque:
+        return deque([_deep(item, seen) for item in value], value.maxlen)
     if type(value) is set or type(value) is frozenset:
         return type(value)([_deep(item, seen) for item in value])
     if isinstance(value, np.ndarray):

@@ -12,11 +12,13 @@ from spielbaum.native.exact.library.primitives import (
     Buffer,
     Immutable,
     NotGiven,
+    copy_items,
     guard,
     mutator,
     replaces,
     seldom_called,
     unsupported,
+    with_small_integers,
 )
 from spielbaum.native.exact.library.sequences import is_same
 
@@ -26,11 +28,26 @@ _SPREAD = 0x2545F4914F6CDD1D
 
 
 @replaces(dict)
+@with_small_integers
 class Dict:
-    def __init__(self, items: Any = (), /) -> None:
+    def __init__(self, items: Any = (), /, **named: Any) -> None:
         self._count = self._entries = self._changes = 0
-        self._make_room(_FIRST_ROOM)
-        self._update(items)
+        if isinstance(items, dict):
+            self._become(items)
+        else:
+            count = len(items) if isinstance(items, list | tuple) else 0
+            self._make_room(1 << (max(count, _FIRST_ROOM) - 1).bit_length())
+            self._update(items)
+        self._update(named)
+
+    def _become(self, other: Any) -> None:
+        self._make_room(other._room)
+        self._count = other._count
+        self._entries = other._entries
+        copy_items(self._slots, other._slots, 2 * other._room)
+        copy_items(self._keys, other._keys, other._entries)
+        copy_items(self._values, other._values, other._entries)
+        copy_items(self._hashes, other._hashes, other._entries)
 
     def _make_room(self, room: int) -> None:
         self._room = room
@@ -88,6 +105,8 @@ class Dict:
         self._changes += 1
 
     def _update(self, items: Any) -> None:
+        if isinstance(items, tuple) and len(items) == 0:
+            return
         for key, value in items.items() if isinstance(items, dict) else items:
             self._set(key, value)
 
@@ -100,8 +119,9 @@ class Dict:
     def used_entries(self) -> Iterator[int]:
         """Yield the entries in their order. A guard fails if the keys change meanwhile."""
         changes = self._changes
+        has_gaps = self._count < self._entries
         for entry in range(self._entries):
-            if self._hashes[entry] != _NONE:
+            if not has_gaps or self._hashes[entry] != _NONE:
                 yield entry
                 guard(self._changes == changes)
 
@@ -169,14 +189,45 @@ class Dict:
         return self[key]
 
     @mutator
-    def update(self, items: Any, /) -> None:
+    def update(self, items: Any = (), /, **named: Any) -> None:
         self._update(items)
+        self._update(named)
+
+    def __or__(self: Any, other: Any) -> Any:
+        if type(self) is not dict or type(other) is not dict:
+            unsupported("Compiled code has | only for two plain dictionaries. Use `update`.")
+        joined = dict(self)
+        joined.update(other)
+        return joined
+
+    def __ior__(self, other: Any) -> Any:
+        if isinstance(self, collections.Counter):
+            unsupported("Compiled code has no |= for a Counter. Write a loop.")
+        self.update(other)
+        return self
+
+    @mutator
+    def popitem(self) -> tuple[Any, Any]:
+        for entry in reversed(range(self._entries)):
+            if self._hashes[entry] != _NONE:
+                return self._keys[entry], self._remove(entry)
+        raise KeyError
 
     @mutator
     def clear(self) -> None:
         self._count = self._entries = 0
         self._changes += 1
         self._make_room(_FIRST_ROOM)
+
+
+def from_keys(keys: Any, value: Any = None, /) -> Any:
+    return {key: value for key in keys}  # noqa: C420
+
+
+def spread_into(target: Any, source: Any) -> None:
+    """Do what `**source` does in the display of a dictionary."""
+    guard(isinstance(source, dict))
+    target.update(source)
 
 
 @dataclass(frozen=True, eq=False)
@@ -257,8 +308,44 @@ class Counter(Dict):
         return Counter(self)
 
     @mutator
-    def update(self, items: Any, /) -> None:
+    def update(self, items: Any, /) -> None:  # type: ignore[override]
         self._count_in(items)
+
+    @mutator
+    def subtract(self, items: Any, /) -> None:
+        for key, count in items.items() if isinstance(items, dict) else _once_each(items):
+            self._set(key, operator.sub(self.get(key, 0), count))
+
+    def __pos__(self) -> Any:
+        return Counter({key: count for key, count in self.items() if count > 0})
+
+    def __add__(self, other: Any) -> Any:
+        return self._combined(operator.add, other)
+
+    def __sub__(self, other: Any) -> Any:
+        return self._combined(operator.sub, other)
+
+    def __iadd__(self, other: Any) -> Any:
+        return self._replaced_by(self + other)
+
+    def __isub__(self, other: Any) -> Any:
+        return self._replaced_by(self - other)
+
+    def _replaced_by(self, other: Any) -> Any:
+        self.clear()
+        self._update(other)
+        return self
+
+    def _combined(self, operation: Any, other: Any) -> Any:
+        guard(isinstance(other, collections.Counter))
+        guard(all(type(count) is int for count in other.values()))
+        keys = [*self, *(key for key in other if key not in self)]
+        return +Counter({key: operation(self[key], other[key]) for key in keys})
+
+    def elements(self) -> Iterator[Any]:
+        for key, count in self.items():
+            for _ in range(count):
+                yield key
 
     def total(self) -> Any:
         return sum(self.values())
@@ -266,3 +353,8 @@ class Counter(Dict):
     def most_common(self, n: Any = None) -> list[Any]:
         ranked = sorted(self.items(), key=lambda pair: pair[1], reverse=True)
         return ranked if n is None else ranked[: max(operator.index(n), 0)]
+
+
+def _once_each(items: Any) -> Iterator[tuple[Any, int]]:
+    for item in items:
+        yield item, 1

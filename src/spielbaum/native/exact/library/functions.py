@@ -1,5 +1,6 @@
 """Python's built-in functions on iterables, and the methods that `dataclass` makes."""
 
+import functools
 import operator
 import sys
 from collections.abc import Callable, Iterator
@@ -103,10 +104,20 @@ def _extreme(
     return default
 
 
+@replaces(functools.reduce)
+def _reduce(function: Any, items: Any, initial: Any = NotGiven, /) -> Any:
+    total = initial
+    for item in items:
+        total = item if total is NotGiven else function(total, item)
+    if total is NotGiven:
+        raise TypeError
+    return total
+
+
 @replaces(sorted)
 def _sorted(items: Any, /, *, key: Any = None, reverse: Any = False) -> list[Any]:
     # A set has no two equal members, so without a key its order cannot show.
-    listed = list(in_any_order(items) if key is None else items)
+    listed = in_any_order(items) if key is None else list(items)
     listed.sort(key=key, reverse=reverse)
     return listed
 
@@ -194,6 +205,24 @@ def first_of(items: Any, default: Any = NotGiven, /) -> Any:
     if default is NotGiven:
         raise StopIteration
     return default
+
+
+FINISHED = -1
+
+
+class Coroutine:
+    """A generator that has paused. The compiler adds a field for each of its variables."""
+
+    point: int
+    item: Any
+
+
+def items_of_coroutine(resume: Any, coroutine: Coroutine) -> Iterator[Any]:
+    while True:
+        resume(coroutine)
+        if coroutine.point == FINISHED:
+            return
+        yield coroutine.item
 
 
 def has_item(items: Any, wanted: Any) -> bool:

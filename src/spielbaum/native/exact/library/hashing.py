@@ -24,7 +24,7 @@ from spielbaum.native.exact.library.primitives import (
     unsupported,
     while_compiling,
 )
-from spielbaum.native.marks import is_generated
+from spielbaum.native.marks import is_compilable, is_generated
 from spielbaum.native.packing import in_any_order, unrolled
 from spielbaum.native.words import head_of
 
@@ -146,7 +146,26 @@ def _hash_in_this_run(value: Any) -> int:
 def _of_object(value: Any, of_others: Hash) -> int:
     if is_hashed_by_fields(type(value)):
         return _of_tuple(fields_of(value), of_others)
-    return int(unsupported("Compiled code hashes numbers, words, tuples and frozen dataclasses."))
+    if not _has_own_hash(type(value)):
+        unsupported("Compiled code hashes numbers, words, tuples and frozen dataclasses.")
+    return int(own_hash(value))
+
+
+def own_hash(value: Any) -> Any:
+    """Refuse a constant with a user's `__hash__`, which may give another number in another run."""
+    return unsupported(f"Make {type(value).__name__} a frozen dataclass, with no __hash__.")
+
+
+@replaces(own_hash)
+def _own_hash(value: Any) -> int:
+    hashed = value.__hash__()
+    guard(isinstance(hashed, int) and -(2**63) <= hashed < 2**63)
+    return -2 if hashed == -1 else low_word(hashed)
+
+
+@while_compiling
+def _has_own_hash(cls: Any) -> bool:
+    return is_compilable(cls.__hash__) and not is_generated(cls.__hash__)
 
 
 @while_compiling
@@ -165,4 +184,4 @@ def _is_hashed_by_identity(cls: Any) -> bool:
 @replaces(in_any_order)
 def _in_any_order(items: Any) -> Any:
     is_a_set = isinstance(items, set | frozenset)
-    return items.members() if is_a_set else items
+    return items.members() if is_a_set else list(items)

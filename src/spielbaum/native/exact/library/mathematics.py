@@ -128,6 +128,20 @@ def _gcd(first: Any, second: Any, /) -> int:
     return int(first)
 
 
+@replaces(math.lcm)
+def _lcm(first: Any, second: Any, /) -> Any:
+    divisor = math.gcd(first, second)
+    return abs(operator.mul(int(first) // divisor, int(second))) if divisor else 0
+
+
+@replaces(math.isclose)
+def _isclose(a: Any, b: Any, *, rel_tol: Any = 1e-9, abs_tol: Any = 0.0) -> bool:
+    one, other = _real(a), _real(b)
+    guard(math.isfinite(one) and math.isfinite(other) and rel_tol >= 0 and abs_tol >= 0)
+    gap = abs(other - one)
+    return gap <= _real(rel_tol) * max(abs(one), abs(other)) or gap <= _real(abs_tol)
+
+
 @replaces(math.comb)
 def _comb(count: Any, chosen: Any, /) -> Any:
     count, chosen = operator.index(count), operator.index(chosen)

@@ -5,6 +5,7 @@ Those with a body also run in plain Python, where the compiler lays out constant
 
 import dataclasses
 import enum
+import inspect
 import struct
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -46,6 +47,14 @@ def seldom_called(function: T) -> T:
     return function
 
 
+def with_small_integers(owner: T) -> T:
+    """Mark a function or a class whose `+`, `-` and `*` only count items, and so need no check."""
+    for each in vars(owner).values() if isinstance(owner, type) else [owner]:
+        if inspect.isfunction(each):
+            each.__dict__["has_small_integers"] = True
+    return owner
+
+
 def while_compiling(function: T) -> T:
     """Mark a function that the compiler calls itself, as its arguments are known by then."""
     function.__dict__["runs_while_compiling"] = True
@@ -65,6 +74,21 @@ class Buffer(list[Any]):
 
     def __init__(self, count: int) -> None:
         super().__init__([UNSET] * count)
+
+
+def copy_items(target: Buffer, source: Buffer, count: int) -> None:
+    """Copy the first items of one buffer to another."""
+    copy_one_by_one(target, source, count)
+
+
+def copy_one_by_one(target: Buffer, source: Buffer, count: int) -> None:
+    for index in range(count):
+        target[index] = source[index]
+
+
+def has_fixed_hashes(buffer: Buffer) -> bool:
+    """Tell whether every run hashes its items alike. Plain Python fills only sets where not."""
+    return False
 
 
 def guard(condition: Any) -> None:
@@ -112,9 +136,7 @@ def _compiled_only(name: str, meaning: str) -> Callable[..., Any]:
 
 position = _compiled_only("position", "(index, length): the place from 0, or else an IndexError")
 items_from = _compiled_only("items_from", "(buffer, index): the buffer without its first items")
-has_fixed_hashes = _compiled_only(
-    "has_fixed_hashes", "(buffer): whether every run hashes its items alike"
-)
+require_an_order = _compiled_only("require_an_order", "(keys): refuse a set whose order is unknown")
 has_fixed_length = _compiled_only(
     "has_fixed_length", "(value): whether it is a tuple whose length is known while compiling"
 )

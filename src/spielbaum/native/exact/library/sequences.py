@@ -7,23 +7,26 @@ from typing import Any
 
 import numpy as np
 
+from spielbaum.native.exact.library import sorting
 from spielbaum.native.exact.library.primitives import (
     NUMBERS,
     Buffer,
     NotGiven,
+    copy_items,
     guard,
+    has_fixed_length,
     items_from,
     mutator,
     position,
     replaces,
-    seldom_called,
     unsupported,
+    with_small_integers,
 )
 from spielbaum.native.exact.library.ranges import positions
 from spielbaum.native.packing import unrolled
 
-_FIRST_ROOM = 8
-_FIRST_RUN = 8  # Items that are sorted by insertion, before runs are merged.
+_LEAST_ROOM = 4
+_FIRST_ROOM = 16  # For items whose number is not known beforehand.
 
 
 def is_same(one: Any, other: Any) -> bool:
@@ -38,10 +41,13 @@ def is_same(one: Any, other: Any) -> bool:
 def are_equal(one: Any, other: Any) -> bool:
     if len(one) != len(other):
         return False
+    differs = False
     for index in unrolled(len(one)):
-        if not is_same(one[index], other[index]):
+        if has_fixed_length(one) and type(one[index]) is int and type(other[index]) is int:
+            differs |= one[index] != other[index]  # A branch here would often be mispredicted.
+        elif differs or not is_same(one[index], other[index]):
             return False
-    return True
+    return not differs
 
 
 class Ordered:
@@ -75,33 +81,45 @@ def _require_alike(one: Any, other: Any) -> None:
         unsupported("Python cannot do this with two sequences of different kinds.")
 
 
+@with_small_integers
 class Row:
     """Items side by side. What only reads them also serves the tuples of a fixed length."""
 
     def __init__(self, items: Any = (), /) -> None:
-        is_sized = isinstance(items, list | tuple | range)
-        self._room = max(len(items), 4) if is_sized else _FIRST_ROOM
+        if not isinstance(items, list | tuple | range):
+            self._room = _FIRST_ROOM
+            self._items = Buffer(_FIRST_ROOM)
+            self._length = 0
+            for item in items:
+                self._add(item)
+            return
+        self._length = len(items)
+        self._room = max(len(items), _LEAST_ROOM)
         self._items = Buffer(self._room)
-        self._length = 0
-        for item in items:
-            self._add(item)
+        for index in unrolled(len(items)):
+            self._items[index] = items[index]
 
     def _add(self, item: Any) -> None:
-        if self._length == self._room:
-            self._grow(2 * self._room + _FIRST_ROOM)
-        self._items[self._length] = item
-        self._length += 1
+        length = self._length
+        if length == self._room:
+            self._grow(2 * length + _FIRST_ROOM)
+        self._items[length] = item
+        self._length = length + 1
 
-    @seldom_called
     def _grow(self, room: int) -> None:
         items = Buffer(room)
-        for index in range(self._length):
-            items[index] = self._items[index]
+        copy_items(items, self._items, self._length)
         self._items = items
         self._room = room
 
-    def _new(self) -> Any:
-        return list() if isinstance(self, list) else Tuple()  # noqa: C408
+    def _new(self, length: int) -> Any:
+        """Return a list or a tuple of this length, whose items are still to be set."""
+        made: Any = list() if isinstance(self, list) else Tuple()  # noqa: C408
+        if length > made._room:
+            made._items = Buffer(length)
+            made._room = length
+        made._length = length
+        return made
 
     def __len__(self) -> int:
         return self._length
@@ -110,25 +128,30 @@ class Row:
         if not isinstance(index, slice):
             return self._items[position(index, self._length)]
         first, step, count = positions(index, len(self))
-        part = self._new()
+        part = self._new(count)
         for taken in range(count):
-            part._add(self[first + taken * step])
+            part._items[taken] = self[first + taken * step]
         return part
 
     def __iter__(self) -> Iterator[Any]:
         index = 0
         while index < len(self):
-            yield self[index]
+            yield self[index] if has_fixed_length(self) else self._items[index]
             index += 1
 
     def __contains__(self, wanted: Any) -> bool:
+        is_found = False
         for index in unrolled(len(self)):
-            if is_same(self[index], wanted):
+            item = self[index]
+            if isinstance(wanted, int | str) and isinstance(item, int | str | None):
+                is_found |= item == wanted  # A branch here would often be mispredicted.
+            elif is_found or is_same(item, wanted):
                 return True
-        return False
+        return is_found
 
-    def index(self, wanted: Any, /) -> int:
-        for index in range(len(self)):
+    def index(self, wanted: Any, start: Any = 0, /) -> int:
+        guard(start >= 0)
+        for index in range(start, len(self)):
             if is_same(self[index], wanted):
                 return index
         raise ValueError
@@ -145,21 +168,19 @@ class _Sequence(Row, Ordered):
 
     def __add__(self, other: Any) -> Any:
         _require_alike(self, other)
-        joined = self._new()
-        for item in self:
-            joined._add(item)
-        for item in other:
-            joined._add(item)
+        joined = self._new(len(self) + len(other))
+        for index in range(len(self)):
+            joined._items[index] = self[index]
+        for index in range(len(other)):
+            joined._items[len(self) + index] = other[index]
         return joined
 
     def __mul__(self, times: Any) -> Any:
-        count = max(operator.index(times), 0)
-        repeated = self._new()
-        if count * len(self) > repeated._room:
-            repeated._grow(count * len(self))
-        for _ in range(count if len(self) else 0):
-            for item in self:
-                repeated._add(item)
+        count = max(operator.index(times), 0) if len(self) else 0
+        repeated = self._new(count * len(self))
+        for turn in range(count):
+            for index in range(len(self)):
+                repeated._items[turn * len(self) + index] = self[index]
         return repeated
 
     __rmul__ = __mul__
@@ -171,6 +192,7 @@ class Tuple(_Sequence):
         return isinstance(other, tuple) and are_equal(self, other)
 
 
+@with_small_integers
 class _Changing(Row):
     """What lists and deques have in common, and a tuple lacks."""
 
@@ -281,82 +303,52 @@ class List(_Changing, _Sequence):
 
     @mutator
     def sort(self, *, key: Any = None, reverse: Any = False) -> None:
-        """Sort by merging. Every stable sort gives Python's order if the keys have a total one."""
         guard(isinstance(reverse, int))
         length = self._length
+        if key is None:
+            sorting.sort(self._items, length, bool(reverse))
+            return
         self._length = 0  # As in Python, a key sees an empty list.
-        keys, order = Buffer(length), Buffer(length)
-        for index in range(length):
-            keys[index] = self._items[index] if key is None else _key_of(key, self._items[index])
-            _require_total_order(keys[index])
-            order[index] = index
+        pairs = sorting.with_keys(self._items, length, key)
         guard(self._length == 0)
-        order = _sorted_order(order, length, keys, bool(reverse))
-        items = Buffer(length)
+        sorting.sort(pairs, length, bool(reverse))
+        self._grow(length)  # The key may have used the old room.
         for index in range(length):
-            items[index] = self._items[order[index]]
-        self._items = items
-        self._length = self._room = length
+            self._items[index] = pairs[index].item
+        self._length = length
 
 
-def _key_of(key: Any, item: Any) -> Any:
-    """Return an item's key. An exception would leave the list empty, so it fails a guard."""
-    try:
-        return key(item)
-    except Exception:
-        guard(False)
-        raise
+def beyond(items: Any, count: int, may_be_more: bool) -> Any:
+    """Return the arguments after the first few. Python knows what to say if they do not fit."""
+    guard(len(items) == count or (may_be_more and len(items) > count))
+    return items[count:]
 
 
-def _require_total_order(key: Any) -> None:
-    if isinstance(key, tuple | list):
-        for index in unrolled(len(key)):
-            _require_total_order(key[index])
-    elif isinstance(key, float | np.floating):
-        guard(abs(float(key)) < 2.0**24 or (isinstance(key, float) and key == key))
-    elif not isinstance(key, (*NUMBERS, str)):
-        unsupported("Compiled code sorts by numbers, words, and tuples of them. Give a `key`.")
-
-
-def _sorted_order(order: Buffer, length: int, keys: Buffer, falling: bool) -> Buffer:
-    """Return the indexes of the keys in their stable order. `order` is room to work in."""
-
-    def comes_before(one: int, other: int) -> bool:
-        return bool(keys[other] < keys[one] if falling else keys[one] < keys[other])
-
-    for unsorted in range(length):
-        place = unsorted
-        while place % _FIRST_RUN and comes_before(unsorted, order[place - 1]):
-            order[place] = order[place - 1]
-            place -= 1
-        order[place] = unsorted
-    width = _FIRST_RUN
-    while width < length:
-        merged = Buffer(length)
-        for begin in range(0, length, 2 * width):
-            middle, end = min(begin + width, length), min(begin + 2 * width, length)
-            left, right = begin, middle
-            for place in range(begin, end):
-                if left == middle or (right < end and comes_before(order[right], order[left])):
-                    merged[place] = order[right]
-                    right += 1
-                else:
-                    merged[place] = order[left]
-                    left += 1
-        order = merged
-        width *= 2
-    return order
+@with_small_integers
+def chosen(candidates: Iterator[tuple[bool, Any]], room: int = _FIRST_ROOM) -> Any:
+    """Return a list of the items that are chosen. It takes each, and gives the others back."""
+    items: Any = []
+    items._items = Buffer(room)
+    items._room = room
+    for is_chosen, item in candidates:
+        items._add(item)
+        items._length -= not is_chosen
+    return items
 
 
 @replaces(collections.deque)
 class Deque(_Changing):
-    maxlen = None
-
-    def __init__(self, items: Any = (), /) -> None:
+    def __init__(self, iterable: Any = (), maxlen: Any = None) -> None:
+        guard(maxlen is None or (type(maxlen) is int and maxlen > 0))
         self._changes = 0
-        super().__init__(items)
+        self.maxlen = maxlen
+        super().__init__()
+        for item in iterable:
+            self._add(item)
 
     def _add(self, item: Any) -> None:
+        if self._length == self.maxlen:
+            self._take(0)
         super()._add(item)
         self._changes += 1
 
@@ -374,7 +366,26 @@ class Deque(_Changing):
 
     @mutator
     def appendleft(self, item: Any, /) -> None:
+        self._length -= self._length == self.maxlen
         self.insert(0, item)
+
+    @mutator
+    def insert(self, index: Any, item: Any, /) -> None:
+        guard(self._length != self.maxlen)
+        super().insert(index, item)
+
+    @mutator
+    def rotate(self, steps: Any = 1, /) -> None:
+        for _ in range(-operator.index(steps) % max(self._length, 1)):
+            self._add(self._take(0))
+        self._changes += 1
+
+    @mutator
+    def __setitem__(self, index: Any, item: Any) -> None:
+        self._items[position(index, self._length)] = item
+
+    def copy(self) -> Any:
+        return collections.deque(self, self.maxlen)
 
     @mutator
     def pop(self) -> Any:

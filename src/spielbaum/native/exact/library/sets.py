@@ -1,7 +1,8 @@
 """Sets whose members come in the same order as Python's.
 
 That order is the one of their slots, so each operation fills and grows its table just as CPython
-does. The differential tests show it for the Python that they run on.
+does. The differential tests show it for the Python that they run on. Where the order differs from
+run to run, as with words, no program can see it, and operations take the quickest way.
 """
 
 from collections.abc import Iterator
@@ -11,18 +12,28 @@ from spielbaum.native.bits import shift_right
 from spielbaum.native.exact.library.hashing import table_hash
 from spielbaum.native.exact.library.primitives import (
     Buffer,
+    copy_items,
     guard,
     has_fixed_hashes,
     mutator,
     replaces,
+    require_an_order,
     seldom_called,
     unsupported,
+    with_small_integers,
 )
-from spielbaum.native.exact.library.sequences import is_same
+from spielbaum.native.exact.library.sequences import chosen, is_same
+from spielbaum.native.packing import unrolled
 
-EMPTY, REMOVED = -1, -(2**63)  # In the place of a hash.
+EMPTY = -1  # For a slot that has no entry.
+REMOVED = -1  # As the hash of an entry whose member is gone.
 _SMALLEST = 8
 _NEIGHBOURS = 9  # The slots that are tried in a row, before a jump.
+
+
+def _table(members: Any) -> Any:
+    """Return a set as what it is in compiled code."""
+    return members
 
 
 def _require_set(other: Any) -> None:
@@ -30,21 +41,34 @@ def _require_set(other: Any) -> None:
         unsupported("This operator takes two sets.")
 
 
+@with_small_integers
 class _Table:
-    """What a set and a frozenset have in common: a key and a hash in each slot."""
+    """What a set and a frozenset have in common.
+
+    Their entries, each a key and a hash, lie side by side, and a table of slots finds them.
+    """
 
     def __init__(self, items: Any = (), /) -> None:
         self._finger = 0  # Where `pop` goes on.
+        if isinstance(items, set | frozenset) and not has_fixed_hashes(_table(items)._keys):
+            self._become(items)
+            return
         self._reset(_SMALLEST)
+        if isinstance(items, list) and not has_fixed_hashes(self._keys):
+            self._reserve(len(items))
         self._update(items)
 
-    def _reset(self, size: int) -> None:
+    def _make_room(self, size: int) -> None:
         self._size = size
+        self._slots = Buffer(size)
+        self._keys = Buffer(5 * size // 8)  # It grows before it is any fuller.
+        self._hashes = Buffer(5 * size // 8)
+
+    def _reset(self, size: int) -> None:
+        self._make_room(size)
         self._count = self._filled = 0  # The latter counts the removed ones too.
-        self._keys = Buffer(size)
-        self._hashes = Buffer(size)
         for slot in range(size):
-            self._hashes[slot] = EMPTY
+            self._slots[slot] = EMPTY
 
     def _new(self) -> Any:
         return frozenset() if isinstance(self, frozenset) else set()
@@ -53,79 +77,86 @@ class _Table:
         """Yield the slots in the order in which CPython tries them for this hash."""
         mask = self._size - 1
         perturbation = hashed
-        slot = hashed & mask
+        first = slot = hashed & mask
         while True:
-            more = _NEIGHBOURS if slot + _NEIGHBOURS <= mask else 0
-            yield from range(slot, slot + more + 1)
-            perturbation = shift_right(perturbation, 5)
-            slot = 5 * slot + 1 + perturbation & mask
+            yield slot
+            if slot < first + _NEIGHBOURS <= mask:
+                slot += 1
+            else:
+                perturbation = shift_right(perturbation, 5)
+                first = slot = 5 * first + 1 + perturbation & mask
 
-    def _used_slots(self) -> Iterator[int]:
-        slot = 0
-        while slot < self._size:
-            if self._hashes[slot] != EMPTY and self._hashes[slot] != REMOVED:
-                yield slot
-            slot += 1
+    def _entries(self) -> Iterator[int]:
+        """Yield the members' entries slot by slot, or as they lie if their order cannot show."""
+        place = 0
+        while place < (self._size if has_fixed_hashes(self._keys) else self._filled):
+            entry = self._slots[place] if has_fixed_hashes(self._keys) else place
+            if entry != EMPTY and self._hashes[entry] != REMOVED:
+                yield entry
+            place += 1
 
     def _find(self, key: Any, hashed: int) -> int:
-        """Return the key's slot, or -1."""
-        guard(hashed != REMOVED)
+        """Return the key's entry, or EMPTY."""
         for slot in self._slots_for(hashed):
-            if self._hashes[slot] == EMPTY:
+            entry: int = self._slots[slot]
+            if entry == EMPTY or (
+                self._hashes[entry] == hashed and is_same(self._keys[entry], key)
+            ):
                 break
-            if self._hashes[slot] == hashed and is_same(self._keys[slot], key):
-                return slot
-        return -1
+        return entry
 
     def _add(self, key: Any, hashed: int) -> None:
-        guard(hashed != REMOVED)
-        free = -1
+        free = EMPTY
         for slot in self._slots_for(hashed):
-            found = self._hashes[slot]
-            if found == hashed and is_same(self._keys[slot], key):
-                return
-            if found == REMOVED:
-                free = slot
-            if found == EMPTY:
-                self._put(slot if free < 0 else free, key, hashed)
+            entry = self._slots[slot]
+            if entry == EMPTY:
                 break
-        if free < 0 and 5 * self._filled >= 3 * (self._size - 1):
+            if self._hashes[entry] == hashed and is_same(self._keys[entry], key):
+                return
+            if self._hashes[entry] == REMOVED:
+                free = entry
+        if free != EMPTY:
+            self._put(free, key, hashed)
+            return
+        self._put(self._new_entry(slot), key, hashed)
+        if 5 * self._filled >= 3 * (self._size - 1):
             self._resize_for_more()
 
-    def _put(self, slot: int, key: Any, hashed: int) -> None:
-        self._filled += self._hashes[slot] == EMPTY
-        self._count += 1
-        self._keys[slot] = key
-        self._hashes[slot] = hashed
+    def _new_entry(self, slot: int) -> int:
+        entry = self._slots[slot] = self._filled
+        self._filled = entry + 1
+        return entry
 
-    def _put_new(self, key: Any, hashed: int) -> None:
-        """Add a key that is not there yet to a table from which none has been removed."""
-        for slot in self._slots_for(hashed):
-            if self._hashes[slot] == EMPTY:
-                self._put(slot, key, hashed)
-                break
+    def _put(self, entry: int, key: Any, hashed: int) -> None:
+        self._keys[entry] = key
+        self._hashes[entry] = hashed
+        self._count += 1
+
+    def _remove(self, entry: int) -> None:
+        self._hashes[entry] = REMOVED
+        self._count -= 1
 
     def _discard(self, key: Any, hashed: int) -> bool:
-        slot = self._find(key, hashed)
-        if slot >= 0:
-            self._hashes[slot] = REMOVED
-            self._count -= 1
-        return slot >= 0
+        entry = self._find(key, hashed)
+        if entry != EMPTY:
+            self._remove(entry)
+        return entry != EMPTY
 
     def _resize_for_more(self) -> None:
         self._resize(self._count * (2 if self._count > 50_000 else 4))
 
     @seldom_called
     def _resize(self, more_than: int) -> None:
-        keys, hashes = self._keys, self._hashes
-        old_size = self._size
         size = max(1 << more_than.bit_length(), _SMALLEST)
-        if size == old_size == _SMALLEST and self._filled == self._count:
+        if size == self._size == _SMALLEST and self._filled == self._count:
             return
+        keys, hashes = self._keys, self._hashes
+        order = list(self._entries())
         self._reset(size)
-        for slot in range(old_size):
-            if hashes[slot] != EMPTY and hashes[slot] != REMOVED:
-                self._put_new(keys[slot], hashes[slot])
+        for entry in order:
+            slots = self._slots_for(hashes[entry])
+            slot = next(each for each in slots if self._slots[each] == EMPTY)
+            self._put(self._new_entry(slot), keys[entry], hashes[entry])
 
     def _reserve(self, more: int) -> None:
         if 5 * (self._filled + more) >= 3 * (self._size - 1):
@@ -144,15 +175,20 @@ class _Table:
         if other is self or not other:
             return
         self._reserve(len(other))
-        is_new = self._filled == 0
-        is_twin = is_new and self._size == other._size and other._filled == other._count
-        for slot in other._used_slots():
-            if is_twin:
-                self._put(slot, other._keys[slot], other._hashes[slot])
-            elif is_new:
-                self._put_new(other._keys[slot], other._hashes[slot])
-            else:
-                self._add(other._keys[slot], other._hashes[slot])
+        if self._filled == 0 and self._size == other._size and other._filled == other._count:
+            self._become(other)
+            return
+        for entry in other._entries():
+            self._add(other._keys[entry], other._hashes[entry])
+
+    def _become(self, other: Any) -> None:
+        """Take over the other's members, each in the same slot."""
+        self._make_room(other._size)
+        self._count = other._count
+        self._filled = other._filled
+        copy_items(self._slots, other._slots, other._size)
+        copy_items(self._keys, other._keys, other._filled)
+        copy_items(self._hashes, other._hashes, other._filled)
 
     def _discard_all(self, items: Any) -> None:
         if items is self:
@@ -160,41 +196,35 @@ class _Table:
             return
         for key, hashed in _with_hashes(items):
             self._discard(key, hashed)
-        if self._filled - self._count > (self._size - 1) // 4:
+        if has_fixed_hashes(self._keys) and self._filled - self._count > (self._size - 1) // 4:
             self._resize_for_more()
 
     def _toggle_all(self, other: Any) -> None:
-        for key, hashed in _with_hashes(other):
+        for key, hashed in _in_order_with_hashes(other):
             if not self._discard(key, hashed):
                 self._add(key, hashed)
 
-    def members(self) -> Iterator[Any]:
-        """Yield the members slot by slot, whether or not that order is the same in every run."""
-        count = self._count
-        for slot in self._used_slots():
-            yield self._keys[slot]
-            guard(self._count == count)
+    def members(self) -> Any:
+        """Return a list of the members, in any order."""
+        entries = range(self._filled)
+        candidates = ((self._hashes[each] != REMOVED, self._keys[each]) for each in entries)
+        return chosen(candidates, self._filled + 1)
 
     def __iter__(self) -> Iterator[Any]:
-        self._require_fixed_order()
-        yield from self.members()
-
-    def _require_fixed_order(self) -> None:
-        if not has_fixed_hashes(self._keys):
-            unsupported(
-                "The order of this set differs from run to run. Go through sorted(...) of it."
-            )
+        require_an_order(self._keys)
+        count = self._count
+        for entry in self._entries():
+            yield self._keys[entry]
+            guard(self._count == count)
 
     def __len__(self) -> int:
         return self._count
 
     def __contains__(self, key: Any) -> bool:
-        return self._find(key, table_hash(key)) >= 0
+        return self._find(key, table_hash(key)) != EMPTY
 
     def _copy(self) -> Any:
-        copy = self._new()
-        copy._merge(self)
-        return copy
+        return FrozenSet(self) if isinstance(self, frozenset) else set(self)
 
     def union(self, *others: Any) -> Any:
         joined = self._copy()
@@ -217,17 +247,18 @@ class _Table:
 
     def _add_those(self, items: Any, table: Any, are_in_it: bool) -> None:
         """Add those of the items that are in the table, or those that are not."""
-        for key, hashed in _with_hashes(items):
-            if (table._find(key, hashed) >= 0) == are_in_it:
+        for key, hashed in _in_order_with_hashes(items):
+            if (table._find(key, hashed) != EMPTY) == are_in_it:
                 self._add(key, hashed)
 
     def difference(self, other: Any, /) -> Any:
-        if isinstance(other, set | frozenset) and len(self) >> 2 <= len(other):
+        places = 2 if has_fixed_hashes(self._keys) else 0  # As CPython chooses, if that can show.
+        if isinstance(other, set | frozenset) and len(self) >> places <= len(other):
             rest = self._new()
             rest._add_those(self, other, False)
         else:
             rest = self._copy()
-            rest._discard_all(other if isinstance(other, set | frozenset) else _listed(other))
+            rest._discard_all(_without_a_dictionary(other))
         return rest
 
     def symmetric_difference(self, other: Any, /) -> Any:
@@ -238,13 +269,13 @@ class _Table:
 
     def issubset(self, other: Any, /) -> bool:
         table = other if isinstance(other, set | frozenset) else set(_listed(other))
-        return len(self) <= len(table) and all(key in table for key in self.members())
+        return len(self) <= len(table) and table.issuperset(self)
 
     def issuperset(self, other: Any, /) -> bool:
-        return all(self._find(key, hashed) >= 0 for key, hashed in _with_hashes(other))
+        return all(self._find(key, hashed) != EMPTY for key, hashed in _with_hashes(other))
 
     def isdisjoint(self, other: Any, /) -> bool:
-        return all(self._find(key, hashed) < 0 for key, hashed in _with_hashes(other))
+        return all(self._find(key, hashed) == EMPTY for key, hashed in _with_hashes(other))
 
     def __eq__(self, other: Any) -> bool:
         return isinstance(other, set | frozenset) and len(self) == len(other) and self <= other
@@ -281,20 +312,35 @@ class _Table:
 
 
 def _listed(items: Any) -> Any:
-    """Return a list, a tuple or a range. Python treats other iterables in ways of their own."""
-    if not isinstance(items, list | tuple | range):
+    """Return a sequence. Python may leave another iterable unfinished."""
+    if not isinstance(items, list | tuple | range | str):
         unsupported("Make a set of this argument first.")
     return items
 
 
+def _without_a_dictionary(items: Any) -> Any:
+    return _listed(items) if isinstance(items, dict) else items
+
+
 def _with_hashes(items: Any) -> Iterator[tuple[Any, int]]:
+    """Yield each item with its hash, those of a set in any order."""
     if isinstance(items, set | frozenset):
         table: Any = items
-        for slot in table._used_slots():
-            yield table._keys[slot], table._hashes[slot]
+        for entry in range(table._filled):
+            if table._hashes[entry] != REMOVED:
+                yield table._keys[entry], table._hashes[entry]
     else:
         for item in items:
             yield item, table_hash(item)
+
+
+def _in_order_with_hashes(items: Any) -> Iterator[tuple[Any, int]]:
+    if isinstance(items, set | frozenset):
+        table: Any = items
+        for entry in table._entries():
+            yield table._keys[entry], table._hashes[entry]
+    else:
+        yield from _with_hashes(items)
 
 
 @replaces(frozenset)
@@ -327,24 +373,24 @@ class Set(_Table):
 
     @mutator
     def pop(self) -> Any:
-        self._require_fixed_order()
+        require_an_order(self._keys)
         if not self._count:
             raise KeyError
         slot = self._finger & self._size - 1
-        while self._hashes[slot] == EMPTY or self._hashes[slot] == REMOVED:
+        while (entry := self._slots[slot]) == EMPTY or self._hashes[entry] == REMOVED:
             slot = slot + 1 & self._size - 1
-        self._hashes[slot] = REMOVED
-        self._count -= 1
+        self._remove(entry)
         self._finger = slot + 1
-        return self._keys[slot]
+        return self._keys[entry]
 
     @mutator
     def clear(self) -> None:
         self._reset(_SMALLEST)
 
     @mutator
-    def update(self, items: Any, /) -> None:
-        self._update(items)
+    def update(self, *others: Any) -> None:
+        for index in unrolled(len(others)):
+            self._update(others[index])
 
     @mutator
     def difference_update(self, items: Any, /) -> None:
@@ -352,11 +398,7 @@ class Set(_Table):
 
     @mutator
     def intersection_update(self, items: Any, /) -> None:
-        common = self.intersection(items)
-        self._keys, self._hashes = common._keys, common._hashes
-        self._size = common._size
-        self._count = common._count
-        self._filled = common._filled
+        self._become(self.intersection(items))
 
     @mutator
     def __ixor__(self, other: Any) -> Any:

@@ -1,6 +1,7 @@
 """Parts of `heapq`, `bisect` and `itertools`."""
 
 import bisect
+import enum
 import heapq
 import itertools
 import operator
@@ -9,6 +10,8 @@ from typing import Any
 
 from spielbaum.native.exact.library.primitives import guard, replaces, unsupported
 from spielbaum.native.packing import unrolled
+
+_PLAIN = int, str, enum.Enum, type(None)
 
 # Equal items leave a heap in an order that depends on its layout, so this is `heapq`'s own method.
 
@@ -126,6 +129,11 @@ def product(repeat: Any, *factors: Any) -> Iterator[tuple[Any, ...]]:
     return _tuples(list(factors) * repeat)
 
 
+def product_of_rows(rows: Any) -> Iterator[tuple[Any, ...]]:
+    """Return what `product(*rows)` gives, for any number of rows."""
+    return _tuples([tuple(row) for row in rows])
+
+
 def _tuples(factors: Any) -> Iterator[tuple[Any, ...]]:
     for indexes in _index_rows([len(each) for each in factors], _any_index):
         yield tuple(factor[index] for factor, index in zip(factors, indexes, strict=True))
@@ -134,6 +142,11 @@ def _tuples(factors: Any) -> Iterator[tuple[Any, ...]]:
 @replaces(itertools.combinations)
 def _combinations(iterable: Any, r: Any) -> Iterator[tuple[Any, ...]]:
     return _selections(tuple(iterable), _length(r), _is_rising)
+
+
+@replaces(itertools.combinations_with_replacement)
+def _combinations_with_replacement(iterable: Any, r: Any) -> Iterator[tuple[Any, ...]]:
+    return _selections(tuple(iterable), _length(r), _is_not_falling)
 
 
 @replaces(itertools.permutations)
@@ -158,6 +171,10 @@ def _any_index(before: list[int], index: int) -> bool:
 
 def _is_rising(before: list[int], index: int) -> bool:
     return not before or before[-1] < index
+
+
+def _is_not_falling(before: list[int], index: int) -> bool:
+    return not before or before[-1] <= index
 
 
 def _is_unused(before: list[int], index: int) -> bool:
@@ -226,3 +243,62 @@ def _takewhile(test: Any, items: Any, /) -> Iterator[Any]:
         if not test(item):
             return
         yield item
+
+
+@replaces(itertools.starmap)
+def _starmap(function: Any, rows: Any, /) -> Iterator[Any]:
+    for row in rows:
+        yield function(*row)
+
+
+@replaces(itertools.repeat)
+def _repeat(item: Any, times: Any = 2**62) -> Iterator[Any]:
+    for _ in range(times):
+        yield item
+
+
+@replaces(itertools.islice)
+def _islice(items: Any, stop: Any, /) -> Iterator[Any]:
+    return _first_few(items, _length(stop))
+
+
+def _first_few(items: Any, count: int) -> Iterator[Any]:
+    if count:
+        for taken, item in enumerate(items, 1):
+            yield item
+            if taken == count:
+                return
+
+
+@replaces(itertools.groupby)
+def _groupby(iterable: Any, /) -> Iterator[tuple[Any, Any]]:
+    """Python reads on only as a group is used, which cannot show while nothing changes."""
+    if not isinstance(iterable, list | tuple | str):
+        unsupported("Compiled code groups only a list or a tuple. Put list(...) round it.")
+    items = list(iterable)
+    current = [0]
+    while (begin := current[0]) < len(items):
+        end = begin + 1
+        while end < len(items) and _is_same_plain(items[begin], items[end]):
+            end += 1
+        yield items[begin], _group(iterable, items, current, begin, end)
+        guard(len(iterable) == len(items) and all(map(_is_the_item, iterable, items)))
+        current[0] = end
+
+
+def _is_same_plain(one: Any, other: Any) -> bool:
+    if not (isinstance(one, _PLAIN) and isinstance(other, _PLAIN)):
+        unsupported("Compiled code groups only whole numbers, words and enumerations.")
+    return bool(one == other)
+
+
+def _group(source: Any, items: Any, current: list[int], begin: int, end: int) -> Iterator[Any]:
+    for index in range(begin, end + 1):
+        guard(current[0] == begin and len(source) == len(items))
+        guard(index == len(items) or _is_the_item(source[index], items[index]))
+        if index < end:
+            yield items[index]
+
+
+def _is_the_item(one: Any, other: Any) -> bool:
+    return type(one) is type(other) and one == other

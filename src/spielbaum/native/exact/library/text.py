@@ -24,6 +24,7 @@ from spielbaum.native.words import CODE_BITS, FIRST_SHIFT, SHORT_TEXT, head_of
 
 _LENGTH = 15  # The bits of a short text's head that hold its length.
 _ASCII = 128
+_LAST_CODE = 0x10FFFF
 
 
 @replaces(str)
@@ -50,7 +51,9 @@ class Text(Immutable):
         if not isinstance(other, str):
             return False
         text: Any = other
-        return self.head == text.head and (self.head >= 0 or _has_at(self, text, 0))
+        if self.head < 0 and text.head < 0:
+            return self.head == text.head and _has_at(self, text, 0)
+        return bool(self.head == text.head)
 
     def __getitem__(self, index: Any) -> "Text":
         if not isinstance(index, slice):
@@ -81,7 +84,13 @@ class Text(Immutable):
         return _short(wrapping_add(self.head | moved, more))
 
     def __mul__(self, times: Any) -> "Text":
-        return _of_codes(list(self.codes()) * operator.index(times))
+        count = operator.index(times)
+        if count * len(self) > SHORT_TEXT:
+            return _of_codes(list(self.codes()) * count)
+        repeated = _short(0)
+        for _ in range(count if self else 0):
+            repeated += self
+        return repeated
 
     __rmul__ = __mul__
 
@@ -100,8 +109,9 @@ class Text(Immutable):
     def _order(self, other: Any) -> int:
         """Return a negative number if this text comes first, and 0 if the two are equal."""
         _require_text(other)
-        text: Text = other
-        return _long_order(self, text) if self.head | text.head < 0 else self.head - text.head
+        if self.head | other.head < 0:
+            return _long_order(self, other)
+        return wrapping_add(self.head, -other.head)
 
     # Searching
 
@@ -188,6 +198,12 @@ class Text(Immutable):
             return Text.join(new, parts)
         return Text.join(old, [Text.join(new, parts[: count + 1]), *parts[count + 1 :]])
 
+    def translate(self, table: Any, /) -> "Text":
+        guard(type(table) is dict)
+        codes = [table.get(code, code) for code in self.codes()]
+        guard(all(type(code) is int and 0 <= code <= _LAST_CODE for code in codes))
+        return _of_codes(codes)
+
     def removeprefix(self, part: Any, /) -> "Text":
         _require_text(part)
         return self[len(part) :] if self.startswith(part) else self
@@ -262,6 +278,27 @@ class Text(Immutable):
         for code in self.codes():
             guard(code < _ASCII)
             yield code
+
+
+class TextMember:
+    """What a member of an enumeration that is derived from `str` has of it."""
+
+    @property
+    def head(self: Any) -> Any:
+        return self.value.head
+
+    @property
+    def pointer(self: Any) -> Any:
+        return self.value.pointer
+
+    def __eq__(self: Any, other: Any) -> bool:
+        return self is other if type(self) is type(other) else bool(self.value == other)
+
+    __len__ = Text.__len__
+    __iter__ = Text.__iter__
+    __add__ = Text.__add__
+    code_at = Text.code_at
+    codes = Text.codes
 
 
 def _is_upper(code: int) -> bool:
@@ -371,18 +408,18 @@ def _ord(character: Any, /) -> Any:
 
 @replaces(chr)
 def _chr(code: Any, /) -> Text:
-    guard(0 <= operator.index(code) <= 0x10FFFF)
+    guard(0 <= operator.index(code) <= _LAST_CODE)
     return _character(operator.index(code))
 
 
 def as_text(value: Any) -> Any:
     """Return what `str` gives."""
-    if isinstance(value, str):
+    if type(value) is str:
         return value
     if value is None or type(value) is bool:
         return "None" if value is None else "True" if value else "False"
     if not (type(value) is int or isinstance(value, np.integer)):
-        unsupported("Compiled code makes a text only of a whole number. Leave it to `move_text`.")
+        unsupported("Compiled code makes texts only of words and whole numbers.")
     number = int(value)
     return _character(48 + operator.index(number)) if 0 <= number <= 9 else _digits_of(number)
 
@@ -406,3 +443,32 @@ def as_whole_number(text: Any) -> Any:
         guard(_is_digit(code := text.code_at(index)))
         number = operator.add(operator.mul(number, 10), code - 48)
     return -number if text.code_at(0) == 45 else number
+
+
+def formatted(value: Any, width: int, fill: str, side: str, kind: str) -> Any:
+    """Return what `format` gives. `side` is "=" for zeros, and `kind` is "d", "s" or nothing."""
+    if type(value) is str:
+        guard(kind != "d" and side != "=")
+        return value.rjust(width, fill) if side == ">" else value.ljust(width, fill)
+    guard(kind != "s" and value is not None and type(value) is not bool)
+    text = as_text(value)
+    if side == "=":
+        return text.zfill(width)
+    return text.ljust(width, fill) if side == "<" else text.rjust(width, fill)
+
+
+@replaces(str.maketrans)
+def _maketrans(old: Any, new: Any, /) -> dict[int, int]:
+    _require_text(old)
+    _require_text(new)
+    return {ord(one): ord(other) for one, other in zip(old, new, strict=True)}
+
+
+@replaces(bin)
+def _bin(number: Any, /) -> Any:
+    guard(isinstance(number, int | np.integer))
+    size = operator.abs(int(number))
+    places = range(max(size.bit_length(), 1))
+    codes = [48 + (size >> place & 1) for place in reversed(places)]
+    prefix: Any = "-0b" if number < 0 else "0b"
+    return prefix + _of_codes(codes)
