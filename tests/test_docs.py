@@ -36,6 +36,14 @@ def test_the_tutorials_game_works(form):
     assert (sb.solve("nim.py").best, sb.solve("nim.py:stones=40").result) == ("1", "loss")
 
 
+def test_the_games_with_dice_and_secrets_work():
+    for number, name in enumerate(("race.py", "roshambo.py")):
+        Path(name).write_text(listing("kinds.md", number=number))
+    assert sb.start("race.py", moves="leap").odds == {"heads": 0.6, "tails": 0.4}
+    assert sb.start("race.py", moves="leap heads walk walk leap heads").payoffs == (1, -1, -1)
+    assert sb.start("roshambo.py", moves="rock").seen_by(1).history == ("?",)
+
+
 def test_the_example_of_a_search_works(monkeypatch):
     module = ModuleType("greedy")
     monkeypatch.setitem(sys.modules, "greedy", module)
@@ -92,6 +100,7 @@ def test_the_commands_work(page, caplog):
     sb.search("morpion", "nrpa:level=1", seed=1, out="mine.psol")
     sb.save(sb.start("meta", moves="B2B2 B2A1"), "saved.spiel")
     Path("nim.py").write_text(listing("own-game.md"))
+    Path("race.py").write_text(listing("kinds.md"))
     Path("sampler.py").write_text(listing("own-search.md"))
     Path("mobility.py").write_text(listing("own-search.md", number=1))
     Path("openings.txt").write_text("9/9/9/9/9/9/2X6/9/9 o C3")

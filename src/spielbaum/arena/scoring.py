@@ -19,7 +19,7 @@ class MeanPayoff:
 
     mean: float
     low: float | None
-    """It is None, like `high`, after a single pair."""
+    """It is None, like `high`, until two pairs have differed."""
     high: float | None
 
 
@@ -63,6 +63,6 @@ def mean_payoff(games: Iterable[tuple[PlayedGame, int]]) -> MeanPayoff | None:
         if (payoff := game.payoffs[player]) is not None:
             by_pair[(game.number - 1) // 2].append(payoff)
     samples = list(map(statistics.fmean, by_pair.values()))
-    if len(samples) < 2:
+    if len(set(samples)) < 2:
         return MeanPayoff(samples[0], None, None) if samples else None
     return MeanPayoff(statistics.fmean(samples), *mean_interval(samples))

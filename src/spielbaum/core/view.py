@@ -53,30 +53,43 @@ class View(Position):
     view, and never by its own text, which might tell more.
     """
 
-    def __init__(self, position: Position, side: int | None) -> None:
+    def __init__(self, position: Position, side: int | None, earlier: "Sighting | None") -> None:
+        """Go on from an `earlier` view of the same side, or else begin at the start."""
         self.game = position.game
         self.origin = None
         self.side = side
         self._to_move = position.to_move
         self._moves = position.numbered_moves() if side == position.to_move else {}
-        turns = list(position.turns())
-        own = [before.to_move == side for before, _ in turns]
-        self.numbers = tuple(np.where(own, position.numbers, NO_MOVE).tolist())
-        self._own_texts = [move if before.to_move == side else None for before, move in turns]
-        self._views = [_NOTHING_SHOWN] * (len(turns) + 1)
+        self.numbers = ()
+        """The others' moves are `NO_MOVE`."""
         self.observations: tuple[int, ...] = ()
         """There is one for the start, and one after each move."""
+        self._own_moves: tuple[str | None, ...] = ()
+        self._views: tuple[str, ...] = ()
+        if earlier:
+            reached, known = earlier
+            self.numbers, self._own_moves = known.numbers, known._own_moves
+            self.observations, self._views = known.observations, known._views
+        else:
+            reached = position.rewound(0)
+            self._observe(reached)
+        for number in position.numbers[len(self.numbers) :]:
+            is_own = reached.to_move == side
+            reached = reached.after([number])
+            self.numbers += (number if is_own else NO_MOVE,)
+            self._own_moves += (reached.history[-1] if is_own else None,)
+            self._observe(reached)
         self._stand_in: State | None = None
-        if side is not None:
-            self._observe([*(before for before, _ in turns), position], side)
+        if side is not None and self.game.rules.defines("resample"):
+            self._stand_in = position.state()
+            self.game.rules.resample(self._stand_in, side, new_rng(self.information_key % 2**63))
 
-    def _observe(self, positions: list[Position], side: int) -> None:
-        rules = self.game.rules
-        self._views = [_as_text(each.ask("view", side)) for each in positions]
-        self.observations = tuple(observation(rules, each.state(), side) for each in positions)
-        if rules.defines("resample"):
-            self._stand_in = positions[-1].state()
-            rules.resample(self._stand_in, side, new_rng(self.information_key % 2**63))
+    def _observe(self, position: Position) -> None:
+        if self.side is None:
+            self._views += (_NOTHING_SHOWN,)
+        else:
+            self._views += (_as_text(position.ask("view", self.side)),)
+            self.observations += (observation(self.game.rules, position.state(), self.side),)
 
     @functools.cached_property
     def information_key(self) -> int:
@@ -88,7 +101,7 @@ class View(Position):
 
     @functools.cached_property
     def history(self) -> tuple[str, ...]:  # type: ignore[override]
-        steps = zip(self._own_texts, self._views, self._views[1:], strict=False)
+        steps = zip(self._own_moves, self._views, self._views[1:], strict=False)
         return tuple(own or _news(before, after) for own, before, after in steps)
 
     @property
@@ -132,6 +145,9 @@ class View(Position):
     def after(self, numbers: Iterable[int]) -> NoReturn:
         self._refuse()
 
+    def rewound(self, count: int) -> NoReturn:
+        self._refuse()
+
     def __reduce__(self) -> tuple[Any, ...]:
         return object.__new__, (View,), vars(self)
 
@@ -145,6 +161,10 @@ class View(Position):
 
     def __str__(self) -> str:
         return self._views[-1]
+
+
+Sighting = tuple[Position, View]
+"""A position, with one side's view of it."""
 
 
 def _as_text(view: Any) -> str:

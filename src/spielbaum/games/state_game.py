@@ -12,7 +12,7 @@ import numpy as np
 
 from spielbaum.core.game import Game, Position, illegal
 from spielbaum.core.protocol import MOVE, State
-from spielbaum.core.view import View
+from spielbaum.core.view import Sighting, View
 from spielbaum.native import clone
 from spielbaum.support.errors import GameError, IllegalMoveError, InputError
 
@@ -94,6 +94,7 @@ class StatePosition(Position):
         self._state = state
         self._origin_state = state
         self._occurrences = _Occurrences(game.rules).noting(state)
+        self._sightings: dict[int | None, Sighting] = {}  # Each side's last, up to this position.
 
     @property
     def is_drawn_by_repetition(self) -> bool:
@@ -104,7 +105,11 @@ class StatePosition(Position):
         return self._occurrences.drawing_states
 
     def seen_by(self, side: int | None) -> Position:
-        return View(self, side) if self.has_secrets else self
+        if not self.has_secrets:
+            return self
+        view = View(self, side, self._sightings.get(side))
+        self._sightings[side] = self, view
+        return view
 
     def ask(self, method: str, *arguments: Any) -> Any:
         return self._call(self.numbers, method, self._state, *arguments)
@@ -185,6 +190,7 @@ class StatePosition(Position):
         position = type(self)(self.game, state, self.origin)
         position._origin_state = self._origin_state
         position._occurrences = occurrences
+        position._sightings = self._sightings.copy()
         position.history = tuple(history)
         position.numbers = tuple(numbers)
         return position, refused

@@ -14,7 +14,14 @@ from spielbaum.searches.graph.value_table import ValueFolder, ValueTable, best_m
 from spielbaum.searches.player import Analysis, MoveValue
 from spielbaum.support.clock import Every
 from spielbaum.support.errors import InputError
-from spielbaum.tools.solution import INTERRUPTED, OUT_OF_TIME, REPORT_INTERVAL, Settings, Solution
+from spielbaum.tools.solution import (
+    INTERRUPTED,
+    OUT_OF_TIME,
+    REPORT_INTERVAL,
+    Settings,
+    Solution,
+    refuted,
+)
 
 _SAMPLED = (
     "The tree is too large for the memory or the time, so this is Monte Carlo CFR. The values are "
@@ -118,9 +125,11 @@ def _solution_from(table: ValueTable, root: Position, target: float, reason: str
         if (math.inf if facts.exploitability is None else facts.exploitability) > target:
             return dataclasses.replace(solution, result="approximate", reason=reason)
         return solution
+    if not (after := table.after_each_move(root)):
+        raise refuted(root)
     return dataclasses.replace(
         solution,
-        best=None if root.awaits_chance else best_moves(root, table.after_each_move(root))[0],
+        best=None if root.awaits_chance else best_moves(root, after)[0],
         depends_on_ties=table.depends_on_ties(root),
         risk=collision_risk(facts.positions, basis_for(root)),
     )

@@ -7,6 +7,7 @@ each information set: its probability, and its value for the mover.
 
 import bisect
 import math
+import random
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,9 @@ from spielbaum.searches.graph.files import TABLE, TableFolder, stored_game
 from spielbaum.searches.graph.fingerprints import fingerprint
 from spielbaum.searches.graph.payoff_graph import basis_for
 from spielbaum.searches.graph.value_iteration import TIE
+from spielbaum.support.digests import digest_of
+
+_DESCRIBED_MOVES = 50
 
 
 class Facts(NamedTuple):
@@ -105,6 +109,18 @@ class ValueFolder(TableFolder):
             facts = Facts(**header["facts"])
             facts = facts._replace(values=tuple(map(float, facts.values)))
             return ValueTable(content.view(_row_with(header["columns"])), facts)
+
+    def _layout(self) -> str:
+        """Describe what the hashes are made of. For a strategy, that is the moves' numbers."""
+        if not self._game.traits.has_hidden_information:
+            return super()._layout()
+        position = self._game.begin()
+        chance = random.Random(0)
+        seen = []
+        while not position.over and len(seen) < _DESCRIBED_MOVES:
+            seen.append(repr(position.numbered_moves()).encode())
+            position = position.play_legal(position.random_move(chance))
+        return digest_of(seen)
 
     def write_values(self, table: ValueTable, root: Position) -> None:
         more = {"columns": table.rows["numbers"].shape[1], "facts": table.facts._asdict()}

@@ -237,7 +237,7 @@ class GeneralTreeOwner(TreeOwner):
     def move_to(self, position: Position) -> None:
         """Make this position the root. Decisions on open positions stay, while there is room."""
         info = self.infos[0]
-        is_crowded = 2 * info.first_free > info.end_of_free
+        is_crowded = 2 * (info.first_free + 2 * self._rules.max_moves) > info.end_of_free
         is_worn = self._nodes[self._info.root].visits > _MOST_SIMULATIONS // 2
         if self._position is None or self._determinizer or is_crowded or is_worn:
             self._evaluators[0].buckets[:] = general_uct.NO_DECISION
