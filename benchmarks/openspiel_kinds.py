@@ -214,8 +214,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("what", choices=["trees", "cfr", "einstein"])
     parser.add_argument("--games", type=int, default=1000)
-    parser.add_argument("--seconds", type=float, default=0.005)
-    parser.add_argument("--player", default="mcts")
+    parser.add_argument("--seconds", type=float, default=0.004)
+    parser.add_argument("--player", default="mcts:time=3ms", help="it needs 1 ms beside its search")
     parser.add_argument("--rival", default="openspiel")
     given = parser.parse_args()
     if given.what == "einstein":

@@ -54,6 +54,18 @@ def test_an_agent_is_given_a_view_that_holds_no_state():
             peek()
 
 
+def test_with_resample_a_view_holds_only_what_that_has_dealt():
+    resample = """
+    def resample(self, state, side, rng):
+        others = [card for card in ("jack", "queen", "king") if card != state.cards[side]]
+        cards = state.cards[side], others[sb.random_below(rng, 2)]
+        return State(cards[::-1] if side else cards, state.bets)
+"""
+    Path("dealt.py").write_text(Path(KUHN).read_text() + resample)
+    one, other = (sb.start("dealt.py", moves=deal).seen_by(0).state() for deal in DEALS)
+    assert one.tobytes() == other.tobytes()
+
+
 def test_a_hint_is_the_same_whatever_is_hidden():
     game = catalog.game(KUHN)
     hints = [Adviser(game, 1, 1).advise(game.begin(deal), 0.05, StopFlag()) for deal in DEALS]
