@@ -19,7 +19,6 @@ from spielbaum.players.fh2002.player import Fh2002
 from spielbaum.players.matchbox import Matchbox
 from spielbaum.players.random import RandomPlayer
 from spielbaum.players.thumb import Thumb
-from spielbaum.searches.graph.player import Perfect, small_table
 from spielbaum.searches.mcts.player import Mcts
 from spielbaum.searches.minimax.alphabeta_player import AlphaBeta
 from spielbaum.searches.minimax.breadth import Breadth
@@ -27,6 +26,7 @@ from spielbaum.searches.minimax.plain import Minimax
 from spielbaum.searches.morpion.best import Best
 from spielbaum.searches.morpion.lend.method import Lend
 from spielbaum.searches.morpion.rebuild.method import Rebuild
+from spielbaum.searches.perfect import Perfect, small_table
 from spielbaum.searches.player import Player
 from spielbaum.searches.puzzle.best_first import AStar
 from spielbaum.searches.puzzle.cycles import goes_in_circles

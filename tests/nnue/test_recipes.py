@@ -6,6 +6,7 @@ from recipes import networks
 from spielbaum import catalog
 from spielbaum.nnue import files
 from spielbaum.support.options import parse_settings
+from spielbaum.training import table_values
 from spielbaum.training.network_trainer import NetRecipe
 from spielbaum.training.rounds import rounds_of
 
@@ -14,6 +15,9 @@ from spielbaum.training.rounds import rounds_of
 def test_a_recipe_has_known_options_and_ends_in_the_shipped_shape(game):
     steps = [NetRecipe().configured(parse_settings(each)) for _, each in networks.RECIPES[game]]
     sizes = files.shipped(catalog.game(game)).weights.stored_sizes
+    if game == "foxhens":  # Its recipe makes the teacher of the shipped one.
+        assert (steps[0].width, sizes["width"]) == (128, table_values._WIDTH)
+        return
     is_on_patterns = "encoder" in sizes
     assert (steps[0].width or (128 if is_on_patterns else 256)) == sizes["width"]
     assert (steps[-1].encoder or 64) == sizes.get("encoder", 64)

@@ -21,7 +21,7 @@ from spielbaum.arena.tuning.tuner import Tuner, TuningProgress, TuningResult
 from spielbaum.core.game import Game, Position
 from spielbaum.parallel import ClusterName
 from spielbaum.parallel.threads import ignore
-from spielbaum.searches.graph.player import Perfect
+from spielbaum.searches.perfect import Perfect
 from spielbaum.searches.player import Player
 from spielbaum.support.errors import InputError
 from spielbaum.support.extras import require_extra

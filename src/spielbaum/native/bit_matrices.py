@@ -4,12 +4,14 @@ In plain Python a matrix is a NumPy array. Compiled, it is a value in the machin
 registers. Either way it has `&`, `|`, `^` and `~`, and `& word` and `>> places` act on every row.
 """
 
+from typing import Any
+
 import numpy as np
 
 from spielbaum.native.memory import Array
 
 MATRIX_ROWS = 24
-Matrix = Array
+Matrix = Any
 
 
 def load_matrix(words: Array, at: int) -> Matrix:

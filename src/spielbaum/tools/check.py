@@ -11,7 +11,7 @@ from spielbaum.games.user.information import require_visible_moves
 from spielbaum.games.user.inspection import Inspection
 from spielbaum.games.user.plain_rules import UnguardedRules
 from spielbaum.native import working_on
-from spielbaum.searches.graph.files import TableFolder
+from spielbaum.searches.tables import table_folder
 from spielbaum.support.errors import GameError
 from spielbaum.support.seeds import choose_seed
 from spielbaum.tools.comparison import Comparison
@@ -80,7 +80,7 @@ def _kind_of(traits: Traits) -> str:
 
 def check_table(game: Game, folder: Path, most: int) -> Report:
     """Test a stored table in all its positions, or in `most` of them if it has more."""
-    table, root = TableFolder(folder, game).read()
+    table, root = table_folder(folder, game).read()
     found = TableCheck(table, root).run(most, choose_seed(None))
     if found.fault:
         return Report(False, found.fault, "table", positions=found.positions)

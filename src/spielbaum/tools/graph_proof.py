@@ -6,10 +6,12 @@ from collections.abc import Callable
 from time import perf_counter
 
 from spielbaum.core.game import Position
+from spielbaum.games.foxhens.game import FoxHensGame
 from spielbaum.native import WORK_CLOCK, StopFlag
 from spielbaum.parallel.threads import off_the_main_thread
+from spielbaum.searches.foxhens.analysis import SliceGraphSolver
+from spielbaum.searches.foxhens.table import can_be_sliced
 from spielbaum.searches.graph.analysis import Limit
-from spielbaum.searches.graph.files import TableFolder
 from spielbaum.searches.graph.reading import (
     best_move,
     entries_of_moves,
@@ -19,8 +21,9 @@ from spielbaum.searches.graph.reading import (
     perfect_play,
 )
 from spielbaum.searches.graph.solver import GraphSolver, Outcome
-from spielbaum.searches.graph.table import MOST_PLIES, FingerprintTable, Table
+from spielbaum.searches.graph.table import Table
 from spielbaum.searches.player import DEEPEST, Analysis, MoveValue
+from spielbaum.searches.tables import table_folder
 from spielbaum.support.clock import Every
 from spielbaum.support.errors import InputError, OutgrownError
 from spielbaum.tools.solution import (
@@ -42,9 +45,18 @@ class GraphProof:
     def __init__(self, root: Position, settings: Settings) -> None:
         self._root = root
         self._settings = settings
-        self._folder = TableFolder(settings.table, root.game) if settings.table else None
+        self._folder = table_folder(settings.table, root.game) if settings.table else None
         drawn = root.drawing_states if root.history and not self._folder else ()
-        self._solver = GraphSolver(root, settings.memory, settings.threads, drawn)
+        self.has_slices = isinstance(root.game, FoxHensGame) and can_be_sliced(
+            root.game.rules, root.state()
+        )
+        """Whether it uses the analysis that knows only Fox and Hens."""
+        arguments = root, settings.memory, settings.threads
+        self._solver = (
+            SliceGraphSolver(*arguments, settings.seed, settings.table)
+            if self.has_slices
+            else GraphSolver(*arguments, drawn)
+        )
 
     def run_if_small(self, seconds: float) -> Solution:
         return self._run(lambda stop: self._solver.solve_if_small(stop, seconds))
@@ -81,7 +93,7 @@ class GraphProof:
                 outcome = error.with_traceback(None)
                 self._solver.release()
             seconds = WORK_CLOCK.now() - began
-            if isinstance(outcome, FingerprintTable):
+            if isinstance(outcome, Table):
                 self._replay(outcome, seconds)
                 to_store = outcome if self._folder else None
                 solution = dataclasses.replace(self._solution_from(outcome), _table=to_store)
@@ -93,11 +105,9 @@ class GraphProof:
         return off_the_main_thread(work, tick)
 
     def _reason_for(self, limit: Limit | OutgrownError) -> str:
-        if limit == "length":
-            return f"A win takes more than the {MOST_PLIES:,} moves that a table can count."
-        if limit == "memory":
-            return f"The graph outgrew the memory, at {self._solver.positions:,} positions."
-        return OUT_OF_TIME if limit == "time" else str(limit)
+        if isinstance(limit, OutgrownError):
+            return str(limit)
+        return OUT_OF_TIME if limit == "time" else self._solver.reason_for(limit)
 
     def _solution_from(self, table: Table) -> Solution:
         """Return what the table proves. That is nothing if a repetition might change it."""

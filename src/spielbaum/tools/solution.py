@@ -8,7 +8,7 @@ from spielbaum.core.game import RESULTS, Position
 from spielbaum.games.state_game import DisagreementError
 from spielbaum.nnue.network import Network
 from spielbaum.parallel.threads import ignore
-from spielbaum.searches.graph.table import FingerprintTable
+from spielbaum.searches.graph.table import Table
 from spielbaum.searches.player import Analysis
 
 REPORT_INTERVAL = 0.5
@@ -55,7 +55,7 @@ class Solution:
     """Whether the values may change if a side chooses otherwise among its equally good moves."""
     _needs_confirmation: bool = field(default=True, repr=False)
     """It is false if no shortcut of the game was used, or if they were confirmed earlier."""
-    _table: FingerprintTable | None = field(default=None, repr=False, compare=False)
+    _table: Table | None = field(default=None, repr=False, compare=False)
     """This new table is to be stored once the result is confirmed."""
 
 

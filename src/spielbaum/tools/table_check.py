@@ -2,7 +2,8 @@
 
 Each position's entry must follow from the entries after its moves. If that holds everywhere, the
 table is right: a win leads to the end in as many moves as it says, and from a draw no side has a
-move that is better.
+move that is better. A table with gaps need hold only what its entries rest on. It tells no lengths,
+so its game must have no cycles.
 """
 
 import itertools
@@ -48,7 +49,7 @@ class TableCheck:
 
     def run(self, most: int, seed: int) -> Findings:
         """Test no more than `most` positions, which are a sample if the table holds more."""
-        is_small = self._table.positions <= most
+        is_small = self._table.positions <= most and not self._table.has_gaps
         visits = self._all_positions() if is_small else self._sample(most, random.Random(seed))
         count = 0
         for count, visit in enumerate(itertools.islice(visits, most), start=1):
@@ -74,7 +75,10 @@ class TableCheck:
                 if self._is_new(visit.state):
                     yield visit
                 steps -= 1
-                if not (children := self._children(visit)):
+                children = self._children(visit)
+                if self._table.has_gaps:
+                    children = list(filter(self._entry, children))
+                if not children:
                     break
                 chance.shuffle(children)
                 is_perfect = chance.random() < skill
@@ -111,6 +115,11 @@ class TableCheck:
     def _fault_in(self, visit: _Visit) -> str | None:
         children = self._children(visit)
         entries = [self._entry(each) for each in (visit, *children)]
+        if self._table.has_gaps:
+            if entries[0] is None:
+                return None
+            if entries[0].rank(self._rules.to_move(visit.state))[0] > 0:  # One move will do.
+                entries = [each or Entry(0) for each in entries]
         if None in entries:
             missing = (visit, *children)[entries.index(None)]
             return f"The table lacks the position {self._place_of(missing)}."
@@ -120,17 +129,17 @@ class TableCheck:
             right = max(later, key=lambda entry: entry.rank(side)).one_move_earlier()
         else:
             right = Entry.at_the_end(int(self._rules.result(visit.state)))
-        if stored == right:
+        if stored == right or (stored.delay and stored.result == right.result):
             return None
         source = "the entries after its moves give" if later else "the rules give"
         claims = f"it has {self._shown(stored)}, but {source} {self._shown(right)}"
         return f"The table is wrong {self._place_of(visit)}: {claims}."
 
     def _shown(self, entry: Entry) -> str:
-        if entry.plies is None:
-            return "a draw"
-        winner = self._root.game.sides[entry.result < 0]
-        return f"a win for {winner} in {counted(entry.plies, 'move')}"
+        if not entry.result:
+            return "no proven win" if self._table.has_gaps else "a draw"
+        length = "" if entry.plies is None else f" in {counted(entry.plies, 'move')}"
+        return f"a win for {self._root.game.sides[entry.result < 0]}{length}"
 
     def _place_of(self, visit: _Visit) -> str:
         moves = []

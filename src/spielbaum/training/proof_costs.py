@@ -46,7 +46,7 @@ from spielbaum.searches.solve.proof import (
     rate_defences,
 )
 from spielbaum.training.fitting import Fitter
-from spielbaum.training.samples import Samples, new_samples
+from spielbaum.training.samples import Samples, gumbel, new_samples
 from spielbaum.training.selfplay import Games, SelfPlaySettings, SelfPlayWorker
 
 _POSITIONS_PER_ROUND = 100_000
@@ -152,7 +152,7 @@ def _proof_cost(game: Rules, labeller: _Labeller, ply: int, depth: int) -> tuple
             make_move(game, prover.stack, ply + 1, defence)
             deeper = _proof_cost(game, labeller, ply + 2, depth - 1)[0]
             cost = cost if deeper == _ATTACKER_WINS else deeper
-            rank = np.log2(cost) + _ATTACK_NOISE * _gumbel(labeller.rng)
+            rank = np.log2(cost) + _ATTACK_NOISE * gumbel(labeller.rng)
             if rank > highest:
                 attack = int(candidate.move)
                 highest = rank
@@ -172,18 +172,12 @@ def _defence(game: Rules, labeller: _Labeller, ply: int, noise: float) -> tuple[
     best = 0
     highest = -np.inf
     for index, candidate in enumerate(prover.candidates[ply, :count]):
-        rank = candidate.priority + (noise * _gumbel(rng) if noise else 0.0)
+        rank = candidate.priority + (noise * gumbel(rng) if noise else 0.0)
         if rank > highest:
             best = index
             highest = rank
     cost = 2.0 ** (BITS_PER_LEAD * (costs.leads[best] + 1))
     return int(prover.candidates[ply, best].move), cost, prover.values.leads[best]
-
-
-@kernel
-def _gumbel(rng: Record) -> float:
-    """Return Gumbel noise. The highest of some numbers with it added is a draw by their softmax."""
-    return -float(np.log(-np.log(max(random_fraction(rng), 1e-12))))
 
 
 if __name__ == "__main__":

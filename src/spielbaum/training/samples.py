@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from spielbaum.core.protocol import MOVE, Rules, State
-from spielbaum.native import Array, bind, kernel, scratch
+from spielbaum.native import Array, Record, bind, kernel, random_fraction, scratch
 from spielbaum.support.errors import InputError
 from spielbaum.training.selfplay import Games
 
@@ -91,3 +91,9 @@ def symmetries_of(game: Rules, member: str, *sizes: int) -> Array:
     """Return a game's table of symmetries, or else only the identity."""
     identity = [[image for size in sizes for image in range(size)]]
     return np.array(getattr(game, member, identity), np.int64)
+
+
+@kernel
+def gumbel(rng: Record) -> float:
+    """Return Gumbel noise. The highest of some numbers with it added is a draw by their softmax."""
+    return -float(np.log(-np.log(max(random_fraction(rng), 1e-12))))

@@ -10,7 +10,7 @@ from spielbaum.core.game import Game
 from spielbaum.games.morpion.game import MorpionGame
 from spielbaum.nnue.files import shipped
 from spielbaum.searches.graph.files import stored_game
-from spielbaum.searches.graph.player import Perfect
+from spielbaum.searches.perfect import Perfect
 from spielbaum.searches.player import Player
 from spielbaum.searches.puzzle.best_first import AStar
 from spielbaum.searches.puzzle.method import Method

@@ -1,10 +1,10 @@
 """The rules of Fox and Hens. A move is `64 * from + to`. To put a fox back, both are equal."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from spielbaum.core.protocol import State
+from spielbaum.core.protocol import Rules, State
 from spielbaum.games.foxhens import evaluation
 from spielbaum.games.foxhens.board import (
     BOARD,
@@ -190,6 +190,14 @@ class FoxAndHens(NamedTuple):
         counts |= (1 << min(int(state.quiet), QUIET_MOVES) // 10) - 1 << 21
         out[4] = counts | (1 << popcount(hens & self.stall)) - 1 << 31 | int(state.returning) << 44
         return 2 * int(state.side) + int(jumps != 0)
+
+
+class FoxHensRules(Rules, Protocol):
+    """`FoxAndHens` as a search sees it, with the defaults filled in."""
+
+    penalty: bool
+    stall: int
+    hen_directions: int
 
 
 @kernel

@@ -24,7 +24,7 @@ from spielbaum.native.compiler.vector_code import filled, in_every_lane
 _ROW, _WORD = ir.IntType(32), ir.IntType(64)
 _BAND = ir.VectorType(_ROW, 8)
 _BANDS = ir.ArrayType(_BAND, MATRIX_ROWS // 8)
-_INSTRUCTIONS = {
+_INSTRUCTIONS: dict[Any, str] = {
     **dict.fromkeys((operator.and_, operator.iand), "and_"),
     **dict.fromkeys((operator.or_, operator.ior), "or_"),
     operator.xor: "xor",

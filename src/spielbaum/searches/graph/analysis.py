@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any, ClassVar, Literal
 
 from spielbaum.native import Array, StopFlag
-from spielbaum.searches.graph.table import FingerprintTable
+from spielbaum.searches.graph.table import Table
 
 Limit = Literal["time", "memory", "length"]
 """What has kept an analysis from its end. A flag that was set counts as the time."""
@@ -26,7 +26,7 @@ class GraphAnalysis(ABC):
         """How many it has stored so far. Any thread may ask."""
 
     @abstractmethod
-    def run(self, stop: StopFlag) -> FingerprintTable | Limit:
+    def run(self, stop: StopFlag) -> Table | Limit:
         """Return the table, or what has stopped it. After `time` it can be run again."""
 
     @abstractmethod

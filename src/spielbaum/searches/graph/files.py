@@ -48,12 +48,15 @@ class TableFolder:
         """Return the table, and the position that it was made from."""
         _require_finished(self.path)
         with self._opened(TABLE) as (header, content):
-            table = FingerprintTable(self._game.rules, content.view(ROW), header["basis"])
-            return table, self._root_in(header)
+            return self._table_in(header, content), self._root_in(header)
 
-    def write(self, table: FingerprintTable, root: Position) -> None:
+    def _table_in(self, header: dict[str, Any], content: Array) -> Table:
+        return FingerprintTable(self._game.rules, content.view(ROW), header["basis"])
+
+    def write(self, table: Table, root: Position) -> None:
         """Store a finished table, in the place of the work on it."""
-        self._write(TABLE, self._header(root, table.basis), [table.rows])
+        facts, parts = table.stored()
+        self._write(TABLE, self._header(root, facts["basis"]) | facts, parts)
         (self.path / PROGRESS).unlink(missing_ok=True)
 
     def save_progress(self, analysis: GraphAnalysis, root: Position) -> None:

@@ -15,14 +15,17 @@ def entry_of(table: Table, position: Position) -> Entry | None:
 
 
 def entries_of_moves(table: Table, position: Position) -> dict[int, Entry]:
-    """Return each move's entry, which counts the move itself, or nothing if the table lacks one."""
-    entries = {}
-    for move in position.numbered_moves():
-        entry = entry_of(table, position.after([move]))
-        if entry is None:
-            return {}
-        entries[move] = entry.one_move_earlier()
-    return entries
+    """Return each move's entry, which counts the move itself.
+
+    A table with gaps gives those that it has. Any other gives none if it lacks one.
+    """
+    after = {move: entry_of(table, position.after([move])) for move in position.numbered_moves()}
+    entries = {move: entry.one_move_earlier() for move, entry in after.items() if entry}
+    return entries if table.has_gaps or len(entries) == len(after) else {}
+
+
+def can_win(entries: dict[int, Entry], side: int) -> bool:
+    return any(entry.rank(side)[0] > 0 for entry in entries.values())
 
 
 def best_move(entries: dict[int, Entry], side: int) -> int:

@@ -14,7 +14,7 @@ from spielbaum.searches.graph.files import TableFolder
 from spielbaum.searches.graph.fingerprints import CANONICAL_KEY, KEY, WHOLE_STATE
 from spielbaum.searches.graph.induction import BackwardInduction
 from spielbaum.searches.graph.retrograde import RetrogradeAnalysis
-from spielbaum.searches.graph.table import FingerprintTable
+from spielbaum.searches.graph.table import MOST_PLIES, Table
 from spielbaum.support.errors import InputError
 from spielbaum.support.machine import require_memory
 
@@ -25,7 +25,7 @@ SMALL_MEMORY = 64 * 2**20
 _TRIAL = 20_000  # So many positions show whether the keys merge any.
 _SAVE_INTERVAL = 60.0
 _WORK_PER_SAVE = 10  # Saving takes at most about one part in so many of the time.
-Outcome = FingerprintTable | Limit
+Outcome = Table | Limit
 log = logging.getLogger("spielbaum")
 
 
@@ -117,15 +117,17 @@ class GraphSolver:
         return fits
 
     def _begin(self, name: str) -> GraphAnalysis:
-        assert self._basis is not None
         self.release()
         require_memory(self._memory)
+        self._analysis = self._new_analysis(name)
+        return self._analysis
+
+    def _new_analysis(self, name: str) -> GraphAnalysis:
+        assert self._basis is not None
         arguments = self._root, self._basis, self._memory, self._threads
         if name == BackwardInduction.name:
-            self._analysis = BackwardInduction(*arguments)
-        else:
-            self._analysis = RetrogradeAnalysis(*arguments, self._drawn)
-        return self._analysis
+            return BackwardInduction(*arguments)
+        return RetrogradeAnalysis(*arguments, self._drawn)
 
     def _run(self, end: float, stop: StopFlag, folder: TableFolder | None) -> Outcome:
         """Run the present analysis, and pause it now and then to save its work."""
@@ -154,6 +156,12 @@ class GraphSolver:
             self.failure = str(error)
         else:
             self.failure = None
+
+    def reason_for(self, limit: Limit) -> str:
+        """Say why it has given up, if that was not for lack of time."""
+        if limit == "memory":
+            return f"The graph outgrew the memory, at {self.positions:,} positions."
+        return f"A win takes more than the {MOST_PLIES:,} moves that a table can count."
 
     def release(self) -> None:
         """Give the memory of the last analysis back."""

@@ -5,7 +5,7 @@ Endless play is a draw. The winner takes the shortest way, and the loser the lon
 
 import bisect
 from abc import ABC, abstractmethod
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -27,6 +27,8 @@ class Entry(NamedTuple):
     """It is 1, 0 or -1 for side 0."""
     plies: int | None = None
     """A win ends the game after so many moves of both sides. A draw has None."""
+    delay: int = 0
+    """A table that knows no `plies` gives this. A winner who keeps it low comes to the end."""
 
     @classmethod
     def at_the_end(cls, result: int) -> "Entry":
@@ -38,13 +40,15 @@ class Entry(NamedTuple):
     def rank(self, side: int) -> tuple[int, int]:
         """Return a key that is higher for an entry that this side likes better."""
         result = -self.result if side else self.result
-        return result, -result * (self.plies or 0)
+        return result, -result * (self.delay if self.plies is None else self.plies)
 
 
 class Table(ABC):
-    """The interface of all tables. With a position, it holds all that can follow it."""
+    """The interface of all tables."""
 
     positions: int
+    has_gaps = False
+    """If not, it holds with a position all that can follow. Otherwise it holds their proofs."""
     risk = 0.0
     """The chance that a collision of two hashes has falsified it."""
     uses_keys = False
@@ -53,6 +57,10 @@ class Table(ABC):
     @abstractmethod
     def entry(self, state: State) -> Entry | None:
         """Return what it knows of a position, or None if it does not hold it."""
+
+    @abstractmethod
+    def stored(self) -> tuple[dict[str, Any], list[Array]]:
+        """Return what its file holds: facts for JSON, which include the `basis`, and numbers."""
 
 
 class FingerprintTable(Table):
@@ -78,6 +86,9 @@ class FingerprintTable(Table):
                 return Entry(1 if score > 0 else -1, WON - abs(score)) if score else Entry(0)
             row += 1
         return None
+
+    def stored(self) -> tuple[dict[str, Any], list[Array]]:
+        return {"basis": self.basis}, [self.rows]
 
 
 @kernel

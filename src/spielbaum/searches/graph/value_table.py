@@ -116,7 +116,7 @@ class ValueFolder(TableFolder):
             return super()._layout()
         position = self._game.begin()
         chance = random.Random(0)
-        seen = []
+        seen: list[bytes] = []
         while not position.over and len(seen) < _DESCRIBED_MOVES:
             seen.append(repr(position.numbered_moves()).encode())
             position = position.play_legal(position.random_move(chance))

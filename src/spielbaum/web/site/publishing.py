@@ -17,7 +17,7 @@ from spielbaum.games.user.loading import program_in, split_file_name
 from spielbaum.nnue import files as networks
 from spielbaum.nnue.network import Network
 from spielbaum.parallel.threads import off_the_main_thread
-from spielbaum.searches.graph.player import Perfect
+from spielbaum.searches.perfect import Perfect
 from spielbaum.support.digests import digest_of
 from spielbaum.support.errors import InputError
 from spielbaum.support.files import FileName, paths_of, read_bytes

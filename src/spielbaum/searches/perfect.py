@@ -1,5 +1,6 @@
 """The player `perfect`, which looks its moves up in a table."""
 
+import dataclasses
 import functools
 import itertools
 import random
@@ -10,8 +11,10 @@ from pathlib import Path
 from spielbaum.core.game import RULE_MEMBERS, Game, Position
 from spielbaum.core.traits import ANY_PLAYERS
 from spielbaum.native import StopFlag, working_on
-from spielbaum.searches.graph.files import TableFolder, stored_checksum
+from spielbaum.nnue.files import shipped
+from spielbaum.searches.graph.files import stored_checksum
 from spielbaum.searches.graph.reading import (
+    can_win,
     entries_of_moves,
     is_settled,
     move_value,
@@ -28,10 +31,13 @@ from spielbaum.searches.player import (
     DEFAULT_SECONDS,
     Analysis,
     Engine,
+    MoveValue,
     Player,
     SearchRequest,
+    best_first,
     unproven,
 )
+from spielbaum.searches.tables import table_folder
 from spielbaum.support.errors import InputError
 from spielbaum.support.files import typed_path
 from spielbaum.support.options import File, option
@@ -71,7 +77,7 @@ class Perfect(Player):
         table = self._table_for(game)
         if isinstance(table, ValueTable):
             return ValueEngine(table, lambda: Mcts().engine(game, seed, threads), seed)
-        search = AlphaBeta() if game.rules.defines("evaluate") else Mcts()
+        search = AlphaBeta(net=shipped(game)) if game.rules.defines("evaluate") else Mcts()
         return _PerfectEngine(table, lambda: search.engine(game, seed, threads), seed)
 
     def _table_for(self, game: Game) -> Table | ValueTable:
@@ -110,7 +116,7 @@ def _small_table(game: Game, _rules: str) -> Table | ValueTable | None:
 def _stored_table(game: Game, _rules: str, folder: Path, _checksum: bytes) -> Table | ValueTable:
     if not game.traits.is_combinatorial:
         return ValueFolder(folder, game).read_values()
-    return TableFolder(folder, game).read()[0]
+    return table_folder(folder, game).read()[0]
 
 
 class _PerfectEngine(Engine):
@@ -134,6 +140,10 @@ class _PerfectEngine(Engine):
         position = request.position
         table = self._table
         entries = self._ranked(table, position)
+        unknown = [text for move, text in position.numbered_moves().items() if move not in entries]
+        is_won = can_win(entries, position.to_move)
+        if table.has_gaps and (not is_won or (unknown and request.thorough)):
+            return self._searched(request, entries)
         in_doubt = moves_in_doubt(table, position, entries)
         suffices = entries and (
             not in_doubt if request.thorough else is_settled(table, position, entries)
@@ -142,16 +152,38 @@ class _PerfectEngine(Engine):
             table = own
             entries = self._ranked(table, position)
             in_doubt = set()
+            unknown = []
         if not entries:
-            limits = request.limits._replace(seconds=None)  # The flag keeps the time.
-            return self._search.think(
-                position, limits, request.stop, thorough=request.thorough, report=request.report
-            )
+            return self._searched(request, entries)
         values = {move: move_value(position, move, entry) for move, entry in entries.items()}
         moves = tuple(unproven(each) if move in in_doubt else each for move, each in values.items())
+        moves += tuple(MoveValue(each, None) for each in unknown)
         best, entry = next(iter(entries.items()))
         line = _line(table, position, best, entry) if request.thorough else (best,)
         return Analysis(position, moves, entry.plies or 0, len(moves), request.seconds, _line=line)
+
+    def _searched(self, request: SearchRequest, entries: dict[int, Entry]) -> Analysis:
+        """Return a search's answer, with the table's entries in the place of its estimates."""
+        position = request.position
+        known = [move_value(position, move, entry) for move, entry in entries.items()]
+        by_text = {each.move: each for each in known}
+
+        def corrected(found: Analysis) -> Analysis:
+            moves = best_first(by_text.get(each.move, each) for each in found.moves)
+            if known and known[0].result == "win":  # Any other win might go round in circles.
+                moves = known[0], *(each for each in moves if each is not known[0])
+            line = found._line if moves[0].move == found.best else ()
+            return dataclasses.replace(found, moves=moves, _line=line) if known else found
+
+        report = request.report
+        found = self._search.think(
+            position,
+            request.limits._replace(seconds=None),  # The flag keeps the time.
+            request.stop,
+            thorough=request.thorough or 0 < len(known) < len(position.moves),
+            report=report and (lambda each: report(corrected(each))),
+        )
+        return corrected(found)
 
     def _ranked(self, table: Table, position: Position) -> dict[int, Entry]:
         """Return the moves' entries from the best to the worst. Ties fall by chance."""
