@@ -123,6 +123,10 @@ class Fingerprint:
         """Return the fingerprint of some functions that the kernel may use."""
         return Fingerprint(functions, self.game, self.passed, self._known)
 
+    def of_users_method(self, method: object) -> "Fingerprint":
+        """Return one that is the same in every kernel, whatever classes that is passed."""
+        return Fingerprint((method,), self.game, (), self._known)
+
     def _note(self, *facts: object) -> None:
         self._hash.update(repr(facts).encode())
 

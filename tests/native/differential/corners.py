@@ -310,6 +310,25 @@ def run(n):
 def run(n):
     return (np.asarray([1, n], dtype=np.int8),)
 """,
+    "constants of one length that meet other lists late": """
+MILLS = [[1, 2, 3], [4, 5, 6]]
+def run(n):
+    mill, seen = MILLS[n % 2], []
+    for _ in range(3):
+        seen.append((len(mill), n in mill))
+        mill = mill[1:] if n % 3 else MILLS[0]
+    return seen
+""",
+    "copies of constants of one length": """
+import copy
+MILLS = [[1, 2, 3], [4, 5, 6]]
+BOXES = [{"a", "b"}, {"c", "d"}]
+def run(n):
+    mills, box = copy.deepcopy(MILLS), copy.copy(BOXES[n % 2])
+    mills[n % 2].append(n)
+    box.add("e")
+    return mills, len(MILLS[n % 2]), sorted(box), "e" in box, "e" in BOXES[n % 2]
+""",
     "degrees and radians": """
 def run(n): return math.radians(n * 7.3), math.degrees(n * 0.9)
 """,

@@ -61,7 +61,7 @@ class _Trial:
         self._function = function
         self._signature = signature
         self._game = whole.game
-        self._fingerprint = part = whole.of_part(function)
+        self._fingerprint = part = whole.of_users_method(function)
         self._manner = Manner(takes_any_order=whole.game.sorts_its_moves)
         layout = layout_of(signature.arguments)
         self._key = name, part.digest, part.users_files, layout, signature.convert, self._manner

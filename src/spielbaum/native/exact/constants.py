@@ -137,7 +137,11 @@ class Constants:
         is_users = classes.is_users_class(type(thing))
         laid_out = thing if is_users else self._in_library(thing)
         cls = type(laid_out)
-        kind = self.type_of_class(cls) if is_users else Object(cls, self._inference)
+        kind = (
+            self.type_of_class(cls)
+            if is_users
+            else Object(cls, self._inference, _sizes_of(laid_out))
+        )
         kind.allow_constants()
         name = f"@object{next(self._numbers)}"
         value = Value(kind, (f"getelementptr (i8, ptr {name}, i64 8)",), thing)
@@ -306,3 +310,11 @@ def _set_like(members: set[Any] | frozenset[Any]) -> Any:
         elif address:
             twin._hashes[twin._new_entry(slot)] = sets.REMOVED
     return twin
+
+
+def _sizes_of(container: object) -> types.Sizes:
+    """Return those fields of one of the library's objects that are numbers, such as a length."""
+    fields = fields_of_object(container).items()
+    return frozenset(
+        (name, each) for name, each in fields if type(each) is int and abs(each) < 2**62
+    )

@@ -32,6 +32,8 @@ def read_field(code: Builder, owner: Value, name: str) -> Value:
     assert isinstance(kind, Object)
     if kind.fields.get(name, NEVER) is NEVER:
         return code.give_up()
+    if (size := kind.size_in(name)) is not None:  # LLVM can then unroll a loop over any of them.
+        return Value(INT, (code.emit(f"add i64 {size}, 0"),))
     address = code.offset(owner.part, kind.offset_of(name))
     return code.load(kind.fields[name], address, _region(kind, name))
 
@@ -39,6 +41,7 @@ def read_field(code: Builder, owner: Value, name: str) -> Value:
 def write_field(code: Builder, owner: Value, name: str, value: Value) -> None:
     kind = owner.type
     assert isinstance(kind, Object)
+    kind.allow_writing(name)
     value = code.cast(value, kind.widen(name, value.type))
     code.store(value, code.offset(owner.part, kind.offset_of(name)), _region(kind, name))
 

@@ -228,6 +228,9 @@ class Inference:
         """The types whose fields the function at hand depends on."""
 
 
+Sizes = frozenset[tuple[str, int]]
+
+
 class Object(Type):
     """An object on the heap, with the types of its fields.
 
@@ -235,7 +238,7 @@ class Object(Type):
     field become one, as in a union-find structure.
     """
 
-    def __init__(self, cls: type, inference: Inference) -> None:
+    def __init__(self, cls: type, inference: Inference, sizes: Sizes = frozenset()) -> None:
         super().__init__(f"object {id(cls)}", getattr(cls, "stands_for", cls), "ptr")
         self.cls = cls
         self._inference = inference
@@ -243,6 +246,7 @@ class Object(Type):
         self._merged_into: Object | None = None
         self._fields: dict[str, Type] = {}
         self._may_be_constant = False
+        self._sizes = sizes
         self.changed_at = self._number
 
     @property
@@ -268,6 +272,20 @@ class Object(Type):
     def may_be_constant(self) -> bool:
         self._inference.consulted.add(self.root)
         return self.root._may_be_constant
+
+    def size_in(self, name: str) -> int | None:
+        """Return a field's value, if all these objects are constants that agree on it."""
+        self._inference.consulted.add(self.root)
+        return dict(self.root._sizes).get(name)
+
+    def allow_writing(self, name: str) -> None:
+        root = self.root
+        root._keep_sizes(frozenset(each for each in root._sizes if each[0] != name))
+
+    def _keep_sizes(self, sizes: Sizes) -> None:
+        if not self._sizes <= sizes:
+            self._sizes &= sizes
+            self._note_change()
 
     def allow_constants(self) -> None:
         """Note that some objects of this type are constants, so that a change needs a guard."""
@@ -305,6 +323,7 @@ class Object(Type):
             newer._note_change()
             if newer._may_be_constant:
                 older.allow_constants()
+            older._keep_sizes(newer._sizes)
             for name, kind in newer._fields.items():
                 older.widen(name, kind)
         return older

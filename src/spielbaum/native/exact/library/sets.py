@@ -36,6 +36,10 @@ def _table(members: Any) -> Any:
     return members
 
 
+def _bit_for(hashed: int) -> int:
+    return shift_right(-(2**63), hashed & 63)
+
+
 def _require_set(other: Any) -> None:
     if not isinstance(other, set | frozenset):
         unsupported("This operator takes two sets.")
@@ -67,6 +71,7 @@ class _Table:
     def _reset(self, size: int) -> None:
         self._make_room(size)
         self._count = self._filled = 0  # The latter counts the removed ones too.
+        self._filter = 0  # Each hash sets one of its bits, so most misses need no slot.
         for slot in range(size):
             self._slots[slot] = EMPTY
 
@@ -97,6 +102,8 @@ class _Table:
 
     def _find(self, key: Any, hashed: int) -> int:
         """Return the key's entry, or EMPTY."""
+        if not self._filter & _bit_for(hashed):
+            return EMPTY
         for slot in self._slots_for(hashed):
             entry: int = self._slots[slot]
             if entry == EMPTY or (
@@ -130,6 +137,7 @@ class _Table:
     def _put(self, entry: int, key: Any, hashed: int) -> None:
         self._keys[entry] = key
         self._hashes[entry] = hashed
+        self._filter |= _bit_for(hashed)
         self._count += 1
 
     def _remove(self, entry: int) -> None:
@@ -186,6 +194,7 @@ class _Table:
         self._make_room(other._size)
         self._count = other._count
         self._filled = other._filled
+        self._filter = other._filter
         copy_items(self._slots, other._slots, other._size)
         copy_items(self._keys, other._keys, other._filled)
         copy_items(self._hashes, other._hashes, other._filled)
