@@ -1,5 +1,6 @@
 """The kernels that the page may need for a game, as WebAssembly."""
 
+import contextlib
 from collections import Counter
 
 from spielbaum.analysis.move_proofs import MoveProofs
@@ -16,6 +17,7 @@ from spielbaum.runner.run import SearchRun
 from spielbaum.runner.settings import DEFAULT_SECONDS, SearchSettings
 from spielbaum.searches.graph.solver import SMALL_MEMORY, GraphSolver
 from spielbaum.searches.graph.value_solver import ValueSolver
+from spielbaum.support.errors import InputError
 from spielbaum.web.catalog import WebCatalog, levels
 
 _HASH_OF_BYTES = b"PyHash_GetFuncDef"  # It gives only 32 bits in a browser.
@@ -43,7 +45,8 @@ def prepare_searches(game: Game) -> None:
             SearchRun(settings, 0, ThreadExecutor()).compile()
         return
     for spec in (*levels(game), *offers.players_for(game)):
-        offers.player(spec, game).engine(game, 0).close()
+        with contextlib.suppress(InputError):  # A game may turn out too large for matchboxes.
+            offers.player(spec, game).engine(game, 0).close()
     if game.traits.is_combinatorial:
         MoveProofs(game, 0, timed=True)
         if game.may_be_small:
