@@ -131,10 +131,10 @@ class WebCatalog:
 
     def players_for(self, game: Game) -> list[str]:
         names = [*catalog.PLAYERS, *(player.name for player in self._own_players)]
+        fit = _fitting(names, lambda name: self.player(name, game))
         # Whether matchboxes can hold a game shows only by counting, which takes seconds.
-        if game.is_built_in and game.name != "tictactoe":
-            names.remove("matchbox")
-        return _fitting(names, lambda name: self.player(name, game))
+        is_small = game.may_be_small and Perfect.name in fit
+        return [name for name in fit if is_small or name != "matchbox"]
 
 
 def _require_served(spec: str, served: Container[str]) -> None:

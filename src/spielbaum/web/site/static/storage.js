@@ -23,10 +23,13 @@ export async function keepInTheBrowser(FS, folder, notice) {
   async function saveChanges() {
     if (!isChanged) return;
     isChanged = false;
-    await copy(false).catch(() => {
+    try {
+      await copy(false);
+    } catch (error) {
       isChanged = true;
+      if (error instanceof FS.ErrnoError) return saveChanges(); // A file has gone meanwhile.
       notice("The browser refuses to store your games. Download those that you want to keep.");
-    });
+    }
   }
 
   const save = () => (saving = saving.then(saveChanges));
