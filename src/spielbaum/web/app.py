@@ -12,7 +12,7 @@ from spielbaum.support.errors import SpielbaumError
 from spielbaum.support.folders import make_folder
 from spielbaum.web.catalog import WebCatalog
 from spielbaum.web.engine_pool import EnginePool
-from spielbaum.web.routes import router
+from spielbaum.web.routes import about, analysis, files, games, searches
 from spielbaum.web.saved.service import GameService
 from spielbaum.web.saved.store import GameStore
 from spielbaum.web.searches import BackgroundSearch
@@ -33,7 +33,8 @@ def create_api(catalog: WebCatalog, folder: Path) -> FastAPI:
     store = GameStore(make_folder(folder) / "games.sqlite")
     app.state.service = GameService(catalog, store, EnginePool())
     app.state.search = BackgroundSearch(app.state.service, folder / "last-search.json")
-    app.include_router(router)
+    for part in (about, games, files, analysis, searches):
+        app.router.routes += part.router.routes
     for kind in (SpielbaumError, RequestValidationError, HTTPException, ClientDisconnect):
         app.add_exception_handler(kind, _refuse)
     return app

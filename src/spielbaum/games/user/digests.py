@@ -29,7 +29,6 @@ from spielbaum.support import syntax
 from spielbaum.support.digests import Digests, digest_of, file_digest
 
 _DISPLAY_MEMBERS = {"diagram", "picture", "click", "remark"}
-_GENERATORS = random.Random, np.random.Generator, np.random.RandomState
 _PLAIN: tuple[type, ...] = str, bytes, numbers.Number, range, re.Pattern, np.dtype
 _PLAIN += NoneType, EllipsisType
 _Variables = dict[tuple[int, str], object]
@@ -191,7 +190,7 @@ class _Walk:
     def _split_object(self, value: Any) -> tuple[object, list[Any]]:
         if isinstance(value, functools.cached_property):
             return "wrapper", [value.func]
-        if isinstance(value, _GENERATORS):  # Its state changes with every draw.
+        if _is_a_generator(value):  # Its state changes with every draw.
             return "random numbers", []
         if self._open(type(value)):
             return "object", [type(value), object.__getstate__(value)]
@@ -217,7 +216,7 @@ class _Walk:
         changed = definition.changed_names()
         for name in names:
             value = function.__globals__[name]
-            varies = name in changed or isinstance(value, _GENERATORS)
+            varies = name in changed or _is_a_generator(value)
             if varies and not isinstance(value, ModuleType | type):
                 self.variables[id(function.__globals__), name] = definition.assignments_of(name)
         return syntax.outline(definition.function), parts
@@ -279,3 +278,8 @@ def _rank(item: object) -> str:
     if isinstance(item, frozenset):
         return repr(sorted(map(_rank, item)))
     return repr(list(map(_rank, item)) if isinstance(item, tuple) else item)
+
+
+def _is_a_generator(value: object) -> bool:
+    """Tell whether it draws random numbers. NumPy loads its own only when they are first named."""
+    return isinstance(value, random.Random | np.random.Generator | np.random.RandomState)

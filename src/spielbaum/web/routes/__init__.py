@@ -3,8 +3,8 @@
 from fastapi import APIRouter
 
 from spielbaum.web.bodies import Refusal
-from spielbaum.web.routes import about, analysis, files, games, searches
 
-router = APIRouter(prefix="/api/v1", responses={"4XX": {"model": Refusal}})
-for _part in (about, games, files, analysis, searches):
-    router.include_router(_part.router)
+
+def new_router(prefix: str = "") -> APIRouter:
+    """Return a router whose routes are complete. To include one in another builds them anew."""
+    return APIRouter(prefix=f"/api/v1{prefix}", responses={"4XX": {"model": Refusal}})

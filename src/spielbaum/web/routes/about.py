@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from fastapi import APIRouter, Request
+from fastapi import Request
 
 from spielbaum.formats.notations import read_setup
 from spielbaum.native import COMPILING
@@ -10,9 +10,10 @@ from spielbaum.support.machine import thread_count
 from spielbaum.support.version import VERSION
 from spielbaum.web.bodies import Setup
 from spielbaum.web.dependencies import Service
+from spielbaum.web.routes import new_router
 from spielbaum.web.rulebook import lessons_for
 
-router = APIRouter()
+router = new_router()
 
 
 @router.get("/status")

@@ -3,17 +3,18 @@
 import functools
 from typing import Any
 
-from fastapi import APIRouter, Response
+from fastapi import Response
 
 from spielbaum import catalog
 from spielbaum.web import analysis, limits
 from spielbaum.web.bodies import Attempt, Inquiry, Look
 from spielbaum.web.dependencies import Service
+from spielbaum.web.routes import new_router
 from spielbaum.web.saved.game import SavedGame
 from spielbaum.web.saved.service import GameService
 from spielbaum.web.streams import WorkStream
 
-router = APIRouter(prefix="/games/{game_id}")
+router = new_router("/games/{game_id}")
 
 
 def _looked_at(service: GameService, game_id: str, look: Look) -> tuple[SavedGame, int]:

@@ -3,17 +3,18 @@
 from typing import Any, Literal
 from urllib.parse import quote
 
-from fastapi import APIRouter, Request, Response
+from fastapi import Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from spielbaum.core.game import Position
 from spielbaum.formats import notations
 from spielbaum.support.errors import InputError
 from spielbaum.web.dependencies import Service
+from spielbaum.web.routes import new_router
 from spielbaum.web.saved.files import export_game, import_game
 from spielbaum.web.saved.views import View, view
 
-router = APIRouter()
+router = new_router()
 
 
 @router.post("/uploads", status_code=201)

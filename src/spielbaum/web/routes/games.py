@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Query
+from fastapi import Query
 
 from spielbaum.formats.notations import read_setup
 from spielbaum.support.errors import InputError
@@ -17,12 +17,13 @@ from spielbaum.web.bodies import (
     Promotion,
 )
 from spielbaum.web.dependencies import Service
+from spielbaum.web.routes import new_router
 from spielbaum.web.saved import listing
 from spielbaum.web.saved.move_tree import START
 from spielbaum.web.saved.service import rolled
 from spielbaum.web.saved.views import View, frames_of, summary, view, view_after
 
-router = APIRouter(prefix="/games")
+router = new_router("/games")
 
 
 @router.get("")

@@ -2,12 +2,11 @@
 
 from typing import Any
 
-from fastapi import APIRouter
-
 from spielbaum.web.bodies import NewSearch
 from spielbaum.web.dependencies import Background
+from spielbaum.web.routes import new_router
 
-router = APIRouter(prefix="/searches")
+router = new_router("/searches")
 
 
 @router.post("/background", status_code=202)

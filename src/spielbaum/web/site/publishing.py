@@ -21,6 +21,7 @@ from spielbaum.searches.perfect import Perfect
 from spielbaum.support.digests import digest_of
 from spielbaum.support.errors import InputError
 from spielbaum.support.files import FileName, paths_of, read_bytes
+from spielbaum.support.folders import data_folder
 from spielbaum.web.app import PAGE, create_api
 from spielbaum.web.catalog import WebCatalog
 from spielbaum.web.site import folder
@@ -94,6 +95,9 @@ def _carried(game: Game, spec: str, files: Files) -> str:
     for path, content in own.items():
         if files.setdefault(f"/games/{path.name}", content) != content:
             raise InputError(f"Two of the games' files are called {path.name}. Rename one.")
+    # States that have not fitted its first layout widen that, here and so on the site.
+    layouts = f"layouts/{type(game).__name__}"
+    files |= _below(f"/games/{layouts}", files_in(data_folder() / layouts))
     return f"{game.name}:" + ",".join(f'{key}="{text}"' for key, text in settings.items())
 
 

@@ -22,6 +22,7 @@ from spielbaum.web.site.downloads import Files
 PACKAGES = "/lib/python3.14/site-packages"
 _STANDARD_LIBRARY = "/lib/python314.zip"
 _HERE = Path(__file__).parent
+_REHEARSAL = (_HERE / "rehearsal.py").read_bytes()
 # Not every host knows the ending .mjs.
 _PYODIDES_OWN = {
     "pyodide.mjs": "pyodide.js",
@@ -113,7 +114,7 @@ class PythonFiles:
 
     def _bytecode_of(self, path: str) -> Path:
         """Return where the cache keeps a module's bytecode, if that has ever been needed."""
-        key = digest_of([downloads.PYODIDE.encode(), path.encode(), self.files[path]])
+        key = digest_of([downloads.PYODIDE.encode(), _REHEARSAL, path.encode(), self.files[path]])
         return make_folder(cache_folder() / "bytecode") / key
 
 

@@ -36,6 +36,7 @@ def rehearse(specs: list[str], out: str) -> None:
         found: Any = getattr(module, "__spec__", None)
         if found and str(found.origin).endswith(".py"):
             source = found.loader.get_data(found.origin)
-            code = compile(source, found.origin, "exec", dont_inherit=True)
+            level = 0 if module.__name__.startswith("spielbaum") else 2  # We show our docstrings.
+            code = compile(source, found.origin, "exec", dont_inherit=True, optimize=level)
             header = importlib.util.MAGIC_NUMBER + bytes(12)
             Path(out, found.origin.replace("/", "+")).write_bytes(header + marshal.dumps(code))

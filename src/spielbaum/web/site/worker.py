@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import shutil
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +34,8 @@ class Site:
         """The `large` games are known not to fit a table, which would take seconds to find out."""
         logging.getLogger("spielbaum").handlers = [_Notices(notice)]
         vars(pictures)["rasterise"] = lambda *picture: run_sync(rasterise(*picture)).to_bytes()
+        if Path("layouts").exists():
+            shutil.copytree("layouts", data_folder() / "layouts", dirs_exist_ok=True)
         self._lasting = contextlib.ExitStack()
         self._lasting.enter_context(files.adopting(map(files.read, Path().glob("*.net"))))
         self.games = {spec: catalog.game(spec) for spec in specs}

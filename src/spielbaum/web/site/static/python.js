@@ -2,17 +2,6 @@
 import createPyodideModule from "./pyodide/pyodide.asm.js";
 import { loadPyodide } from "./pyodide/pyodide.js";
 
-const START = `
-import gc, os
-gc.disable()  # Importing makes many objects, and no garbage.
-os.chdir("/games")
-from spielbaum.web.site import threads
-threads.install()
-from spielbaum.web.site.worker import Site
-gc.freeze()
-gc.enable()
-Site`;
-
 /** An archive is gzip of a line of JSON with its files' sizes, and then their contents. */
 async function filesIn(response) {
   const unzipped = new Response(response.body.pipeThrough(new DecompressionStream("gzip")));
@@ -29,13 +18,12 @@ export async function loadPython(indexURL, archive, dataFolder) {
     loadPyodide({ indexURL, env, createPyodideModule }),
     archive.then(filesIn),
   ]);
-  pyodide.FS.mkdirTree("/games");
-  for (const [path, content] of files) {
-    pyodide.FS.mkdirTree(path.slice(0, path.lastIndexOf("/")));
-    pyodide.FS.writeFile(path, content, { canOwn: true });
-  }
+  const folders = files.map(([path]) => path.slice(0, path.lastIndexOf("/")));
+  for (const folder of new Set(["/games", ...folders])) pyodide.FS.mkdirTree(folder);
+  for (const [path, content] of files) pyodide.FS.createDataFile(path, "", content, true, true, true);
   return pyodide;
 }
 
 /** Return Python's class `Site`. */
-export const importSite = (pyodide) => pyodide.runPython(START);
+export const importSite = (pyodide) =>
+  pyodide.pyimport("spielbaum.web.site.starting").import_site();

@@ -1,9 +1,10 @@
 // The page's way in on a site. What the page asks of the server goes to a worker instead.
 import { BASE, report } from "../api.js";
-import { html, notice, picture, put } from "../dom.js";
+import { html, notice, pause, picture, put } from "../dom.js";
 import { fromServer, t } from "../words.js";
 
 const { search: VERSION } = new URL(import.meta.url);
+const COPYING_DELAY = 2000; // Milliseconds. Making the copy for offline use would slow a first move.
 const download = fetch;
 // `publish` has put the first screens' requests to the API, so that they need not wait for Python.
 const earlyAnswers = download("site/answers.json", { cache: "no-cache" }).then((it) => it.json());
@@ -94,6 +95,7 @@ async function hear({ data, ports: [port] }) {
   if (!data.isReady) return;
   isReady = true;
   banner.hidePopover();
+  await pause(COPYING_DELAY);
   navigator.serviceWorker?.register(`offline.js${VERSION}`).catch(console.warn);
 }
 
@@ -120,7 +122,7 @@ self.fetch = (url, how) => (String(url).startsWith(`${BASE}/`) ? ask(url, how) :
 addEventListener("click", (event) => downloadFromTheWorker(event).catch(report));
 document.body.append(banner);
 banner.showPopover();
-await import("../app.js");
 if (WebAssembly.Suspending) startWorker();
 else fail("This site needs a newer browser, one that has WebAssembly's promise integration.");
+await import("../app.js");
 await showLinkedBoard();
