@@ -20,7 +20,8 @@ export async function loadPython(indexURL, archive, dataFolder) {
   ]);
   const folders = files.map(([path]) => path.slice(0, path.lastIndexOf("/")));
   for (const folder of new Set(["/games", ...folders])) pyodide.FS.mkdirTree(folder);
-  for (const [path, content] of files) pyodide.FS.createDataFile(path, "", content, true, true, true);
+  for (const [path, content] of files)
+    pyodide.FS.createDataFile(path, "", content, true, true, true);
   return pyodide;
 }
 

@@ -10,7 +10,12 @@ const download = fetch;
 const earlyAnswers = download("site/answers.json", { cache: "no-cache" }).then((it) => it.json());
 const { promise: connected, resolve: connect } = Promise.withResolvers();
 const bar = html("progress");
-const banner = html("div", { id: "loading", role: "status", popover: "manual" }, t("Loading…"), bar);
+const banner = html(
+  "div",
+  { id: "loading", role: "status", popover: "manual" },
+  t("Loading…"),
+  bar,
+);
 let isReady = false;
 
 async function ask(url, { method = "GET", body = "", signal } = {}) {
@@ -118,7 +123,8 @@ async function showLinkedBoard() {
   document.querySelector("main").append(board);
 }
 
-self.fetch = (url, how) => (String(url).startsWith(`${BASE}/`) ? ask(url, how) : download(url, how));
+self.fetch = (url, how) =>
+  String(url).startsWith(`${BASE}/`) ? ask(url, how) : download(url, how);
 addEventListener("click", (event) => downloadFromTheWorker(event).catch(report));
 document.body.append(banner);
 banner.showPopover();
