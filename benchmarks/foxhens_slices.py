@@ -72,7 +72,7 @@ def baselines(program: str, slices: list[Slice], queries: list[Query]) -> tuple[
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("baseline", help="the compiled program")
-    parser.add_argument("--after", default="0024422", help="solve all that can follow this slice")
+    parser.add_argument("--after", default="0123333", help="solve all that can follow this slice")
     parser.add_argument("--queries", type=int, default=100_000)
     options = parser.parse_args()
     listed = sorted(reachable(Slice.named(options.after), lambda each: each.hens >= 9))

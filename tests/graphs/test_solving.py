@@ -14,6 +14,7 @@ from spielbaum.searches.graph.files import TableFolder
 from spielbaum.searches.graph.fingerprints import CANONICAL_KEY, WHOLE_STATE
 from spielbaum.searches.graph.induction import BackwardInduction
 from spielbaum.searches.graph.retrograde import RetrogradeAnalysis
+from spielbaum.searches.graph.table import Entry
 from spielbaum.tools import graph_proof, solving
 from spielbaum.tools.solution import INTERRUPTED
 from tests.graphs.games import CONNECT4, REPORTED, for_the_mover, plain_analysis, random_graphs
@@ -25,7 +26,7 @@ MB = 2**20
 def assert_is_right(table, root):
     expected = plain_analysis(root)
     assert table.positions == len(expected)
-    assert [table.entry(state) for state, _ in expected] == [entry for _, entry in expected]
+    assert [table.entry(state) for state, _ in expected] == [Entry(*each) for _, each in expected]
     return expected[0][1]
 
 

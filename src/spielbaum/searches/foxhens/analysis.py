@@ -136,7 +136,7 @@ class SliceAnalysis(GraphAnalysis):
         needed = math.ceil((shared + self._threads * each) / 2**20) * 2**20
         self._shortage = (
             f"The next attempt at a proof needs a memory of {show_size(needed)}, and a further one "
-            f"would need about {_GROWTH} times as much. The start takes up to 8GB."
+            f"would need about {_GROWTH} times as much. The start needs about 4GB."
         )
         return "memory"
 
