@@ -161,7 +161,7 @@ def test_no_route_shows_a_hidden_card(api):
         game = new_game(api, f"{deal} pass bet", ["human", "random"])
         answers = [(201, json.dumps(game)), *answers_of_all_routes(api, game)]
         assert {status for status, _ in answers} == {200, 201, 403, 409, 422}
-        text = "".join(text for _, text in answers if "PNG" not in text).replace(game["id"], "")
+        text = "".join(text for _, text in answers if text[1:4] != "PNG").replace(game["id"], "")
         seen.append(re.sub(r'[\w+/]{1000,}|"seconds": ?[\d.e-]+', "", text))
     assert seen[0] == seen[1]
     assert cards_in(seen) == {"queen"}

@@ -3,8 +3,6 @@
 import dataclasses
 import functools
 import itertools
-import random
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,6 +21,7 @@ from spielbaum.searches.graph.reading import (
 )
 from spielbaum.searches.graph.solver import SMALL, SMALL_MEMORY, GraphSolver
 from spielbaum.searches.graph.table import Entry, Table
+from spielbaum.searches.graph.table_engine import TableEngine
 from spielbaum.searches.graph.value_player import ValueEngine, small_value_table
 from spielbaum.searches.graph.value_table import ValueFolder, ValueTable
 from spielbaum.searches.mcts.player import Mcts
@@ -119,22 +118,10 @@ def _stored_table(game: Game, _rules: str, folder: Path, _checksum: bytes) -> Ta
     return table_folder(folder, game).read()[0]
 
 
-class _PerfectEngine(Engine):
+class _PerfectEngine(TableEngine[Table]):
     """It plays by a table. A position that this lacks is solved if that is quick, or searched."""
 
     heeds_repetitions = True
-
-    def __init__(self, table: Table, new_search: Callable[[], Engine], seed: int) -> None:
-        self._table = table
-        self._new_search = new_search
-        self._chance = random.Random(seed)
-
-    @functools.cached_property
-    def _search(self) -> Engine:
-        return self._new_search()
-
-    def new_game(self, seed: int) -> None:
-        self._chance.seed(seed)
 
     def answer(self, request: SearchRequest) -> Analysis:
         position = request.position

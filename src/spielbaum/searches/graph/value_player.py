@@ -1,15 +1,12 @@
 """The engine of `perfect` in a game with chance, payoffs or hidden information."""
 
-import functools
-import random
-from collections.abc import Callable
-
 from spielbaum.core.game import Game
 from spielbaum.native import StopFlag
 from spielbaum.searches.graph.solver import SMALL, SMALL_MEMORY
+from spielbaum.searches.graph.table_engine import TableEngine
 from spielbaum.searches.graph.value_solver import ValueSolver
 from spielbaum.searches.graph.value_table import ValueTable, best_moves
-from spielbaum.searches.player import Analysis, Engine, MoveValue, SearchRequest, best_first
+from spielbaum.searches.player import Analysis, MoveValue, SearchRequest, best_first
 
 _MOST_EXPLOITABLE = 0.01  # A strategy that is found in passing must be as good as this.
 
@@ -25,22 +22,8 @@ def small_value_table(game: Game, seconds: float) -> ValueTable | None:
     return None
 
 
-class ValueEngine(Engine):
+class ValueEngine(TableEngine[ValueTable]):
     """It plays by a table, and searches where that has no answer."""
-
-    def __init__(self, table: ValueTable, new_search: Callable[[], Engine], seed: int) -> None:
-        self._table = table
-        self._new_search = new_search
-        self._chance = random.Random(seed)
-
-    @functools.cached_property
-    def _search(self) -> Engine:
-        return self._new_search()
-
-    def new_game(self, seed: int) -> None:
-        self._chance.seed(seed)
-        if "_search" in vars(self):
-            self._search.new_game(seed)
 
     def answer(self, request: SearchRequest) -> Analysis:
         position = request.position
