@@ -226,8 +226,8 @@ class Fingerprint:
         if name not in self._known:
             self._known[name] = self.game.member(name)
         value = self._known[name]
-        # Built-in methods are those of the tuple itself: `count` and `index`.
-        if value is MISSING or inspect.isbuiltin(value):
+        # Built-in methods are those of a tuple or any object, such as `count` and `__setattr__`.
+        if value is MISSING or inspect.isbuiltin(value) or inspect.ismethodwrapper(value):
             return
         if self.game.is_data(name):
             self.data.add(name)
