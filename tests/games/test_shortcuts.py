@@ -82,8 +82,8 @@ def test_a_canonical_key_that_forgets_the_steps_is_refused():
         (KNAPSACK, "def dominant(self, state, move): return int(WEIGHT[state.at] <= state.room)"),
         (KNAPSACK, "def random_move(self, state, rng): return -int(state.at == 6)"),
         (KNAPSACK, "def copy(self, target, source): target.at = source.at"),
-        (TRIP, "def bound(self, state): return state.travelled + 4 * (~state.visited).sum()"),
-        (TRIP, "def canonical_key(self, state): return state.visited.sum()"),
+        (TRIP, "def bound(self, state): return state.travelled + 4 * len(state.unvisited)"),
+        (TRIP, "def canonical_key(self, state): return len(state.unvisited)"),
         (KALAH, f"def search_key(self, state): return 2 * {PITS} + state.side"),
         (KALAH, f"def canonical_key(self, state): return {PITS}"),
         (
