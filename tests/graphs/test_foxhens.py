@@ -257,3 +257,19 @@ def test_compiled_matrices_agree_with_plain_ones(monkeypatch):
         plain = words.copy()
         assert bind(_shuffle, ())(words) == _shuffle((), plain) == (False, True)
         assert words.tolist() == plain.tolist()
+
+
+@pytest.mark.parametrize("search", ["alphabeta", "mcts"])
+def test_the_foxes_are_played_by_the_network_from_self_play(search):
+    game = catalog.game("foxhens")
+    files.write(Path("defence.net"), files.shipped_defence(game))
+    files.write(Path("usual.net"), files.shipped(game))
+
+    def value(net, moves, thorough=False):
+        player = catalog.player(f"{search}:net={net},nodes=300", game)
+        position = sb.start(game, moves=moves)
+        return player.engine(game, 1).think(position, player.own_limits(), thorough=thorough).value
+
+    assert value("shipped", "d4-d5") == value("defence.net", "d4-d5") != value("usual.net", "d4-d5")
+    assert value("shipped", "d4-d5", thorough=True) == value("usual.net", "d4-d5", thorough=True)
+    assert value("shipped", "") == value("usual.net", "")

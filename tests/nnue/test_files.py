@@ -23,7 +23,7 @@ def resealed(content=META, **changes):
 
 
 def test_small_networks_are_shipped_and_five_play_as_best():
-    assert [path.stat().st_size < 1_000_000 for path in SHIPPED] == [True] * 6
+    assert [path.stat().st_size < 1_000_000 for path in SHIPPED] == [True] * 7
     for name in ("meta", "meta:tiebreak=boards", "titan", "explode", "foxhens"):
         assert catalog.player("best", catalog.game(name)).net == "shipped"
     assert catalog.player("best", catalog.game("foxhens:stall=13")).net is None

@@ -1,6 +1,7 @@
 """Weight files. They hold only text and the integers of `Weights`, so opening one runs no code."""
 
 import contextlib
+import dataclasses
 import functools
 import math
 from collections.abc import Iterable, Iterator
@@ -60,6 +61,13 @@ def adopting(networks: Iterable[Network]) -> Iterator[None]:
 
 def shipped_proof_costs(game: Game) -> Network | None:
     return _all_shipped().get(proofs_of(game)) if game.is_built_in else None
+
+
+def shipped_defence(game: Game) -> Network | None:
+    """Return the network for playing the second side, if it has its own."""
+    is_ours = game.is_built_in and game.identity not in _adopted
+    found = _all_shipped().get(f"defence in {game.identity}") if is_ours else None
+    return found and dataclasses.replace(found, game=game.identity)
 
 
 def proofs_of(game: Game) -> str:

@@ -10,6 +10,7 @@ from spielbaum.core.game import RULE_MEMBERS, Game, Position
 from spielbaum.core.traits import ANY_PLAYERS
 from spielbaum.native import StopFlag, working_on
 from spielbaum.nnue.files import shipped
+from spielbaum.nnue.option import SHIPPED
 from spielbaum.searches.graph.files import stored_checksum
 from spielbaum.searches.graph.reading import (
     can_win,
@@ -76,7 +77,8 @@ class Perfect(Player):
         table = self._table_for(game)
         if isinstance(table, ValueTable):
             return ValueEngine(table, lambda: Mcts().engine(game, seed, threads), seed)
-        search = AlphaBeta(net=shipped(game)) if game.rules.defines("evaluate") else Mcts()
+        net = SHIPPED if shipped(game) else None
+        search = AlphaBeta(net=net) if game.rules.defines("evaluate") else Mcts()
         return _PerfectEngine(table, lambda: search.engine(game, seed, threads), seed)
 
     def _table_for(self, game: Game) -> Table | ValueTable:

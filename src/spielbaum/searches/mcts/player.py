@@ -18,6 +18,7 @@ from spielbaum.nnue.network import Network
 from spielbaum.nnue.option import NetworkKind, NetworkName, network_for
 from spielbaum.parallel.threads import side_by_side
 from spielbaum.searches.budget import UNLIMITED, share_of
+from spielbaum.searches.defence import defending_engine
 from spielbaum.searches.mcts.root_statistics import MoveStatistics, searched_only
 from spielbaum.searches.mcts.tree_owner import GENERAL_UCT, PUCT, UCT, GeneralTreeOwner, TreeOwner
 from spielbaum.searches.player import (
@@ -77,6 +78,8 @@ class Mcts(SearchingPlayer):
         return limits._replace(nodes=_SIMULATIONS_FOR_A_DEPTH)
 
     def engine(self, game: Game, seed: int, threads: int = 1) -> Engine:
+        if both := defending_engine(self, game, seed, threads):
+            return both
         require_memory(self.memory)
         network = network_for(game, self.net)
         variant = PUCT if network else UCT if game.traits.is_combinatorial else GENERAL_UCT

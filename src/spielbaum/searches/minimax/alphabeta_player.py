@@ -13,6 +13,7 @@ from spielbaum.evaluate.networks import NETWORK_LEAD, network_evaluator
 from spielbaum.native import Array, bind
 from spielbaum.nnue.option import NetworkKind, NetworkName, network_for
 from spielbaum.parallel.threads import side_by_side
+from spielbaum.searches.defence import defending_engine
 from spielbaum.searches.minimax.alphabeta import alphabeta
 from spielbaum.searches.minimax.expectiminimax import CERTAIN_SCORE, expectiminimax
 from spielbaum.searches.minimax.heuristics import Search, new_heuristics, new_scouting
@@ -53,6 +54,8 @@ class AlphaBeta(DeepeningPlayer):
         return network_evaluator(game.rules, network) if network else super().evaluator(game)
 
     def engine(self, game: Game, seed: int, threads: int = 1) -> Engine:
+        if both := defending_engine(self, game, seed, threads):
+            return both
         table = new_table(self.memory)
         evaluators = [self.evaluator(game) for _ in range(threads)]
         is_guided = self.prune and self.net is not None

@@ -1,0 +1,41 @@
+"""A second shipped network, for playing the side that is known to lose.
+
+A network that has learnt from a proof calls all that side's moves lost, and puts up no fight. One
+from self-play knows where an opponent goes wrong.
+"""
+
+import dataclasses
+from typing import Any
+
+from spielbaum.core.game import Game
+from spielbaum.nnue.files import shipped, shipped_defence
+from spielbaum.nnue.option import SHIPPED
+from spielbaum.searches.player import Analysis, Engine, SearchRequest
+
+_DEFENDER = 1
+
+
+def defending_engine(player: Any, game: Game, seed: int, threads: int) -> Engine | None:
+    """Return an engine for both networks, if the player has `net=shipped` in such a game."""
+    defence = shipped_defence(game) if player.net == SHIPPED else None
+    if defence is None:
+        return None
+    players = (dataclasses.replace(player, net=each) for each in (shipped(game), defence))
+    return _DefendingEngine(*(each.engine(game, seed, threads) for each in players))
+
+
+class _DefendingEngine(Engine):
+    """An analysis always gets the usual network, so that the values of a game fit together."""
+
+    def __init__(self, usual: Engine, defending: Engine) -> None:
+        self._usual = usual
+        self._defending = defending
+        self.manages_time = usual.manages_time
+
+    def new_game(self, seed: int) -> None:
+        self._usual.new_game(seed)
+        self._defending.new_game(seed)
+
+    def answer(self, request: SearchRequest) -> Analysis:
+        defends = request.position.to_move == _DEFENDER and not request.thorough
+        return (self._defending if defends else self._usual).answer(request)
