@@ -45,9 +45,12 @@ function responseOn(port, signal) {
     };
     signal?.addEventListener("abort", abandon, listening);
     addEventListener("pagehide", abandon, listening);
+    let response;
     port.onmessage = ({ data: { status, headers, piece, isDone } }) => {
-      if (status) resolve(new Response(status === 204 ? null : body, { status, headers }));
+      if (status) response = new Response(status === 204 ? null : body, { status, headers });
       if (piece) pieces.enqueue(piece);
+      // Only a stream of events is handed over early. Firefox logs an abort during `json()`.
+      if (response && (isDone || !response.headers.has("Content-Length"))) resolve(response);
       if (!isDone) return;
       listening.abort();
       pieces.close();
