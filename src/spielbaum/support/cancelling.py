@@ -3,12 +3,12 @@
 import contextvars
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor, wait
-from typing import Any, TypeVar
+from concurrent.futures import ThreadPoolExecutor, wait
+from typing import TypeVar
 
 T = TypeVar("T")
 _POLL = 0.05
-_left_behind: list[Future[Any]] = []
+_left_behind: list[threading.Event] = []
 CANCELLED: contextvars.ContextVar[threading.Event] = contextvars.ContextVar("cancelled")
 
 
@@ -22,18 +22,26 @@ def unless_interrupted(work: Callable[[], T]) -> T:
     if is_cancelled():
         raise KeyboardInterrupt
     pool = ThreadPoolExecutor(1, "spielbaum")
-    future = pool.submit(work)
-    pool.shutdown(wait=False)
+    finished = threading.Event()
+
+    def work_and_say_so() -> T:
+        try:
+            return work()
+        finally:
+            finished.set()
+
     try:
+        future = pool.submit(work_and_say_so)  # Ctrl-C may come before this has returned.
+        pool.shutdown(wait=False)
         while not wait([future], _POLL).done:
             if is_cancelled():
                 raise KeyboardInterrupt
     except KeyboardInterrupt:
-        _left_behind.append(future)
+        _left_behind.append(finished)
         raise
     return future.result()
 
 
 def has_work_left_behind() -> bool:
     """Tell whether Python would have to wait for such work before it could exit."""
-    return not all(future.done() for future in _left_behind)
+    return not all(finished.is_set() for finished in _left_behind)
