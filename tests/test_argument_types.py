@@ -7,7 +7,8 @@ import pytest
 import spielbaum as sb
 from spielbaum.api.argument_types import checked
 
-CALLS = [name for name in sb.__all__ if getattr(sb, name).__module__.startswith("spielbaum.api")]
+_CALLABLES = [name for name in sb.__all__ if callable(getattr(sb, name))]
+CALLS = [name for name in _CALLABLES if getattr(sb, name).__module__.startswith("spielbaum.api")]
 
 
 @pytest.mark.parametrize("name", CALLS)
