@@ -4,7 +4,7 @@ import contextlib
 import dataclasses
 import functools
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from spielbaum.analysis.move_proofs import MoveProofs, is_near_the_end
 from spielbaum.core.game import Game
@@ -54,6 +54,9 @@ class Analyst(Engine):
 
     def new_game(self, seed: int) -> None:
         self._engine.new_game(seed)
+
+    def moves_after(self, line: Sequence[int]) -> dict[int, MoveValue]:
+        return self._engine.moves_after(line)
 
     def close(self) -> None:
         self._engine.close()

@@ -5,12 +5,13 @@ from self-play knows where an opponent goes wrong.
 """
 
 import dataclasses
+from collections.abc import Sequence
 from typing import Any
 
 from spielbaum.core.game import Game
 from spielbaum.nnue.files import shipped, shipped_defence
 from spielbaum.nnue.option import SHIPPED
-from spielbaum.searches.player import Analysis, Engine, SearchRequest
+from spielbaum.searches.player import Analysis, Engine, MoveValue, SearchRequest
 
 _DEFENDER = 1
 
@@ -35,6 +36,9 @@ class _DefendingEngine(Engine):
     def new_game(self, seed: int) -> None:
         self._usual.new_game(seed)
         self._defending.new_game(seed)
+
+    def moves_after(self, line: Sequence[int]) -> dict[int, MoveValue]:
+        return self._usual.moves_after(line)
 
     def answer(self, request: SearchRequest) -> Analysis:
         defends = request.position.to_move == _DEFENDER and not request.thorough

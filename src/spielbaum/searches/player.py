@@ -231,6 +231,13 @@ class Engine(ABC):
     def new_game(self, seed: int) -> None:
         """Forget the last game."""
 
+    def moves_after(self, line: Sequence[int]) -> dict[int, MoveValue]:
+        """Return the moves after a line in the last search's tree, if it keeps one.
+
+        All moves are numbers here, and the line begins at the root. The best move comes first.
+        """
+        return {}
+
     def game_over(self, position: Position, sides: Sequence[int]) -> None:  # noqa: B027
         """Learn from a finished game in which this engine played `sides`, if it can."""
 

@@ -5,6 +5,7 @@ and their statistics at the root are added up (root parallelisation).
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -25,6 +26,7 @@ from spielbaum.searches.player import (
     Analysis,
     Engine,
     Limits,
+    MoveValue,
     SearchingPlayer,
     SearchRequest,
     best_first,
@@ -157,14 +159,16 @@ class MctsEngine(Engine):
         side_by_side(jobs, request.stop.set)
         return self._analysis(request, trees)
 
+    def moves_after(self, line: Sequence[int]) -> dict[int, MoveValue]:
+        statistics = _joined(self._trees, line)
+        ordered = self._trees[0].variant.rank_moves(statistics) if statistics else ()
+        return {move: statistics[move].as_move_value(str(move), math.inf) for move in ordered}
+
     def _analysis(self, request: SearchRequest, readable: list[TreeOwner]) -> Analysis:
         """Sum up the `readable` trees, which are those that no other thread can be pruning."""
         texts = request.position.numbered_moves()
-        statistics = dict.fromkeys(texts, MoveStatistics())
-        for tree in readable:
-            for move, figures in tree.statistics():
-                if move in statistics:  # A faulty `view` may have let others in.
-                    statistics[move] = statistics[move].joined(figures)
+        found = _joined(readable, ())  # A faulty `view` may have let illegal moves in.
+        statistics = {move: found.get(move, MoveStatistics()) for move in texts}
         ordered = readable[0].variant.rank_moves(statistics)
         largest = 0.999 if request.position.game.traits.is_zero_sum else math.inf
         moves = tuple(statistics[move].as_move_value(texts[move], largest) for move in ordered)
@@ -178,6 +182,15 @@ class MctsEngine(Engine):
         effort = depth, nodes, request.seconds
         payoffs = readable[0].payoffs(best)
         return Analysis(request.position, moves, *effort, _line=tuple(line), _payoffs=payoffs)
+
+
+def _joined(trees: Sequence[TreeOwner], line: Sequence[int]) -> dict[int, MoveStatistics]:
+    """Return what all the trees together have found out about each move after a line."""
+    statistics: dict[int, MoveStatistics] = {}
+    for tree in trees:
+        for move, figures in tree.statistics(line):
+            statistics[move] = statistics.get(move, MoveStatistics()).joined(figures)
+    return statistics
 
 
 def _time_needed(tree: TreeOwner) -> float:

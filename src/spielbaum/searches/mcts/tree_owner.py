@@ -85,9 +85,12 @@ class TreeOwner:
         first = int(node.first_child)
         return self._nodes[first : first + count]
 
-    def statistics(self) -> Iterator[tuple[int, MoveStatistics]]:
-        """Return each move at the root with its statistics."""
+    def statistics(self, line: Sequence[int] = ()) -> Iterator[tuple[int, MoveStatistics]]:
+        """Return each move at the root, or after a line from there, with its statistics."""
         children = self.children()
+        for move in line:
+            played = children[children["move"] == move]
+            children = self.children(played[0]) if len(played) else played
         totals = children["total_reward"]
         visits = children["visits"]
         if self.variant is PUCT:  # Blend the totals as `puct.expected_reward` blends a mean.
@@ -220,8 +223,10 @@ class GeneralTreeOwner(TreeOwner):
     def children(self, node: Record | None = None) -> Array:
         return super().children(self._nodes[self._info.root])
 
-    def statistics(self) -> Iterator[tuple[int, MoveStatistics]]:
+    def statistics(self, line: Sequence[int] = ()) -> Iterator[tuple[int, MoveStatistics]]:
         """Return each move at the root. A reward of 0 stands for a payoff of -1, and 1 for 1."""
+        if line:  # A move does not lead to one decision, since chance may follow it.
+            return
         for move, (total, visits, _) in super().statistics():
             yield move, MoveStatistics((total + visits) / 2, visits)
 
