@@ -31,13 +31,16 @@ def verdicts(rng: np.random.Generator) -> None:
 
 def tournaments(rng: np.random.Generator) -> None:
     truths = -200, -50, 50, 200
+    first_move = 100
     held = []
     for _ in range(MATCHES // len(truths)):
         results = {
-            (a, b): KnownStrength(truths[a] - truths[b]).pairs(50, rng)
+            (a, b): KnownStrength(truths[a] - truths[b], 0, first_move).pairs(50, rng)
             for a, b in itertools.combinations(range(len(truths)), 2)
         }
-        held += [low <= truths[player] <= high for player, (_, low, high) in fit(results).items()]
+        ratings, found = fit(results)
+        held += [low <= truths[player] <= high for player, (_, low, high) in ratings.items()]
+        held.append(found.elo_low <= first_move <= found.elo_high)
     print(f"Round robins of four, 100 games a pairing: the intervals hold in {np.mean(held):.1%}")
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import spielbaum as sb
-from spielbaum.arena.elo import rate
+from spielbaum.arena.elo import elo_of, rate
 from spielbaum.arena.tournament.bradley_terry import fit
 from tests.arena.simulation import KnownStrength
 from tests.helpers import call, launch, wait_until
@@ -25,24 +25,37 @@ def moves_in(folder):
 
 
 def test_the_joint_intervals_hold_the_truth():
-    truths, chance, held = [-150, 0, 150], np.random.default_rng(1), []
+    truths, first_move, chance, held = [-150, 0, 150], 200, np.random.default_rng(1), []
     for _ in range(40):
         pairings = itertools.combinations(range(3), 2)
         results = {
-            (a, b): KnownStrength(truths[a] - truths[b]).pairs(50, chance) for a, b in pairings
+            (a, b): KnownStrength(truths[a] - truths[b], 0, first_move).pairs(50, chance)
+            for a, b in pairings
         }
-        held += [low < truths[player] < high for player, (_, low, high) in fit(results).items()]
+        ratings, found = fit(results)
+        held += [low < truths[player] < high for player, (_, low, high) in ratings.items()]
+        held.append(found.elo_low < first_move < found.elo_high)
     assert 0.9 < np.mean(held) < 0.99
 
 
-def test_two_players_are_rated_as_in_a_match():
+def test_without_a_first_move_two_players_are_rated_as_in_a_match():
     pairs = KnownStrength(100, 200, 100).pairs(500, np.random.default_rng(1))
-    assert [2 * each for each in fit({(0, 1): pairs})[0]] == pytest.approx(rate(pairs)[1:], abs=1)
+    ratings = fit({(0, 1): pairs}, anchor=1, has_first_move=False).ratings
+    assert (ratings[0], ratings[1]) == (pytest.approx(rate(pairs)[1:], abs=1), (0, 0, 0))
+
+
+def test_games_from_one_side_only_are_not_taken_for_strength():
+    even = Counter({(1, 0): 640, (1, 1): 160, (0, 0): 160, (0, 1): 40})  # The first side gets 80%.
+    ratings, first_move = fit({(0, 1): even, (2, 1): Counter({(1, None): 800, (0, None): 200})}, 1)
+    found = ratings[0].elo, ratings[2].elo, first_move.elo
+    assert found == pytest.approx((0, 0, elo_of(0.8)), abs=1)
 
 
 def test_a_clean_sweep_is_ahead_and_an_unlinked_pair_has_no_rating():
     sweep, even = Counter({(1, 1): 10}), Counter({(1, 0): 10})
-    ratings = fit({(0, 1): sweep, (1, 2): even, (3, 4): even})
+    results = {(0, 1): sweep, (1, 2): even, (3, 4): even}
+    ratings = fit(results).ratings
+    assert set(fit(results, anchor=4).ratings) == {3, 4}
     assert (set(ratings), 0 < ratings[0].elo_low < ratings[0].elo_high < 3000) == ({0, 1, 2}, True)
 
 
@@ -58,6 +71,19 @@ def test_a_round_robin_with_its_table():
     rows = list(csv.DictReader(Path("t.csv").read_text().splitlines()))
     assert [row["player"] for row in rows] == [each["player"] for each in standings]
     assert float(rows[1]["against alphabeta"]) == pytest.approx(table[1][0], abs=1e-3)
+
+
+def test_an_anchor_keeps_its_rating_and_the_first_side_is_worth_something():
+    arguments = "tournament", "tictactoe", *PLAYERS[:2], "--games", 200, "--opening-moves", 0
+    arguments += "--checkpoint", "kept", "--seed", 1, "--json"
+    free = json.loads(call(*arguments))
+    anchored = json.loads(call(*arguments, "--anchor", "RANDOM", "--anchor-elo", 1500))
+    before, after = ({s["player"]: s for s in each["standings"]} for each in (free, anchored))
+    assert [after["random"][key] for key in ("elo", "elo_low", "elo_high")] == [1500] * 3
+    lead = before[PLAYERS[1]]["elo"] - before["random"]["elo"]
+    assert (anchored["anchor"], after[PLAYERS[1]]["elo"]) == ("random", pytest.approx(1500 + lead))
+    # Between random players, the first side scores 64.8%.
+    assert 0 < free["first_move"]["elo_low"] < elo_of(0.648) < free["first_move"]["elo_high"]
 
 
 def test_a_gauntlet_leaves_out_an_engine_that_only_forfeits():
@@ -107,6 +133,8 @@ def test_a_tournament_with_an_earlier_name_for_material_resumes(caplog):
     [
         (["random"], {}, "2 to 64 players"),
         (["random", "RANDOM"], {}, "more than once"),
+        (PLAYERS, {"anchor": "mcts"}, "none of the players"),
+        (PLAYERS, {"anchor_elo": 1500}, "name that player"),
         (PLAYERS, {"out": "t.txt"}, "must end in .csv"),
         (PLAYERS, {"checkpoint": "."}, "holds other files"),
     ],

@@ -14,7 +14,7 @@ from spielbaum.arena.external_players import any_player
 from spielbaum.arena.match import MatchSettings, WorkDone
 from spielbaum.arena.node_limits import require_comparable
 from spielbaum.arena.tournament.checkpoint import stored_players, stored_seed
-from spielbaum.arena.tournament.results import TournamentResult, require_csv
+from spielbaum.arena.tournament.results import Anchor, TournamentResult, require_csv
 from spielbaum.arena.tournament.schedule import Tournament, pairings
 from spielbaum.arena.tuning.ranges import read_space
 from spielbaum.arena.tuning.tuner import Tuner, TuningProgress, TuningResult
@@ -23,12 +23,12 @@ from spielbaum.parallel import ClusterName
 from spielbaum.parallel.threads import ignore
 from spielbaum.searches.perfect import Perfect
 from spielbaum.searches.player import Player
-from spielbaum.support.errors import InputError
+from spielbaum.support.errors import InputError, quote
 from spielbaum.support.extras import require_extra
 from spielbaum.support.files import FileName
 from spielbaum.support.folders import new_data_file
 from spielbaum.support.locks import locked
-from spielbaum.support.options import require
+from spielbaum.support.options import Number, require
 
 MOST_PLAYERS = 64
 
@@ -39,6 +39,8 @@ def tournament(
     *,
     games: int = 100,
     gauntlet: bool = False,
+    anchor: catalog.Spec | None = None,
+    anchor_elo: float | None = None,
     time: float | str | None = None,
     opening_moves: int | None = None,
     openings: FileName | Iterable[str] = (),
@@ -53,6 +55,7 @@ def tournament(
 ) -> TournamentResult:
     """Play `games` between every two players, or in a `gauntlet` the first and each other.
 
+    The player `anchor` is rated `anchor_elo`, or 0. Without one, the mean of the ratings is 0.
     `out` is a CSV file. The games are saved in the folder `checkpoint`, or in the data folder, and
     a tournament that is there already goes on. Ctrl-C raises `Interrupted` with the result.
     """
@@ -61,6 +64,8 @@ def tournament(
     if isinstance(players, str) or not 2 <= len(players) <= MOST_PLAYERS:
         raise InputError(f"A tournament needs a list of 2 to {MOST_PLAYERS} players.")
     chosen = [any_player(each, root.game, notation) for each in players]
+    given = None if anchor is None else any_player(anchor, root.game, notation)
+    anchored = _anchor(given, anchor_elo, chosen)
     if checkpoint:
         chosen = _as_begun(chosen, players, root.game, Path(checkpoint))
     name, count = Counter(map(str, chosen)).most_common(1)[0]
@@ -81,8 +86,20 @@ def tournament(
         executor_for(root.game, chosen, tasks, threads, cluster) as executor,
         table_file(out),
     ):
-        event = Tournament(settings, bool(gauntlet), folder)
+        event = Tournament(settings, bool(gauntlet), anchored, folder)
         return run_and_save(lambda: event.run(executor, progress or ignore), out)
+
+
+def _anchor(player: Player | None, elo: float | None, players: list[Player]) -> Anchor | None:
+    if player is None:
+        if elo is not None:
+            raise InputError("anchor-elo is the rating of the anchor, so name that player too.")
+        return None
+    names = list(map(str, players))
+    if str(player) not in names:
+        known = ", ".join(names)
+        raise InputError(f"The anchor {quote(player, 200)} is none of the players: {known}.")
+    return Anchor(names.index(str(player)), require("anchor-elo", elo, Number(-1e5, 1e5)) or 0.0)
 
 
 def _as_begun(

@@ -11,6 +11,8 @@ from typing import NamedTuple
 from spielbaum.support.statistics import Z
 
 Pairs = Counter[tuple[float, ...]]  # How often a pair's games gave these points, from 0 to 1.
+OrderedPairs = Counter[tuple[float | None, ...]]
+"""These have a place for both games of a pair, with None for one that does not count."""
 
 
 class Rating(NamedTuple):
@@ -39,12 +41,15 @@ def pentanomial(pairs: Pairs) -> tuple[int, ...]:
     return tuple(counts)
 
 
+def without_gaps(ordered: OrderedPairs) -> Pairs:
+    pairs: Pairs = Counter()
+    for pair, count in ordered.items():
+        pairs[tuple(points for points in pair if points is not None)] += count
+    return pairs
+
+
 def games_in(pairs: Pairs) -> int:
     return sum(len(pair) * count for pair, count in pairs.items())
-
-
-def points_in(pairs: Pairs) -> float:
-    return sum(sum(pair) * count for pair, count in pairs.items())
 
 
 def _mean_and_variance(pairs: Pairs) -> tuple[float, float]:
@@ -54,7 +59,7 @@ def _mean_and_variance(pairs: Pairs) -> tuple[float, float]:
     does not pass for certainty.
     """
     games = games_in(pairs)
-    mean = points_in(pairs) / games
+    mean = sum(sum(pair) * count for pair, count in pairs.items()) / games
     weighted = (pairs + Counter([(0.0,), (1.0,)])).items()
     squares = sum((sum(pair) - mean * len(pair)) ** 2 * count for pair, count in weighted)
     return mean, squares / games**2

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from spielbaum.arena.elo import Pairs, games_in, pentanomial, rate
+from spielbaum.arena.elo import OrderedPairs, games_in, pentanomial, rate
 from spielbaum.arena.external_players import ExternalPlayer
 from spielbaum.arena.match_worker import GameSettings, MatchWorker
 from spielbaum.arena.openings import Openings
@@ -240,9 +240,9 @@ class Match:
     def _is_decided(self) -> bool:
         return bool(self._failure or verdict_at(self._ratio))
 
-    def counted_pairs(self) -> Pairs:
+    def counted_pairs(self) -> OrderedPairs:
         with self._lock:
-            return self._tally.pairs()
+            return self._tally.ordered_pairs()
 
     def result(self) -> MatchResult:
         """Sum up the games so far, of which there must be at least one."""

@@ -9,10 +9,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from spielbaum.arena.elo import Pairs
+from spielbaum.arena.elo import OrderedPairs, Pairs, without_gaps
 
 _FORFEITS_AT_THE_START = 6  # A match ends if it begins with so many forfeits,
 _FORFEITS_IN_A_ROW = 20  # or has so many in a row later.
+_NO_GAMES = None, None
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,11 @@ class PlayedGame:
         return self.side, self.sides
 
 
+def _in_order(pair: Sequence[PlayedGame], kept: Sequence[PlayedGame]) -> tuple[float | None, ...]:
+    points = {place: game.points for place, game in enumerate(pair) if game in kept}
+    return points.get(0), points.get(1)
+
+
 class Tally:
     """A match's games, and which of them count.
 
@@ -52,9 +58,9 @@ class Tally:
     def __init__(self, has_one_of_ours: bool) -> None:
         self.games: list[PlayedGame] = []
         self._has_one_of_ours = has_one_of_ours
-        self._all: Pairs = Counter()
-        self._cautious: Pairs = Counter()  # It leaves out the repeats that are held back.
-        self._held_back: defaultdict[str, Pairs] = defaultdict(Counter)  # By opening.
+        self._all: OrderedPairs = Counter()
+        self._cautious: OrderedPairs = Counter()  # It leaves out the repeats that are held back.
+        self._held_back: defaultdict[str, OrderedPairs] = defaultdict(Counter)  # By opening.
         self._seen: set[tuple[int, object]] = set()  # Each game's course, with A's sides.
         self._courses: Counter[tuple[str, object]] = Counter()  # By opening and A's sides.
         self._varied: set[str] = set()  # The openings whose games have differed.
@@ -70,8 +76,8 @@ class Tally:
             self._courses[opening, game._seating] += not game.forfeited  # A crash is not a choice.
             if self._courses[opening, game._seating] > 1:
                 self._varied.add(opening)
-        whole = tuple(game.points for game in pair)
-        new = tuple(game.points for game in fresh)
+        whole = _in_order(pair, pair)
+        new = _in_order(pair, fresh)
         self._all[whole] += 1
         self._cautious[new] += 1
         if new != whole:
@@ -80,9 +86,14 @@ class Tally:
             self._cautious.update(self._held_back.pop(opening, {}))
 
     def pairs(self) -> Pairs:
+        return without_gaps(self.ordered_pairs())
+
+    def ordered_pairs(self) -> OrderedPairs:
         """Return the pairs that count."""
         counts = self._all if self._has_one_of_ours and self._varied else self._cautious
-        return Counter({pair: count for pair, count in counts.items() if pair and count})
+        return Counter(
+            {pair: count for pair, count in counts.items() if count and pair != _NO_GAMES}
+        )
 
     def distinct(self) -> int:
         """Return how many of the games differ."""

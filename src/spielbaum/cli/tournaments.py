@@ -23,6 +23,7 @@ from spielbaum.support.units import counted
 if TYPE_CHECKING:
     from spielbaum.arena.book import Book
     from spielbaum.arena.match import WorkDone
+    from spielbaum.arena.tournament.bradley_terry import Estimate
     from spielbaum.arena.tournament.results import PlayerStanding, TournamentResult
     from spielbaum.arena.tuning.tuner import TuningResult
 
@@ -40,6 +41,12 @@ def tournament(
     gauntlet: Annotated[
         bool, Option("--gauntlet", help="Only the first player meets the others.")
     ] = False,
+    anchor: Annotated[
+        str | None, Option(metavar="P", help="Count the ratings from this player's.")
+    ] = None,
+    anchor_elo: Annotated[
+        float | None, Option(metavar="ELO", help="The anchor's rating. Default: 0.")
+    ] = None,
     time: shared.MatchTime = None,
     opening_moves: shared.OpeningMoves = None,
     openings: shared.Openings = None,
@@ -65,6 +72,8 @@ def tournament(
                 players,
                 games=games,
                 gauntlet=gauntlet,
+                anchor=anchor,
+                anchor_elo=anchor_elo,
                 time=time,
                 opening_moves=opening_moves,
                 openings=openings or (),
@@ -84,7 +93,8 @@ def tournament(
                 for each in result.standings
             ]
             matches = [{"a": a, "b": b, **match_keys(m)} for (a, b), m in result.matches.items()]
-            more = fields(result, "cross_table", "seed", "folder")
+            more = fields(result, "cross_table", "anchor", "seed", "folder")
+            more["first_move"] = result.first_move and result.first_move._asdict()
             print_json(None, standings=standings, matches=matches, **more)
         else:
             _print_tournament(result)
@@ -103,6 +113,9 @@ def _print_tournament(result: "TournamentResult") -> None:
         [(n, s.player, *_rating(s), s.games, s.wins, s.draws, s.losses) for n, s in ranked],
         left=2,
     )
+    if result.first_move:
+        elo, interval = _rating(result.first_move)
+        print(f"\nThe first side is worth {elo} Elo ({interval}), which the ratings allow for.")
     if any(each.payoff for each in result.standings):
         print()
         means = [(rank, each.player, show_payoff(each.payoff)) for rank, each in ranked]
@@ -124,7 +137,7 @@ def _print_tournament(result: "TournamentResult") -> None:
     print(f"The games are in {result.folder} (seed {result.seed})")
 
 
-def _rating(standing: "PlayerStanding") -> tuple[str, str]:
+def _rating(standing: "PlayerStanding | Estimate") -> tuple[str, str]:
     if standing.elo is None:
         return "-", "-"
     return f"{standing.elo:+.0f}", f"{standing.elo_low:+.0f} to {standing.elo_high:+.0f}"

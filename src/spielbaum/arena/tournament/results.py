@@ -6,6 +6,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from spielbaum.arena.match import Match, MatchResult
 from spielbaum.arena.scoring import MeanPayoff, mean_payoff
@@ -16,13 +17,20 @@ from spielbaum.support.files import FileName, require_writable, write_output
 COLUMNS = "player", "elo", "elo_low", "elo_high", "games", "wins", "draws", "losses"
 
 
+class Anchor(NamedTuple):
+    """The player, by its index, whose rating is given."""
+
+    player: int
+    elo: float
+
+
 @dataclass(frozen=True)
 class PlayerStanding:
     """One player's row of the standings."""
 
     player: str
     elo: float | None
-    """Its lead over the mean of all, or None if no rated game links it to them."""
+    """It is counted from the anchor or the mean, and None if no rated game links it to that."""
     elo_low: float | None
     elo_high: float | None
     games: int
@@ -43,6 +51,10 @@ class TournamentResult:
     """Each match, by its players A and B. One with a `failure` counts for nothing."""
     seed: int
     folder: Path
+    anchor: str | None
+    """The player whose rating was given. Without one, the mean of the ratings is zero."""
+    first_move: bradley_terry.Estimate | None
+    """What it is worth to have the first side, in a game of two."""
 
     @property
     def cross_table(self) -> list[list[float | None]]:
@@ -84,12 +96,20 @@ def _as_text(name: str) -> str:
 
 
 def sum_up(
-    names: Sequence[str], matches: Mapping[tuple[int, int], Match], seed: int, folder: Path
+    names: Sequence[str],
+    matches: Mapping[tuple[int, int], Match],
+    anchor: Anchor | None,
+    folder: Path,
 ) -> TournamentResult:
     """Rate the players from their matches, which are keyed by the players' indices."""
     results = {key: match.result() for key, match in matches.items() if match.finished_games}
     rated = {key: result for key, result in results.items() if not result.failure}
-    ratings = bradley_terry.fit({key: matches[key].counted_pairs() for key in rated})
+    each_game = next(iter(matches.values())).settings.each_game
+    game = each_game.game
+    anchored, zero = anchor or (None, 0)
+    pairs = {key: matches[key].counted_pairs() for key in rated}
+    fit = bradley_terry.fit(pairs, anchored, has_first_move=game.traits.side_count == 2)
+    ratings = {player: [zero + elo for elo in leads] for player, leads in fit.ratings.items()}
     standings = []
     for player, name in enumerate(names):
         as_a = [result for (a, _), result in rated.items() if a == player]
@@ -107,9 +127,11 @@ def sum_up(
         )
         standings.append(PlayerStanding(name, elo, low, high, games, wins, draws, losses, payoff))
     standings.sort(key=lambda each: (each.elo is None, -(each.elo or 0)))
-    game = next(iter(matches.values())).settings.each_game.game
     if game.traits.side_count == 1:  # A puzzle is rated by its mean score.
         sign = 1 if game.rules.minimise else -1
         standings.sort(key=lambda each: sign * each.payoff.mean if each.payoff else math.inf)
     by_names = {(names[a], names[b]): result for (a, b), result in results.items()}
-    return TournamentResult(tuple(standings), by_names, seed, folder)
+    anchors_name = None if anchored is None else names[anchored]
+    return TournamentResult(
+        tuple(standings), by_names, each_game.seed, folder, anchors_name, fit.first_move
+    )

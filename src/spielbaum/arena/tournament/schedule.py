@@ -9,7 +9,7 @@ from pathlib import Path
 from spielbaum.arena.match import Match, MatchSettings, WorkDone, play_pairs
 from spielbaum.arena.match_worker import MatchWorker
 from spielbaum.arena.tournament import checkpoint
-from spielbaum.arena.tournament.results import TournamentResult, sum_up
+from spielbaum.arena.tournament.results import Anchor, TournamentResult, sum_up
 from spielbaum.parallel.executor import Executor
 from spielbaum.parallel.threads import Interrupted
 from spielbaum.support.folders import make_folder
@@ -26,9 +26,12 @@ def pairings(players: int, gauntlet: bool) -> list[tuple[int, int]]:
 class Tournament:
     """A match for each pairing of the players in `settings`, all from the same openings."""
 
-    def __init__(self, settings: MatchSettings, gauntlet: bool, folder: Path) -> None:
+    def __init__(
+        self, settings: MatchSettings, gauntlet: bool, anchor: Anchor | None, folder: Path
+    ) -> None:
         self._settings = settings
         self._gauntlet = gauntlet
+        self._anchor = anchor
         self._folder = folder
         self._matches: dict[tuple[int, int], Match] = {}
 
@@ -47,7 +50,7 @@ class Tournament:
             tasks = itertools.chain.from_iterable(map(Match.tasks, self._matches.values()))
             interrupted = play_pairs(executor, tasks, lambda: report(self._progress()))
         names = list(map(str, each_game.players))
-        result = sum_up(names, self._matches, each_game.seed, self._folder)
+        result = sum_up(names, self._matches, self._anchor, self._folder)
         if interrupted:
             raise Interrupted(result) if result.matches else KeyboardInterrupt
         return result
