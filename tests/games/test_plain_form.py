@@ -96,7 +96,8 @@ def test_a_first_attempt_plays_the_game_that_python_plays(file, caplog):
 @pytest.mark.parametrize("file", sorted(STYLES.glob("*.py")), ids=lambda file: file.stem)
 def test_another_style_plays_that_game_too_and_meets_obstacles_only_where_we_know(file):
     rules = follow_python(file)[1][0][1].game.rules
-    compiles = rules.packed_parts and not survey_of(Fingerprint(rules.member("own_play"), rules))
+    is_packed = not rules.unguarded._states.are_pickled
+    compiles = is_packed and not survey_of(Fingerprint(rules.member("own_play"), rules))
     assert bool(compiles) == (file.stem not in STAY_PLAIN)
 
 

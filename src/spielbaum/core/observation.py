@@ -1,89 +1,120 @@
 """A position's observation: a row of numbers of a fixed length, for networks and their like.
 
-It is made of the game's `features` if it has them, and else of its state's layout.
+It is made of a side's `view` if the game has one, or else of its `features`, or else of its state.
 """
 
-import enum
+import functools
 import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from spielbaum.core.protocol import Rules, State
-from spielbaum.native import Array, kernel, scratch, shift_right, word_at, wrapping_multiply
+from spielbaum.core.protocol import NO_MOVE, Rules, State
+from spielbaum.native import (
+    Array,
+    clone,
+    kernel,
+    new_rng,
+    scratch,
+    shift_right,
+    unsigned,
+    word_at,
+    wrapping_multiply,
+)
 
-_LARGEST = 1e30  # An infinite float is observed as this, so that sums of inputs stay finite.
-
-
-class Reading(enum.IntEnum):
-    """The ways in which a part of a state gives numbers."""
-
-    SIGNED = 0
-    UNSIGNED = 1
-    FLOAT = 2
-    """With these three, each of `count` items side by side gives its value."""
-    BITS = 3
-    """Each of the `count` bits of an integer gives 0 or 1."""
-    CHOICE = 4
-    """A byte names one of `count` choices. That one gives 1, and each other 0."""
-
-
-class Part(NamedTuple):
-    """Some bytes of a state, and what they add to its observation."""
-
-    offset: int
-    size: int
-    """The bytes of one item."""
-    reading: Reading
-    count: int  # type: ignore[assignment]
+MOVER = -1
+"""Given as the side that observes, it stands for the side to move."""
+LARGEST = 1e30  # An infinite float is observed as this, so that sums of inputs stay finite.
+_LEAST_SET_OF_BITS = 2**16  # An integer that random games make this large is a set of bits.
+_LARGEST_FIELD = 2**14  # A record's field of more numbers is a working table, and is left out.
+_SAMPLED_STATES = 400
+_LONGEST_SAMPLED_GAME = 200
+_SIGNED, _UNSIGNED, _FLOAT, _BITS = range(4)  # The ways to read an item of a record.
 
 
-_SIGNED, _UNSIGNED, _FLOAT, _BITS, _CHOICE = map(int, Reading)
+class Entry(NamedTuple):
+    """What one number of an observation tells."""
+
+    field: str
+    """Its name, with `[]` for each of its `indices`. The cells of a board share it."""
+    indices: tuple[int, ...] = ()
+    is_binary: bool = False
+
+    @property
+    def name(self) -> str:
+        """Return a name such as `board[3][4]='X'`."""
+        name = self.field
+        for index in self.indices:
+            name = name.replace("[]", f"[{index}]", 1)
+        return name
 
 
-def parts_of_integer(size: int) -> tuple[Part]:
-    """Return how one integer is observed. One of a word or more is likely to be a set of bits."""
-    return (
-        Part(0, size, Reading.BITS, 8 * size) if size >= 8 else Part(0, size, Reading.SIGNED, 1),
-    )
+def bits_for(largest: int) -> int:
+    """Return how many bits are observed of an integer that gets this large, or 0 for its value."""
+    return -(-largest.bit_length() // 8) * 8 if largest >= _LEAST_SET_OF_BITS else 0
 
 
-def moved(parts: tuple[Part, ...], distance: int) -> tuple[Part, ...]:
-    """Return the same parts, so many bytes further into the state."""
-    return tuple(each._replace(offset=each.offset + distance) for each in parts)
-
-
-class FromTheLayout(NamedTuple):
-    """An observer that reads a state's bytes."""
+class _Values(NamedTuple):
+    """It observes a view, or a state of the plain form, by the code that the game has for that."""
 
     length: int
-    parts: Array
-    """It has a row for each `Part`."""
 
     @kernel
-    def write(self, game: Rules, state: State, out: Array) -> None:
+    def fill(self, game: Rules, state: State, side: int, row: Array) -> None:
+        for place in range(self.length):
+            row[unsigned(place)] = 0
+        game.write_observation(state, side, row)
+
+
+class _Features(NamedTuple):
+    """It gives each bit of the game's `features`, and then a 1 among its heads."""
+
+    length: int
+
+    @kernel
+    def fill(self, game: Rules, state: State, side: int, row: Array) -> None:
+        planes = scratch(game.feature_planes, np.int64)
+        head = game.features(state, planes)
+        for plane in range(game.feature_planes):
+            for bit in range(game.feature_bits):
+                row[unsigned(plane * game.feature_bits + bit)] = int(planes[plane]) >> bit & 1
+        first_head = game.feature_planes * game.feature_bits
+        for place in range(first_head, self.length):
+            row[place] = place - first_head == head
+
+
+class _Record(NamedTuple):
+    """It reads the items of a state of the fast form."""
+
+    length: int
+    items: Array
+    """Each row has an item's offset, its size, the way to read it, and its count of entries."""
+
+    @kernel
+    def fill(self, game: Rules, state: State, side: int, row: Array) -> None:
         place = 0
-        for row in range(len(self.parts)):
-            offset, size = int(self.parts[row, 0]), int(self.parts[row, 1])
-            for index in range(self.parts[row, 3]):
-                out[place] = _number(state, offset, size, int(self.parts[row, 2]), index)
-                place += 1
+        for item in range(len(self.items)):
+            offset = int(self.items[item, 0])
+            reading = int(self.items[item, 2])
+            count = int(self.items[item, 3])
+            word = word_at(state, offset)
+            if reading == _BITS:
+                for bit in range(count):
+                    row[unsigned(place + bit)] = word >> bit & 1
+            else:
+                row[unsigned(place)] = _number(word, int(self.items[item, 1]), reading)
+            place += count
 
 
 @kernel
-def _number(state: State, offset: int, size: int, reading: int, index: int) -> float:
-    """Return the number at this index among those of one part."""
-    if reading == _CHOICE:
-        return 1.0 if word_at(state, offset) & 255 == index else 0.0
-    if reading == _BITS:
-        return float(word_at(state, offset + index // 8) >> index % 8 & 1)
-    word = word_at(state, offset + index * size)
+def _number(word: int, size: int, reading: int) -> float:
+    """Return the number in the lowest `size` bytes of a word."""
     if reading == _FLOAT:
         value = float(np.int64(word).view(np.float64))
         if size == 4:
             value = float(np.uint32(word & 2**32 - 1).view(np.float32))
-        return 0.0 if math.isnan(value) else max(-_LARGEST, min(value, _LARGEST))
+        return 0.0 if math.isnan(value) else max(-LARGEST, min(value, LARGEST))
     unused = 64 - 8 * size
     raised = wrapping_multiply(word, 1 << unused)
     if reading == _SIGNED:
@@ -92,50 +123,111 @@ def _number(state: State, offset: int, size: int, reading: int, index: int) -> f
     return float(number) + (2.0**64 if number < 0 else 0.0)
 
 
-class FromTheFeatures(NamedTuple):
-    """An observer that gives each bit of the game's `features`, and then a 1 among its heads."""
+Reader = _Values | _Features | _Record
+"""Its `fill` writes an observation to a row of `np.float32`. Threads may share one."""
+NO_READER = _Record(0, np.zeros((0, 4), np.int64))
 
+
+class Observer(NamedTuple):
+    """It writes observations. Each thread needs its own."""
+
+    reader: Reader
+    row: Array
     length: int
+    is_binary: bool
+    """Whether every number is 0 or 1."""
 
     @kernel
-    def write(self, game: Rules, state: State, out: Array) -> None:
-        planes = scratch(game.feature_planes, np.int64)
-        head = game.features(state, planes)
-        bits = game.feature_planes * game.feature_bits
-        for place in range(bits):
-            out[place] = int(planes[place // game.feature_bits]) >> place % game.feature_bits & 1
-        for place in range(bits, self.length):
-            out[place] = place - bits == head
+    def look(self, game: Rules, state: State, side: int) -> None:
+        """Put what a side observes into `row`. The side matters only in a game with a `view`."""
+        self.reader.fill(game, state, side, self.row)
 
-
-Observer = FromTheLayout | FromTheFeatures
+    @kernel
+    def write(self, game: Rules, state: State, side: int, out: Array) -> None:
+        """Put what a side observes into `out`, an array of any type."""
+        self.look(game, state, side)
+        for place in range(self.length):
+            out[unsigned(place)] = self.row[unsigned(place)]
 
 
 def observer_of(rules: Any) -> Observer:
-    """Return what writes this game's observations. Their `length` is 0 if it has none.
-
-    A state that is only pickled has no layout, and that of a game with a `view` would tell secrets.
-    """
-    if rules.defines("features"):
-        heads = rules.feature_heads if rules.feature_heads > 1 else 0
-        return FromTheFeatures(rules.feature_planes * rules.feature_bits + heads)
-    parts = rules.packed_parts
-    if parts is None:
-        parts = tuple(_parts_of_record(rules.start().dtype))
-    parts = () if rules.defines("view") else parts
-    return FromTheLayout(
-        sum(each.count for each in parts), np.array(parts, np.int64).reshape(-1, 4)
-    )
+    reader, entries = _observation(rules)
+    row = np.zeros(len(entries), np.float32)
+    return Observer(reader, row, len(entries), all(each.is_binary for each in entries))
 
 
-def _parts_of_record(layout: np.dtype[Any]) -> Iterator[Part]:
-    for field, offset, *_ in (layout.fields or {}).values():
-        item = field.base
-        if item.names:
-            for index in range(math.prod(field.shape)):
-                yield from moved(tuple(_parts_of_record(item)), offset + index * item.itemsize)
-        elif item.kind in "iuS" and item.itemsize >= 8 and not field.shape:
-            yield from moved(parts_of_integer(item.itemsize), offset)
+def entries_of(rules: Any) -> tuple[Entry, ...]:
+    return _observation(rules)[1]
+
+
+def names_of(rules: Any) -> list[str]:
+    return [each.name for each in entries_of(rules)]
+
+
+@functools.lru_cache(maxsize=16)
+def _observation(rules: Any) -> tuple[Reader, tuple[Entry, ...]]:
+    if rules.defines("features") and not rules.defines("view_key"):
+        places = np.ndindex(rules.feature_planes, rules.feature_bits)
+        heads = range(rules.feature_heads if rules.feature_heads > 1 else 0)
+        entries = (
+            *(Entry(f"features[{plane}][]", (bit,), True) for plane, bit in places),
+            *(Entry(f"head={head}", (), True) for head in heads),
+        )
+        return _Features(len(entries)), entries
+    if rules.defines("write_observation"):
+        return _Values(len(rules.observed_entries)), rules.observed_entries
+    states = b"".join(each.tobytes() for each in random_states(rules, _SAMPLED_STATES))
+    items = list(_items_of(np.frombuffer(states, rules.start().dtype), "", (), 0))
+    table = np.array([(*item, len(own)) for item, own in items], np.int64).reshape(-1, 4)
+    entries = tuple(entry for _, own in items for entry in own)
+    return _Record(len(entries), table), entries
+
+
+def random_states(rules: Any, count: int) -> Iterator[State]:
+    """Yield the states of random games, which are played in plain Python and never differ."""
+    rng = new_rng(0)
+    state = rules.start()
+    ply = 0
+    for _ in range(count):
+        yield clone(state)
+        move = rules.random_move(state, rng) if ply < _LONGEST_SAMPLED_GAME else NO_MOVE
+        if move == NO_MOVE:
+            state = rules.start()
+            ply = 0
         else:
-            reading = {"i": Reading.SIGNED, "f": Reading.FLOAT}.get(item.kind, Reading.UNSIGNED)
-            yield Part(offset, item.itemsize, reading, math.prod(field.shape))
+            rules.play(state, move)
+            ply += 1
+
+
+def _items_of(
+    records: Array, owner: str, outer: tuple[int, ...], start: int
+) -> Iterator[tuple[tuple[int, int, int], list[Entry]]]:
+    """Yield the offset, size and reading of each item of these records, with its entries."""
+    for name, (layout, offset, *_) in (records.dtype.fields or {}).items():
+        item = layout.base
+        values = records[name]
+        field = owner + name + "[]" * len(layout.shape)
+        bits = 0
+        if item.kind in "iu" and values.size:
+            largest = max(int(values.max()), -int(values.min()))
+            is_signed = largest >= _LEAST_SET_OF_BITS and values.min() < 0
+            bits = 8 * item.itemsize if is_signed else bits_for(largest)
+        if math.prod(layout.shape) * max(bits, 1) > _LARGEST_FIELD:
+            continue
+        for place, inner in enumerate(np.ndindex(layout.shape)):
+            at = start + offset + place * item.itemsize
+            indices = *outer, *inner
+            if item.names:
+                yield from _items_of(values[:, *inner], f"{field}.", indices, at)
+            elif item.kind == "S":  # It is an integer of several words.
+                for word in range(0, item.itemsize, 8):
+                    yield (at + word, 8, _BITS), _bits(field, indices, 8 * word, 64)
+            elif bits:
+                yield (at, item.itemsize, _BITS), _bits(field, indices, 0, bits)
+            else:
+                reading = {"i": _SIGNED, "f": _FLOAT}.get(item.kind, _UNSIGNED)
+                yield (at, item.itemsize, reading), [Entry(field, indices, item.kind == "b")]
+
+
+def _bits(field: str, indices: tuple[int, ...], first: int, count: int) -> list[Entry]:
+    return [Entry(f"{field}.bit[]", (*indices, bit), True) for bit in range(first, first + count)]

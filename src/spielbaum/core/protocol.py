@@ -352,13 +352,13 @@ class Rules(Protocol):
         """Return a hash of that side's `view`, which is the same in every run."""
         return 0
 
+    @method(LOWERING)
+    def write_observation(self, state: State, side: int, out: Array) -> None:
+        """Write what a side observes of a plain state or of its `view` to a row of zeros."""
+
+    observed_entries: Any = constant("They are what `write_observation` writes.", INTERNAL)
     side_count: int = constant("A game with `to_move` has so many sides.", INTERNAL, default=2)
     has_chance: bool = constant("Whether `to_move` may give `CHANCE`.", INTERNAL, default=False)
-    packed_parts: Any = constant(
-        "A game of the plain form tells by these what its state's bytes mean.",
-        INTERNAL,
-        default=None,
-    )
     is_users: bool = constant("It is true for a user's game.", INTERNAL, default=False)
     merit_scale: int = constant(
         "Kernels see a user's score times this, as a whole number of which more is better. It is "

@@ -2,7 +2,7 @@
 
 import inspect
 import struct
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from types import SimpleNamespace
 from typing import Any
 
@@ -11,6 +11,7 @@ import numpy as np
 from spielbaum.native.marks import exact_kernel
 
 _MOST_COMPARED = 24  # For more numbers, a set is quicker than comparing each pair.
+_MOST_COMPARED_ATOMS = 12  # More words than this are looked up in a dictionary.
 
 
 def leave_to_python() -> None:
@@ -62,6 +63,24 @@ def are_distinct(identities: list[int]) -> bool:
         for earlier in range(later):
             is_repeated |= identities[earlier] == identities[later]
     return not is_repeated
+
+
+def place_among(atoms: tuple[Any, ...]) -> Callable[[Any], int]:
+    """Return a function that finds a value among words and their like, or gives -1."""
+
+    is_long = len(atoms) > _MOST_COMPARED_ATOMS
+    words = {each: at for at, each in enumerate(atoms) if is_long and type(each) is str}
+
+    @exact_kernel
+    def place_of(value: Any) -> int:
+        if is_long and type(value) is str:
+            return words.get(value, -1)
+        for index in unrolled(len(atoms)):
+            if type(value) is type(atoms[index]) and value == atoms[index]:
+                return index
+        return -1
+
+    return place_of
 
 
 def fields_of_object(owner: object) -> dict[str, Any]:

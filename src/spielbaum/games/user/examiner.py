@@ -21,7 +21,8 @@ def members_for(rules: Any) -> dict[str, Member]:
     if has_rivals(rules) or rules.defines("to_move"):
         topics += Topic.TURNS, Topic.LOWERING
     members = {name: each for name, each in MEMBERS.items() if each.topic in (Topic.ALL, *topics)}
-    return members | ({"to_move": MEMBERS["to_move"]} if rules.defines("to_move") else {})
+    others = filter(rules.defines, ("to_move", "write_observation"))
+    return members | {name: MEMBERS[name] for name in others}
 
 
 def spelt(texts: list[str]) -> str:

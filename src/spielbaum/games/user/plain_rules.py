@@ -11,10 +11,12 @@ from typing import Any
 
 import numpy as np
 
+from spielbaum.core.observation import random_states
 from spielbaum.core.protocol import MEMBERS, MOVE, NO_MOVE, State
 from spielbaum.games.user import chance
 from spielbaum.games.user.derived import DERIVED
 from spielbaum.games.user.loading import explained
+from spielbaum.games.user.observing import Observation, observation_of_views
 from spielbaum.games.user.watchdog import watched
 from spielbaum.native import PlainGame, StateView, clone, new_rng
 from spielbaum.native.mistakes import Obstacle
@@ -23,6 +25,7 @@ from spielbaum.support.errors import GameError, OutgrownError
 
 STATES = "state", "target", "source"  # The names of the protocol's arguments that are states.
 _PROBED_MOVES = 150
+_VIEWED_STATES = 1500
 
 
 @dataclass
@@ -84,6 +87,8 @@ class UnguardedRules(PlainGame):
         return has_less_room or self.obstacle != self._lessons.obstacle
 
     def defines(self, name: str) -> bool:
+        if name == "write_observation":
+            return self.defines("view") and self.defines("to_move")
         return hasattr(self.definition, DERIVED[name][0] if name in DERIVED else name)
 
     @functools.cached_property
@@ -104,9 +109,23 @@ class UnguardedRules(PlainGame):
             if self.defines(source)
         }
 
+    @functools.cached_property
+    def _observation(self) -> Observation:
+        states = random_states(self, _VIEWED_STATES)
+        views = [self.view(state, side) for state in states for side in range(self.side_count)]
+        return observation_of_views(self.definition, views)
+
+    def _made_of_others(self, name: str) -> Callable[..., Any] | None:
+        """Return the method of this name that Spielbaum makes of the user's, if there is one."""
+        if name == "write_observation" and self.defines(name):
+            return self._observation.write
+        return self._derived.get(name)
+
     def member(self, name: str) -> Any:
-        if name in self._derived:
-            return self._derived[name]
+        if name == "observed_entries":
+            return self._observation.entries
+        if made := self._made_of_others(name):
+            return made
         with explained(self.files):
             if isinstance(getattr(self.definition, name, None), property):
                 return getattr(self.original, name)  # So that an AttributeError in it shows.
@@ -123,7 +142,7 @@ class UnguardedRules(PlainGame):
 
     def _method(self, name: str) -> Callable[..., Any]:
         """Return one of the protocol's methods as it is called with records."""
-        derived = self._derived.get(name)
+        derived = self._made_of_others(name)
         method = MethodType(derived, self.original) if derived else getattr(self.original, name)
         if name in ("start", "read_position"):
             return self._making_a_state(method)

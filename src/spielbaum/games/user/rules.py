@@ -21,7 +21,17 @@ from spielbaum.games.user.examiner import Examiner
 from spielbaum.games.user.inspection import Inspection, after_the_moves
 from spielbaum.games.user.plain_rules import UnguardedRules
 from spielbaum.games.user.trail import key_of_bytes, new_trail
-from spielbaum.native import MISSING, OWN, PlainGame, Record, Signature, clone, new_rng, results
+from spielbaum.native import (
+    MISSING,
+    OWN,
+    Array,
+    PlainGame,
+    Record,
+    Signature,
+    clone,
+    new_rng,
+    results,
+)
 from spielbaum.native.mistakes import Obstacle
 from spielbaum.support.errors import GameError
 
@@ -179,7 +189,8 @@ class UserRules(PlainGame):
         return self._signatures[name]
 
     def compiled_methods(self) -> list[str]:
-        names = (each for name in self.examiner.members for each in (name, OWN + name))
+        asked = (name for name in self.examiner.members if name != "write_observation")
+        names = (each for name in asked for each in (name, OWN + name))
         return [name for name in names if self.signature(name) and self.member(name) is not MISSING]
 
     def _signature(self, name: str) -> Signature | None:
@@ -198,10 +209,16 @@ class UserRules(PlainGame):
 
     def _arguments(self, member: Member, state: State, move: int) -> tuple[Any, ...]:
         for_networks = member.topic is Topic.NETWORKS
-        out = np.zeros(_MOST_INPUTS, np.int64) if for_networks else np.zeros(self.max_moves, MOVE)
+        out: Array = (
+            np.zeros(_MOST_INPUTS, np.int64) if for_networks else np.zeros(self.max_moves, MOVE)
+        )
+        if member.name == "write_payoffs":
+            out = np.zeros(self.side_count)
+        if member.name == "write_observation":
+            out = np.zeros(len(self.observed_entries), np.float32)
         known = {
             "target": self._start,
-            "out": np.zeros(self.side_count) if member.name == "write_payoffs" else out,
+            "out": out,
             "move": move,
             "count": 10,
             "side": move % self.side_count,

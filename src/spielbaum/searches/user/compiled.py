@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from spielbaum.core.observation import Observer
+from spielbaum.core.observation import MOVER, NO_READER, Reader, observer_of
 from spielbaum.core.protocol import CHANCE, MOVE, NO_MOVE, TOO_LONG, State
 from spielbaum.core.traits import Traits
 from spielbaum.native import (
@@ -30,6 +30,7 @@ from spielbaum.native import (
     stopped,
     unsigned,
 )
+from spielbaum.native.fingerprint import Fingerprint, names_in
 from spielbaum.searches.budget import UNLIMITED
 from spielbaum.searches.puzzle.context import count_playout
 from spielbaum.support.errors import OutgrownError, SpielbaumError
@@ -161,7 +162,7 @@ class SearchGame(NamedTuple):
 
     game: Any
     control: Record
-    observer: Observer
+    reader: Reader
 
     @exact_kernel
     def moves(self, state: SearchState) -> list[int]:
@@ -218,8 +219,8 @@ class SearchGame(NamedTuple):
 
     @exact_kernel
     def observation(self, state: SearchState) -> Array:
-        out = np.zeros(self.observer.length)
-        _observe(self.game, self.observer, state.memory[0], out)
+        out = np.zeros(self.reader.length, np.float32)
+        _observe(self.game, self.reader, state.memory[0], out)
         return out
 
     @kernel
@@ -271,10 +272,15 @@ def _write_payoffs(game: Any, slot: Record, out: Array) -> None:
 
 
 @kernel
-def _observe(game: Any, observer: Observer, slot: Record, out: Array) -> None:
-    if observer.length == 0:
-        raise ValueError("this game has no observation. Give it `features`")
-    observer.write(game, slot.position, out)
+def _observe(game: Any, reader: Reader, slot: Record, out: Array) -> None:
+    reader.fill(game, slot.position, MOVER, out)
+
+
+def reader_for(definition: type, rules: Any) -> Reader:
+    """Return the reader of observations only for a search that uses it, since it is compiled."""
+    functions = Fingerprint(definition, rules).users_functions
+    observes = any("observation" in names_in(each.__code__) for each in functions)
+    return observer_of(rules).reader if observes else NO_READER
 
 
 @kernel

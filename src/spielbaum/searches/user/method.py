@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from spielbaum.core.game import Game
-from spielbaum.core.observation import Observer, observer_of
+from spielbaum.core.observation import Reader
 from spielbaum.core.protocol import Rules
 from spielbaum.games.user.definition import UserDefined
 from spielbaum.native import Array, Record, StopFlag, exact_kernel
@@ -26,6 +26,7 @@ from spielbaum.searches.user.compiled import (
     SearchState,
     as_arguments,
     new_root,
+    reader_for,
 )
 from spielbaum.support.digests import Digests
 
@@ -48,15 +49,15 @@ class UserMethod(UserDefined, Method):
 
     def searcher(self, game: Rules, context: Context) -> Searcher:
         options = as_arguments(self._arguments().values())
-        return _UserSearcher(_kernel_of(self._definition), game, context, options)
+        return _UserSearcher(self._definition, game, context, options)
 
 
 def _kernel_of(definition: Any) -> Callable[..., bool]:
     @exact_kernel
     def search(
-        rules: Any, context: Context, control: Record, observer: Observer, root: Array, options: Any
+        rules: Any, context: Context, control: Record, reader: Reader, root: Array, options: Any
     ) -> bool:
-        game = SearchGame(rules, control, observer)
+        game = SearchGame(rules, control, reader)
         run = MethodRun(context.rng, game, context)
         while run.running():
             state = game.copy(SearchState(root))
@@ -114,14 +115,14 @@ class _Coroutine:
 
 
 class _UserSearcher(Searcher):
-    def __init__(self, search: Callable[..., bool], game: Rules, context: Context, options: Any):
+    def __init__(self, definition: Any, game: Rules, context: Context, options: Any) -> None:
         self._coroutine = _Coroutine()
         self._is_new = True
         self._control = Control(game, self._coroutine.pause)
         root = new_root(game, context.root, keeps_line=True)
-        super().__init__(
-            search, game, context, self._control.record, observer_of(game), root, options
-        )
+        search = _kernel_of(definition)
+        reader = reader_for(definition, game)
+        super().__init__(search, game, context, self._control.record, reader, root, options)
         self.close = weakref.finalize(self, _close, self._coroutine, self._control)
 
     def advance(self, stop: StopFlag) -> bool:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from spielbaum.core.game import RESULTS, Game, Position
-from spielbaum.core.observation import Observer, observer_of
+from spielbaum.core.observation import Reader
 from spielbaum.core.traits import ANY_PLAYERS
 from spielbaum.games.user.definition import UserDefined
 from spielbaum.native import (
@@ -49,6 +49,7 @@ from spielbaum.searches.user.compiled import (
     as_arguments,
     forget_progress,
     new_root,
+    reader_for,
 )
 from spielbaum.support.clock import Every
 from spielbaum.support.digests import Digests
@@ -101,7 +102,7 @@ def _kernel_of(definition: Any) -> Callable[..., int]:
         control: Record,
         rng: Record,
         first_rng: Record,
-        observer: Observer,
+        reader: Reader,
         root: Array,
         options: Any,
     ) -> int:
@@ -110,7 +111,7 @@ def _kernel_of(definition: Any) -> Callable[..., int]:
             return definition(*options)
 
         _begin(control, rng, first_rng)
-        game = SearchGame(rules, control, observer)
+        game = SearchGame(rules, control, reader)
         state = game.copy(SearchState(root[:1]))
         return int(kept(new_player).choose(game, state, PlayerRun(rng, control, game, root)))
 
@@ -147,7 +148,7 @@ class UserEngine(Engine):
         self._name = str(player)
         self._options = as_arguments(player._arguments().values())
         self._rules = game.rules
-        self._observer = observer_of(game.rules)
+        self._reader = reader_for(player._definition, game.rules)
         self._controls = [Control(game.rules) for _ in range(threads)]
         self._keepers = [Keeper() for _ in range(threads)]
         self._last: Position | None = None
@@ -169,7 +170,7 @@ class UserEngine(Engine):
     def _arguments(self, index: int) -> tuple[Any, ...]:
         rng = self._rngs[index]
         control = self._controls[index].record
-        return control, rng, clone(rng), self._observer, self._root, self._options
+        return control, rng, clone(rng), self._reader, self._root, self._options
 
     def new_game(self, seed: int) -> None:
         self._rngs = [new_rng(seed, index) for index in range(len(self._controls))]

@@ -7,12 +7,12 @@ a tree of codecs into straight code for just that layout.
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from spielbaum.core.observation import Part, Reading, moved, parts_of_integer
 from spielbaum.native import exact_kernel
 from spielbaum.native.packing import (
     fields_named,
     identity,
     object_with,
+    place_among,
     read_float,
     read_integer,
     unrolled,
@@ -27,15 +27,12 @@ It adds the identity of each mutable object to the list, since one that occurs t
 """
 Unpack = Callable[[Any, int], Any]
 MOST_CHOICES = 127
-_MOST_COMPARED = 12  # Atoms. More words than this are looked up in a dictionary.
 
 
 class Codec(NamedTuple):
     size: int
     pack: Pack
     unpack: Unpack
-    parts: tuple[Part, ...] = ()
-    """What its bytes add to an observation."""
 
 
 class RowKind(NamedTuple):
@@ -72,7 +69,7 @@ def integer(cls: Any, size: int) -> Codec:
     def unpack(cells: Any, at: int) -> Any:
         return cls(read_integer(cells, at, size))
 
-    return Codec(size, pack, unpack, parts_of_integer(size))
+    return Codec(size, pack, unpack)
 
 
 def floating(cls: Any) -> Codec:
@@ -87,25 +84,7 @@ def floating(cls: Any) -> Codec:
     def unpack(cells: Any, at: int) -> Any:
         return cls(read_float(cells, at))
 
-    return Codec(8, pack, unpack, (Part(0, 8, Reading.FLOAT, 1),))
-
-
-def place_among(atoms: tuple[Any, ...]) -> Callable[[Any], int]:
-    """Return a function that finds a value among words and their like, or gives -1."""
-
-    is_long = len(atoms) > _MOST_COMPARED
-    words = {each: at for at, each in enumerate(atoms) if is_long and type(each) is str}
-
-    @exact_kernel
-    def place_of(value: Any) -> int:
-        if is_long and type(value) is str:
-            return words.get(value, -1)
-        for index in unrolled(len(atoms)):
-            if type(value) is type(atoms[index]) and value == atoms[index]:
-                return index
-        return -1
-
-    return place_of
+    return Codec(8, pack, unpack)
 
 
 def choice(atoms: tuple[Any, ...], others: Sequence[Codec]) -> Codec:
@@ -138,9 +117,7 @@ def choice(atoms: tuple[Any, ...], others: Sequence[Codec]) -> Codec:
                 return unpacks[index](cells, at + 1)
         return atoms[place]
 
-    chosen = Part(0, 1, Reading.CHOICE, len(atoms) + len(others))
-    inner = (part for each in others for part in moved(each.parts, 1))
-    return Codec(1 + size, pack, unpack, (chosen, *inner))
+    return Codec(1 + size, pack, unpack)
 
 
 @exact_kernel
@@ -165,11 +142,9 @@ def _side_by_side(items: Sequence[Codec]) -> Codec:
         return True
 
     unpack: Unpack = _unpack_nothing
-    parts: tuple[Part, ...] = ()
     for item, offset in zip(items, offsets, strict=True):
         unpack = _and_then(unpack, item.unpack, offset)
-        parts += moved(item.parts, offset)
-    return Codec(sum(each.size for each in items), pack, unpack, parts)
+    return Codec(sum(each.size for each in items), pack, unpack)
 
 
 @exact_kernel
@@ -187,7 +162,7 @@ def _and_then(earlier: Unpack, last: Unpack, offset: int) -> Unpack:
 
 def fixed_tuple(cls: Any, items: Sequence[Codec]) -> Codec:
     """Return a codec for the tuples of one length, or for a NamedTuple."""
-    size, pack_items, unpack_items, parts = _side_by_side(items)
+    size, pack_items, unpack_items = _side_by_side(items)
     length = len(items)
 
     @exact_kernel
@@ -200,12 +175,12 @@ def fixed_tuple(cls: Any, items: Sequence[Codec]) -> Codec:
     def unpack(cells: Any, at: int) -> Any:
         return unpack_items(cells, at) if cls is tuple else cls(*unpack_items(cells, at))
 
-    return Codec(size, pack, unpack, parts)
+    return Codec(size, pack, unpack)
 
 
 def instance(cls: type, names: tuple[str, ...], fields: Sequence[Codec], is_mutable: bool) -> Codec:
     """Return a codec for the objects of a class that have just these fields."""
-    size, pack_fields, unpack_fields, parts = _side_by_side(fields)
+    size, pack_fields, unpack_fields = _side_by_side(fields)
 
     @exact_kernel
     def pack(value: Any, cells: Any, at: int, seen: list[int]) -> bool:
@@ -219,13 +194,13 @@ def instance(cls: type, names: tuple[str, ...], fields: Sequence[Codec], is_muta
     def unpack(cells: Any, at: int) -> Any:
         return object_with(cls, names, unpack_fields(cells, at))
 
-    return Codec(size, pack, unpack, parts)
+    return Codec(size, pack, unpack)
 
 
 def row(kind: RowKind, item: Codec, room: int, is_always_full: bool) -> Codec:
     """Return a codec for containers of up to so many items. It holds their count if that varies."""
     cls, items_of, make, is_mutable, is_sorted = kind
-    step, pack_item, unpack_item, item_parts = item
+    step, pack_item, unpack_item = item
     head = 0 if is_always_full else size_for(room)
 
     @exact_kernel
@@ -253,6 +228,4 @@ def row(kind: RowKind, item: Codec, room: int, is_always_full: bool) -> Codec:
         count = read_integer(cells, at, head) if head else room
         return make([unpack_item(cells, at + head + index * step) for index in range(count)])
 
-    parts = (part for index in range(room) for part in moved(item_parts, head + index * step))
-    counted = parts_of_integer(head) if head else ()
-    return Codec(head + room * step, pack, unpack, (*counted, *parts))
+    return Codec(head + room * step, pack, unpack)

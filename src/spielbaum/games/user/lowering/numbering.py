@@ -15,9 +15,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from spielbaum.games.user.lowering.codecs import place_among
 from spielbaum.native import exact_kernel, is_named_tuple
-from spielbaum.native.packing import leave_to_python, unrolled
+from spielbaum.native.packing import leave_to_python, place_among, unrolled
 
 NO_NUMBER = -1
 _MOST_ATOMS = 4096

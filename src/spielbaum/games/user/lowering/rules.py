@@ -15,6 +15,7 @@ from spielbaum.games.user.lowering.adapters import Method, adapters
 from spielbaum.games.user.lowering.misfits import store_misfits, stored_misfits
 from spielbaum.games.user.lowering.numbering import Numbering, numbering_for, text_of
 from spielbaum.games.user.lowering.states import MisfitError, PackedStates
+from spielbaum.games.user.observing import Observation, observation_of_states
 from spielbaum.games.user.plain_rules import UnguardedRules
 from spielbaum.games.user.watchdog import watched
 from spielbaum.native import mistake_at
@@ -25,6 +26,7 @@ from spielbaum.support.errors import GameError
 _MOST_NUMBERS = 2**30
 _MOST_NUMBERS_OF_A_PUZZLE = 2**18  # Its policy has a row for each.
 _MOST_MOVES = 2**14
+_ALWAYS_MADE = "move_text", "write_observation"
 
 
 class LayoutOutgrownError(BeginAgainError):
@@ -51,15 +53,13 @@ class LoweredRules(UnguardedRules):
     def defines(self, name: str) -> bool:
         if name == "play_at_random":
             return super().defines("to_move") and not super().defines("random_move")
-        return name != "copy" and (name == "move_text" or super().defines(name))
+        return name != "copy" and (name in _ALWAYS_MADE or super().defines(name))
 
     def member(self, name: str) -> Any:
         if name == "max_moves" and not self.defines(name):
             return min(max(MEMBERS[name].default, 4 * self._sightings.most_moves), _MOST_MOVES)
         if name == "move_range":
             return self._numbering.count + self.max_moves
-        if name == "packed_parts":
-            return self._states.parts
         if name == "copy":
             return MEMBERS[name].default
         arguments = MEMBERS[name].arguments or () if name in MEMBERS else ()
@@ -68,7 +68,7 @@ class LoweredRules(UnguardedRules):
         if name not in self._adapted:
             keys = name, ", ".join(arguments), "state"
             adapt = next(self._adapters[key] for key in keys if key in self._adapters)
-            own = self._derived.get(name) or getattr(self.definition, name, _default_move_text)
+            own = self._made_of_others(name) or getattr(self.definition, name, _default_move_text)
             self._adapted[name] = adapt(own)
         return self._adapted[name]
 
@@ -155,6 +155,13 @@ class LoweredRules(UnguardedRules):
         must_compare = bool(self.repetitions) and not self.defines("key")
         seen = self._sightings
         return PackedStates(self.definition, seen.states, seen.misfits, must_compare)
+
+    @functools.cached_property
+    def _observation(self) -> Observation:
+        if super().defines("write_observation"):
+            return super()._observation
+        states = [] if self._states.are_pickled else self._sightings.states
+        return observation_of_states(self.definition, states)
 
     @functools.cached_property
     def _numbering(self) -> Numbering:

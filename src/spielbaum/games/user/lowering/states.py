@@ -55,7 +55,8 @@ class PackedStates:
     def _use(self, codec: Codec, choices: object, obstacle: str = "") -> None:
         if codec.size > _LARGEST_STATE:
             raise mistake_at(*self._place, "A state must not take more than 1 MB.")
-        size, pack, unpack, self.parts = codec
+        size, pack, unpack = codec
+        self.are_pickled = bool(obstacle)
         # A checkpoint tells layouts apart only by their sizes.
         self._size = max(size, 1) + self.misfit_count
         # Each state names its layout, so a table never takes it for one of another layout.
