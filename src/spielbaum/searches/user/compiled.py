@@ -221,7 +221,7 @@ class SearchGame(NamedTuple):
     def observation(self, state: SearchState) -> Array:
         out = np.zeros(self.reader.length, np.float32)
         _observe(self.game, self.reader, state.memory[0], out)
-        return out
+        return out.astype(np.float64)
 
     @kernel
     def evaluate(self, state: SearchState) -> int:
