@@ -27,7 +27,7 @@ from spielbaum.cli.encoding import write_plainly_where_needed
 from spielbaum.cli.output import INTERRUPTED, UNUSABLE, Notices, complain
 from spielbaum.support.cancelling import has_work_left_behind
 from spielbaum.support.errors import SpielbaumError
-from spielbaum.support.machine import rare_collections
+from spielbaum.support.machine import RARELY
 from spielbaum.support.version import VERSION
 
 app = typer.Typer(
@@ -107,6 +107,7 @@ def _run() -> None:
 def main() -> None:
     # Or the idle threads of NumPy's and SciPy's OpenBLAS would spin for a good part of a second.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+    gc.set_threshold(RARELY)
     atexit.register(gc.freeze)  # Or Python would search all its objects for garbage as it exits.
     write_plainly_where_needed()
     logging.getLogger("spielbaum").handlers = [Notices()]
@@ -115,8 +116,7 @@ def main() -> None:
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) == signal.SIG_DFL:
             signal.signal(getattr(signal, name), signal.default_int_handler)
     try:
-        with rare_collections():
-            _run()
+        _run()
     except SpielbaumError as error:
         complain(str(error))
         sys.exit(UNUSABLE)

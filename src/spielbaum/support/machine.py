@@ -13,6 +13,8 @@ from spielbaum.support.options import Number, require
 from spielbaum.support.units import show_size
 
 MOST_THREADS = 4096
+RARELY = 500_000
+"""The number of new objects after which garbage is collected, where it is done rarely."""
 IN_A_BROWSER = sys.platform == "emscripten"
 _MEMORY_IN_A_BROWSER = 2**29  # There all that is reserved is also taken.
 
@@ -64,7 +66,7 @@ def short_pauses() -> Iterator[None]:
 def rare_collections() -> Iterator[None]:
     """Collect garbage rarely. Among Numba's many objects it would take a fifth of the time."""
     usual = gc.get_threshold()
-    gc.set_threshold(500_000)
+    gc.set_threshold(RARELY)
     try:
         yield
     finally:

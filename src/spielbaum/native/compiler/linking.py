@@ -9,14 +9,15 @@ each of its callers.
 from typing import Any
 
 from numba.core import cgutils
-from numba.core.codegen import JITCodeLibrary, JITCPUCodegen
+from numba.core.codegen import CodeLibrary, JITCodeLibrary, JITCPUCodegen
 
 
 class Library(JITCodeLibrary):
     """One function's LLVM code, as it was generated, and the libraries that it needs."""
 
     def __init__(self, codegen: Any, name: str) -> None:
-        super().__init__(codegen, name)
+        CodeLibrary.__init__(self, codegen, name)  # Its subclass would parse an empty module.
+        self._linking_libraries: list[Library] = []
         self.sources: list[str] = []
         self.shared_sources: list[str] = []
         """No kernel inlines these, so they are optimised by themselves, once for all kernels."""

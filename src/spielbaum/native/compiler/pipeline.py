@@ -52,7 +52,7 @@ class _Lower(LoweringPass):
             mangler=context.mangler,
             inline=flags.forceinline,
             noalias=False,
-            abi_tags=[flags.get_mangle_string()],
+            abi_tags=(),
         )
         with context.push_code_library(library):
             lowering = Lowering(context, library, description, state.func_ir, state.metadata)

@@ -106,6 +106,7 @@ class TargetContext(cpu.CPUContext):
         self._internal_codegen = Codegen(NAME)
         self._tables: dict[str, Any] = {}
         self._sizes: dict[str, int] = {}
+        self._names: dict[object, str] = {}
         self._has_whole_library = False
 
     @functools.cached_property
@@ -136,6 +137,11 @@ class TargetContext(cpu.CPUContext):
         if str(kind) not in self._sizes:
             self._sizes[str(kind)] = super().get_abi_sizeof(kind)
         return self._sizes[str(kind)]
+
+    def mangler(self, name: str, kinds: Any, *, abi_tags: Any = (), uid: Any = None) -> str:
+        """Return a short name for a function. Numba's would spell out all its arguments' types."""
+        new = f"f{len(self._names)}.{name.rpartition('.')[2]}"
+        return self._names.setdefault((name, tuple(kinds), uid), new)
 
     def post_lowering(self, module: Any, library: Any) -> None:
         """Do nothing. Our kernels do not allocate, so they need no run-time library."""
