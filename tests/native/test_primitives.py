@@ -43,7 +43,8 @@ def test_bit_tricks_are_right_both_plain_and_compiled(word, skip):
 def test_nth_bit_is_the_same_without_pdep(monkeypatch, tmp_path):
     from spielbaum.native.compiler import machines
 
-    machine = machines.this_processor()._replace(definitions=machines._NTH_BIT_BY_A_LOOP)
+    definitions = machines._ENTRY + machines._NTH_BIT_BY_A_LOOP
+    machine = machines.this_processor()._replace(definitions=definitions)
     monkeypatch.setattr(machines, "this_processor", lambda: machine)
     monkeypatch.setenv("SPIELBAUM_CACHE", str(tmp_path))
     by_a_loop = bind(kernel(lambda game, word, skip: nth_bit(word, skip)), ())

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from spielbaum.native.entry import WEBASSEMBLY, ObjectCode, Pair
+from spielbaum.native.entry import ObjectCode, Pair
 from spielbaum.native.fingerprint import layout_of
 from spielbaum.native.notice import compiling
 from spielbaum.support.cancelling import unless_interrupted
@@ -19,7 +19,7 @@ from spielbaum.support.files import write_atomically
 from spielbaum.support.folders import cache_folder
 from spielbaum.support.machine import rare_collections
 
-MOST_FILES = 500
+MOST_FILES = 1000
 _SHAPING_SOURCES = "*.py", "compiler/*.py", "exact/**/*.py"
 
 
@@ -40,7 +40,7 @@ def object_code(pair: Pair, machine: str, levels: Counter[int]) -> ObjectCode:
     def compile_and_store() -> ObjectCode:
         from spielbaum.native.compiler.pair import compile_pair
 
-        code = compile_pair(pair, levels, machine == WEBASSEMBLY)
+        code = compile_pair(pair, levels, machine)
         if pair.fingerprint.is_whole:
             _store(path, code)
         return code

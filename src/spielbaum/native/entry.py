@@ -17,6 +17,8 @@ from spielbaum.support.binary_files import pack, unpacked
 
 ENTRY = "entry"
 WEBASSEMBLY = "wasm32-unknown-unknown"
+DRAFT = "draft "
+"""It stands before a processor's name if the code is to be hardly optimised."""
 _KIND = "kernel"
 _VERSION = 1
 

@@ -8,7 +8,7 @@ from collections import Counter
 import llvmlite.binding as llvm
 
 from spielbaum.native.cache import object_code
-from spielbaum.native.entry import ENTRY, Entry, Pair
+from spielbaum.native.entry import DRAFT, ENTRY, Entry, Pair
 
 _FUNCTION = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p)  # It is called without the GIL.
 
@@ -17,7 +17,8 @@ def load(pair: Pair, levels: Counter[int]) -> Entry | None:
     """Return a pair's machine code, or None if compiling is turned off."""
     if os.environ.get("NUMBA_DISABLE_JIT", "0") not in ("", "0"):
         return None
-    code = object_code(pair, _processor(), levels)
+    draft = DRAFT if os.environ.get("SPIELBAUM_DRAFT") else ""
+    code = object_code(pair, draft + _processor(), levels)
     # Each kernel has a linker to itself, since all name their entry alike.
     machine = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(jit=True)
     linker = llvm.create_mcjit_compiler(llvm.parse_assembly("", llvm.create_context()), machine)

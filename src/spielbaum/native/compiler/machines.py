@@ -12,12 +12,21 @@ import llvmlite.binding as llvm
 
 from spielbaum.native.compiler.linking import Library
 from spielbaum.native.compiler.target import TARGET
-from spielbaum.native.entry import ENTRY, WEBASSEMBLY
+from spielbaum.native.entry import DRAFT, ENTRY, WEBASSEMBLY
 
 _ENTRY = f"""
 declare i32 @by_row(ptr)
-define i32 @{ENTRY}(ptr %row) "wasm-export-name"="{ENTRY}" {{
+define i32 @{ENTRY}(ptr %row) {{
   %status = call i32 @by_row(ptr %row)
+  ret i32 %status
+}}"""
+# LLVM must not turn short loops into `memory.fill` or `memory.copy`, for which a browser calls into
+# its own runtime. It looks for that ban on the function in which a loop ends up.
+_ENTRY_IN_A_BROWSER = f"""
+declare i32 @by_row(ptr)
+define i32 @{ENTRY}(ptr %row) "wasm-export-name"="{ENTRY}"
+    "no-builtin-memset" "no-builtin-memcpy" {{
+  %status = call i32 @by_row(ptr %row) alwaysinline
   ret i32 %status
 }}"""
 _NTH_BIT_BY_A_LOOP = """
@@ -85,6 +94,7 @@ class Machine(NamedTuple):
     definitions: str
     left_out: tuple[str, ...] = ()
     """The names of the libraries that those replace."""
+    is_a_draft: bool = False
 
 
 def _picks(lanes: range) -> str:
@@ -127,6 +137,12 @@ define <{half} x i32> @pair_products.{lanes}({given} %left, {given} %right) alwa
 }}"""
 
 
+def named(name: str) -> Machine:
+    if name == WEBASSEMBLY:
+        return webassembly()
+    return this_processor()._replace(is_a_draft=name.startswith(DRAFT))
+
+
 @functools.cache
 def this_processor() -> Machine:
     codegen = TARGET.target_context.codegen()
@@ -135,7 +151,7 @@ def this_processor() -> Machine:
     has_fast_pdep = "+bmi2" in features.split(",") and name not in ("bdver4", "znver1", "znver2")
     nth_bit = _NTH_BIT_BY_PDEP if has_fast_pdep else _NTH_BIT_BY_A_LOOP
     pair_products = "".join(map(_pair_products_whole, _LANES_OF_PAIRS))
-    return Machine(codegen._tm, nth_bit + _FLAG_OF_A_THREAD + pair_products)
+    return Machine(codegen._tm, _ENTRY + nth_bit + _FLAG_OF_A_THREAD + pair_products)
 
 
 @functools.cache
@@ -147,7 +163,8 @@ def webassembly() -> Machine:
     target = llvm.Target.from_triple(WEBASSEMBLY).create_target_machine(
         features=_FEATURES_OF_A_BROWSER, opt=3, codemodel="default"
     )
-    definitions = _NTH_BIT_BY_A_LOOP + _FLAG_AFTER_A_PAUSE + _NO_COLLECTOR.format(refill=REFILL)
+    definitions = _ENTRY_IN_A_BROWSER + _NTH_BIT_BY_A_LOOP + _FLAG_AFTER_A_PAUSE
+    definitions += _NO_COLLECTOR.format(refill=REFILL)
     definitions += "".join(map(_pair_products_by_halves, _LANES_OF_PAIRS))
     return Machine(target, definitions, left_out=("collector",))
 
@@ -155,7 +172,7 @@ def webassembly() -> Machine:
 def object_file(libraries: Iterable[Library], machine: Machine) -> bytes:
     """Return the machine code of `by_row` in these libraries, and all that it calls."""
     libraries = [each for each in libraries if each.name not in machine.left_out]
-    program = _parsed(_ENTRY + machine.definitions, machine)
+    program = _parsed(machine.definitions, machine)
     for source in (source for library in libraries for source in library.sources):
         program.link_in(_parsed(source, machine))
     sources = (source for library in libraries for source in library.shared_sources)
@@ -189,8 +206,22 @@ def _optimise(module: Any, machine: Machine) -> None:
     options = llvm.create_pipeline_tuning_options(speed_level=3)
     options.loop_vectorization = True
     options.slp_vectorization = False
-    passes = llvm.create_pass_builder(machine.target, options)
-    passes.getModulePassManager().run(module, passes)
+    builder = llvm.create_pass_builder(machine.target, options)
+    passes = _passes_of_a_draft() if machine.is_a_draft else builder.getModulePassManager()
+    passes.run(module, builder)
+
+
+def _passes_of_a_draft() -> Any:
+    """Return the passes that only inline, keep variables in registers and fold constants."""
+    passes = llvm.create_new_module_pass_manager()
+    passes.add_sroa_pass()
+    passes.add_simplify_cfg_pass()
+    passes.add_always_inliner_pass()
+    passes.add_sroa_pass()
+    passes.add_instruction_combine_pass()
+    passes.add_simplify_cfg_pass()
+    passes.add_global_dead_code_eliminate_pass()
+    return passes
 
 
 @functools.lru_cache(64)

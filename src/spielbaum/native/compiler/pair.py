@@ -21,13 +21,13 @@ from spielbaum.native.entry import ObjectCode, Pair
 from spielbaum.native.marks import is_exact
 
 
-def compile_pair(pair: Pair, levels: Counter[int], is_for_a_browser: bool) -> ObjectCode:
-    """Return a pair's code for this processor, or else as WebAssembly."""
+def compile_pair(pair: Pair, levels: Counter[int], machine: str) -> ObjectCode:
+    """Return a pair's code for the machine of this name."""
     quiet = warnings.catch_warnings(action="ignore", category=NumbaWarning)
     with global_compiler_lock, target_override(target.NAME), _flag_arrays(), quiet:
         compiled = _compiled(pair, levels)
-        machine = machines.webassembly() if is_for_a_browser else machines.this_processor()
-        content = machines.object_file(rows.by_row(compiled).with_all_needed(), machine)
+        libraries = rows.by_row(compiled).with_all_needed()
+        content = machines.object_file(libraries, machines.named(machine))
     arguments = "".join(map(rows.layout_in_a_row, compiled.signature.args))
     return ObjectCode(arguments, rows.layout_in_a_row(compiled.signature.return_type), content)
 
