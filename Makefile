@@ -5,7 +5,7 @@ PINS := $(if $(findstring Python 3.11.,$(shell $(PYTHON) --version)),--constrain
 
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run play site lint quick test
+.PHONY: run play site lint quick pytest test
 
 run: .venv/product
 	$(BIN)/spielbaum search morpion --time 10s --out best.svg
@@ -27,7 +27,9 @@ lint: .venv/development
 quick: lint
 	$(BIN)/pytest -n auto --dist worksteal tests/support tests/core tests/formats tests/test_outputs.py tests/test_promises.py
 
-test: lint
+test: lint pytest
+
+pytest: .venv/development
 	$(BIN)/pytest -n auto --dist worksteal
 
 .venv/product: pyproject.toml constraints.txt

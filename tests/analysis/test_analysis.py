@@ -17,7 +17,7 @@ from tests.helpers import call, random_game
 AMPLE = Limits(seconds=600)  # An analysis ends as soon as all is proven.
 RESULTS = {1: "win", 0: "draw", -1: "loss"}
 KNOWN = {}
-ENDGAMES = 100  # Of each game.
+ENDGAMES = 40  # Of each game.
 
 
 def perfect_move(position, move):

@@ -212,7 +212,8 @@ def test_a_search_that_meets_a_rare_mistake_names_the_method_and_the_moves(mista
     assert method in sb.check(game).reason
 
 
-def test_an_endless_loop_ends_in_a_message():
+def test_an_endless_loop_ends_in_a_message(monkeypatch):
+    monkeypatch.setattr("spielbaum.games.user.watchdog.GLANCES", 2)
     reason = sb.check(f"{REPORTED / 'mistakes.py'}:mistake=3").reason
     assert re.search(r"line 3\d: .*does not end", reason)
 

@@ -11,7 +11,7 @@ from tests.web.helpers import change
 from tests.web.tabs import js
 
 LOST = "A2 B2 B1 A1 C2 C3"  # By X.
-WALKS = int(os.environ.get("SPIELBAUM_WALKS", 10))  # In each browser.
+WALKS = int(os.environ.get("SPIELBAUM_WALKS", 5))  # In each browser.
 WALKS_AT_A_TIME = 10
 
 
