@@ -6,11 +6,8 @@ from collections.abc import Callable
 from time import perf_counter
 
 from spielbaum.core.game import Position
-from spielbaum.games.foxhens.game import FoxHensGame
 from spielbaum.native import WORK_CLOCK, StopFlag
 from spielbaum.parallel.threads import off_the_main_thread
-from spielbaum.searches.foxhens.analysis import SliceGraphSolver
-from spielbaum.searches.foxhens.table import can_be_sliced
 from spielbaum.searches.graph.analysis import Limit
 from spielbaum.searches.graph.reading import (
     best_move,
@@ -20,10 +17,10 @@ from spielbaum.searches.graph.reading import (
     move_value,
     perfect_play,
 )
-from spielbaum.searches.graph.solver import GraphSolver, Outcome
+from spielbaum.searches.graph.solver import Outcome
 from spielbaum.searches.graph.table import Table
 from spielbaum.searches.player import DEEPEST, Analysis, MoveValue
-from spielbaum.searches.tables import table_folder
+from spielbaum.searches.tables import table_folder, table_solver
 from spielbaum.support.clock import Every
 from spielbaum.support.errors import InputError, OutgrownError
 from spielbaum.tools.solution import (
@@ -47,16 +44,11 @@ class GraphProof:
         self._settings = settings
         self._folder = table_folder(settings.table, root.game) if settings.table else None
         drawn = root.drawing_states if root.history and not self._folder else ()
-        self.has_slices = isinstance(root.game, FoxHensGame) and can_be_sliced(
-            root.game.rules, root.state()
+        means = settings.memory, settings.threads
+        self._solver = table_solver(
+            root, *means, seed=settings.seed, folder=settings.table, drawn=drawn
         )
-        """Whether it uses the analysis that knows only Fox and Hens."""
-        arguments = root, settings.memory, settings.threads
-        self._solver = (
-            SliceGraphSolver(*arguments, settings.seed, settings.table)
-            if self.has_slices
-            else GraphSolver(*arguments, drawn)
-        )
+        self.outdoes_the_tree = self._solver.outdoes_the_tree
 
     def run_if_small(self, seconds: float) -> Solution:
         return self._run(lambda stop: self._solver.solve_if_small(stop, seconds))

@@ -104,7 +104,7 @@ class _Attempts:
         turn = _FIRST_TURN
         while by_graph.reason == OUT_OF_TIME and self._seconds_left > _LEAST_SECONDS:
             if by_tree.reason == OUT_OF_TIME:
-                trees_turn = _FIRST_TURN if graph.has_slices else turn  # Slices get much further.
+                trees_turn = _FIRST_TURN if graph.outdoes_the_tree else turn
                 by_tree = self._count(tree.run(min(trees_turn, self._seconds_left / 2)))
             if by_tree.best:
                 break

@@ -30,10 +30,22 @@ from spielbaum.support.units import show_size
 _ALWAYS_EXACT = 50e6
 _FIRST_ATTEMPT = 2.8e6
 _SETS_FOR_A_MOVE = 60  # Of self-play before an attempt.
+_LARGE_ATTEMPT = 200e6  # Most proofs of the start take between one and three times as many.
 _GROWTH = 2.5
+_GROWTH_WHEN_LARGE = 1.5
 _LEAST_GROWTH = 1.15  # Where the memory allows no more, an attempt is not worth its time.
 _SHRINKING = 0.9
 _FEWEST_MOVES, _MOST_MOVES = 200_000, 3_000_000
+
+
+def _attempt_after(done: int) -> float:
+    """Return the first size in a fixed series that is worth trying after so many sets."""
+    size = _FIRST_ATTEMPT
+    while True:
+        growth = _GROWTH if size < _LARGE_ATTEMPT else _GROWTH_WHEN_LARGE
+        if size >= math.sqrt(growth) * done:
+            return size
+        size *= growth
 
 
 class SliceAnalysis(GraphAnalysis):
@@ -92,12 +104,10 @@ class SliceAnalysis(GraphAnalysis):
     def _plan(self, table: SliceTable, stop: StopFlag) -> Limit:
         """Set the next attempt up, as large as is due and as the memory allows."""
         done = sets_in(self._listed)
-        due = _FIRST_ATTEMPT
-        while due < math.sqrt(_GROWTH) * done:
-            due *= _GROWTH
+        due = _attempt_after(done)
         is_small = sets_in(self._possible) <= max(_GROWTH * due, _ALWAYS_EXACT)
         if is_small and self._threads_for(Attempt(self._game, self._possible, draws_succeed=True)):
-            return self._begin(self._possible)
+            return self._begin(Attempt(self._game, self._possible, draws_succeed=False))
 
         moves = int(np.clip(due / _SETS_FOR_A_MOVE, _FEWEST_MOVES, _MOST_MOVES))
         self_play = SelfPlay(self._game, table.bits[HENS], self._seed + len(self._listed))
@@ -117,14 +127,14 @@ class SliceAnalysis(GraphAnalysis):
             if sets_in(slices) < least:
                 return self._lack_memory_for(wanted)
             attempt = Attempt(self._game, slices, draws_succeed=False)
-        return self._begin(slices)
+        return self._begin(attempt)
 
-    def _begin(self, slices: set[Slice]) -> Limit:
-        self._listed = slices
-        self._attempt = Attempt(self._game, slices, draws_succeed=False)
+    def _begin(self, attempt: Attempt) -> Limit:
+        self._listed = set(attempt.waiting)
+        self._attempt = attempt
         self._bits = BitsFile(self._folder)
         self._is_settled = True
-        return "time"  # In this pause the plan is saved, before new bits replace the old ones.
+        return "plan"
 
     def _threads_for(self, attempt: Attempt) -> int:
         """Return how many threads the memory has room for, which may be none."""
@@ -136,7 +146,7 @@ class SliceAnalysis(GraphAnalysis):
         needed = math.ceil((shared + self._threads * each) / 2**20) * 2**20
         self._shortage = (
             f"The next attempt at a proof needs a memory of {show_size(needed)}, and a further one "
-            f"would need about {_GROWTH} times as much. The start needs about 4GB."
+            f"would need up to {_GROWTH} times as much. The start needs about 4GB."
         )
         return "memory"
 
@@ -169,6 +179,8 @@ class SliceAnalysis(GraphAnalysis):
 
 class SliceGraphSolver(GraphSolver):
     """It pauses and saves a `SliceAnalysis` as it would any other."""
+
+    outdoes_the_tree = True
 
     def __init__(
         self, root: Position, memory: int, threads: int, seed: int, folder: Path | None

@@ -39,9 +39,9 @@ class Attempt:
     def __init__(self, game: FoxHensRules, slices: Iterable[Slice], draws_succeed: bool) -> None:
         self._game = game
         self.draws_succeed = draws_succeed
-        self._waiting = deque(sorted(slices, key=_turn_of))
-        self._largest = max((each.stored_size for each in self._waiting), default=0)
-        self._readers = Counter(read for each in self._waiting for read in _read_by(each))
+        self.waiting = deque(sorted(slices, key=_turn_of))
+        self._largest = max((each.stored_size for each in self.waiting), default=0)
+        self._readers = Counter(read for each in self.waiting for read in _read_by(each))
         self._known: tuple[dict[Any, Values], ...] = {}, {}
         self._lock = threading.Lock()
         self.is_settled = True
@@ -56,7 +56,7 @@ class Attempt:
             for part in self._known[kind]
         }
         most = held = sum(sizes.values())
-        for part in self._waiting:
+        for part in self.waiting:
             sizes[_FOXES, part] = sizes[_LANDED, part] = values_bytes(part)
             held += 2 * values_bytes(part)
             most = max(most, held)
@@ -71,11 +71,11 @@ class Attempt:
             SliceSolver(self._game, self._largest, self.draws_succeed) for _ in range(threads)
         ]
         stop = stop.child()
-        while self._waiting and not stop:
-            level = self._waiting[0].level
+        while self.waiting and not stop:
+            level = self.waiting[0].level
             jobs = [partial(self._solve_level, each, level, stop, keep) for each in solvers]
             side_by_side(jobs, stop.set)
-        return not self._waiting
+        return not self.waiting
 
     def _solve_level(
         self, solver: SliceSolver, level: int, stop: StopFlag, keep: Callable[[Slice, Array], None]
@@ -94,14 +94,14 @@ class Attempt:
 
     def _next_of(self, level: int) -> Slice | None:
         with self._lock:
-            is_left = self._waiting and self._waiting[0].level == level
-            return self._waiting.popleft() if is_left else None
+            is_left = self.waiting and self.waiting[0].level == level
+            return self.waiting.popleft() if is_left else None
 
     def saved(self) -> tuple[dict[str, Any], Iterator[Array]]:
         """Return its work so far, as facts for JSON and the pieces of a row of bytes."""
         held = [(kind, *each) for kind, known in enumerate(self._known) for each in known.items()]
         facts = {
-            "waiting": list(map(str, self._waiting)),
+            "waiting": list(map(str, self.waiting)),
             "draws_succeed": self.draws_succeed,
             "is_settled": self.is_settled,
             "held": [(kind, str(part), len(values.words)) for kind, part, values in held],

@@ -7,8 +7,9 @@ from typing import Any, ClassVar, Literal
 from spielbaum.native import Array, StopFlag
 from spielbaum.searches.graph.table import Table
 
-Limit = Literal["time", "memory", "length"]
-"""What has kept an analysis from its end. A flag that was set counts as the time."""
+Limit = Literal["time", "plan", "memory", "length"]
+"""What has kept an analysis from its end. A flag that was set counts as the time. It pauses with a
+`plan` that must be saved before it overwrites what the last save refers to."""
 NO_GAME = ()
 """A kernel that knows no game is bound to this, so that it is compiled once for all games."""
 
@@ -27,7 +28,7 @@ class GraphAnalysis(ABC):
 
     @abstractmethod
     def run(self, stop: StopFlag) -> Table | Limit:
-        """Return the table, or what has stopped it. After `time` it can be run again."""
+        """Return the table, or what has stopped it. It can go on after `time` or `plan`."""
 
     @abstractmethod
     def saved(self) -> tuple[dict[str, Any], Iterator[Array]]:

@@ -32,6 +32,9 @@ log = logging.getLogger("spielbaum")
 class GraphSolver:
     """It solves one position. A move to one of the `drawn` keys ends the game in a draw."""
 
+    outdoes_the_tree = False
+    """Whether it gets so much further than a search of the tree that it should have the time."""
+
     def __init__(
         self, root: Position, memory: int, threads: int, drawn: Collection[int] = ()
     ) -> None:
@@ -138,10 +141,12 @@ class GraphSolver:
             before = analysis.positions
             outcome = _run_until(min(end, WORK_CLOCK.now() + interval), stop, analysis.run)
             paused = WORK_CLOCK.now()
-            if folder and outcome in ("time", "memory"):
+            if folder and outcome in ("time", "plan", "memory"):
                 self._save(analysis, folder)
-            if outcome != "time" or stop or WORK_CLOCK.now() >= end:
+            if outcome not in ("time", "plan"):
                 return outcome
+            if stop or WORK_CLOCK.now() >= end:
+                return "time"
             if analysis.positions == before:  # Working back begins anew after each pause.
                 interval *= 2
             interval = max(interval, _WORK_PER_SAVE * (WORK_CLOCK.now() - paused))
