@@ -26,6 +26,7 @@ from spielbaum.searches.foxhens.attempt import Attempt
 from spielbaum.searches.foxhens.bits_file import BITS
 from spielbaum.searches.foxhens.slices import SIZES, Slice, code_of, index_in_slice, reachable
 from spielbaum.searches.graph.files import PROGRESS, TABLE
+from spielbaum.searches.player import Limits
 from spielbaum.searches.tables import table_folder
 from spielbaum.training import table_values
 
@@ -153,10 +154,15 @@ def test_a_proof_needs_only_some_slices_and_serves_to_play_and_to_train(
     monkeypatch.setattr(table_values, "_POSITIONS_PER_ROUND", 4000)
     monkeypatch.setattr(table_values, "_STEPS_PER_ROUND", 20)
     monkeypatch.setattr(table_values, "_WIDTH", 128)
-    *_, student = table_values.train(root.game, table.bits[HENS], files.shipped(root.game), 3)
+    monkeypatch.setattr(table_values, "_LEARNING_RATE", 0.015)
+    *_, student = table_values.train(root, table.bits[HENS], files.shipped_defence(root.game), 6)
     files.write(Path("student.net"), student)
-    scores = sb.match("foxhens", "alphabeta:depth=2,net=student.net", "random", games=10, seed=1)
-    assert scores.score > 0.5
+    won, lost = (
+        sb.analyse(sb.start("foxhens", each), "alphabeta:depth=1,net=student.net").value
+        for each in (WON, "1H1/1H1/1FH1H1F/1HHHHH1/7/H2/3 h - 0")
+    )
+    assert won > 0.3
+    assert lost < 0
 
 
 def test_the_check_finds_a_false_win(small_attempts, monkeypatch):
@@ -204,7 +210,7 @@ def give_up_after(count, monkeypatch):
 
     def run_once(*arguments):
         outcome = run_analysis(*arguments)
-        return "memory" if outcome == "time" else outcome
+        return "memory" if outcome in ("time", "plan") else outcome
 
     monkeypatch.setattr(Attempt, "run", run_briefly)
     monkeypatch.setattr(analysis.SliceAnalysis, "run", run_once)
@@ -257,6 +263,23 @@ def test_compiled_matrices_agree_with_plain_ones(monkeypatch):
         plain = words.copy()
         assert bind(_shuffle, ())(words) == _shuffle((), plain) == (False, True)
         assert words.tolist() == plain.tolist()
+
+
+def test_best_presses_on_with_the_hens_and_is_patient_with_the_foxes():
+    game = catalog.game("foxhens")
+
+    def points(player, side, thorough):
+        position = sb.start(game, f"F1F/3/3H3/HHH1HHH/HHHHHHH/HHH/HHH {side} - 19")
+        engine = catalog.player(player, game).engine(game, 1)
+        found = engine.think(position, Limits(depth=1), thorough=thorough)
+        return {each.move: each.details["points"] for each in found.moves if each.details}
+
+    patient, impatient = (points(each, "h", True) for each in ("alphabeta:net=shipped", "best"))
+    assert impatient["a4-a5"] == patient["a4-a5"]
+    assert impatient["c4-d4"] == pytest.approx(patient["c4-d4"] / 4, abs=1) != 0
+    assert points("best", "f", False) == points("alphabeta:net=shipped", "f", False)
+    with pytest.raises(sb.InputError, match="needs the member quiet_moves"):
+        catalog.player("alphabeta:impatience=0.1", catalog.game("meta"))
 
 
 @pytest.mark.parametrize("search", ["alphabeta", "mcts"])

@@ -158,6 +158,11 @@ class Rules(Protocol):
         """Return an evaluation that only counts what each side holds."""
         return self.evaluate(state)
 
+    @default_method(TWO_PLAYERS, whole(0, 10**6))
+    def quiet_moves(self, state: State) -> int:
+        """Return how many moves in a row have made no progress, for `alphabeta:impatience=`."""
+        return 0
+
     @default_method(TWO_PLAYERS)
     def is_unsettled(self, state: State) -> bool:
         """Return whether `alphabeta` must not stop here, as before a forced capture. With a

@@ -16,13 +16,19 @@ from spielbaum.searches.player import Analysis, Engine, MoveValue, SearchRequest
 _DEFENDER = 1
 
 
-def defending_engine(player: Any, game: Game, seed: int, threads: int) -> Engine | None:
-    """Return an engine for both networks, if the player has `net=shipped` in such a game."""
+def defending_engine(
+    player: Any, game: Game, seed: int, threads: int, **in_defence: Any
+) -> Engine | None:
+    """Return an engine for both networks, if the player has `net=shipped` in such a game.
+
+    Each gets half of the memory, and the defence gets these options.
+    """
     defence = shipped_defence(game) if player.net == SHIPPED else None
     if defence is None:
         return None
-    players = (dataclasses.replace(player, net=each) for each in (shipped(game), defence))
-    return _DefendingEngine(*(each.engine(game, seed, threads) for each in players))
+    usual = dataclasses.replace(player, net=shipped(game), memory=player.memory // 2)
+    defending = dataclasses.replace(usual, net=defence, **in_defence)
+    return _DefendingEngine(*(each.engine(game, seed, threads) for each in (usual, defending)))
 
 
 class _DefendingEngine(Engine):

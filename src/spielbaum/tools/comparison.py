@@ -15,7 +15,7 @@ _PUZZLE = *_SHARED, "score", "bound", "dominant", "weight"
 _TWO_PLAYERS = (
     *_SHARED,
     *("playout_move", "to_move", "search_key", "result"),
-    *("evaluate", "material", "is_unsettled", "hope"),
+    *("evaluate", "material", "quiet_moves", "is_unsettled", "hope"),
 )
 
 
@@ -63,6 +63,7 @@ def observe_two_players(
         return
     answers.evaluate = game.evaluate(state)
     answers.material = game.material(state)
+    answers.quiet_moves = game.quiet_moves(state)
     answers.is_unsettled = game.is_unsettled(state)
     answers.hope = (game.hope(state, 0) > 0) + 2 * (game.hope(state, 1) > 0)
 

@@ -3,7 +3,8 @@
 A position that the table proves to be won gets a high target. That grows with the hens' advance and
 their safety, so that they press on. Any other gets the judgement of a teacher, a network from
 self-play, and at most a little more than a draw. The positions lie along games between the
-student's first choices, in most of which the hens keep to the table.
+student's first choices. Where its choice gives the win away, the game follows that line for a
+while, and then goes back and keeps to the table.
 
     python -m spielbaum.training.table_values TABLE TEACHER FILE ROUNDS
 """
@@ -18,8 +19,8 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from spielbaum import catalog
-from spielbaum.core.game import Game
-from spielbaum.core.protocol import MOVE, State
+from spielbaum.core.game import Position
+from spielbaum.core.protocol import MOVE, NO_MOVE, State
 from spielbaum.games.foxhens.board import BOARD
 from spielbaum.games.foxhens.rules import HENS, QUIET_MOVES, FoxHensRules
 from spielbaum.native import (
@@ -48,19 +49,19 @@ _POSITIONS_PER_ROUND = 1_000_000
 _STEPS_PER_ROUND = 120
 _LEARNING_RATE = 0.003
 _LONGEST_GAME = 320
-_FREE_GAMES = 0.2  # In this share of the games the hens ignore the table.
+_SHORTEST_DETOUR = 5  # Half of the lines after a mistake have twice as many moves, and so on.
 _MOST_NOISE = 0.25  # These two are leads. Each game gets some share of them.
-_MOST_PROGRESS_BONUS = 0.15
+_MOST_PROGRESS_BONUS = 0.25
 _TESTED_SHARE = 0.5  # Of the positions after each move.
-_LEAST_CHANCE = 0.25  # That one which is tested is kept.
-_PLACEMENTS = 12
+_LEAST_CHANCE = 0.15  # That one which is tested is kept.
+_PLACEMENTS = 8
 # The parts of a won position's reward for the hens.
-_WON = 0.67
-_FOR_ADVANCE = 0.2
-_FOR_SAFETY = 0.13
-_FOR_QUIET_MOVES = -0.15
-_GAP = 0.08  # Between a won position and the best of the others.
-_UNPROVEN_SHARE = 0.25  # Elsewhere they keep this much of what the teacher gives beyond a draw.
+_WON = 0.74
+_FOR_ADVANCE = 0.15
+_FOR_SAFETY = 0.1
+_FOR_QUIET_MOVES = -0.1
+_GAP = 0.14  # Between a won position and the best of the others.
+_UNPROVEN_SHARE = 0.2  # Elsewhere they keep this much of what the teacher gives beyond a draw.
 _TRUSTED_QUIET = 80  # The table's bits say too little of a position with more quiet moves.
 
 
@@ -69,12 +70,14 @@ class _Labeller(NamedTuple):
     teacher: Record
     student: Record
     rng: Record
+    before_mistake: State
 
 
 def train(
-    game: Game, wins: Packed, teacher: Network, rounds: int, seed: int = 0
+    root: Position, wins: Packed, teacher: Network, rounds: int, seed: int = 0
 ) -> Iterator[Network]:
-    """Yield the network after each round."""
+    """Yield the network after each round of games from this position."""
+    game = root.game
     rules = game.rules
     chance = np.random.default_rng(seed)
     weights = FeatureWeights.fresh(rules, _WIDTH, seed)
@@ -86,7 +89,8 @@ def train(
     fill = bind(_fill, rules)
     for done in range(rounds):
         students = new_feature_accumulator(rules, weights.quantised())
-        fill(_Labeller(search, teachers, students, new_rng(seed, done)), rules.start(), samples)
+        labeller = _Labeller(search, teachers, students, new_rng(seed, done), rules.start())
+        fill(labeller, root.state(), samples)
         picks = chance.permutation(2 * len(samples.heads))  # Each, and its mirror image.
         with threadpool_limits(1):
             for batch in np.array_split(picks, _STEPS_PER_ROUND):
@@ -98,52 +102,74 @@ def train(
 class _Style(NamedTuple):
     """How one game is played."""
 
-    heeds_the_table: bool
     noises: tuple[float, float]
     progress_bonus: float
 
 
 @kernel
 def _fill(game: FoxHensRules, labeller: _Labeller, start: State, out: Samples) -> None:
-    state = labeller.search.states[0]
-    rng = labeller.rng
+    state, rng = labeller.search.states[0], labeller.rng
     filled = 0
     while filled < len(out.heads):
         game.copy(state, start)
         noises = _MOST_NOISE * random_fraction(rng) ** 2, _MOST_NOISE * random_fraction(rng) ** 2
-        bonus = _MOST_PROGRESS_BONUS * random_fraction(rng) ** 2
-        style = _Style(random_fraction(rng) >= _FREE_GAMES, noises, bonus)
+        style = _Style(noises, _MOST_PROGRESS_BONUS * random_fraction(rng))
         for _ in range(_LONGEST_GAME):
-            move, filled = _try_moves(game, labeller, style, out, filled)
-            game.play(state, move)
+            liked, sound, filled = _try_moves(game, labeller, style, out, filled)
+            if liked != sound:
+                game.copy(labeller.before_mistake, state)
+                filled = _follow_mistake(game, labeller, style, liked, out, filled)
+                game.copy(state, labeller.before_mistake)
+            game.play(state, sound)
             if game.is_over(state):
                 break
 
 
 @kernel
+def _follow_mistake(
+    game: FoxHensRules, labeller: _Labeller, style: _Style, move: int, out: Samples, filled: int
+) -> int:
+    """Sample the line after a move that gives the win away, since a search would evaluate it."""
+    state = labeller.search.states[0]
+    length = _SHORTEST_DETOUR / max(random_fraction(labeller.rng), _SHORTEST_DETOUR / _LONGEST_GAME)
+    for _ in range(int(length)):
+        game.play(state, move)
+        if game.is_over(state):
+            break
+        liked, sound, filled = _try_moves(game, labeller, style, out, filled)
+        move = liked if state.side == HENS else sound
+    return filled
+
+
+@kernel
 def _try_moves(
     game: FoxHensRules, labeller: _Labeller, style: _Style, out: Samples, filled: int
-) -> tuple[int, int]:
-    """Make samples of some moves' positions. Return the move to play, and the count of samples."""
+) -> tuple[int, int, int]:
+    """Make samples of some moves' positions.
+
+    Return the student's choice, its choice among the moves that are best by the table, and the
+    count of samples.
+    """
     search, rng = labeller.search, labeller.rng
     state, child = search.states[0], search.states[1]
     moves = scratch(game.max_moves, MOVE)
-    best = 0
-    highest = -np.inf
+    liked = sound = NO_MOVE
+    liked_rank = sound_rank = -np.inf
     for index in range(game.moves(state, moves)):
         game.copy(child, state)
         game.play(child, int(moves[index]))
         hens_lead = feature_lead(game, labeller.student, child) * (1 - 2 * child.side)
         rank = hens_lead * (1 - 2 * state.side) + style.noises[int(state.side)] * gumbel(rng)
-        rank += style.progress_bonus * (child.quiet == 0)
-        if rank > highest and style.heeds_the_table and state.side == HENS:
-            rank -= 0.0 if is_promised(game, search, 1) else 100.0
-        if rank > highest:
-            best = int(moves[index])
-            highest = rank
+        rank += style.progress_bonus * (child.quiet == 0 and state.side == HENS)
+        if rank > liked_rank:
+            liked = int(moves[index])
+            liked_rank = rank
+        if rank > sound_rank and is_promised(game, search, 1) == (state.side == HENS):
+            sound = int(moves[index])
+            sound_rank = rank
         if filled < len(out.heads) and random_fraction(rng) < _TESTED_SHARE:
             filled += _add_sample(game, labeller, _reward_of(hens_lead), out, filled)
-    return best, filled
+    return liked, liked if sound == NO_MOVE else sound, filled
 
 
 @kernel
@@ -205,5 +231,7 @@ if __name__ == "__main__":
     foxhens = catalog.game("foxhens")
     table, _ = SliceFolder(Path(folder), foxhens).read()
     assert isinstance(table, SliceTable)
-    for each in train(foxhens, table.bits[HENS], files.read(Path(teachers_file)), int(count)):
+    for each in train(
+        foxhens.begin(), table.bits[HENS], files.read(Path(teachers_file)), int(count)
+    ):
         files.write(Path(file), each)

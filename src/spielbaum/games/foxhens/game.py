@@ -29,6 +29,7 @@ class FoxHensGame(StateGame):
 
     name = "foxhens"
     sides = "Hens", "Foxes"
+    network_player = "alphabeta:net=shipped,impatience=0.15"
     foxes: str = option(
         "front", Choice("front", "back"), "the foxes start on c5 and e5, or c7 and e7"
     )

@@ -82,6 +82,9 @@ class FoxAndHens(NamedTuple):
             return bool(state.returning) or neighbours(hens, self.hen_directions) & empty != 0
         return neighbours(foxes, 8) & empty != 0 or landings(foxes, hens, empty) != 0
 
+    def quiet_moves(self, state: State) -> int:
+        return int(state.quiet)
+
     def is_unsettled(self, state: State) -> bool:
         hens, foxes, empty = sets_of(state)
         return bool(state.side == FOXES) and landings(foxes, hens, empty) != 0

@@ -9,6 +9,7 @@ from spielbaum.core.game import RESULTS, Game
 from spielbaum.core.protocol import NO_MOVE
 from spielbaum.core.traits import TWO_SIDES_AND_DICE
 from spielbaum.evaluate.evaluator import Evaluator
+from spielbaum.evaluate.impatience import with_impatience
 from spielbaum.evaluate.networks import NETWORK_LEAD, network_evaluator
 from spielbaum.native import Array, bind
 from spielbaum.nnue.option import NetworkKind, NetworkName, network_for
@@ -25,8 +26,9 @@ from spielbaum.searches.minimax.iterative_deepening import (
 from spielbaum.searches.minimax.stack import INFINITY, LARGEST_EVALUATION
 from spielbaum.searches.minimax.transposition_table import AGES, new_table
 from spielbaum.searches.player import Analysis, Engine, MoveValue, SearchRequest
+from spielbaum.support.errors import InputError
 from spielbaum.support.machine import default_memory
-from spielbaum.support.options import Size, Switch, option
+from spielbaum.support.options import Number, Size, Switch, option
 
 # How far a window reaches from the last score, and then beyond each score that fails.
 _ASPIRATION_MARGINS = tuple(3**tries * NETWORK_LEAD // 20 for tries in range(3))
@@ -41,9 +43,12 @@ class AlphaBeta(DeepeningPlayer):
     memory: int = option(default_memory(32 * 2**20), Size(), "size of the table")
     prune: bool = option(True, Switch(), "vary the depth by line, which changes values")
     net: NetworkName = option(None, NetworkKind(), "a value network, in place of the evaluation")
+    impatience: float = option(0.0, Number(0.0, 1.0), "how fast quiet moves shrink an evaluation")
 
     def require_fit(self, game: Game) -> None:
         network_for(game, self.net)
+        if self.impatience and not game.rules.defines("quiet_moves"):
+            raise InputError(f"impatience needs the member quiet_moves, which {game} lacks.")
 
     @property
     def is_selective(self) -> bool:
@@ -51,10 +56,11 @@ class AlphaBeta(DeepeningPlayer):
 
     def evaluator(self, game: Game) -> Evaluator:
         network = network_for(game, self.net)
-        return network_evaluator(game.rules, network) if network else super().evaluator(game)
+        judge = network_evaluator(game.rules, network) if network else super().evaluator(game)
+        return with_impatience(judge, self.impatience)
 
     def engine(self, game: Game, seed: int, threads: int = 1) -> Engine:
-        if both := defending_engine(self, game, seed, threads):
+        if both := defending_engine(self, game, seed, threads, impatience=0.0):
             return both
         table = new_table(self.memory)
         evaluators = [self.evaluator(game) for _ in range(threads)]
