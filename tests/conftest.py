@@ -9,6 +9,7 @@ from hypothesis import settings
 os.environ["NUMBA_BOUNDSCHECK"] = "1"
 os.environ["SPIELBAUM_CACHE"] = str(Path(__file__).parents[1] / ".kernel_cache")
 os.environ.setdefault("SPIELBAUM_DRAFT", "1")  # LLVM then takes a third of the time.
+os.environ["SPIELBAUM_TRIAL"] = "0"  # `best` would hold a timed trial for each new game.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Or each command would compile our source anew.
 gc.set_threshold(100_000)  # Hundreds of compiled kernels make each full collection take seconds.
 

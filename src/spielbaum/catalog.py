@@ -1,5 +1,6 @@
 """Turn `name:key=value` into games, methods and players, and refuse those that do not fit."""
 
+import dataclasses
 import os
 import re
 from collections.abc import Iterable, Mapping
@@ -14,12 +15,14 @@ from spielbaum.games.nested.game import AnyNested, Meta, TicTacToe, Titan
 from spielbaum.games.user.definition import UserDefined
 from spielbaum.games.user.game import UserGame
 from spielbaum.games.user.loading import split_file_name
-from spielbaum.nnue.files import shipped
+from spielbaum.nnue.files import learnt, shipped
+from spielbaum.nnue.network import Network
 from spielbaum.players.fh2002.player import Fh2002
 from spielbaum.players.matchbox import Matchbox
 from spielbaum.players.random import RandomPlayer
 from spielbaum.players.thumb import Thumb
-from spielbaum.searches.mcts.player import Mcts
+from spielbaum.players.trial import TriedMcts
+from spielbaum.searches.mcts.player import PLAYOUT_OPTIONS, Mcts
 from spielbaum.searches.minimax.alphabeta_player import AlphaBeta
 from spielbaum.searches.minimax.breadth import Breadth
 from spielbaum.searches.minimax.plain import Minimax
@@ -42,8 +45,8 @@ from spielbaum.support.errors import InputError, quote, unknown
 from spielbaum.support.options import Configurable, parse_settings
 
 C = TypeVar("C", bound=Configurable)
-Spec = str | type | tuple[Any, ...]
-"""A spec is `name:key=value`, `file.py:key=value`, or a user's class or an object of it."""
+Spec = str | type | tuple[Any, ...] | Player
+"""A spec is `name:key=value`, `file.py:key=value`, a user's class, an object of it, or a player."""
 
 
 def _by_name(*entries: C) -> dict[str, C]:
@@ -76,6 +79,8 @@ _USERS: dict[str, type[UserDefined]] = {
 
 def _configured(kind: str, spec: Spec, known: Mapping[str, C], typed: bool = True) -> C:
     """Return what a spec names. Only one that the user has `typed` may name files and run them."""
+    if isinstance(spec, Player) and kind == "player":
+        return cast(C, spec)
     users = _USERS[kind]
     if not isinstance(spec, str):
         if (found := users.from_class(spec)) is None:
@@ -156,15 +161,42 @@ def player(spec: Spec, game: Game, *, typed: bool = True, own: Iterable[Player] 
     require_players(game)
     if isinstance(spec, str) and not typed:
         spec = stored_player(spec)
-    best = Perfect() if is_best(spec, Perfect) and small_table(game) else best_search(game)
-    known = {**PLAYERS, **_by_name(*own), "best": best}
+    known = {**PLAYERS, **_by_name(*own), "best": _best(spec, game)}
     chosen = _configured("player", spec, known, typed)
     require_fit(chosen, game)
     return chosen
 
 
+def _best(spec: Spec, game: Game) -> Player:
+    """Return the strongest player that has the options in this spec."""
+    if is_best(spec, Perfect) and small_table(game):
+        return Perfect()
+    if _names_best(spec) and (network := learnt(game)):
+        trained = with_network(game, network)
+        if is_best(spec, type(trained)) and not _sets_playouts(spec):
+            return trained
+    is_tuned = _names_best(spec) and not _settings(spec).keys() <= {"time", "memory"}
+    return best_search(game) if is_tuned else _tried(game)
+
+
+def untrained_best(game: Game) -> Player:
+    """Return the player that `best` stands for until a training has made a stronger one."""
+    return Perfect() if small_table(game) else _tried(game)
+
+
+def _tried(game: Game) -> Player:
+    search = best_search(game)
+    return TriedMcts() if search == Mcts() and game.traits.is_combinatorial else search
+
+
+def with_network(game: Game, network: Network) -> Player:
+    """Return the search that suits a game's networks, with this one."""
+    search: Any = best_search(game) if shipped(game) else Mcts()
+    return cast(Player, dataclasses.replace(search, net=network))
+
+
 def best_search(game: Game) -> Player:
-    """Return the player that `best` stands for, unless the game is small enough for a table."""
+    """Return the search that `best` stands for, unless there is a table or a training."""
     return _configured(
         "player", game.network_player if shipped(game) else game.best_player, PLAYERS
     )
@@ -172,11 +204,19 @@ def best_search(game: Game) -> Player:
 
 def is_best(spec: Spec, candidate: type[Strategy]) -> bool:
     """Return whether a spec names `best`, with no option that this candidate for it lacks."""
-    if not isinstance(spec, str):
-        return False
-    name, _, settings = spec.partition(":")
-    names_best = name.strip().lower() == "best"
-    return names_best and parse_settings(settings).keys() <= candidate.declared().keys()
+    return _names_best(spec) and _settings(spec).keys() <= candidate.declared().keys()
+
+
+def _names_best(spec: Spec) -> bool:
+    return isinstance(spec, str) and spec.partition(":")[0].strip().lower() == "best"
+
+
+def _sets_playouts(spec: Spec) -> bool:
+    return not _settings(spec).keys().isdisjoint(PLAYOUT_OPTIONS)
+
+
+def _settings(spec: Spec) -> dict[str, str]:
+    return parse_settings(str(spec).partition(":")[2])
 
 
 def require(needs: Needs, game: Game) -> None:

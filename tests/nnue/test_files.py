@@ -45,7 +45,7 @@ def test_a_network_is_written_as_it_was_read(content):
     _, header, numbers = Path("b.net").read_bytes()[:-32].split(b"\n", 2)
     _, old_header, old_numbers = content[:-32].split(b"\n", 2)
     assert numbers == old_numbers
-    assert json.loads(header).items() >= (json.loads(old_header) | {"version": 5}).items()
+    assert json.loads(header).items() >= (json.loads(old_header) | {"version": 6}).items()
     files.write(Path("c.net"), files.read(Path("b.net")))
     assert Path("c.net").read_bytes() == Path("b.net").read_bytes()
 
@@ -57,7 +57,7 @@ def test_a_network_is_written_as_it_was_read(content):
         (b"\x80\x04cos\nsystem\n", "is not a network file"),
         (META[:-1000], "is damaged: its checksum"),
         (META[:90_000] + bytes([META[90_000] ^ 1]) + META[90_001:], "is damaged: its checksum"),
-        (resealed(version=6), "has version 6, and this release reads 5"),
+        (resealed(version=7), "has version 7, and this release reads 6"),
         (resealed(version=4), "is damaged: its header"),
         (resealed(WIDE, encoder=129), "is damaged: its header"),
         (resealed(WIDE, encoder=64), "is damaged: its header"),
@@ -84,8 +84,10 @@ def test_a_file_that_does_not_fit_is_refused_by_name(content, cause):
 def test_a_game_without_a_network_says_so():
     with pytest.raises(sb.InputError, match="No network is shipped for tictactoe"):
         sb.analyse("tictactoe", "mcts:net=shipped")
-    with pytest.raises(sb.InputError, match="tictactoe lists no features"):
-        sb.train("tictactoe", "net", games=1)
+    with pytest.raises(sb.InputError, match=r"hidden information.*`solve GAME --table DIR`"):
+        sb.train(str(ROOT / "examples" / "leduc.py"), "net", games=1)
+    with pytest.raises(sb.InputError, match=r"5T is a puzzle.*nrpa"):
+        sb.train("morpion", "net", games=1)
 
 
 @pytest.mark.parametrize("player", ["mcts:net=mine.net", "best:NET=mine.net", "matchbox:store=x"])

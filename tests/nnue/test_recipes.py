@@ -7,7 +7,7 @@ from spielbaum import catalog
 from spielbaum.nnue import files
 from spielbaum.support.options import parse_settings
 from spielbaum.training import table_values
-from spielbaum.training.network_trainer import NetRecipe
+from spielbaum.training.recipe import NetRecipe
 from spielbaum.training.rounds import rounds_of
 
 

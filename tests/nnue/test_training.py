@@ -16,8 +16,9 @@ from spielbaum.nnue.pattern_weights import PatternWeights
 from spielbaum.parallel.executor import ThreadExecutor
 from spielbaum.training.feature_gradient import FeatureGradient
 from spielbaum.training.fitting import Fitter
-from spielbaum.training.network_trainer import NetRecipe, NetworkTrainer
+from spielbaum.training.network_trainer import NetworkTrainer
 from spielbaum.training.pattern_gradient import PatternGradient
+from spielbaum.training.recipe import NetRecipe
 from spielbaum.training.replay_buffer import ReplayBuffer
 from spielbaum.training.samples import Samples
 from spielbaum.training.selfplay import SelfPlaySettings, SelfPlayWorker

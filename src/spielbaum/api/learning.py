@@ -12,7 +12,7 @@ from spielbaum.api.positions import GameName
 from spielbaum.arena.external_players import any_player
 from spielbaum.core.game import Game
 from spielbaum.native import working_on
-from spielbaum.nnue.network import kinds_for
+from spielbaum.nnue.network import require_learnable
 from spielbaum.parallel import ClusterName, open_executor
 from spielbaum.parallel.executor import Executor
 from spielbaum.parallel.threads import ignore, off_the_main_thread
@@ -28,7 +28,8 @@ from spielbaum.support.locks import locked
 from spielbaum.support.options import COUNT, Duration, parse_settings, require
 from spielbaum.support.seeds import choose_seed
 from spielbaum.training.learner_trainer import LearnerTrainer, Training
-from spielbaum.training.network_trainer import NetRecipe, NetworkTrainer
+from spielbaum.training.network_trainer import NetworkTrainer
+from spielbaum.training.recipe import NetRecipe
 from spielbaum.training.rounds import NetworkTraining
 from spielbaum.training.sparring import SparringPartner
 
@@ -51,21 +52,23 @@ def train(
 ) -> Training | NetworkTraining:
     """Let `net`, `fh2002` or `matchbox` play and learn: `games` times, or until Ctrl-C.
 
-    A network plays itself, on all `threads` or on a `cluster`. For the others the opponent `vs` is
-    a player or `self`, and `time` is for its move. By default Fh2002 plays itself, and matchboxes
-    meet a perfect player who slips once in ten moves. Ctrl-C raises `Interrupted` with the result.
+    A network plays itself for `time`, on all `threads` or on a `cluster`. With no `store`, `best`
+    gets it once it is shown stronger. For the others the opponent `vs` is a player or `self`, and
+    `time` is for its move. By default Fh2002 plays itself, and matchboxes meet a perfect player who
+    slips once in ten moves. Ctrl-C raises `Interrupted` with the result.
     """
     game = catalog.game(game)
     seed = choose_seed(seed)
     games = require("games", games, COUNT)
     name, _, settings = learner.partition(":")
     if name.strip().lower() == NetRecipe.name:
-        if vs not in (None, "self") or side or time:
-            raise InputError(
-                "A network plays itself, on both sides and with no clock. Give it "
-                "net:nodes=N for a move, and net:time=T for the whole training."
-            )
+        if vs not in (None, "self") or side:
+            raise InputError("A network plays itself, on all sides. Leave out `vs` and `side`.")
         recipe = NetRecipe().configured(parse_settings(settings))
+        if seconds := require("time", time, Duration()):
+            if recipe.time:
+                raise InputError("The training's time is given twice.")
+            recipe = dataclasses.replace(recipe, time=seconds)
         with working_on(game, learner), open_executor(threads, cluster) as executor:
             return _train_network(game, recipe, games, store, seed, executor, progress or ignore)
     if cluster is not None:
@@ -83,12 +86,12 @@ def _train_network(
     progress: Callable[[NetworkTraining], None],
 ) -> NetworkTraining:
     require_extra("training", "Training a network")
-    kinds_for(game)  # A game that can have no network is refused before any file is made.
+    require_learnable(game)  # It precedes the making of any file.
     path = Path(store) if store else game.knowledge_file(recipe.name, ".net")
     if not store:
         make_folder(path.parent)
     with locked(path, "a training"):
-        trainer = NetworkTrainer(game, recipe, path, executor, seed)
+        trainer = NetworkTrainer(game, recipe, path, executor, seed, may_become_best=not store)
         return off_the_main_thread(
             lambda stop: trainer.run(games, stop), tick=lambda: progress(trainer.standing())
         )

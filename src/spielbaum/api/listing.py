@@ -4,7 +4,7 @@ from typing import Any
 
 from spielbaum import catalog
 from spielbaum.support.options import describe
-from spielbaum.training.network_trainer import NetRecipe
+from spielbaum.training.recipe import NetRecipe
 
 
 def list_games() -> dict[str, list[dict[str, Any]]]:

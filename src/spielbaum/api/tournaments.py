@@ -21,6 +21,7 @@ from spielbaum.arena.tuning.tuner import Tuner, TuningProgress, TuningResult
 from spielbaum.core.game import Game, Position
 from spielbaum.parallel import ClusterName
 from spielbaum.parallel.threads import ignore
+from spielbaum.players.trial import TriedMcts
 from spielbaum.searches.perfect import Perfect
 from spielbaum.searches.player import Player
 from spielbaum.support.errors import InputError, quote
@@ -105,10 +106,10 @@ def _anchor(player: Player | None, elo: float | None, players: list[Player]) -> 
 def _as_begun(
     chosen: list[Player], specs: Sequence[catalog.Spec], game: Game, folder: Path
 ) -> list[Player]:
-    """Keep `best` a search in a tournament of a release that had no tables for small games."""
+    """Keep `best` a search in a tournament of a release that had no tables and no trials."""
     searches = [
         catalog.best_search(game).configured(player.spelt_settings())
-        if isinstance(player, Perfect) and catalog.is_best(spec, Perfect)
+        if isinstance(player, Perfect | TriedMcts) and catalog.is_best(spec, type(player))
         else player
         for player, spec in zip(chosen, specs, strict=True)
     ]

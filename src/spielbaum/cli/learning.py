@@ -1,6 +1,7 @@
 """The command that trains a learner."""
 
 import dataclasses
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     from spielbaum.training.learner_trainer import Training
     from spielbaum.training.rounds import NetworkTraining
 
-_LAST_ROUNDS = 20
+_LAST_MATCHES = 20
 _BARS = " ▁▂▃▄▅▆▇█"
 
 
@@ -32,7 +33,8 @@ def train(
         str | None, Option(metavar="S", help="The learner's. Default: each in turn.")
     ] = None,
     time: Annotated[
-        str | None, Option(metavar="T", help="For the opponent's move. Default: 10ms.")
+        str | None,
+        Option(metavar="T", help="A network's whole training, or else the opponent's move (10ms)."),
     ] = None,
     out: Annotated[
         Path | None, Option(metavar="FILE", help="Plot the learning curve: .svg .png .pdf.")
@@ -69,8 +71,13 @@ def train(
     from spielbaum.training.rounds import NetworkTraining
 
     with even_if_interrupted(work) as result:
-        if isinstance(result, NetworkTraining):
-            _print_network(result, as_json)
+        if isinstance(result, NetworkTraining) and as_json:
+            rounds = list(map(dataclasses.asdict, result.rounds))
+            matches = list(map(dataclasses.asdict, result.measurements))
+            keys = "games", "facts", "store", "is_best"
+            print_json(result, *keys, rounds=rounds, measurements=matches)
+        elif isinstance(result, NetworkTraining):
+            _print_network(result, shlex.quote(game), has_own_store=store is not None)
         elif as_json:
             print_json(result, "games", "wins", "draws", "losses", "whose", "facts", "store")
         else:
@@ -85,36 +92,44 @@ def _standing(done: "Training | NetworkTraining") -> str:
 
     if isinstance(done, Training):
         return _tally(done)
-    last = "".join(f" · the last round gained {each.elo:+.0f} Elo" for each in done.rounds[-1:])
+    last = "".join(f" · {each.score:.0%} against mcts" for each in done.curve[-1:])
     return f"round {len(done.rounds) + 1}: {done.doing or 'starting'}{last}"
 
 
-def _print_network(result: "NetworkTraining", as_json: bool) -> None:
-    if as_json:
-        rounds = [dataclasses.asdict(each) for each in result.rounds]
-        print_json(result, "games", "facts", "store", rounds=rounds)
-        return
+def _print_network(result: "NetworkTraining", game: str, has_own_store: bool) -> None:
     if not result.rounds:
         print(f"No round has been finished, so {result.store} holds no new network.")
         return
     rows = [
         (
-            number,
-            f"{each.games:,}",
-            f"{each.error:.4f}",
-            f"{each.elo:+.0f}",
-            f"{each.elo_low:+.0f} to {each.elo_high:+.0f}",
-            "kept" if each.kept else "dropped",
+            each.rival,
+            f"{each.cpu_seconds / 60:.1f}",
+            each.games,
+            f"{each.score:.0%}",
+            f"{each.score_low:.0%} to {each.score_high:.0%}",
         )
-        for number, each in enumerate(result.rounds, start=1)
+        for each in result.measurements[-_LAST_MATCHES:]
     ]
-    print_table(
-        ("round", "games", "error", "Elo", "95% interval", ""), rows[-_LAST_ROUNDS:], left=0
-    )
+    if rows:
+        print(f"At {1000 * result.measurements[-1].move_seconds:g} ms a move for each side:")
+        print_table(("against", "CPU minutes", "games", "score", "95% interval"), rows)
+        print()
     facts = result.facts
-    effort = f"{counted(facts['games'], 'game')} and {facts['cpu_seconds'] / 3600:.2f} CPU hours"
-    print(f"\n{result.store} has learnt from {effort}.")
-    print(f"To let it play, name mcts:net={result.store} or alphabeta:net={result.store}")
+    effort = f"{counted(facts['games'], 'game')} and {facts['cpu_seconds'] / 60:.1f} CPU minutes"
+    print(f"{result.store} has learnt from {effort}.")
+    latest = result.measurements[-1] if result.measurements else None
+    if result.is_best:
+        print(f"`best` now plays with a network from this training: spielbaum play {game}")
+    elif latest is None:
+        print("That is too little to measure its strength. The same command trains it further.")
+    elif not latest.shows_a_lead:
+        print(
+            f"It has not shown itself stronger than `{latest.rival}`, so `best` does not get it. "
+            "The same command trains it further."
+        )
+    else:
+        stays = "`best` takes no network from a --store of your own. " if has_own_store else ""
+        print(f"{stays}To let it play, name mcts:net={result.store}")
 
 
 def _tally(result: "Training") -> str:

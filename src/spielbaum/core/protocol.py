@@ -15,6 +15,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from spielbaum.core.members import Span, Topic, constant, default_method, members_of, method, whole
+from spielbaum.core.move_notes import note_slot, slot_of
 from spielbaum.native import (
     MISSING,
     Array,
@@ -338,6 +339,27 @@ class Rules(Protocol):
             if move == NO_MOVE:
                 break
             self.play(state, move)
+
+    @default_method(LOWERING)
+    def play_by_averages(self, state: State, rng: Record, count: int, notes: Record) -> None:
+        """Do as `play_at_random`, but choose and note the moves as `move_notes` describes."""
+        moves = scratch(self.max_moves, MOVE)
+        for _ in range(count):
+            if notes.draws == 1:
+                moves[0] = self.random_move(state, rng)
+                legal = int(moves[0] != NO_MOVE)
+            else:
+                legal = self.moves(state, moves)
+            if legal == 0:
+                break
+            side = self.to_move(state)
+            best = int(moves[random_below(rng, legal)])
+            for _ in range(min(notes.draws, legal) - 1):
+                move = int(moves[random_below(rng, legal)])
+                if notes.averages[slot_of(move, side)] > notes.averages[slot_of(best, side)]:
+                    best = move
+            note_slot(notes, slot_of(best, side))
+            self.play(state, best)
 
     @default_method(LOWERING)
     def write_payoffs(self, state: State, out: Array) -> None:

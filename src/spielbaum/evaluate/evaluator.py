@@ -30,6 +30,13 @@ class Evaluator(Protocol):
         """Return side 0's points in a game that is not over. Only playouts change the state."""
 
 
+class PayoffEvaluator(Protocol):
+    """An evaluator for any kind of game."""
+
+    def evaluate_for_all(self, game: Rules, state: State, out: Array) -> None:
+        """Write a payoff for each side. The game may be over already."""
+
+
 class BatchEvaluator(Protocol):
     """An evaluator for several positions together, up to one for each move of a position."""
 

@@ -6,12 +6,30 @@ asks about near relatives, so only a few rows have to be added or taken away.
 
 from typing import NamedTuple
 
+import numpy as np
+
+from spielbaum.core.game import Game
 from spielbaum.core.protocol import Rules, State
-from spielbaum.evaluate.evaluator import BatchEvaluator, Evaluator, OneByOne, new_leads, sign_of
-from spielbaum.native import Array, Record, kernel, unsigned
+from spielbaum.evaluate.evaluator import (
+    BatchEvaluator,
+    Evaluator,
+    OneByOne,
+    PayoffEvaluator,
+    new_leads,
+    sign_of,
+)
+from spielbaum.native import Array, Record, kernel, scratch, unsigned
 from spielbaum.nnue import pattern_batch
-from spielbaum.nnue.feature_inference import feature_lead, new_feature_accumulator
+from spielbaum.nnue.feature_inference import (
+    feature_lead,
+    lead_by_head,
+    new_accumulator,
+    new_feature_accumulator,
+    update_sums,
+)
+from spielbaum.nnue.feature_weights import FeatureWeights
 from spielbaum.nnue.network import Network
+from spielbaum.nnue.observed_inputs import BITS, MOST_PLANES, InputReader, outputs_for, reader_of
 from spielbaum.nnue.pattern_batch import PatternBatch
 from spielbaum.nnue.pattern_inference import (
     PatternAccumulator,
@@ -27,6 +45,8 @@ NETWORK_LEAD = 2000
 def network_evaluator(game: Rules, network: Network) -> Evaluator:
     if isinstance(network.weights, PatternWeights):
         return _PatternNetwork(new_pattern_accumulator(game, network))
+    if network.observed:
+        return _observing_network(game, network)
     return _FeatureNetwork(new_feature_accumulator(game, network.weights))
 
 
@@ -34,6 +54,58 @@ def network_batch_evaluator(game: Rules, network: Network) -> BatchEvaluator:
     if isinstance(network.weights, PatternWeights) and pattern_batch.suits(game):
         return _BatchedPatternNetwork(pattern_batch.new_batch(game, network), new_leads(game))
     return OneByOne(network_evaluator(game, network), new_leads(game))
+
+
+def payoff_evaluator(game: Game, network: Network) -> PayoffEvaluator:
+    """Return the evaluator for a game with chance or payoffs."""
+    inner = _observing_network(game.rules, network)
+    return _PayoffNetwork(inner, network.scale, outputs_for(game.traits))
+
+
+def _observing_network(game: Rules, network: Network) -> "_ObservingNetwork":
+    assert isinstance(network.weights, FeatureWeights)
+    accumulator = new_accumulator(network.weights, BITS)
+    return _ObservingNetwork(reader_of(game, network.observed), accumulator)
+
+
+class _ObservingNetwork(NamedTuple):
+    reader: InputReader
+    accumulator: Record
+    decisive_lead: int = NETWORK_LEAD
+
+    @kernel
+    def evaluate(self, game: Rules, state: State) -> float:
+        side, head = self.turn_to(game, state)
+        return (1 - 2 * side) * lead_by_head(self.accumulator, side, head) * NETWORK_LEAD
+
+    @kernel
+    def turn_to(self, game: Rules, state: State) -> tuple[int, int]:
+        """Update one side's sums for this position. Return that side, and the first head."""
+        planes = scratch(MOST_PLANES, np.int64)
+        head = self.reader.read(game, state, planes)
+        side = int(game.to_move(state)) & 1
+        update_sums(self.accumulator, side, planes)
+        return side, head
+
+
+class _PayoffNetwork(NamedTuple):
+    """Its leads correct the game's own estimate, which in a puzzle is the score so far."""
+
+    network: _ObservingNetwork
+    scale: float
+    outputs: int
+
+    @kernel
+    def evaluate_for_all(self, game: Rules, state: State, out: Array) -> None:
+        if game.is_over(state):
+            game.write_payoffs(state, out)
+            return
+        game.estimate_payoffs(state, out)
+        side, head = self.network.turn_to(game, state)
+        for output in range(self.outputs):
+            out[output] += self.scale * lead_by_head(self.network.accumulator, side, head + output)
+        if self.outputs < game.side_count:
+            out[1] = -out[0]
 
 
 class _FeatureNetwork(NamedTuple):

@@ -36,8 +36,12 @@ class FeatureWeights(NamedTuple):
 
     @classmethod
     def fresh(cls, game: Rules, width: int, seed: int) -> "FeatureWeights":
+        return cls.random(**cls.sizes_for(game), width=width, seed=seed)
+
+    @classmethod
+    def random(cls, inputs: int, heads: int, width: int, seed: int) -> "FeatureWeights":
         """Return random floats, which call every position level, since their heads are zero."""
-        layout = cls.layout(**cls.sizes_for(game), width=width)
+        layout = cls.layout(inputs, heads, width)
         weights = cls(*(np.zeros(shape, np.float32) for shape, _ in layout))
         weights.first[:] = np.random.default_rng(seed).normal(0, 0.06, weights.first.shape)
         weights.first[-1] = 0.2

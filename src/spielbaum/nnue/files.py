@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import functools
+import logging
 import math
 from collections.abc import Iterable, Iterator
 from importlib import resources
@@ -15,13 +16,15 @@ from spielbaum.core.game import Game
 from spielbaum.native import LANES
 from spielbaum.nnue.feature_weights import FeatureWeights
 from spielbaum.nnue.network import WIDEST, Network, Weights
+from spielbaum.nnue.observed_inputs import MOST_INPUTS, ObservedInput
 from spielbaum.nnue.pattern_weights import ENCODERS, PatternWeights
 from spielbaum.support.binary_files import pack, unpacked
+from spielbaum.support.errors import InputError
 from spielbaum.support.files import read_bytes, write_atomically
 
-VERSION = 5
+VERSION = 6
 _FORMAT = "network"
-# The kind of weights and the sizes that each early version holds. Version 5 is as 1 or as 4.
+# The kind of weights and the sizes that each early version holds. A later one is as 1 or as 4.
 _KINDS: dict[int, tuple[type[Weights], tuple[str, ...]]] = {
     1: (FeatureWeights, ("inputs", "heads", "width")),
     2: (PatternWeights, ("places", "traits", "heads", "width")),
@@ -30,12 +33,16 @@ _KINDS: dict[int, tuple[type[Weights], tuple[str, ...]]] = {
 }
 _LARGEST_FILE = 32 * 2**20
 _adopted: dict[str, Network] = {}
+log = logging.getLogger("spielbaum")
 
 
 def write(path: Path, network: Network) -> None:
     sizes = network.weights.stored_sizes
     parts = (part.tobytes() for part in network.weights)
-    header = {"game": network.game, **sizes, "notes": network.notes, "digests": network.digests}
+    header: dict[str, Any] = {"game": network.game, **sizes}
+    header |= {"notes": network.notes, "digests": network.digests}
+    if network.observed:
+        header |= {"observed": network.observed, "scale": network.scale}
     write_atomically(path, pack(_FORMAT, VERSION, header, parts))
 
 
@@ -47,6 +54,25 @@ def shipped(game: Game) -> Network | None:
     """Return the network that comes with Spielbaum for this game and its options."""
     built_in = _all_shipped() if game.is_built_in else {}
     return _adopted.get(game.identity) or built_in.get(game.identity)
+
+
+def learnt_file(game: Game) -> Path:
+    """Return where training puts a network that has shown itself stronger than `best`."""
+    return game.knowledge_file("best", ".net")
+
+
+def learnt(game: Game) -> Network | None:
+    """Return that network, unless there is none or the game has changed since."""
+    path = learnt_file(game)
+    if not path.is_file():
+        return None
+    try:
+        network = read(path)
+        network.require_fit(game)
+    except InputError:
+        log.warning("`best` plays without %s, which is damaged or for earlier rules.", path)
+        return None
+    return network
 
 
 @contextlib.contextmanager
@@ -87,15 +113,22 @@ def _all_shipped() -> dict[str, Network]:
 def _parse(name: str, content: bytes) -> Network:
     with unpacked(_FORMAT, VERSION, name, content) as (header, numbers):
         weights = _weights(header, numbers)
-        return Network(
-            name, str(header["game"]), weights, {**header["notes"]}, header.get("digests")
+        inputs = header.get("observed", ())
+        observed = tuple(
+            ObservedInput(str(at), float(low), float(high)) for at, low, high in inputs
         )
+        scale = float(header.get("scale", 1))
+        if not 0 < scale < math.inf or len(observed) > MOST_INPUTS:
+            raise ValueError
+        notes = {**header["notes"]}
+        digests = header.get("digests")
+        return Network(name, str(header["game"]), weights, notes, digests, observed, scale)
 
 
 def _weights(header: dict[str, Any], numbers: bytes) -> Weights:
     """Return the weights that the header describes. Any exception means that it is damaged."""
     version = header["version"]
-    if version == VERSION:
+    if version in (5, 6):
         version = 1 if "inputs" in header else 4
     kind, names = _KINDS[version]
     sizes = {name: header[name] for name in names}

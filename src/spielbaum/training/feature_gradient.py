@@ -4,23 +4,49 @@ A position has few features, so a kernel that visits only their rows beats dense
 """
 
 import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from spielbaum.core.protocol import Rules
+from spielbaum.core.protocol import Rules, State
+from spielbaum.core.traits import Traits
 from spielbaum.native import Array, bind, kernel, lowest_bit, scratch, unsigned
 from spielbaum.nnue.feature_inference import read_features
 from spielbaum.nnue.feature_weights import FeatureWeights
+from spielbaum.nnue.observed_inputs import (
+    BITS,
+    ObservedInput,
+    heads_for,
+    reader_of,
+    symmetries_of_inputs,
+)
 from spielbaum.training.samples import Inputs, Samples, symmetries_of
 
 _ZERO, _ONE = np.float32(0), np.float32(1)
 
 
+class _FeatureReader(NamedTuple):
+    bits: int
+
+    @kernel
+    def read(self, game: Rules, state: State, out: Array) -> int:
+        return read_features(game, state, out)
+
+
 class FeatureGradient:
-    def __init__(self, game: Rules) -> None:
-        sizes = FeatureWeights.sizes_for(game).values()
-        symmetries = symmetries_of(game, "feature_symmetries", *sizes)
-        self.inputs = Inputs(read_features, game.feature_planes, symmetries)
+    def __init__(self, game: Any, observed: Sequence[ObservedInput] = ()) -> None:
+        if observed:
+            self._bits = BITS
+            images = symmetries_of_inputs(game, observed)
+            heads = np.tile(np.arange(heads_for(Traits.of(game))), (len(images), 1))
+            planes = -(-len(observed) // BITS)
+            self.inputs = Inputs(reader_of(game, observed), planes, np.hstack([images, heads]))
+        else:
+            self._bits = game.feature_bits
+            sizes = FeatureWeights.sizes_for(game).values()
+            symmetries = symmetries_of(game, "feature_symmetries", *sizes)
+            self.inputs = Inputs(_FeatureReader(self._bits), game.feature_planes, symmetries)
         self._add_gradient = bind(add_gradient, game)
 
     def __call__(
@@ -29,7 +55,8 @@ class FeatureGradient:
         """Return the summed error, and its gradient."""
         gradients = FeatureWeights(*map(np.zeros_like, weights))
         work = np.zeros((2, weights.width), np.float32)
-        error = self._add_gradient(weights, gradients, samples, picks, self.inputs.symmetries, work)
+        images = self.inputs.symmetries
+        error = self._add_gradient(weights, gradients, samples, picks, images, self._bits, work)
         return error, gradients
 
 
@@ -41,6 +68,7 @@ def add_gradient(
     samples: Samples,
     picks: Array,
     images: Array,
+    plane_bits: int,
     work: Array,
 ) -> float:
     """Add the gradient of the summed error to `gradients`, and return that error."""
@@ -54,10 +82,10 @@ def add_gradient(
         head = unsigned(image[inputs + samples.heads[sample]])
         rows[0] = inputs  # The last row is the bias.
         count = 1
-        for plane in range(game.feature_planes):
+        for plane in range(samples.inputs.shape[1]):
             bits = int(samples.inputs[sample, plane])
             while bits:
-                rows[count] = image[plane * game.feature_bits + lowest_bit(bits)]
+                rows[count] = image[plane * plane_bits + lowest_bit(bits)]
                 count += 1
                 bits &= bits - 1
         value = math.tanh(_forward(weights, rows[:count], head, hidden, work[1]))

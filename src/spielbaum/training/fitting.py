@@ -1,6 +1,6 @@
 """Fit a network's floats to the targets of self-play, by the squared error of the reward."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -9,7 +9,9 @@ from threadpoolctl import threadpool_limits
 
 from spielbaum.core.game import Game
 from spielbaum.native import Array, StopFlag
+from spielbaum.nnue.feature_weights import FeatureWeights
 from spielbaum.nnue.network import Weights
+from spielbaum.nnue.observed_inputs import ObservedInput
 from spielbaum.nnue.pattern_weights import PatternWeights
 from spielbaum.parallel.threads import side_by_side
 from spielbaum.training.feature_gradient import FeatureGradient
@@ -17,26 +19,41 @@ from spielbaum.training.pattern_gradient import PatternGradient
 from spielbaum.training.samples import Sampler, Samples
 from spielbaum.training.selfplay import Games
 from spielbaum.training.soap import Soap
+from spielbaum.training.weight_sharing import WeightSharing
 
 _FEWEST_STEPS = 400
+_FEWEST_STEPS_IF_OBSERVED = 150  # Its rounds are so short that the optimiser's own work counts.
 _LARGEST_BATCH = 8192
 _TESTED_POSITIONS = 100_000
 
 
 class Fitter:
-    def __init__(self, game: Game, weights: Weights, threads: int, seed: int) -> None:
-        kind = PatternGradient if isinstance(weights, PatternWeights) else FeatureGradient
+    def __init__(
+        self,
+        game: Game,
+        weights: Weights,
+        threads: int,
+        seed: int,
+        observed: Sequence[ObservedInput] = (),
+    ) -> None:
         self.weights = weights
         self._threads = threads
-        self._gradient: Any = kind(game.rules)
+        is_on_patterns = isinstance(weights, PatternWeights)
+        self._gradient: Any = (
+            PatternGradient(game.rules) if is_on_patterns else FeatureGradient(game.rules, observed)
+        )
         self._sampler = Sampler(game.rules, self._gradient.inputs, seed)
+        self._sharing = None
+        if observed and isinstance(weights, FeatureWeights):
+            self._sharing = WeightSharing(game.rules, observed, weights)
+        self._fewest_steps = _FEWEST_STEPS_IF_OBSERVED if observed else _FEWEST_STEPS
         self._optimisers = [Soap(part) for part in weights]
 
     def fit(
         self, games: Games, count: int, rate: float, stop: StopFlag, report: Callable[[float], None]
     ) -> None:
         """Learn from `count` positions drawn from these games, at a rate that falls to zero."""
-        size = max(32, min(count // _FEWEST_STEPS, _LARGEST_BATCH))
+        size = max(32, min(count // self._fewest_steps, _LARGEST_BATCH))
         done = 0
         with threadpool_limits(1):  # We share the work out ourselves.
             for samples, picks in self._sampler.batches(games, size):
@@ -57,7 +74,10 @@ class Fitter:
         shares = np.array_split(picks, min(self._threads, len(picks)))
         jobs = [partial(self._gradient, self.weights, samples, each) for each in shares]
         gradients = [gradient for _, gradient in side_by_side(jobs)]
-        parts = zip(self.weights, self.weights.limits, self._optimisers, *gradients, strict=True)
-        for part, limit, optimiser, *slopes in parts:
-            part -= np.float32(rate) * optimiser.direction(sum(slopes) / np.float32(len(picks)))
+        slopes = [np.sum(each, axis=0) / len(picks) for each in zip(*gradients, strict=True)]
+        if self._sharing:
+            self._sharing.step(self.weights, slopes, rate)
+        parts = zip(self.weights, self.weights.limits, self._optimisers, slopes, strict=True)
+        for part, limit, optimiser, slope in parts:
+            part -= np.float32(rate) * optimiser.direction(slope)
             np.clip(part, -limit, limit, out=part)

@@ -1,116 +1,150 @@
-"""`train GAME net`: rounds of self-play, fitting, and a match that decides which network stays."""
+"""`train GAME net`: rounds of self-play and fitting, and matches that show what they are worth."""
 
 import dataclasses
 import logging
+import math
 import random
 import time
 from collections import Counter
-from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
+from typing import Any
 
+from spielbaum import catalog
 from spielbaum.arena.elo import Rating, rate
 from spielbaum.core.game import Game
-from spielbaum.native import LANES, StopFlag
+from spielbaum.native import WORK_CLOCK, StopFlag
 from spielbaum.nnue import files
-from spielbaum.nnue.network import INPUT_MEMBERS, WIDEST, Network, kinds_for
-from spielbaum.nnue.option import NetworkKind, NetworkName, network_named
-from spielbaum.nnue.pattern_weights import ENCODERS, PatternWeights
+from spielbaum.nnue.network import Network
+from spielbaum.nnue.pattern_weights import PatternWeights
 from spielbaum.parallel.executor import Executor
-from spielbaum.searches.solve.solver import can_use_a_network
+from spielbaum.players.trial import TriedMcts, helpful_settings
+from spielbaum.searches.mcts.player import Mcts
+from spielbaum.searches.perfect import Perfect
+from spielbaum.searches.player import Player
 from spielbaum.support.errors import InputError
 from spielbaum.support.files import require_writable
 from spielbaum.support.folders import new_data_file
 from spielbaum.support.machine import thread_count
-from spielbaum.support.options import Choice, Configurable, Duration, Number, option
 from spielbaum.training.fitting import Fitter
+from spielbaum.training.greedy_selfplay import GreedySelfPlayWorker
+from spielbaum.training.measuring import measure
+from spielbaum.training.recipe import NetRecipe
 from spielbaum.training.replay_buffer import ReplayBuffer
-from spielbaum.training.rounds import NetworkTraining, Round, rounds_of
-from spielbaum.training.selfplay import EXPLORATION, Games, SelfPlaySettings, SelfPlayWorker
+from spielbaum.training.rounds import (
+    Measurement,
+    NetworkTraining,
+    Round,
+    measurements_of,
+    rounds_of,
+)
+from spielbaum.training.selfplay import Games, SelfPlaySettings, SelfPlayWorker
 
-T = TypeVar("T")
 _FIRST_ROUND_GAMES = 500  # A young network learns quickly, so rounds start small.
+_FEWEST_GAMES = 100  # No round is cut shorter than this to keep to the time.
+_RANDOM_GAMES = 10_000  # A new network first learns the results of so many.
 _SLICE_NODES = 40_000  # A slice's games times their nodes a move. That takes a few seconds.
 _SOLVABLE_LENGTH = 50  # A game whose end can be solved has about so many moves.
 _IMITATION_ROUNDS = 2  # So many rounds learn the game's own evaluation, if it has one.
 _PARTS_OF_A_GAME = 8  # A target looks ahead for about one such part.
+# A long training has these defaults. A short one has no gate, and begins with far fewer nodes.
+_LONG_NODES = 100
+_LONG_GATE = 400
+_LONG_RATE = 0.002
+_SHORT_RATE = 0.0007
+_GAMES_PER_NODE = 4000  # A short one gains a node with each so many games.
+# The network is measured after so many CPU seconds, then whenever they have grown by this factor,
+_FIRST_MEASURED = 30
+_MEASURED_GROWTH = 3
+_LEAST_MEASURED = 10  # and at the end, if it has had so many since.
+_MEASURING_SHARE = 0.08  # A match takes this share of the CPU time since the one before.
 log = logging.getLogger("spielbaum")
-
-
-@dataclass(frozen=True)
-class NetRecipe(Configurable):
-    """A value network, trained by self-play."""
-
-    name = "net"
-    time: float | None = option(None, Duration(), "begin no round after this long")
-    width: int | None = option(
-        None,
-        Choice(*range(LANES, WIDEST + 1, LANES)),
-        "first layer; default: 128 on patterns, else 256",
-    )
-    start: NetworkName = option(None, NetworkKind(), "the weights that a new store begins with")
-    nodes: int = option(100, Number(1, 5000), "simulations for a move")
-    exploration: float = option(
-        EXPLORATION, Number(0.0, 1.0), "how widely self-play looks and strays"
-    )
-    hindsight: float | None = option(
-        None, Number(0.0, 1.0), "how far a target follows the game; default: by the games' length"
-    )
-    solve: int = option(0, Number(0, 10**7), "the solver's nodes for exact targets at a game's end")
-    round: int = option(10_000, Number(1, 200_000), "the most games of a round")
-    window: int = option(8, Number(1, 1000), "rounds whose games a fit draws on")
-    passes: float = option(4.0, Number(0.1, 1000.0), "positions fitted for each new one")
-    rate: float = option(0.002, Number(1e-6, 0.1), "the learning rate with which a fit begins")
-    gate: int = option(400, Number(2, 100_000), "games of the match after each round")
-    encoder: int | None = option(
-        None, Choice(*ENCODERS), "units that read a pattern; more fit slower and play as fast"
-    )
 
 
 class NetworkTrainer:
     def __init__(
-        self, game: Game, recipe: NetRecipe, store: Path, executor: Executor, seed: int
+        self,
+        game: Game,
+        recipe: NetRecipe,
+        store: Path,
+        executor: Executor,
+        seed: int,
+        may_become_best: bool = False,
     ) -> None:
         self._game = game
         self._recipe = recipe
         self._store = store
         self._executor = executor
-        if recipe.solve and not can_use_a_network(game):
-            raise InputError(
-                f"Training cannot solve endgames of {game}: it has no short max_length."
-            )
-        self._champion = _first_champion(game, recipe, store, seed)
+        self._may_become_best = may_become_best
+        recipe.require_fit(game)
+        self._champion = network = recipe.first_network(game, store, seed)
         require_writable(store)
-        self._rounds = rounds_of(self._champion)
+        self._rounds = rounds_of(network)
+        self._measurements = measurements_of(network)
+        # Patterns and the built-in games' features are made for hours of training.
+        is_ours = game.is_built_in and not network.observed
+        self._is_long = is_ours or isinstance(network.weights, PatternWeights)
         # The same seed must not bring the same games again when training carries on.
         self._chance = random.Random(f"{seed}/{len(self._rounds)}")
+        self._match_seed = seed
         self._buffer = ReplayBuffer(store.with_name(f"{store.name}.games"), game, recipe.window)
         if self._rounds and not store.exists():  # It has them from `start`.
-            files.write(store, self._champion)
+            files.write(store, network)
         threads = executor.size() if executor.is_local else thread_count(None)
-        self._fitter = Fitter(game, self._champion.weights.as_floats(), threads, self._seed())
+        floats = network.weights.as_floats()
+        self._fitter = Fitter(game, floats, threads, self._seed(), network.observed)
         self._games = 0
-        self._cpu_seconds = 0.0
+        self._cpu_seconds = 0.0  # Of the round that is under way.
+        self._unmeasured = 0.0  # The CPU seconds of this call's rounds since the last match.
+        self._is_best = False
         self._doing = ""
 
     def standing(self) -> NetworkTraining:
-        return NetworkTraining(self._games, self._store, tuple(self._rounds), self._doing)
+        history = tuple(self._rounds), tuple(self._measurements)
+        return NetworkTraining(self._games, self._store, *history, self._is_best, self._doing)
 
     def run(self, games: int | None, stop: StopFlag) -> NetworkTraining:
-        deadline = time.monotonic() + (self._recipe.time or float("inf"))
-        while not stop and (games is None or self._games < games):
-            size = max(_FIRST_ROUND_GAMES, sum(each.games for each in self._rounds) // 4)
-            self._round(min(size, self._recipe.round, (games or 2**62) - self._games), stop)
-            if time.monotonic() > deadline:
-                break
+        deadline = WORK_CLOCK.now() + (self._recipe.time or math.inf)
+        if not (self._rounds or self._is_long or self._can_imitate):
+            self._learn_from_playouts(min(_RANDOM_GAMES, 10 * (games or _RANDOM_GAMES)), stop)
+        size = self._next_size(math.inf, games)
+        while size and not stop:
+            began = WORK_CLOCK.now()
+            self._round(size, stop)
+            games_a_second = size / (WORK_CLOCK.now() - began)
+            earlier = sum(each.cpu_seconds for each in self._rounds) - self._unmeasured
+            if self._unmeasured >= max(_FIRST_MEASURED, (_MEASURED_GROWTH - 1) * earlier):
+                self._measure(stop)
+            size = self._next_size((deadline - WORK_CLOCK.now()) * games_a_second, games)
+        if self._unmeasured >= _LEAST_MEASURED and not stop:
+            self._measure(stop)
         return self.standing()
 
+    def _next_size(self, games_in_time: float, games: int | None) -> int:
+        """Return the games of the next round, or 0 if there is to be none."""
+        size = min(max(_FIRST_ROUND_GAMES, self._games_in_all // 4), self._recipe.round)
+        if games_in_time < min(size, _FEWEST_GAMES):
+            return 0
+        return int(min(size, games_in_time, (games or math.inf) - self._games))
+
+    @property
+    def _games_in_all(self) -> int:
+        return sum(each.games for each in self._rounds)
+
+    @property
+    def _can_imitate(self) -> bool:
+        return self._game.traits.is_combinatorial and bool(self._game.rules.defines("evaluate"))
+
+    def _learn_from_playouts(self, count: int, stop: StopFlag) -> None:
+        """Fit the results of random games, which cost a small part of what self-play's do."""
+        settings = SelfPlaySettings(self._game, (self._champion,), 0, 1.0, imitate=False)
+        batches = self._share_out("playouts", "self_play", settings, count, stop)
+        if batches and not stop:
+            games = Games.joined(batches)
+            self._champion = self._fit(games, len(games.moves), stop)
+
     def _round(self, size: int, stop: StopFlag) -> None:
-        self._cpu_seconds = 0.0
-        batches = self._share_out(
-            "self-play", SelfPlayWorker.self_play, (self._champion,), size, stop
-        )
+        settings = self._settings(self._champion)
+        batches = self._share_out("self-play", "self_play", settings, size, stop)
         if not batches:
             return
         fresh = Games.joined(batches)
@@ -118,21 +152,31 @@ class NetworkTrainer:
         self._buffer.add(fresh)
         if stop:
             return
-        error, candidate = self._fit(fresh, stop)
+        try:
+            error = self._fitter.error_on(fresh)
+            count = int(self._recipe.passes * len(fresh.moves)) + 1
+            candidate = self._fit(self._buffer.games(), count, stop)
+        except InputError as problem:
+            raise InputError(f"{problem} If so, delete the folder {self._buffer.folder}.") from None
         rating = self._gate(candidate, stop)
-        if rating is None:
+        if stop:
             return
-        kept = rating.score >= 0.5
+        kept = rating is None or rating.score >= 0.5
         sizes = len(fresh.lengths), len(fresh.moves)
-        elo, low, high = (round(each, 1) for each in rating[1:])
-        figures = round(self._cpu_seconds, 1), round(error, 6), elo, low, high
-        self._rounds.append(Round(*sizes, *figures, kept))
-        notes = {"rounds": [dataclasses.asdict(each) for each in self._rounds]}
-        self._champion = dataclasses.replace(candidate if kept else self._champion, notes=notes)
+        elo, low, high = [round(each, 1) for each in rating[1:]] if rating else [None] * 3
+        figures = round(self._cpu_seconds, 1), round(error, 6)
+        self._rounds.append(Round(*sizes, *figures, elo, low, high, kept))
+        self._unmeasured += self._cpu_seconds
+        self._cpu_seconds = 0.0
+        if kept:
+            self._champion = candidate
         self._save()
 
     def _save(self) -> None:
         """Write the champion to the store, or if that fails to a new file in the data folder."""
+        history: dict[str, list[Any]] = {"rounds": self._rounds, "measurements": self._measurements}
+        notes = {name: list(map(dataclasses.asdict, rows)) for name, rows in history.items()}
+        self._champion = dataclasses.replace(self._champion, notes=notes)
         try:
             files.write(self._store, self._champion)
         except InputError as error:
@@ -141,62 +185,92 @@ class NetworkTrainer:
             log.warning("%s Training goes on, in %s.", error, spare)
             self._store = spare
 
-    def _fit(self, fresh: Games, stop: StopFlag) -> tuple[float, Network]:
-        """Return the error on the fresh games before the fit, and the network after it.
-
-        The floats carry on from round to round, even if the match goes against them.
-        """
+    def _fit(self, games: Games, count: int, stop: StopFlag) -> Network:
+        """Return the network after a fit. The floats carry on even if a gate goes against them."""
 
         def report(share: float) -> None:
             self._doing = f"fitting, {share:.0%}"
 
+        self._fitter.error_on(games.first())  # This compiles, which is no part of the effort.
         began = time.process_time()
-        fitter = self._fitter
-        error = fitter.error_on(fresh)
-        count = int(self._recipe.passes * len(fresh.moves)) + 1
-        try:
-            fitter.fit(self._buffer.games(), count, self._recipe.rate, stop, report)
-        except InputError as problem:
-            raise InputError(f"{problem} If so, delete the folder {self._buffer.folder}.") from None
+        usual_rate = _LONG_RATE if self._is_long else _SHORT_RATE
+        self._fitter.fit(games, count, self._recipe.rate or usual_rate, stop, report)
         self._cpu_seconds += time.process_time() - began
-        return error, dataclasses.replace(self._champion, weights=fitter.weights.quantised())
+        return dataclasses.replace(self._champion, weights=self._fitter.weights.quantised())
 
     def _gate(self, candidate: Network, stop: StopFlag) -> Rating | None:
-        """Return the candidate's rating in a match with the champion, unless it is stopped."""
-        networks = candidate, self._champion
-        pairs = self._recipe.gate // 2
-        batches = self._share_out("match", SelfPlayWorker.gating, networks, pairs, stop)
-        return None if stop else rate(Counter(pair for batch in batches for pair in batch))
+        """Return the candidate's rating in a match with the champion, if there is one."""
+        pairs = (self._recipe.gate or _LONG_GATE * self._is_long) // 2
+        settings = self._settings(candidate, self._champion)
+        batches = self._share_out("gate", "gating", settings, pairs, stop) if pairs else []
+        return rate(Counter(pair for batch in batches for pair in batch)) if batches else None
+
+    def _measure(self, stop: StopFlag) -> None:
+        """Add a point to the curve, and let `best` have the network if it is shown stronger."""
+        found = self._match(Mcts(), stop)
+        if found and found.shows_a_lead and self._may_become_best and self._beats_best(stop):
+            files.write(files.learnt_file(self._game), self._champion)
+            self._is_best = True
+        self._unmeasured = 0.0
+
+    def _beats_best(self, stop: StopFlag) -> bool:
+        """Return whether a network that leads plain `mcts` also leads the untrained `best`."""
+        rival = catalog.untrained_best(self._game)
+        if isinstance(rival, Perfect):
+            return False
+        if rival == Mcts() or (rival == TriedMcts() and not helpful_settings(self._game)):
+            return True
+        found = self._match(rival, stop)
+        return found is not None and found.shows_a_lead
+
+    def _match(self, rival: Player, stop: StopFlag) -> Measurement | None:
+        def report(games: int) -> None:
+            self._doing = f"match against {rival.name}, game {games + 1}"
+
+        found = measure(
+            self._game,
+            self._champion,
+            self._rounds,
+            rival,
+            cpu_seconds=_MEASURING_SHARE * self._unmeasured,
+            seed=self._match_seed + len(self._rounds),
+            executor=self._executor,
+            stop=stop,
+            report=report,
+        )
+        if found:
+            self._measurements.append(found)
+            self._save()
+        return found
+
+    def _settings(self, *networks: Network) -> SelfPlaySettings:
+        recipe = self._recipe
+        usual = _LONG_NODES if self._is_long else 2 + self._games_in_all // _GAMES_PER_NODE
+        nodes = recipe.nodes or min(usual, _LONG_NODES)
+        imitate = len(self._rounds) < _IMITATION_ROUNDS and self._can_imitate
+        hindsight = self._hindsight()
+        return SelfPlaySettings(
+            self._game, networks, nodes, hindsight, imitate, recipe.exploration, recipe.solve
+        )
 
     def _share_out(
-        self,
-        doing: str,
-        method: Callable[[SelfPlayWorker, int, int], tuple[T, float]],
-        networks: tuple[Network, ...],
-        count: int,
-        stop: StopFlag,
-    ) -> list[T]:
+        self, doing: str, method: str, settings: SelfPlaySettings, count: int, stop: StopFlag
+    ) -> list[Any]:
         """Let the workers play in slices. Each has its seed, so no thread's speed matters."""
-        imitate = len(self._rounds) < _IMITATION_ROUNDS and self._game.rules.defines("evaluate")
-        recipe = self._recipe
-        hindsight = self._hindsight()
-        settings = SelfPlaySettings(
-            self._game, networks, recipe.nodes, hindsight, imitate, recipe.exploration, recipe.solve
-        )
-        nodes_per_move = recipe.nodes + recipe.solve // _SOLVABLE_LENGTH
+        nodes_per_move = max(settings.nodes + settings.solve // _SOLVABLE_LENGTH, 1)
         size = max(1, min(_SLICE_NODES // nodes_per_move, count // 16))
         slices = [(self._seed(), min(size, count - at)) for at in range(0, count, size)]
 
-        done: dict[int, tuple[T, float]] = {}
+        done: dict[int, tuple[Any, float]] = {}
 
-        def play(worker: SelfPlayWorker, index: int) -> None:
-            done[index] = getattr(worker, method.__name__)(*slices[index])  # It may be a proxy.
+        def play(worker: object, index: int) -> None:
+            done[index] = getattr(worker, method)(*slices[index])  # It may be a proxy.
 
         def report() -> None:
             self._doing = f"{doing}, {len(done) / len(slices):.0%}"
 
-        tasks = range(len(slices))
-        self._executor.for_each(SelfPlayWorker, settings, play, tasks, stop.child(), report)
+        kind = SelfPlayWorker if self._game.traits.is_combinatorial else GreedySelfPlayWorker
+        self._executor.for_each(kind, settings, play, range(len(slices)), stop.child(), report)
         self._cpu_seconds += sum(seconds for _, seconds in done.values())
         return [done[index][0] for index in sorted(done)]
 
@@ -214,36 +288,3 @@ class NetworkTrainer:
 
     def _seed(self) -> int:
         return self._chance.getrandbits(62)
-
-
-def _first_champion(game: Game, recipe: NetRecipe, store: Path, seed: int) -> Network:
-    if store.exists():
-        network = files.read(store)
-        network.require_fit(game)
-    elif recipe.start:
-        # It may be for other options of the game.
-        given = network_named(game if files.shipped(game) else type(game)(), recipe.start)
-        given.require_shape(game)
-        network = dataclasses.replace(given, name=str(store), game=game.identity)
-    else:
-        kind = kinds_for(game)[0]
-        width = recipe.width or (128 if kind is PatternWeights else 256)
-        weights = kind.fresh(game.rules, width, seed).quantised()
-        network = Network(str(store), game.identity, weights)
-    network = dataclasses.replace(network, digests=game.digests(INPUT_MEMBERS))
-    width = network.weights.width
-    if recipe.width not in (None, width):
-        raise InputError(f"{network.name} has a width of {width}, which cannot change.")
-    return _with_encoder(network, recipe.encoder, seed) if recipe.encoder else network
-
-
-def _with_encoder(network: Network, units: int, seed: int) -> Network:
-    weights = network.weights
-    if not isinstance(weights, PatternWeights):
-        raise InputError(f"{network.name} is a network on features, which has no encoder.")
-    if units < weights.encoder_units:
-        raise InputError(
-            f"{network.name} has an encoder of {weights.encoder_units} units, which can only grow."
-        )
-    wider = weights.as_floats().with_encoder(units, seed).quantised()
-    return dataclasses.replace(network, weights=wider)

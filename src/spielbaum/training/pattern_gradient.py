@@ -1,14 +1,24 @@
 """Backpropagation for a network on patterns. `nnue.pattern_weights` describes its layers."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from spielbaum.core.protocol import Rules
-from spielbaum.native import LEVEL_ONE, ONE, Array
+from spielbaum.core.protocol import Rules, State
+from spielbaum.native import LEVEL_ONE, ONE, Array, kernel
 from spielbaum.nnue.pattern_inference import read_patterns
 from spielbaum.nnue.pattern_weights import PatternWeights
 from spielbaum.training.samples import Inputs, Samples, symmetries_of
 
 _HIGHEST = np.float32(ONE / LEVEL_ONE)
+
+
+class _PatternReader(NamedTuple):
+    places: int
+
+    @kernel
+    def read(self, game: Rules, state: State, out: Array) -> int:
+        return read_patterns(game, state, out)
 
 
 class PatternGradient:
@@ -18,7 +28,7 @@ class PatternGradient:
         symmetries = symmetries_of(game, "pattern_symmetries", *sizes)
         places, self._patterns, self._heads = np.split(symmetries, np.cumsum(sizes[:2]), axis=1)
         self._origins = np.argsort(places, axis=1)
-        self.inputs = Inputs(read_patterns, sizes[0], symmetries)
+        self.inputs = Inputs(_PatternReader(sizes[0]), sizes[0], symmetries)
 
     def __call__(
         self, weights: PatternWeights, samples: Samples, picks: Array

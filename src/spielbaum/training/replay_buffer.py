@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from spielbaum.core.game import RULE_MEMBERS, Game
+from spielbaum.nnue.observed_inputs import outputs_for
 from spielbaum.support.binary_files import pack, unpacked
 from spielbaum.support.digests import require_unchanged
 from spielbaum.support.errors import InputError
@@ -14,7 +15,7 @@ from spielbaum.support.files import read_bytes, write_atomically
 from spielbaum.support.folders import make_folder
 from spielbaum.training.selfplay import LONGEST_GAME, Games
 
-VERSION = 2
+VERSION = 3
 _KIND = "self-play"
 _TYPES = "<i4", "<i4", "<f4"  # They are those of the lengths, the moves and the targets.
 _LARGEST_FILE = 2**30
@@ -26,6 +27,7 @@ class ReplayBuffer:
         self.folder = make_folder(folder)
         self._game = game
         self._size = rounds
+        self._outputs = outputs_for(game.traits)
         self._digests = game.digests(RULE_MEMBERS)
         self._rounds: dict[Path, Games] = {}
         files = self._files()
@@ -50,6 +52,7 @@ class ReplayBuffer:
             "game": self._game.identity,
             "digests": self._digests,
             "games": len(games.lengths),
+            "outputs": self._outputs,
         }
         parts = (part.astype(kind).tobytes() for part, kind in zip(games, _TYPES, strict=True))
         try:
@@ -72,7 +75,12 @@ class ReplayBuffer:
             if header["game"] != self._game.identity:
                 raise InputError(f"{path} holds games of {header['game']}.")
             lengths, rest = np.split(np.frombuffer(numbers, "<i4"), [header["games"]])
-            moves, targets = rest.reshape(2, lengths.sum())
+            moves, targets = np.split(rest, [lengths.sum()])
+            if (
+                header.get("outputs", 1) != self._outputs
+                or len(targets) != self._outputs * lengths.sum()
+            ):
+                raise ValueError
             if lengths.min() < 1 or lengths.max() > LONGEST_GAME:
                 raise ValueError
             if not (np.abs(targets.view("<f4") - 0.5) <= 0.5).all():

@@ -1,12 +1,21 @@
 """Positions to learn from, as a network sees them. They come from replaying stored games."""
 
-from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from spielbaum.core.protocol import MOVE, Rules, State
-from spielbaum.native import Array, Record, bind, kernel, random_fraction, scratch
+from spielbaum.native import (
+    Array,
+    Record,
+    bind,
+    kernel,
+    new_rng,
+    random_below,
+    random_fraction,
+    scratch,
+)
 from spielbaum.support.errors import InputError
 from spielbaum.training.selfplay import Games
 
@@ -29,38 +38,44 @@ def new_samples(count: int, inputs_each: int) -> Samples:
 class Inputs(NamedTuple):
     """What one kind of network is told of a position."""
 
-    read: Callable[[Rules, State, Array], int]
-    """A kernel that writes the inputs, and returns the head."""
+    reader: Any
+    """Its kernel `read(game, state, out)` writes the inputs, and returns the first head."""
     size: int
     symmetries: Array
 
 
-def _replay_with(read: Callable[[Rules, State, Array], int]) -> Callable[..., None]:
-    @kernel
-    def replay(
-        game: Rules, games: Games, spans: Array, start: State, state: State, out: Samples
-    ) -> None:
-        """Fill `out` with evenly spaced positions of the games whose moves lie in `spans`."""
-        legal = scratch(game.max_moves, MOVE)
-        kept = seen = total = 0
-        for span in spans:
-            total += span[1] - span[0]
-        for span in spans:
-            game.copy(state, start)
-            for at in range(span[0], span[1]):
-                if kept * total < (seen + 1) * len(out.heads):
-                    out.heads[kept] = read(game, state, out.inputs[kept])
-                    out.targets[kept] = games.targets[at]
-                    kept += 1
-                is_legal = False
-                for index in range(game.moves(state, legal)):
-                    is_legal |= legal[index] == games.moves[at]
-                if not is_legal:
-                    raise InputError(NOT_LEGAL)
-                game.play(state, int(games.moves[at]))
-                seen += 1
-
-    return replay
+@kernel
+def _replay(
+    game: Rules,
+    reader: Any,
+    games: Games,
+    spans: Array,
+    start: State,
+    state: State,
+    rng: Record,
+    out: Samples,
+) -> None:
+    """Fill `out` with evenly spaced positions of the games whose moves lie in `spans`."""
+    legal = scratch(game.max_moves, MOVE)
+    outputs = len(games.targets) // len(games.moves)
+    kept = seen = total = 0
+    for span in spans:
+        total += span[1] - span[0]
+    for span in spans:
+        game.copy(state, start)
+        for at in range(span[0], span[1]):
+            if kept * total < (seen + 1) * len(out.heads):
+                output = random_below(rng, outputs)
+                out.heads[kept] = reader.read(game, state, out.inputs[kept]) + output
+                out.targets[kept] = games.targets[outputs * at + output]
+                kept += 1
+            is_legal = False
+            for index in range(game.moves(state, legal)):
+                is_legal |= legal[index] == games.moves[at]
+            if not is_legal:
+                raise InputError(NOT_LEGAL)
+            game.play(state, int(games.moves[at]))
+            seen += 1
 
 
 class Sampler:
@@ -68,7 +83,8 @@ class Sampler:
         self._game = game
         self._inputs = inputs
         self._chance = np.random.default_rng(seed)
-        self._replay = bind(_replay_with(inputs.read), game)
+        self._replay = bind(_replay, game)
+        self._rng = new_rng(seed)
 
     def batches(self, games: Games, size: int) -> Iterator[tuple[Samples, Array]]:
         """Yield samples and picks without end. A pick is `symmetries * sample + symmetry`."""
@@ -81,7 +97,8 @@ class Sampler:
                 count = int((chunk[:, 1] - chunk[:, 0]).sum())
                 count = min(count, count * _INPUTS_EACH // self._inputs.size + 1)
                 samples = new_samples(count, self._inputs.size)
-                self._replay(games, chunk, self._game.start(), self._game.start(), samples)
+                states = self._game.start(), self._game.start()
+                self._replay(self._inputs.reader, games, chunk, *states, self._rng, samples)
                 picks = symmetries * self._chance.permutation(count)
                 picks += self._chance.integers(symmetries, size=count)
                 yield from ((samples, each) for each in np.array_split(picks, -(-count // size)))

@@ -39,7 +39,10 @@ _NOISE = 0.04  # It is added to each move's reward, so that games differ.
 
 
 class Games(NamedTuple):
-    """Games one after another: each move, and the reward that its mover could expect before it."""
+    """Games one after another: each move, and the reward that its mover could expect before it.
+
+    With chance or payoffs, a move has a target for each of the network's outputs.
+    """
 
     lengths: Array
     moves: Array
@@ -49,12 +52,18 @@ class Games(NamedTuple):
     def joined(cls, many: Sequence["Games"]) -> "Games":
         return cls(*map(np.concatenate, zip(*many, strict=True)))
 
+    def first(self) -> "Games":
+        length = int(self.lengths[0])
+        outputs = len(self.targets) // len(self.moves)
+        return Games(self.lengths[:1], self.moves[:length], self.targets[: outputs * length])
+
 
 class SelfPlaySettings(NamedTuple):
     game: Game
     networks: tuple[Network, ...]
     """There is one for self-play. In a match they are the candidate and the champion."""
     nodes: int
+    """With 0, all moves are random, and each target is the game's result."""
     hindsight: float
     """How far a position's target follows what the game showed later."""
     imitate: bool
@@ -106,6 +115,14 @@ def _play_game(
         ply = int(log.length)
         side = int(game.to_move(state))
 
+        if nodes == 0:
+            log.moves[ply] = game.random_move(state, tree.rng)
+            log.sides[ply] = side
+            log.expected[ply] = log.targets[ply] = reward
+            log.length += 1
+            game.play(state, int(log.moves[ply]))
+            continue
+
         # Search. In self-play the tree is kept from move to move, for as long as it has room.
         has_room = info.first_free + nodes * game.max_moves <= len(tree.nodes)
         if ply == 0 or not (is_self_play and has_room):
@@ -135,7 +152,7 @@ def _play_game(
         log.length += 1
         game.play(state, int(log.moves[ply]))
         info.root = chosen
-    return reward
+    return 0.5 + 0.5 * game.result(state) if game.is_over(state) else reward
 
 
 @kernel

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from spielbaum.core.members import Member, Topic
+from spielbaum.core.move_notes import new_move_notes
 from spielbaum.core.protocol import CHANCE, KEY, MEMBERS, MOVE, NO_MOVE, State
 from spielbaum.games.user import guards
 from spielbaum.games.user.conformance import require_conformance
@@ -40,6 +41,7 @@ _MOST_ROOTS = 64
 _SAMPLED_POSITIONS = 200
 _SAMPLED_SECONDS = 0.15
 _MOST_INPUTS = 63 * 63  # Of a network.
+_SELDOM_USED = "write_observation", "play_by_averages"  # They add nothing of the user's own.
 _AT_THE_END = "result", "margin", "family", "write_payoffs"
 _AT_ANY_TIME = "moves", "score", "key", "is_over", "random_move"
 _CONVERTERS: dict[object, Callable[[Any], Any]] = {
@@ -189,7 +191,7 @@ class UserRules(PlainGame):
         return self._signatures[name]
 
     def compiled_methods(self) -> list[str]:
-        asked = (name for name in self.examiner.members if name != "write_observation")
+        asked = (name for name in self.examiner.members if name not in _SELDOM_USED)
         names = (each for name in asked for each in (name, OWN + name))
         return [name for name in names if self.signature(name) and self.member(name) is not MISSING]
 
@@ -221,6 +223,7 @@ class UserRules(PlainGame):
             "out": out,
             "move": move,
             "count": 10,
+            "notes": new_move_notes(),
             "side": move % self.side_count,
             "rng": new_rng(move),
         }

@@ -17,7 +17,7 @@ import numpy as np
 
 from spielbaum.core.protocol import CHANCE, MOVE, NO_MOVE, Rules
 from spielbaum.core.view import chained, observation, remembering
-from spielbaum.evaluate.playouts import Playouts
+from spielbaum.evaluate.evaluator import PayoffEvaluator
 from spielbaum.native import Array, Record, blank, kernel, mix, scratch, unsigned
 from spielbaum.searches.determinization import Replays, determinize
 from spielbaum.searches.mcts.loop import LONGEST_PATH, mcts_with
@@ -39,14 +39,14 @@ _BUCKETS = 2**18
 class Search(NamedTuple):
     """All that a simulation works with, beside its tree."""
 
-    evaluator: Playouts
+    evaluator: PayoffEvaluator
     buckets: Array  # The first decision for each value of a key's low bits.
     info: Record
     """`new_search` lists its fields."""
     replays: Replays | None
 
 
-def new_search(game: Rules, evaluator: Playouts, replays: Replays | None) -> Search:
+def new_search(game: Rules, evaluator: PayoffEvaluator, replays: Replays | None) -> Search:
     info = blank(
         root=np.int64,  # The root's decision.
         lowest=np.float64,  # The range of the payoffs so far, which scales the exploration.

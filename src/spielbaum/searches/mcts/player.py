@@ -11,9 +11,9 @@ from functools import partial
 
 from spielbaum.core.game import Game
 from spielbaum.core.protocol import Rules
-from spielbaum.core.traits import ANY_PLAYERS
-from spielbaum.evaluate.networks import network_batch_evaluator
-from spielbaum.evaluate.playouts import Playouts
+from spielbaum.core.traits import ANY_PLAYERS, TWO_SIDES
+from spielbaum.evaluate.networks import network_batch_evaluator, payoff_evaluator
+from spielbaum.evaluate.playouts import Playouts, noted
 from spielbaum.native import Record
 from spielbaum.nnue.network import Network
 from spielbaum.nnue.option import NetworkKind, NetworkName, network_for
@@ -21,7 +21,16 @@ from spielbaum.parallel.threads import side_by_side
 from spielbaum.searches.budget import UNLIMITED, share_of
 from spielbaum.searches.defence import defending_engine
 from spielbaum.searches.mcts.root_statistics import MoveStatistics, searched_only
-from spielbaum.searches.mcts.tree_owner import GENERAL_UCT, PUCT, UCT, GeneralTreeOwner, TreeOwner
+from spielbaum.searches.mcts.tree_owner import (
+    GENERAL_UCT,
+    PUCT,
+    RAVE,
+    UCT,
+    GeneralTreeOwner,
+    RaveTreeOwner,
+    TreeOwner,
+    Variant,
+)
 from spielbaum.searches.player import (
     Analysis,
     Engine,
@@ -36,8 +45,10 @@ from spielbaum.support.errors import InputError
 from spielbaum.support.machine import default_memory, require_memory
 from spielbaum.support.options import Choice, Number, Size, option
 
+PLAYOUT_OPTIONS = "policy", "rave", "cutoff"
 _SIMULATIONS_FOR_A_DEPTH = 5_000_000  # A tree may never get as deep as it is asked to.
 _MOST_MOVES = 2**16  # No node has as many.
+_MAST_DRAWS = 4  # A playout plays the best of so many random moves.
 _REPORT_INTERVAL = 0.1
 # Under a clock, a move takes this share of the usual time,
 _LEAST_TIME = 0.5
@@ -54,9 +65,12 @@ class Mcts(SearchingPlayer):
     memory: int = option(default_memory(256 * 2**20), Size(), "room for the trees of all threads")
     net: NetworkName = option(None, NetworkKind(), "a value network, in place of playouts")
     exploration: float | None = option(
-        None, Number(0.0, 10.0), "default: 0.6, 0.2 if playouts are short, or 0.35 with a network"
+        None,
+        Number(0.0, 10.0),
+        "default: 0.6, 0.2 with RAVE or short playouts, 0.35 with a network",
     )
-    policy: str = option("uniform", Choice("uniform", "tuned"), "how playouts choose moves")
+    policy: str = option("uniform", Choice("uniform", "tuned", "mast"), "how playouts choose moves")
+    rave: int = option(0, Number(0, 10**6), "the most visits that RAVE's estimate counts as")
     cutoff: int | None = option(None, Number(0, 10**6), "evaluate after this many playout moves")
     minimax: float = option(
         0.3, Number(0.0, 1.0), "with a network, minimax's weight beside the mean"
@@ -68,6 +82,14 @@ class Mcts(SearchingPlayer):
 
     def require_fit(self, game: Game) -> None:
         network_for(game, self.net)
+        if self._notes_moves and self.net:
+            raise InputError(f"{self} plays no playouts, which `rave` and `mast` are for.")
+        if self._notes_moves and (misfit := TWO_SIDES.unmet_by(game.traits)):
+            raise InputError(f"{game} {misfit}, so `mcts` plays it without `rave` and `mast`.")
+
+    @property
+    def _notes_moves(self) -> bool:
+        return self.rave > 0 or self.policy == "mast"
 
     @property
     def is_selective(self) -> bool:
@@ -84,27 +106,40 @@ class Mcts(SearchingPlayer):
             return both
         require_memory(self.memory)
         network = network_for(game, self.net)
-        variant = PUCT if network else UCT if game.traits.is_combinatorial else GENERAL_UCT
+        variant = self._variant(game)
         capacity = variant.capacity(self.memory // threads)
         if capacity < 3 * game.rules.max_moves:
             raise InputError(f"{self} needs more memory for {game} on {threads} threads.")
-        if network:
+        if network and variant is PUCT:
             return MctsEngine([self._puct(game.rules, network, capacity * threads, threads)], seed)
-        return MctsEngine([self._uct(game, capacity) for _ in range(threads)], seed)
+        return MctsEngine([self._uct(game, network, capacity) for _ in range(threads)], seed)
 
-    def _uct(self, game: Game, capacity: int) -> TreeOwner:
+    def _variant(self, game: Game) -> Variant:
+        if not game.traits.is_combinatorial:
+            return GENERAL_UCT
+        return PUCT if self.net else RAVE if self._notes_moves else UCT
+
+    def _uct(self, game: Game, network: Network | None, capacity: int) -> TreeOwner:
         rules = game.rules
         cutoff = rules.playout_length if self.cutoff is None else self.cutoff
 
         def playouts(rng: Record) -> Playouts:
             return Playouts(rng, cutoff, self.policy == "tuned", rules.decisive_lead)
 
-        if game.traits.is_combinatorial:
-            tree = TreeOwner(rules, UCT, playouts, capacity, threads=1)
-        else:
+        tree: TreeOwner
+        if network:
+            tree = GeneralTreeOwner(game, lambda _: payoff_evaluator(game, network), capacity)
+        elif not game.traits.is_combinatorial:
             tree = GeneralTreeOwner(game, playouts, capacity)
-        # An evaluation is less noisy than the result of a playout.
-        usual = 0.6 if cutoff >= min(rules.max_moves, 20) else 0.2
+        elif self._notes_moves:
+            draws = _MAST_DRAWS if self.policy == "mast" else 1
+            tree = RaveTreeOwner(rules, RAVE, lambda rng: noted(playouts(rng), draws), capacity, 1)
+        else:
+            tree = TreeOwner(rules, UCT, playouts, capacity, threads=1)
+        # An evaluation is less noisy than the result of a playout, and so is RAVE's estimate.
+        is_noisy = cutoff >= min(rules.max_moves, 20) and not (network or self.rave)
+        usual = 0.6 if is_noisy else 0.2
+        tree.infos[0].rave = self.rave
         tree.infos[0].exploration = usual if self.exploration is None else self.exploration
         return tree
 

@@ -66,6 +66,7 @@ def new_tree(game: Rules, nodes: Array, rng: Record) -> Tree:
         simulations=np.int64,
         deepest=np.int64,  # The greatest depth that a simulation has reached.
         exploration=np.float32,
+        rave=np.float32,  # The most visits that RAVE's estimate of a move counts as.
         minimax_weight=np.float32,  # This and the next two are options of PUCT.
         sharpness=np.float32,
         moves_per_visit=np.int64,  # Before it is expanded, a leaf needs a visit per so many moves.

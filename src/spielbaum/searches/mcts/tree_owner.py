@@ -8,12 +8,12 @@ import numpy as np
 
 from spielbaum.core.game import Game, Position
 from spielbaum.core.protocol import Rules
-from spielbaum.evaluate.playouts import Playouts
+from spielbaum.evaluate.evaluator import PayoffEvaluator
 from spielbaum.native import Array, Record, StopFlag, bind, blanks, new_rng
 from spielbaum.parallel.threads import side_by_side
 from spielbaum.searches.budget import UNLIMITED, share_of
 from spielbaum.searches.determinization import Determinizer
-from spielbaum.searches.mcts import general_uct, puct, uct
+from spielbaum.searches.mcts import general_uct, puct, rave, uct
 from spielbaum.searches.mcts.root_statistics import MoveStatistics, by_reward, by_visits
 from spielbaum.searches.mcts.tree import LOSS, WIN, copy_tree, is_full, is_solved, new_tree
 from spielbaum.searches.player import SearchRequest
@@ -36,6 +36,7 @@ class Variant(NamedTuple):
 
 
 UCT = Variant(uct.NODE, uct.mcts, by_visits)
+RAVE = Variant(rave.NODE, rave.mcts, by_visits)
 PUCT = Variant(puct.NODE, puct.mcts, by_reward)
 GENERAL_UCT = Variant(general_uct.NODE, general_uct.mcts, by_visits)
 
@@ -93,7 +94,9 @@ class TreeOwner:
             children = self.children(played[0]) if len(played) else played
         totals = children["total_reward"]
         visits = children["visits"]
-        if self.variant is PUCT:  # Blend the totals as `puct.expected_reward` blends a mean.
+        if (
+            self.variant.node is puct.NODE
+        ):  # Blend the totals as `puct.expected_reward` blends a mean.
             weight = self.infos[0].minimax_weight
             totals = totals + weight * (children["minimax_reward"] * visits - totals)
         rows = map(MoveStatistics, totals.tolist(), visits.tolist(), children["proof"].tolist())
@@ -198,11 +201,19 @@ class TreeOwner:
         self._free_all_but(size)
 
 
+class RaveTreeOwner(TreeOwner):
+    """It owns the nodes of `rave` for one thread, whose playouts remember the moves' averages."""
+
+    def forget(self, seed: int, first_stream: int) -> None:
+        super().forget(seed, first_stream)
+        self._evaluators[0].forget()
+
+
 class GeneralTreeOwner(TreeOwner):
     """It owns the nodes of `general_uct`, for one thread."""
 
     def __init__(
-        self, game: Game, new_playouts: Callable[[Record], Playouts], capacity: int
+        self, game: Game, new_evaluator: Callable[[Record], PayoffEvaluator], capacity: int
     ) -> None:
         self._determinizer: Determinizer | None = None
 
@@ -210,7 +221,7 @@ class GeneralTreeOwner(TreeOwner):
             if game.traits.has_hidden_information:
                 self._determinizer = Determinizer(game.rules, rng)
             replays = self._determinizer.replays if self._determinizer else None
-            return general_uct.new_search(game.rules, new_playouts(rng), replays)
+            return general_uct.new_search(game.rules, new_evaluator(rng), replays)
 
         super().__init__(game.rules, GENERAL_UCT, new_search, capacity, threads=1)
         self._info = self._evaluators[0].info

@@ -1,13 +1,14 @@
 """UCT (Kocsis and Szepesvári, 2006), which selects by upper confidence bounds."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
 from spielbaum.core.protocol import Rules
 from spielbaum.evaluate.evaluator import Evaluator, value_of
-from spielbaum.native import Array, blank, kernel, random_below, unsigned
-from spielbaum.searches.mcts.loop import descent_with, mcts_with
+from spielbaum.native import Array, Record, blank, kernel, random_below, unsigned
+from spielbaum.searches.mcts.loop import Select, Simulate, descent_with, mcts_with
 from spielbaum.searches.mcts.tree import (
     DRAW,
     NODE_FIELDS,
@@ -24,41 +25,62 @@ NODE = blank(**NODE_FIELDS)
 _BOUND_SCALE = 2**24  # A bound times this is compared as a whole number.
 
 
+def simulate_with(
+    select: Select, expand: Callable[[Rules, Tree, Record], None], learn: Callable[..., None]
+) -> Simulate[Evaluator]:
+    """Return the kernel of one simulation, with a variant's steps compiled into it."""
+    descend = descent_with(select)
+
+    @kernel
+    def simulate(game: Rules, tree: Tree, evaluator: Evaluator, path: Array, _allowed: int) -> int:
+        """Make one simulation, and return 1, which is their number."""
+        # Step 1. Select a leaf.
+        depth, draw_depth = descend(game, tree, path, depth=0, least_visits=0, visits=1)
+        leaf = tree.nodes[path[depth]]
+        leaf.visits += 1
+
+        # Step 2. Expand it and go on to one of its children, but only on its second visit, since
+        # most leaves never get one. The root is expanded at once.
+        if (leaf.visits > 1 or depth == 0) and leaf.child_count == 0:
+            expand(game, tree, leaf)
+            if leaf.child_count:
+                child = select(tree, int(path[depth]))[0]
+                depth += 1
+                path[depth] = child
+                leaf = tree.nodes[unsigned(child)]
+                leaf.visits = 1
+                game.play(tree.state, int(leaf.move))
+
+        # Step 3. Evaluate the position, for side 0. The end of the game proves its node.
+        if game.is_over(tree.state):
+            leaf.proof = final_proof(game, tree.state, int(leaf.mover))
+            reward = 0.5 + 0.5 * game.result(tree.state)
+        else:
+            reward = 0.5 + 0.5 * value_of(game, evaluator, tree.state)
+
+        # Step 4. Back up the reward, and then the proof. The `abs` gives `1 - reward` for side 1.
+        for above in range(depth + 1):
+            node = tree.nodes[path[above]]
+            node.total_reward += 0.5 if above < draw_depth else abs(node.mover - reward)
+        learn(tree, evaluator, path, depth, reward)
+        if leaf.proof != OPEN:
+            _back_up_proof(tree, path, depth)
+        tree.info.deepest = max(tree.info.deepest, depth)
+        return 1
+
+    return simulate
+
+
 @kernel
-def simulate(game: Rules, tree: Tree, evaluator: Evaluator, path: Array, _allowed: int) -> int:
-    """Make one simulation, and return 1, which is their number."""
-    # Step 1. Select a leaf.
-    depth, draw_depth = descend(game, tree, path, depth=0, least_visits=0, visits=1)
-    leaf = tree.nodes[path[depth]]
-    leaf.visits += 1
+def _expand(game: Rules, tree: Tree, leaf: Record) -> None:
+    attach_children(tree, leaf, new_children(game, tree))
 
-    # Step 2. Expand it and go on to one of its children, but only on its second visit, since most
-    # leaves never get one. The root is expanded at once.
-    if (leaf.visits > 1 or depth == 0) and leaf.child_count == 0:
-        attach_children(tree, leaf, new_children(game, tree))
-        if leaf.child_count:
-            child = select(tree, int(path[depth]))[0]
-            depth += 1
-            path[depth] = child
-            leaf = tree.nodes[unsigned(child)]
-            leaf.visits = 1
-            game.play(tree.state, int(leaf.move))
 
-    # Step 3. Evaluate the position, for side 0. The end of the game proves its node.
-    if game.is_over(tree.state):
-        leaf.proof = final_proof(game, tree.state, int(leaf.mover))
-        reward = 0.5 + 0.5 * game.result(tree.state)
-    else:
-        reward = 0.5 + 0.5 * value_of(game, evaluator, tree.state)
-
-    # Step 4. Back up the reward, and then the proof. The `abs` gives `1 - reward` for side 1.
-    for above in range(depth + 1):
-        node = tree.nodes[path[above]]
-        node.total_reward += 0.5 if above < draw_depth else abs(node.mover - reward)
-    if leaf.proof != OPEN:
-        _back_up_proof(tree, path, depth)
-    tree.info.deepest = max(tree.info.deepest, depth)
-    return 1
+@kernel
+def _learn_nothing(
+    tree: Tree, evaluator: Evaluator, path: Array, depth: int, reward: float
+) -> None:
+    pass
 
 
 @kernel
@@ -118,5 +140,4 @@ def _back_up_proof(tree: Tree, path: Array, depth: int) -> None:
         node.proof = best if moves_again else opposite_proof(best)
 
 
-descend = descent_with(select)
-mcts = mcts_with(simulate)
+mcts = mcts_with(simulate_with(select, _expand, _learn_nothing))

@@ -13,6 +13,7 @@ from spielbaum.native.mistakes import CannotCompileError
 from spielbaum.native.notice import running_plain
 from spielbaum.native.wasm.names import name_of
 from spielbaum.parallel.executor import ThreadExecutor
+from spielbaum.players.trial import TriedMcts
 from spielbaum.runner.run import SearchRun
 from spielbaum.runner.settings import DEFAULT_SECONDS, SearchSettings
 from spielbaum.searches.graph.solver import SMALL_MEMORY, GraphSolver
@@ -46,7 +47,9 @@ def prepare_searches(game: Game) -> None:
         return
     for spec in (*levels(game), *offers.players_for(game)):
         with contextlib.suppress(InputError):  # A game may turn out too large for matchboxes.
-            offers.player(spec, game).engine(game, 0).close()
+            player = offers.player(spec, game)
+            if not isinstance(player, TriedMcts):  # In a browser it is plain `mcts`.
+                player.engine(game, 0).close()
     if game.traits.is_combinatorial:
         MoveProofs(game, 0, timed=True)
         if game.may_be_small:

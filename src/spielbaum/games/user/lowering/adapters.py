@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from spielbaum.core.move_notes import note_slot, slot_of
 from spielbaum.core.protocol import CHANCE, NO_MOVE, State
 from spielbaum.games.user.lowering.numbering import NO_NUMBER, Numbering, text_of
 from spielbaum.games.user.lowering.states import PackedStates
@@ -20,6 +21,7 @@ def adapters(
     store, load = states.store, states.load
     numbered, number_of, value_of = numbering
     own_moves, own_play = definition.moves, definition.play
+    to_move: Any = getattr(definition, "to_move", None)
     draw = _by_odds(definition) if hasattr(definition, "odds") else _evenly
 
     @exact_kernel
@@ -87,6 +89,26 @@ def adapters(
             state = next_state(state, own_play(game, state, move))
         store(record, state)
 
+    @exact_kernel
+    def play_by_averages(game: Any, record: State, rng: Record, count: int, notes: Record) -> None:
+        state = load(record)
+        for _ in range(count):
+            legal = legal_moves(game, state)
+            if not len(legal):
+                break
+            side = int(to_move(game, state)) & 1
+            best = random_below(rng, len(legal))
+            best_slot = slot_of(number_at(legal, best), side)
+            for _ in range(min(int(notes.draws), len(legal)) - 1):
+                index = random_below(rng, len(legal))
+                slot = slot_of(number_at(legal, index), side)
+                if notes.averages[slot] > notes.averages[best_slot]:
+                    best = index
+                    best_slot = slot
+            note_slot(notes, best_slot)
+            state = next_state(state, own_play(game, state, legal[best]))
+        store(record, state)
+
     def on_a_state(method: Method) -> Method:
         @exact_kernel
         def adapted(game: Any, record: State, *more: Any) -> Any:
@@ -121,6 +143,7 @@ def adapters(
         "moves": lambda _: moves,
         "play": lambda _: play,
         "play_at_random": lambda _: play_at_random,
+        "play_by_averages": lambda _: play_by_averages,
         "resample": changing_the_state,
         "dominant": lambda method: giving_a_move(on_a_move(method)),
         "state, rng": lambda method: giving_a_move(on_a_state(method)),

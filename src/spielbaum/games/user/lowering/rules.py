@@ -51,7 +51,7 @@ class LoweredRules(UnguardedRules):
         self._adapted: dict[str, Method] = {}
 
     def defines(self, name: str) -> bool:
-        if name == "play_at_random":
+        if name in ("play_at_random", "play_by_averages"):
             return super().defines("to_move") and not super().defines("random_move")
         return name != "copy" and (name in _ALWAYS_MADE or super().defines(name))
 

@@ -1,0 +1,93 @@
+"""Networks on the observation, for games that list no features, and how `best` comes by one."""
+
+import dataclasses
+import shutil
+from pathlib import Path
+
+import pytest
+
+import spielbaum as sb
+from spielbaum import catalog
+from spielbaum.nnue import files
+from spielbaum.nnue.observed_inputs import ObservedInput
+from spielbaum.training import network_trainer
+from spielbaum.training.replay_buffer import ReplayBuffer
+from spielbaum.training.rounds import Measurement
+from tests.helpers import ROOT, run
+
+SAMPLES = Path(__file__).parent / "samples"
+HEX = "hex.py:size=5"
+
+
+@pytest.fixture(autouse=True)
+def _examples(_private_folders, monkeypatch):
+    for name in ("examples/hex.py", "tests/kinds/games/race.py"):
+        shutil.copy(ROOT / name, ".")
+    monkeypatch.setattr(catalog, "small_table", lambda game: None)
+
+
+def test_a_plain_game_learns_and_best_gets_the_network_once_a_match_shows_it_stronger(monkeypatch):
+    monkeypatch.setattr(network_trainer, "_LEAST_MEASURED", 0)
+    monkeypatch.setattr(network_trainer, "_FIRST_MEASURED", 1000)
+    real = network_trainer.measure
+    lows = iter([0.49, 0.51])
+
+    def measure(*arguments, **keywords):
+        found = real(*arguments, **keywords)
+        assert (found.rival, found.games) == ("mcts", 20)
+        assert found.score_low <= found.score <= found.score_high
+        return dataclasses.replace(found, score_low=next(lows))
+
+    monkeypatch.setattr(network_trainer, "measure", measure)
+    monkeypatch.setattr(network_trainer, "_MEASURING_SHARE", 0)
+    game = catalog.game(HEX)
+    first = sb.train(HEX, "net", games=200, seed=1, threads=1)
+    assert (first.is_best, catalog.player("best", game).net) == (False, None)
+    second = sb.train(HEX, "net", games=200, seed=1, threads=1)
+    assert (second.is_best, len(second.curve)) == (True, 2)
+    second.save("curve.svg")
+    assert sb.match(HEX, "best:nodes=5", "mcts:nodes=50", games=60, seed=1).score > 0.75
+    assert catalog.player("best:rave=10", game).net is None
+
+    Path("hex.py").write_text(
+        Path("hex.py").read_text().replace("1 if state.winner", "-1 if state.winner")
+    )
+    assert catalog.player("best", catalog.game(HEX)).net is None
+
+
+@pytest.mark.parametrize(("low", "is_best"), [(0.4, False), (0.6, True)])
+def test_a_network_must_also_beat_what_best_would_play(monkeypatch, low, is_best):
+    def measure(game, network, rounds, rival, **_):
+        own_low = 0.9 if rival.name == "mcts" else low
+        return Measurement(1, 1.0, rival.name, 0.005, 20, 0.95, own_low, 0.99)
+
+    monkeypatch.setattr(network_trainer, "measure", measure)
+    monkeypatch.setattr(network_trainer, "_LEAST_MEASURED", 0)
+    monkeypatch.setattr(catalog, "best_search", lambda game: catalog.PLAYERS["alphabeta"])
+    result = sb.train(HEX, "net:passes=0.1", games=2, seed=1, threads=1)
+    assert [each.rival for each in result.measurements] == ["mcts", "alphabeta"]
+    assert result.is_best == is_best == (files.learnt(catalog.game(HEX)) is not None)
+
+
+def test_a_short_training_says_that_it_is_not_measured():
+    assert "too little to measure" in run("train", HEX, "net", "--games", 2).stdout
+
+
+def test_a_game_with_dice_and_three_sides_learns():
+    sb.train("race.py", "net", games=1000, store="race.net", seed=1, threads=1)
+    player = "mcts:net=race.net,nodes=30"
+    assert sb.match("race.py", player, "mcts:nodes=1", games=300, seed=1).score > 0.55
+    with pytest.raises(sb.InputError, match="leave out `nodes`"):
+        sb.train("race.py", "net:nodes=5", games=1, store="race.net")
+
+
+def test_stored_files_open_and_one_for_another_state_is_refused():
+    network = files.read(SAMPLES / "hex-v6.net")
+    player = f"mcts:net={network.name},nodes=5"
+    assert sb.match(HEX, player, "mcts:nodes=50", games=40, seed=1).score > 0.7
+    games = ReplayBuffer(SAMPLES / "self-play-v3", catalog.game("race.py"), 1).games()
+    assert len(games.targets) == 3 * len(games.moves)
+    strange = ObservedInput("board[9][9]='X'", 0.5, 2), *network.observed[1:]
+    files.write(Path("strange.net"), dataclasses.replace(network, observed=strange))
+    with pytest.raises(sb.InputError, match=r"reads board\[9\]\[9\]='X', which hex"):
+        sb.analyse(HEX, "mcts:net=strange.net")

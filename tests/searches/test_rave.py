@@ -1,0 +1,70 @@
+"""RAVE and move averages in `mcts`, and the trial by which `best` chooses among them."""
+
+import pytest
+
+import spielbaum as sb
+from spielbaum import catalog
+from spielbaum.players import trial
+from spielbaum.searches.player import Limits
+from tests.helpers import ROOT
+
+HEX = f"{ROOT / 'examples' / 'hex.py'}:size=5"
+
+
+@pytest.mark.parametrize(("options", "least"), [("rave=300", 0.65), ("policy=mast", 0.52)])
+def test_each_beats_plain_uct_at_hex(options, least):
+    won = sb.match(HEX, f"mcts:nodes=100,{options}", "mcts:nodes=100", games=150, seed=1)
+    assert won.score > least
+
+
+@pytest.mark.parametrize("options", ["rave=300", "policy=mast", "rave=50,policy=tuned"])
+def test_proofs_stay_right(options):
+    for moves, result in {"a1 b1": "win", "a1 b2": "draw", "a1 b1 b2": "loss"}.items():
+        position = sb.start("tictactoe", moves=moves)
+        assert sb.analyse(position, f"mcts:nodes=200000,{options}", threads=1).result == result
+
+
+def test_a_new_game_forgets_the_averages():
+    start = sb.start(HEX)
+    engine = catalog.player("mcts:rave=300,policy=mast", start.game).engine(start.game, 1)
+    first = engine.think(start, Limits(nodes=300)).moves
+    engine.new_game(1)
+    assert engine.think(start, Limits(nodes=300)).moves == first
+
+
+def test_they_are_refused_where_they_would_do_nothing():
+    with pytest.raises(sb.InputError, match="has chance, so `mcts` plays it without"):
+        sb.analyse(str(ROOT / "examples" / "pig.py"), "mcts:rave=300")
+    with pytest.raises(sb.InputError, match="plays no playouts"):
+        sb.analyse("meta", "mcts:net=shipped,policy=mast")
+
+
+def test_best_holds_one_trial_which_has_no_say_in_fixed_work(monkeypatch, tmp_path):
+    leads = iter([2.0, 0.5])  # A third match would fail.
+    monkeypatch.setenv("SPIELBAUM_TRIAL", "1")
+    monkeypatch.setattr(trial, "cache_folder", lambda: tmp_path)
+    monkeypatch.setattr(trial, "_lead", lambda *_: next(leads))
+    monkeypatch.setattr(catalog, "small_table", lambda game: None)
+    start = sb.start(HEX)
+    for _ in range(2):
+        trial._remembered.cache_clear()
+        assert trial.helpful_settings(start.game) == {"rave": "300"}
+
+    def moves_of(spec):
+        engine = catalog.player(spec, start.game).engine(start.game, 1)
+        return engine.think(start, Limits(nodes=200)).moves
+
+    assert moves_of("best") == moves_of("best:nodes=200") == moves_of("mcts")
+
+
+def test_a_trial_sees_a_clear_lead():
+    game = catalog.game(HEX)
+    strong = catalog.player("mcts", game)
+    blind = catalog.player("mcts:cutoff=0", game)
+    agents = [
+        trial.Agent(player.engine(game, 0), Limits(nodes=nodes))
+        for player, nodes in ((strong, 500), (blind, 1))
+    ]
+    leads = [trial._play_a_pair(game, agents, pair, float("inf")) for pair in range(5)]
+    assert sum(leads) >= 4
+    assert trial._play_a_pair(game, agents, 0, deadline=0) is None
