@@ -12,6 +12,7 @@ import spielbaum as sb
 from spielbaum import catalog
 from spielbaum.arena.tuning.ranges import read_space
 from spielbaum.native import StopFlag
+from spielbaum.players.trial import TriedMcts
 from spielbaum.searches.graph import solver
 from spielbaum.searches.graph.files import PROGRESS, TABLE, TableFolder
 from spielbaum.searches.graph.fingerprints import WHOLE_STATE
@@ -58,7 +59,7 @@ def test_best_is_perfect_at_a_small_game_and_a_search_at_a_large_one():
     for small in (game, "tictactoe"):
         assert catalog.player("best", catalog.game(small)).name == "perfect"
     assert catalog.player("best:nodes=5", catalog.game(game)).name == "mcts"
-    assert catalog.player("best", catalog.game(str(CONNECT4))).name == "mcts"
+    assert catalog.player("best", catalog.game(str(CONNECT4))) == TriedMcts()
     with pytest.raises(sb.InputError, match="solve GAME --table"):
         sb.analyse("meta", "perfect")
     assert read_space("best:exploration=0.1..2", catalog.game(game)).untuned.name == "mcts"

@@ -70,7 +70,7 @@ def learnt(game: Game) -> Network | None:
         network = read(path)
         network.require_fit(game)
     except InputError:
-        log.warning("`best` plays without %s, which is damaged or for earlier rules.", path)
+        log.warning("`best` ignores %s, which is damaged or for earlier rules. Delete it.", path)
         return None
     return network
 

@@ -28,6 +28,7 @@ def require_learnable(game: Game) -> None:
             "believe, so it has no network. `solve GAME --table DIR` learns to play it by CFR, and "
             "`mcts` needs no training."
         )
+    game.begin().require_running()
     if not entries_of(game.rules):
         raise InputError(
             f"{game} has a state that a network cannot read. `spielbaum check` says how to make it "
@@ -71,7 +72,8 @@ class Network:
             digests_for(game),
             whose=game,
             store=self.name,
-            remedy=f"train on from its weights in a new store, with net:start={self.name}",
+            remedy=f"train on from its weights in a new store, with net:start={self.name}. "
+            "To begin afresh, move it and its folder of games away",
         )
         self.require_shape(game)
 

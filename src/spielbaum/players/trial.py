@@ -114,10 +114,12 @@ def _lead(game: Game, one: Mcts, other: Mcts, seconds: float) -> float:
     with short_pauses():
         for pair in itertools.count():
             lead = _play_a_pair(game, agents, pair, deadline)
-            if lead is None or abs(total) >= _CLEAR * math.sqrt(squares):
+            if lead is None:
                 break
             total += lead
             squares += lead * lead
+            if abs(total) >= _CLEAR * math.sqrt(squares):
+                break
     return total / math.sqrt(squares)
 
 

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from spielbaum.core.protocol import Rules, State
+from spielbaum.core.symmetries import board_of
 from spielbaum.core.traits import Traits
 from spielbaum.native import Array, bind, kernel, lowest_bit, scratch, unsigned
 from spielbaum.nnue.feature_inference import read_features
@@ -39,14 +40,11 @@ class FeatureGradient:
         if observed:
             self._bits = BITS
             images = symmetries_of_inputs(game, observed)
-            heads = np.tile(np.arange(heads_for(Traits.of(game))), (len(images), 1))
-            planes = -(-len(observed) // BITS)
-            self.inputs = Inputs(reader_of(game, observed), planes, np.hstack([images, heads]))
+            symmetries = _with_heads(images, heads_for(Traits.of(game)))
+            self.inputs = Inputs(reader_of(game, observed), -(-len(observed) // BITS), symmetries)
         else:
             self._bits = game.feature_bits
-            sizes = FeatureWeights.sizes_for(game).values()
-            symmetries = symmetries_of(game, "feature_symmetries", *sizes)
-            self.inputs = Inputs(_FeatureReader(self._bits), game.feature_planes, symmetries)
+            self.inputs = Inputs(_FeatureReader(self._bits), game.feature_planes, _symmetries(game))
         self._add_gradient = bind(add_gradient, game)
 
     def __call__(
@@ -58,6 +56,19 @@ class FeatureGradient:
         images = self.inputs.symmetries
         error = self._add_gradient(weights, gradients, samples, picks, images, self._bits, work)
         return error, gradients
+
+
+def _symmetries(game: Any) -> Array:
+    """Return those that a game gives for its features. For a user's, they can also be found."""
+    inputs, heads = FeatureWeights.sizes_for(game).values()
+    if game.is_users and not game.defines("feature_symmetries"):
+        return _with_heads(board_of(game).symmetries[:, :inputs], heads)
+    return symmetries_of(game, "feature_symmetries", inputs, heads)
+
+
+def _with_heads(images: Array, heads: int) -> Array:
+    """Add to each symmetry of the inputs that it leaves the heads as they are."""
+    return np.hstack([images, np.tile(np.arange(heads), (len(images), 1))])
 
 
 @kernel

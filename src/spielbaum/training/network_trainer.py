@@ -4,6 +4,7 @@ import dataclasses
 import logging
 import math
 import random
+import threading
 import time
 from collections import Counter
 from pathlib import Path
@@ -40,8 +41,10 @@ from spielbaum.training.rounds import (
 from spielbaum.training.selfplay import Games, SelfPlaySettings, SelfPlayWorker
 
 _FIRST_ROUND_GAMES = 500  # A young network learns quickly, so rounds start small.
-_FEWEST_GAMES = 100  # No round is cut shorter than this to keep to the time.
-_RANDOM_GAMES = 10_000  # A new network first learns the results of so many.
+# A new network first learns the results of random games, up to each of these limits.
+_RANDOM_GAMES = 10_000
+_RANDOM_POSITIONS = 600_000
+_RANDOM_SHARE_OF_TIME = 0.2
 _SLICE_NODES = 40_000  # A slice's games times their nodes a move. That takes a few seconds.
 _SOLVABLE_LENGTH = 50  # A game whose end can be solved has about so many moves.
 _IMITATION_ROUNDS = 2  # So many rounds learn the game's own evaluation, if it has one.
@@ -103,28 +106,22 @@ class NetworkTrainer:
         return NetworkTraining(self._games, self._store, *history, self._is_best, self._doing)
 
     def run(self, games: int | None, stop: StopFlag) -> NetworkTraining:
-        deadline = WORK_CLOCK.now() + (self._recipe.time or math.inf)
+        began = WORK_CLOCK.now()
+        seconds = self._recipe.time or math.inf
         if not (self._rounds or self._is_long or self._can_imitate):
-            self._learn_from_playouts(min(_RANDOM_GAMES, 10 * (games or _RANDOM_GAMES)), stop)
-        size = self._next_size(math.inf, games)
-        while size and not stop:
-            began = WORK_CLOCK.now()
-            self._round(size, stop)
-            games_a_second = size / (WORK_CLOCK.now() - began)
+            count = min(_RANDOM_GAMES, 10 * (games or _RANDOM_GAMES))
+            self._learn_from_playouts(count, stop, began + _RANDOM_SHARE_OF_TIME * seconds)
+        while not stop and (games is None or self._games < games):
+            size = min(max(_FIRST_ROUND_GAMES, self._games_in_all // 4), self._recipe.round)
+            self._round(min(size, (games or 2**62) - self._games), stop, began + seconds)
             earlier = sum(each.cpu_seconds for each in self._rounds) - self._unmeasured
             if self._unmeasured >= max(_FIRST_MEASURED, (_MEASURED_GROWTH - 1) * earlier):
                 self._measure(stop)
-            size = self._next_size((deadline - WORK_CLOCK.now()) * games_a_second, games)
-        if self._unmeasured >= _LEAST_MEASURED and not stop:
+            if WORK_CLOCK.now() > began + seconds:
+                break
+        if self._unmeasured > _LEAST_MEASURED:
             self._measure(stop)
         return self.standing()
-
-    def _next_size(self, games_in_time: float, games: int | None) -> int:
-        """Return the games of the next round, or 0 if there is to be none."""
-        size = min(max(_FIRST_ROUND_GAMES, self._games_in_all // 4), self._recipe.round)
-        if games_in_time < min(size, _FEWEST_GAMES):
-            return 0
-        return int(min(size, games_in_time, (games or math.inf) - self._games))
 
     @property
     def _games_in_all(self) -> int:
@@ -134,17 +131,17 @@ class NetworkTrainer:
     def _can_imitate(self) -> bool:
         return self._game.traits.is_combinatorial and bool(self._game.rules.defines("evaluate"))
 
-    def _learn_from_playouts(self, count: int, stop: StopFlag) -> None:
+    def _learn_from_playouts(self, count: int, stop: StopFlag, deadline: float) -> None:
         """Fit the results of random games, which cost a small part of what self-play's do."""
         settings = SelfPlaySettings(self._game, (self._champion,), 0, 1.0, imitate=False)
-        batches = self._share_out("playouts", "self_play", settings, count, stop)
+        batches = self._share_out("playouts", "self_play", settings, count, stop, deadline)
         if batches and not stop:
             games = Games.joined(batches)
-            self._champion = self._fit(games, len(games.moves), stop)
+            self._champion = self._fit(games, min(len(games.moves), _RANDOM_POSITIONS), stop)
 
-    def _round(self, size: int, stop: StopFlag) -> None:
+    def _round(self, size: int, stop: StopFlag, deadline: float) -> None:
         settings = self._settings(self._champion)
-        batches = self._share_out("self-play", "self_play", settings, size, stop)
+        batches = self._share_out("self-play", "self_play", settings, size, stop, deadline)
         if not batches:
             return
         fresh = Games.joined(batches)
@@ -207,7 +204,7 @@ class NetworkTrainer:
 
     def _measure(self, stop: StopFlag) -> None:
         """Add a point to the curve, and let `best` have the network if it is shown stronger."""
-        found = self._match(Mcts(), stop)
+        found = None if stop else self._match(Mcts(), stop)
         if found and found.shows_a_lead and self._may_become_best and self._beats_best(stop):
             files.write(files.learnt_file(self._game), self._champion)
             self._is_best = True
@@ -254,7 +251,13 @@ class NetworkTrainer:
         )
 
     def _share_out(
-        self, doing: str, method: str, settings: SelfPlaySettings, count: int, stop: StopFlag
+        self,
+        doing: str,
+        method: str,
+        settings: SelfPlaySettings,
+        count: int,
+        stop: StopFlag,
+        deadline: float = math.inf,
     ) -> list[Any]:
         """Let the workers play in slices. Each has its seed, so no thread's speed matters."""
         nodes_per_move = max(settings.nodes + settings.solve // _SOLVABLE_LENGTH, 1)
@@ -262,15 +265,20 @@ class NetworkTrainer:
         slices = [(self._seed(), min(size, count - at)) for at in range(0, count, size)]
 
         done: dict[int, tuple[Any, float]] = {}
+        has_begun = threading.Event()
+        halt = stop.child()
 
         def play(worker: object, index: int) -> None:
+            has_begun.set()
             done[index] = getattr(worker, method)(*slices[index])  # It may be a proxy.
 
         def report() -> None:
             self._doing = f"{doing}, {len(done) / len(slices):.0%}"
+            if has_begun.is_set() and WORK_CLOCK.now() > deadline:
+                halt.set()
 
         kind = SelfPlayWorker if self._game.traits.is_combinatorial else GreedySelfPlayWorker
-        self._executor.for_each(kind, settings, play, range(len(slices)), stop.child(), report)
+        self._executor.for_each(kind, settings, play, range(len(slices)), halt, report)
         self._cpu_seconds += sum(seconds for _, seconds in done.values())
         return [done[index][0] for index in sorted(done)]
 

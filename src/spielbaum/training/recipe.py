@@ -29,7 +29,7 @@ class NetRecipe(Configurable):
     """A value network, trained by self-play."""
 
     name = "net"
-    time: float | None = option(None, Duration(), "begin no round after this long")
+    time: float | None = option(None, Duration(), "end self-play after this long")
     width: int | None = option(
         None,
         Choice(*range(LANES, WIDEST + 1, LANES)),
