@@ -1,8 +1,12 @@
 """The dependencies between a game's moves: a move needs the moves that made its line's dots."""
 
+import numpy as np
+
 from spielbaum.games.morpion.rules import Morpion
 from spielbaum.games.morpion.tracks import HORIZONTAL
-from spielbaum.native import Record, kernel, unsigned
+from spielbaum.native import Record, kernel, scratch, unsigned
+
+_LONGEST_LINE = 6
 
 
 @kernel
@@ -30,15 +34,17 @@ def depends(board: Record, move: int, on: int) -> int:
 def refresh(game: Morpion, board: Record, last: int) -> None:
     """Work out what each move depends on, as far as move `last`."""
     needs = board.needs
+    makers = scratch(_LONGEST_LINE, np.int64)
     for index in range(board.fresh, last + 1):
         line = int(board.moves[unsigned(index)]) & 0xFFFF
-        own = needs[unsigned(index)]
-        own[:] = 0
         for place in range(game.length):
-            parent = needs[unsigned(number_at(board, line, place))]
-            for word in range(len(own)):
-                own[word] |= parent[word]
-        own[unsigned(index >> 6)] |= 1 << (index & 63)
+            maker = number_at(board, line, place)
+            makers[place] = 0 if maker == index else maker
+        for word in range(needs.shape[1]):
+            needed = int(word == index >> 6) << (index & 63)
+            for place in range(game.length):
+                needed |= needs[unsigned(makers[place]), word]
+            needs[unsigned(index), word] = needed
     board.fresh = max(board.fresh, last + 1)
 
 

@@ -25,6 +25,7 @@ from spielbaum.native import (
     kernel,
     lowest_bit,
     mix,
+    popcount,
     random_bits,
     unsigned,
     wrapping_multiply,
@@ -113,9 +114,10 @@ def draw(board: Record, line: int, length: int) -> int:
 
 @kernel
 def is_playable(game: Morpion, board: Record, line: int) -> bool:
-    holes = dots_on(game, ~board.trial_dots[line >> 6 & 255], line)
-    in_the_way = overlaps(game, board.trial_starts[line >> 6 & 255], line)
-    return (holes != 0) & (holes & holes - 1 | in_the_way == 0)
+    track = line >> 6 & 255
+    if popcount(dots_on(game, board.trial_dots[track], line)) != game.length - 1:
+        return False
+    return not overlaps(game, board.trial_starts[track], line)
 
 
 @kernel

@@ -18,7 +18,7 @@ from spielbaum.native import (
 )
 from spielbaum.searches.morpion.rebuild.dependencies import dots_lost, maker_of, refresh
 from spielbaum.searches.morpion.rebuild.exchange import exchange
-from spielbaum.searches.morpion.rebuild.repair import HOPELESS, force, mend
+from spielbaum.searches.morpion.rebuild.repair import HOPELESS, complete_draft, force, mend
 from spielbaum.searches.morpion.rebuild.trial_board import accept, dots_on, overlaps, reject
 
 # A repair has failed if it ends more moves short than this. Most lines fail each time, so after n
@@ -102,4 +102,5 @@ def _rebuild(
     if length == HOPELESS or loss > -walk.temperature * math.log(1 - random_fraction(rng)):
         reject(board)
     else:
+        complete_draft(game, board, min(removed), lost, displaced)
         accept(board, min(removed), length)
