@@ -1,9 +1,11 @@
 import itertools
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import spielbaum as sb
+from spielbaum.games.morpion.families import Grid
 from spielbaum.games.morpion.keys import transform
 from tests.helpers import random_game
 
@@ -33,6 +35,29 @@ def test_turned_games_and_near_twins_are_one_family(caplog):
         (random_game("morpion", 1).score,),
     ]
     assert (found[0].files[0], "notes.txt" in caplog.text) == (Path("games/0.lines"), True)
+
+
+def overlap(one, other):
+    """The definition itself, for grids whose middles are at 0."""
+    shared = (
+        len({(x + right, y + down) for x, y in (transform(*at, turn) for at in one)} & other)
+        for turn, right, down in itertools.product(range(8), range(-2, 3), range(-2, 3))
+    )
+    return max(shared) / max(len(one), len(other))
+
+
+@pytest.mark.parametrize("far", [1, 32, 1024])  # Points so far apart share the bits of a hash.
+def test_the_quick_test_of_two_grids_agrees_with_the_definition(far):
+    rng, verdicts = np.random.default_rng(far), set()
+    for _ in range(12):
+        one = np.unique(rng.integers(-4, 5, (90, 2)), axis=0)
+        other = np.column_stack(transform(*one.T, rng.integers(8))) + rng.integers(-50, 50, 2)
+        other[rng.choice(len(one), rng.integers(6), replace=False), 0] += far
+        grids = Grid(one), Grid(np.unique(other, axis=0))
+        expected = overlap(*({*map(tuple, grid._points.tolist())} for grid in grids)) >= 0.95
+        assert grids[0].is_same_family(grids[1]) == grids[1].is_same_family(grids[0]) == expected
+        verdicts.add(expected)
+    assert verdicts == {True, False}
 
 
 def test_a_shifted_pattern_is_the_same_family_but_another_variant_is_not():

@@ -37,7 +37,7 @@ class MorpionPosition(Position):
 
     @functools.cached_property
     def grid(self) -> Grid:
-        return Grid(self.board.lines, self.board.length)
+        return Grid.of_lines(self.board.lines, self.board.length)
 
     @property
     def moves(self) -> tuple[str, ...]:
