@@ -5,9 +5,9 @@ import pytest
 
 import spielbaum as sb
 from spielbaum.games.morpion.tracks import CROSSINGS, SIDE
-from spielbaum.searches.morpion.lend import annealer, tiling
+from spielbaum.searches.morpion.lend import retiling, tiling
 from spielbaum.searches.morpion.lend.line_set import new_line_set, points_on
-from spielbaum.searches.morpion.lend.retiling import retile
+from spielbaum.searches.morpion.lend.retiling import Retiler
 from tests.helpers import ROOT, random_game
 
 GAMES = ROOT / "docs" / "games"
@@ -67,21 +67,32 @@ def test_a_retiled_game_has_a_new_dot_and_keeps_the_moves_of_its_root():
     given = sb.load(GAMES / "5T-175.spiel")
     root, moves = given.rewound(20), np.array(given.numbers[20:])
     barred = new_line_set(root.state(), 5, 0).barred
-    tries = (retile(root.game.rules, root.state(), barred, moves, seed) for seed in range(200))
+    retiler = Retiler(root.game.rules, root.state(), barred)
+    tries = (retiler.attempt(moves, seed) for seed in range(400))
     game = root.after(next(found for found in tries if found is not None).tolist())
     assert dots_of(game) - dots_of(given)
     assert game.score > 165
 
 
+def test_a_question_that_has_failed_is_not_asked_again(monkeypatch):
+    asked = []
+    monkeypatch.setattr(retiling, "tile", lambda _, lines, wanted: asked.append(frozenset(wanted)))
+    given, root = sb.load(GAMES / "5T-175.spiel"), sb.start("morpion")
+    retiler = Retiler(root.game.rules, root.state(), new_line_set(root.state(), 5, 0).barred)
+    for seed in [*range(20), *range(20)]:
+        retiler.attempt(np.array(given.numbers), seed)
+    assert 15 < len(asked) == len(set(asked))
+
+
 @pytest.mark.parametrize("game", ["morpion:variant=5D", "morpion:variant=5D,start=any,dots=20"])
 def test_a_stalled_search_retiles_its_best_family(game, monkeypatch):
-    results = []
+    results, attempt = [], Retiler.attempt
 
     def watched(*arguments):
-        results.append(retile(*arguments))
+        results.append(attempt(*arguments))
         return results[-1]
 
-    monkeypatch.setattr(annealer, "retile", watched)
+    monkeypatch.setattr(Retiler, "attempt", watched)
     method = "lend:burst=3000,patience=5,focus=100,nodes=3000000,retile={}"
     sb.search(game, method.format(0), seed=1, threads=1)
     assert not results

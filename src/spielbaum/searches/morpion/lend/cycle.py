@@ -7,7 +7,7 @@ import numpy as np
 from spielbaum.core.protocol import MOVE, State
 from spielbaum.games.morpion.rules import LONGEST_GAME, Morpion
 from spielbaum.games.morpion.tracks import CROSSINGS, LINES, SIDE, USABLE
-from spielbaum.native import Array, Record, blank, blanks, copies, kernel, lowest_bit
+from spielbaum.native import Array, Record, blank, blanks, copies, copy_items, kernel, lowest_bit
 from spielbaum.searches.morpion.lend.line_set import POINTS, load, new_line_set, points_of
 from spielbaum.searches.morpion.lend.walk import MOST_DOTS, new_walk, remember, take_steps
 from spielbaum.searches.puzzle.context import Context, extend, is_time_to_pause
@@ -15,32 +15,12 @@ from spielbaum.searches.puzzle.playouts import uniform_playout
 
 _MOST_PHASES = 128
 FAILED = -1  # This is the length of a cycle's result if the lent dots were never paid back.
-_STEPS_AT_ONCE = 4096
+_STEPS_AT_ONCE = 2**14
 # With a free start, a loose piece of the grid can crawl as far as it may. Only a game that then
 # runs on by itself for this many points has outgrown the board.
 _ROOM_TO_FINISH = 6
 WIDEST = USABLE - 2 * _ROOM_TO_FINISH
 _MOST_SAVED = 10.0  # Dots below the budget earn interest, up to so many.
-
-
-class Phase(NamedTuple):
-    """A part of a cycle, in which the budget, the prices and the temperatures stay the same.
-
-    To have x starting dots over the budget costs `interest * x + stiffness * x * x`.
-    """
-
-    steps: int
-    budget: float
-    interest: float
-    stiffness: float
-    temperature: float
-    may_be_result: bool = True  # Whether one of its sets may become the cycle's result.
-    only_in_debt: bool = False  # If so, the phase is skipped once no dot is lent.
-    fewest_lines: int = 0  # The phase is skipped if the set has fewer lines.
-    # Within `radius` of the point `centre`, the temperature is `spot_temperature`.
-    centre: int = 0
-    radius: int = 0
-    spot_temperature: float = 0.0
 
 
 class CycleWork(NamedTuple):
@@ -52,7 +32,22 @@ class CycleWork(NamedTuple):
 
 
 def new_work(root: State, length: int, allowed: int) -> CycleWork:
-    phase = blank(**Phase.__annotations__)
+    # In a phase the budget, the prices and the temperatures stay the same. To have x starting dots
+    # over the budget costs `interest * x + stiffness * x * x`.
+    phase = blank(
+        steps=np.int64,
+        budget=np.float64,
+        interest=np.float64,
+        stiffness=np.float64,
+        temperature=np.float64,
+        may_be_result=np.bool_,  # Whether one of its sets may become the cycle's result.
+        only_in_debt=np.bool_,  # If so, the phase is skipped once no dot is lent.
+        fewest_lines=np.int64,  # The phase is skipped if the set has fewer lines.
+        # Within `radius` of the point `centre`, the temperature is `spot_temperature`.
+        centre=np.int64,
+        radius=np.int64,
+        spot_temperature=np.float64,
+    )
     cycle = blank(
         allowed=np.int64,
         phases=np.int64,
@@ -66,15 +61,14 @@ def new_work(root: State, length: int, allowed: int) -> CycleWork:
     return CycleWork(lines, new_walk(), blanks(phase, _MOST_PHASES), cycle, copies(root, 1)[0])
 
 
-def begin_cycle(work: CycleWork, game: Array, phases: list[Phase]) -> None:
-    """Set up a cycle from this game. With no phases, it only plays the game to its end."""
+@kernel
+def begin_cycle(work: CycleWork, game: Array, length: int) -> None:
+    """Set up a cycle from this game. Without phases, it only plays the game to its end."""
     cycle = work.cycle
-    work.phases[: len(phases)] = phases
-    cycle.phases = len(phases)
+    cycle.phases = cycle.steps_left = 0
     cycle.next_phase = -1
-    cycle.steps_left = 0
-    cycle.length = len(game)
-    cycle.game[: len(game)] = game
+    cycle.length = length
+    copy_items(cycle.game, game, length)
     work.walk.failures[:] = work.walk.skips[:] = 0
 
 
@@ -96,7 +90,9 @@ def run_cycle(game: Morpion, context: Context, work: CycleWork) -> bool:
             _begin_phase(work, work.phases[cycle.next_phase])
             cycle.next_phase += 1
         steps = min(cycle.steps_left, counters.budget - counters.playouts, _STEPS_AT_ONCE)
-        take_steps(game, lines, walk, context.rng, steps)
+        phase = work.phases[cycle.next_phase - 1]
+        hottest = max(phase.temperature, phase.spot_temperature)
+        take_steps(game, lines, walk, context.rng, cycle.steps_left, steps, hottest)
         cycle.steps_left -= steps
         counters.playouts += steps
         if is_time_to_pause(context):

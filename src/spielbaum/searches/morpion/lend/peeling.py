@@ -8,17 +8,9 @@ that we have, which takes only a look at their own points.
 import numpy as np
 
 from spielbaum.games.morpion.rules import LONGEST_GAME, Morpion
-from spielbaum.games.morpion.tracks import CROSSINGS, LINES
+from spielbaum.games.morpion.tracks import CROSSINGS, LINES, SIDE
 from spielbaum.native import Record, kernel, lowest_bit, scratch, unsigned
-from spielbaum.searches.morpion.lend.line_set import (
-    GAP,
-    NEVER,
-    ONCE,
-    POINTS,
-    point_on,
-    points_of,
-    set_rank,
-)
+from spielbaum.searches.morpion.lend.line_set import GAP, NEVER, ONCE, POINTS, point_on, set_rank
 
 
 @kernel
@@ -64,11 +56,12 @@ def peel(game: Morpion, lines: Record, newcomer: int) -> bool:
     peeled = scratch(LONGEST_GAME, np.uint16)
     dots = scratch(LONGEST_GAME, np.uint16)
     end = 0
-    for place in range(lines.count):
-        line = int(lines.lines[place])
-        lone = int(lines.lone[line >> 6 & 255]) & points_of(game, line)
-        waiting[unsigned(end)] = point_on(line & ~63, lowest_bit(lone) & 63)
-        end += lone != 0
+    for row in range(SIDE):
+        lone = int(lines.lone[row])
+        while lone:
+            waiting[unsigned(end)] = SIDE * row + lowest_bit(lone)
+            end += 1
+            lone &= lone - 1
     at = count = line = 0
     while at < end and line != newcomer:
         dot = waiting[unsigned(at)]

@@ -11,35 +11,63 @@ import numpy as np
 
 from spielbaum.core.protocol import State
 from spielbaum.games.morpion.rules import Morpion
-from spielbaum.games.morpion.tracks import CROSSINGS, SIDE
+from spielbaum.games.morpion.tracks import HORIZONTAL, SIDE
 from spielbaum.native import Array
-from spielbaum.searches.morpion.lend.line_set import points_on
+from spielbaum.searches.morpion.lend.line_set import POINTS, points_on
 from spielbaum.searches.morpion.lend.tiling import tile
 
-_MOST_TAKEN_BACK = 8
-_NEW_DOTS = 1, 1, 1, 2
+# Half of the attempts take nothing back. They have the least slack, and each success is a gain.
+_TAKEN_BACK = 0, 0, 0, 0, 0, 0, 1, 1, 2, 3, 5, 8
+_NEW_DOTS = 1, 1, 1, 1, 1, 2
+_MOST_REMEMBERED = 10_000
 
 
-def retile(game: Morpion, root: State, barred: Array, moves: Array, seed: int) -> Array | None:
-    """Return a game on slightly different dots, or None if this attempt finds none.
+class Retiler:
+    def __init__(self, game: Morpion, root: State, barred: Array) -> None:
+        """`barred` has a word for each track, with the first points of the lines to avoid."""
+        self._game = game
+        self._given = set(np.flatnonzero(_bits_of(root.dots[:SIDE])).tolist())
+        self._is_allowed = ~_bits_of(barred)
+        self._failed: set[int] = set()  # The hashes of questions that need not be asked again.
 
-    `barred` has a word for each track, with the first points of the lines to avoid.
-    """
-    rng = random.Random(seed)
-    given = set(np.flatnonzero(root.dots[:SIDE, None] >> np.arange(SIDE) & 1).tolist())
-    lines = {line: points_on(game, line) for line in moves.tolist()}
-    dot_of = _own_dots(lines, given)
-    given |= {point for points in lines.values() for point in points} - set(dot_of.values())
-    wanted = _take_back(lines, dot_of, rng.randint(0, _MOST_TAKEN_BACK), rng)
-    for _ in range(rng.choice(_NEW_DOTS)):
-        missing = _missing_dots(game, barred, given | wanted).values()
-        holes = [dots[0] for dots in missing if len(dots) == 1 and dots[0] not in dot_of.values()]
-        if not holes:
+    def attempt(self, moves: Array, seed: int) -> Array | None:
+        """Return a game on slightly different dots, or None if this attempt finds none."""
+        rng = random.Random(seed)
+        lines = {line: points_on(self._game, line) for line in moves.tolist()}
+        dot_of = _own_dots(lines, self._given)
+        made = set(dot_of.values())
+        given = self._given.union(*lines.values()) - made
+        wanted = _take_back(lines, dot_of, rng.choice(_TAKEN_BACK), rng)
+        for _ in range(rng.choice(_NEW_DOTS)):
+            near = self._lines_that_lack(1, given | wanted)
+            holes = {point for line in near for point in points_on(self._game, line)}
+            holes -= given | made | wanted
+            if not holes:
+                return None
+            wanted.add(rng.choice(sorted(holes)))
+        question = hash((frozenset(given), frozenset(wanted)))
+        if question in self._failed:
             return None
-        wanted.add(rng.choice(holes))
-    missing_from = _missing_dots(game, barred, given | wanted)
-    found = tile(game, [line for line, dots in missing_from.items() if not dots], wanted)
-    return None if found is None else np.array(found)
+        found = tile(self._game, self._lines_that_lack(0, given | wanted), wanted)
+        if found is not None:
+            return np.array(found)
+        if len(self._failed) == _MOST_REMEMBERED:
+            self._failed.clear()
+        self._failed.add(question)
+        return None
+
+    def _lines_that_lack(self, count: int, dots: set[int]) -> list[int]:
+        """Return the allowed lines that have so many points without one of these dots."""
+        is_hole = np.ones(POINTS, np.int8)
+        is_hole[list(dots)] = 0
+        on_tracks = is_hole[HORIZONTAL]
+        holes = sum(np.roll(on_tracks, -place) for place in range(self._game.length))
+        return list(np.flatnonzero((holes == count) & self._is_allowed).tolist())
+
+
+def _bits_of(words: Array) -> Array:
+    bits: Array = (words[:, np.newaxis] >> np.arange(SIDE) & 1).astype(bool).reshape(-1)
+    return bits
 
 
 def _own_dots(lines: dict[int, list[int]], given: set[int]) -> dict[int, int]:
@@ -63,17 +91,3 @@ def _take_back(
         cover.subtract(lines[line])
         del left[line]
     return set(left.values())
-
-
-def _missing_dots(game: Morpion, barred: Array, dots: set[int]) -> dict[int, list[int]]:
-    """Return the missing points of each line that begins or ends on one of these dots.
-
-    All lines that lack just one dot are among them.
-    """
-    numbers = CROSSINGS[sorted(dots)].view(np.uint16).astype(int)
-    lines = np.union1d(numbers, numbers - (game.length - 1))
-    lines = lines[barred[lines // SIDE] >> lines % SIDE & 1 == 0]
-    return {
-        line: [point for point in points_on(game, line) if point not in dots]
-        for line in lines.tolist()
-    }

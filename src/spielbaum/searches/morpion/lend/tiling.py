@@ -1,13 +1,12 @@
 """The search for a game that makes exactly a given set of dots, by answer set programming.
 
 A long game fills its dots almost as tightly as lines can: they have room for only a line or two
-more. That slack leaves so little choice that the solver settles most sets in a thousand conflicts.
+more. That slack leaves so little choice that a few hundred conflicts settle most sets.
 An answer set has no circular support, which here means that its lines have a playable order.
 
 Lines are numbered as in `morpion.tracks`, and a point has its horizontal number.
 """
 
-from graphlib import TopologicalSorter
 from typing import TYPE_CHECKING
 
 from spielbaum.games.morpion.rules import Morpion
@@ -42,35 +41,25 @@ def tile(game: Morpion, lines: list[int], wanted: set[int]) -> list[int] | None:
 
 
 class _Program:
-    """The solver's program: each wanted dot is made by one line, once its other dots are there."""
+    """The solver's program: a line that is drawn makes any of its dots once it has the others."""
 
     def __init__(
         self, game: Morpion, backend: "clingo.Backend", lines: list[int], wanted: set[int]
     ) -> None:
         self._game = game
         self._backend = backend
+        self._wanted = wanted
         self._drawn = {line: backend.add_atom() for line in lines}
-        self._made = {dot: backend.add_atom() for dot in sorted(wanted)}
-        self._makers: dict[int, dict[int, int]] = {dot: {} for dot in self._made}
-        for line in lines:
-            self._offer(line)
-        for dot, made in self._made.items():
-            self._forbid(-made)
-            self._at_most(1, list(self._makers[dot].values()))
-
-    def _offer(self, line: int) -> None:
-        backend = self._backend
-        drawn = self._drawn[line]
-        makes = {dot: backend.add_atom() for dot in self._wanted_on(line)}
-        backend.add_rule(list(makes.values()), choice=True)
-        self._at_most(1, list(makes.values()))
-        for dot, atom in makes.items():
-            self._makers[dot][line] = atom
-            others = [self._made[other] for other in makes if other != dot]
-            backend.add_rule([self._made[dot]], [atom, *others])
-            backend.add_rule([drawn], [atom])
-        for overlapping in self._among(line + 1, line + self._game.reach):
-            self._forbid(drawn, overlapping)
+        made = {dot: backend.add_atom() for dot in sorted(wanted)}
+        backend.add_rule(list(self._drawn.values()), choice=True)
+        for line, drawn in self._drawn.items():
+            dots = [made[point] for point in points_on(game, line) if point in made]
+            for place, dot in enumerate(dots):
+                backend.add_rule([dot], [drawn, *dots[:place], *dots[place + 1 :]])
+            for overlapping in self._among(line + 1, line + game.reach):
+                self._forbid(drawn, overlapping)
+        for dot in made.values():
+            self._forbid(-dot)
 
     def limit_waste(self, runs: list[list[int]], slack: int) -> None:
         """Let all runs together fall at most `slack` lines short of what they can hold.
@@ -89,30 +78,26 @@ class _Program:
             for first, last in zip(earliest, latest, strict=True):
                 self._forbid(-short_by[0], *(-drawn for drawn in self._among(first, last)))
             wasted += short_by
-        self._at_most(slack, wasted)
+        self._backend.add_weight_rule([], slack + 1, [(atom, 1) for atom in wasted])
 
     def game_of(self, answer: "clingo.Model") -> list[int]:
-        maker = {
-            dot: next(line for line, atom in atoms.items() if answer.is_true(atom))
-            for dot, atoms in self._makers.items()
-        }
-        needs = {
-            line: [maker[other] for other in self._wanted_on(line) if other != dot]
-            for dot, line in maker.items()
-        }
-        return list(TopologicalSorter(needs).static_order())
-
-    def _wanted_on(self, line: int) -> list[int]:
-        return [point for point in points_on(self._game, line) if point in self._made]
+        """Play the answer's lines until all dots are made. Some lines may be left over."""
+        drawn = [line for line, atom in self._drawn.items() if answer.is_true(atom)]
+        missing = set(self._wanted)
+        moves = []
+        while missing:
+            for line in drawn:
+                holes = missing.intersection(points_on(self._game, line))
+                if len(holes) == 1:
+                    missing -= holes
+                    moves.append(line)
+        return moves
 
     def _among(self, first: int, last: int) -> list[int]:
         return [self._drawn[line] for line in range(first, last + 1) if line in self._drawn]
 
     def _forbid(self, *together: int) -> None:
         self._backend.add_rule([], together)
-
-    def _at_most(self, count: int, atoms: list[int]) -> None:
-        self._backend.add_weight_rule([], count + 1, [(atom, 1) for atom in atoms])
 
 
 def _runs(game: Morpion, lines: list[int]) -> list[list[int]]:

@@ -1,12 +1,14 @@
 """Metropolis steps on a set of lines: drop one, or add one and drop those that it overlaps.
 
-The energy of a set is the price of its starting dots, less its number of lines.
+The energy of a set is the price of its starting dots, less its number of lines. Nearly all steps
+would raise it too far. But all that a step's energy depends on lies on its line's own track, so
+the walk sweeps over the tracks, and rules most steps of each out with a few operations on words.
 """
 
 import numpy as np
 
 from spielbaum.games.morpion.rules import LONGEST_GAME, Morpion
-from spielbaum.games.morpion.tracks import CROSSINGS, LINES
+from spielbaum.games.morpion.tracks import LINES, TRACKS
 from spielbaum.native import Record, blank, kernel, lowest_bit, popcount, random_bits, unsigned
 from spielbaum.searches.morpion.lend.line_set import (
     POINTS,
@@ -20,7 +22,9 @@ from spielbaum.searches.morpion.lend.line_set import (
 from spielbaum.searches.morpion.lend.peeling import fit_in, peel
 
 MOST_DOTS = 256
-# Peeling costs as much as a hundred other steps. So a line that has needed it is skipped the next
+_STEPS_FOR_A_TRACK = 3  # A sweep then counts about as many steps as it considers.
+_MOST_NEW_POINTS = 2  # A line with more would only be in the way, unless dots are to spare.
+# Peeling costs as much as a hundred steps. So a line that has needed it is skipped the next
 # few times that it would need it, and once more for each time that peeling has failed.
 _FEWEST_SKIPS, _MOST_SKIPS = 4, 40
 _MINUS_LOG = -np.log((np.arange(4096, dtype=np.float32) + 0.5) / 4096)
@@ -40,20 +44,70 @@ def new_walk() -> Record:
 
 
 @kernel
-def take_steps(game: Morpion, lines: Record, walk: Record, rng: Record, steps: int) -> None:
-    for _ in range(steps):
-        # 16 bits choose a line of the set, 12 the threshold, 3 the kind of step, 32 a new line.
+def take_steps(
+    game: Morpion, lines: Record, walk: Record, rng: Record, clock: int, steps: int, hottest: float
+) -> None:
+    """Carry the sweep on for so many steps. `clock` counts them down, and tells the next track."""
+    for visit in range(clock // _STEPS_FOR_A_TRACK, (clock - steps) // _STEPS_FOR_A_TRACK, -1):
+        track = -visit & TRACKS - 1
+        if not lines.covered[track]:
+            continue
+        # 12 bits choose the allowance. The others leave out half of the lines, so that a line
+        # with two places does not just swing between them.
         bits = random_bits(rng)
-        near = int(lines.lines[unsigned((bits & 0xFFFF) * int(lines.count) >> 16)])
-        temperature = walk.temperatures[point_on(near, game.length >> 1)]
-        # The step is accepted if the new price, plus the lines that it loses, is at most this.
-        threshold = temperature * _MINUS_LOG[bits >> 16 & 4095] + walk.prices[unsigned(lines.dots)]
-        if bits >> 28 & 7:
-            has_moved = _try_line(game, lines, walk, _line_across(game, near, bits), threshold)
-        else:
-            has_moved = _try_drop(game, lines, walk, near, threshold)
-        if has_moved and lines.dots <= walk.allowed and lines.count > walk.length:
-            remember(lines, walk)
+        allowance = _MINUS_LOG[bits & 4095]
+        firsts = candidates(game, lines, walk, track, hottest * allowance) & bits >> 6
+        while firsts:
+            line = 64 * track + lowest_bit(firsts)
+            firsts &= firsts - 1
+            temperature = walk.temperatures[point_on(line, game.length >> 1)]
+            # The step is accepted if the new price, plus the lines that it loses, is at most this.
+            threshold = temperature * allowance + walk.prices[unsigned(lines.dots)]
+            if lines.starts[track] >> (line & 63) & 1:
+                has_moved = _try_drop(game, lines, walk, line, threshold)
+            else:
+                has_moved = _try_line(game, lines, walk, line, threshold)
+            if has_moved and lines.dots <= walk.allowed and lines.count > walk.length:
+                remember(lines, walk)
+
+
+@kernel
+def candidates(game: Morpion, lines: Record, walk: Record, track: int, rise: float) -> int:
+    """Return a bit for each line of a track whose step may raise the energy by at most `rise`."""
+    covered = int(lines.covered[track])
+    allowed = ~int(lines.barred[track])
+    if lines.dots + _MOST_NEW_POINTS + 1 <= walk.budget:
+        return _any_within(covered, game.length) & allowed
+    # These are the lines that would cover no new point, at most one, and at most two.
+    no_new = covered
+    one_new = two_new = -1
+    for place in range(1, game.length):
+        two_new = two_new & covered >> place | one_new
+        one_new = one_new & covered >> place | no_new
+        no_new &= covered >> place
+    if rise + walk.prices[unsigned(lines.dots)] >= walk.prices[unsigned(lines.dots + 1)]:
+        return two_new & allowed
+    # No further dot can be paid for. So a line must have room, or slide over covered points, or
+    # uncover a point that only one line covers.
+    starts = int(lines.starts[track])
+    lone = int(lines.lone[track])
+    blocked_from_before = starts * ((2 << game.reach) - 1)
+    blocked_from_after = blocked_from_before >> game.reach
+    has_room = ~(blocked_from_before | blocked_from_after)
+    slides = no_new & (blocked_from_before ^ blocked_from_after)
+    lone_ahead = _any_within(lone, game.reach)
+    uncovers = (lone_ahead << game.reach | lone_ahead >> game.length) & ~starts
+    drops = starts & _any_within(lone, game.length)
+    return (two_new & (has_room | uncovers) | slides | drops) & allowed
+
+
+@kernel
+def _any_within(word: int, count: int) -> int:
+    """Return the places from which the word has a bit within `count` places."""
+    places = word
+    for place in range(1, count):
+        places |= word >> place
+    return places
 
 
 @kernel
@@ -63,14 +117,6 @@ def remember(lines: Record, walk: Record) -> None:
     for place in range(lines.count):
         line = lines.lines[place]
         walk.best[place] = lines.ranks[line] * LINES + line
-
-
-@kernel
-def _line_across(game: Morpion, near: int, bits: int) -> int:
-    """Return a random line through a random point of this one."""
-    crossing = int(CROSSINGS[unsigned(near + ((bits >> 32 & 0x7FFF) * game.length >> 15))])
-    number = crossing >> (bits >> 58 & 48) & LINES - 1
-    return number - ((bits >> 47 & 0x7FFF) * game.length >> 15)
 
 
 @kernel
@@ -85,24 +131,19 @@ def _try_drop(game: Morpion, lines: Record, walk: Record, line: int, threshold: 
 
 @kernel
 def _try_line(game: Morpion, lines: Record, walk: Record, line: int, threshold: float) -> bool:
-    """Try to add a line in the place of those that it overlaps, and return whether that worked.
-
-    All that the energy depends on lies on the line's own track, so this needs no loop.
-    """
+    """Try to add a line in the place of those that it overlaps, and return whether that worked."""
     track, first = line >> 6 & 255, line & 63
     points = points_of(game, line)
-    starts = int(lines.starts[track])
-    in_the_way = starts & ((2 << 2 * game.reach) - 1 << first >> game.reach)
+    in_the_way = int(lines.starts[track]) & ((2 << 2 * game.reach) - 1 << first >> game.reach)
     second = in_the_way & in_the_way - 1
     run = (1 << game.length) - 1
     uncovered = ((in_the_way ^ second) * run | second * run) & ~points
     gained = popcount(points & ~int(lines.covered[track]))
     fewer_lines = popcount(in_the_way) - 1
     dots = lines.dots + gained - popcount(uncovered & int(lines.lone[track])) + fewer_lines
-    is_barred = (starts | int(lines.barred[track])) >> first & 1
-    if (fewer_lines + walk.prices[unsigned(max(dots, 0))] > threshold) | is_barred:
+    if fewer_lines + walk.prices[unsigned(max(dots, 0))] > threshold:
         return False
-    if gained > 2 and lines.dots + 3 > walk.budget:  # Such a stray line would only be in the way.
+    if gained > _MOST_NEW_POINTS and lines.dots + _MOST_NEW_POINTS + 1 > walk.budget:
         return False
     one = line - first + lowest_bit(in_the_way) if in_the_way else 0
     other = line - first + lowest_bit(second) if second else 0
