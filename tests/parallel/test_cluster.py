@@ -15,6 +15,7 @@ from spielbaum.native import StopFlag
 from spielbaum.parallel import cluster, cluster_health
 from spielbaum.parallel.executor import ActorLostError
 from spielbaum.runner import checkpoint
+from spielbaum.runner.run import SearchRun
 from tests.forked import start_dask_worker
 from tests.helpers import ROOT, run, run_json, wait_until
 
@@ -86,6 +87,21 @@ def test_runs_give_the_same_games_as_on_threads(dask):
     arguments = "search", "morpion", "--method", "nrpa:level=2", "--runs", 3, "--seed", 5
     there, here = run_json(*arguments, "--cluster", dask.address), run_json(*arguments)
     assert [each["score"] for each in there["runs"]] == [each["score"] for each in here["runs"]]
+
+
+def test_workers_are_told_of_each_others_families(dask, monkeypatch):
+    told, news = [], SearchRun._news
+    monkeypatch.setattr(SearchRun, "_news", lambda *given: told.append(news(*given)) or told[-1])
+    monkeypatch.setattr(cluster.DaskExecutor, "slice", 0.02)
+
+    def stop_after_some_news(_):
+        if sum(map(bool, told)) > 3:
+            raise KeyboardInterrupt
+
+    options = {"cluster": dask.with_workers(2), "progress": stop_after_some_news}
+    with pytest.raises(sb.Interrupted) as stopped:
+        sb.search("morpion", "lend:burst=3000", time=200, **options)
+    assert stopped.value.result.best >= max(game.score for games in told for game in games)
 
 
 def test_a_users_file_reaches_the_workers(dask):

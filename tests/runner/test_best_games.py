@@ -3,7 +3,10 @@ from pathlib import Path
 import pytest
 
 import spielbaum as sb
-from tests.helpers import ROOT, run_json
+from spielbaum.runner.settings import SearchSettings
+from spielbaum.searches.morpion.lend.method import Lend
+from spielbaum.searches.puzzle.context import FoundGame
+from tests.helpers import ROOT, random_game, run_json
 
 
 def shapes(game):
@@ -23,6 +26,19 @@ def test_the_ten_best_games_differ_up_to_symmetry(method):
     assert (result.games[0], scores) == (result.position, sorted(scores, reverse=True))
     assert len({shapes(game) for game in result.games}) == len(scores) == 10
     assert all(game.over for game in result.games)
+
+
+def test_twins_of_one_family_crowd_out_no_others():
+    root, rare = sb.start("morpion"), random_game("morpion", 1)
+    ours = sb.load(ROOT / "docs/games/5T-175.spiel")
+    games = SearchSettings(root, Lend()).new_best_games()
+    games.add_families({0: FoundGame.of(rare, root)})
+    shorter = FoundGame(174, ours.numbers[:174], finished=False)
+    for key in range(1, 200):
+        games.add_families({key: FoundGame.of(ours, root) if key > 9 else shorter})
+    games.add(1, FoundGame.of(ours, root))
+    assert [game.score for game in games.families()] == [175, rare.score]
+    assert games.distinct() == (ours, rare)
 
 
 def test_the_28_first_moves_add_four_distinct_dots():

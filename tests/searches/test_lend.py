@@ -6,11 +6,13 @@ import pytest
 
 import spielbaum as sb
 from spielbaum.native import bind, new_rng
+from spielbaum.parallel.executor import ThreadExecutor
 from spielbaum.searches.morpion import best
-from spielbaum.searches.morpion.lend import line_set, peeling
-from spielbaum.searches.morpion.lend.cycle import Phase, begin_cycle, new_work, run_cycle
+from spielbaum.searches.morpion.lend import line_set, peeling, turn, walk
+from spielbaum.searches.morpion.lend.cycle import begin_cycle, new_work, run_cycle
 from spielbaum.searches.morpion.lend.method import Lend
 from spielbaum.searches.morpion.lend.pool import Family
+from spielbaum.searches.morpion.lend.searcher import LendSearcher
 from spielbaum.searches.puzzle.context import changed_top_games, new_context
 from tests.helpers import ROOT, random_game
 
@@ -40,16 +42,19 @@ def walked(game, seed, steps=20_000):
     context = new_context(root.game.rules, root.state(), new_rng(seed), budget=steps)
     work = new_work(context.root, 5, root.game.free_dots)
     start = np.array(random_game(game.replace(ANY, "morpion"), seed).numbers)
-    begin_cycle(work, start, [Phase(steps + 1, root.game.free_dots // 2 + 4, 2, 1, 0.8)])
+    begin_cycle(work, start, len(start))
+    work.cycle.phases, phase = 1, work.phases[0]
+    phase.steps, phase.budget = steps + 1, root.game.free_dots // 2 + 4
+    phase.interest, phase.stiffness, phase.temperature = 2, 1, 0.8
     assert not bind(run_cycle, root.game.rules)(context, work)
     given = {at for at in range(4096) if int(context.root.dots[at >> 6]) >> (at & 63) & 1}
-    return root.game.rules, work.lines, given
+    return root.game.rules, work, given
 
 
 @pytest.mark.parametrize("game", ["morpion", ANY, "morpion:variant=5D"])
 @pytest.mark.parametrize("seed", range(4))
 def test_the_ranks_of_a_walk_are_a_playable_order(game, seed):
-    rules, lines, given = walked(game, seed)
+    rules, (lines, *_), given = walked(game, seed)
     drawn = sorted(lines.lines[: lines.count].tolist(), key=lambda line: lines.ranks[line])
     covered = set(given)
     for line in drawn:
@@ -61,7 +66,7 @@ def test_the_ranks_of_a_walk_are_a_playable_order(game, seed):
 
 @pytest.mark.parametrize("game", ["morpion", ANY])
 def test_peeling_agrees_with_its_definition(game):
-    rules, lines, given = walked(game, 1, 500_000)
+    rules, (lines, *_), given = walked(game, 1, 3_000_000)
     chance, verdicts = random.Random(1), []
     while len(verdicts) < 100:
         drawn = lines.lines[: lines.count].tolist()
@@ -79,6 +84,39 @@ def test_peeling_agrees_with_its_definition(game):
         verdicts.append((fits, expected))
         lines.base[:] = before
     assert set(verdicts) == {(True, True), (False, True), (False, False)}
+
+
+@pytest.mark.parametrize("game", ["morpion", ANY, "morpion:variant=5D"])
+def test_a_sweep_passes_over_no_step_that_the_metropolis_rule_accepts(game):
+    rules, (lines, state, *_), given = walked(game, 2, 300_000)
+    drawn, prices = set(lines.lines[: lines.count].tolist()), state.prices
+    cover = Counter(point for line in drawn for point in points(line))
+    near = {int(line) for line in np.flatnonzero(np.isin(line_set.HORIZONTAL, [*cover, *given]))}
+    costs = {}
+    for line in {each - back for each in near for back in range(5)}:
+        gone = {other for other in drawn if abs(other - line) <= rules.reach}
+        added = [] if line in drawn else [line]
+        after = cover + Counter(point for each in added for point in points(each))
+        after -= Counter(point for each in gone for point in points(each))
+        dots = len(after.keys() - given) - (len(drawn) + len(added) - len(gone))
+        is_barred = lines.barred[line >> 6] >> (line & 63) & 1
+        if not is_barred and len(points(line) - cover.keys() - given) <= 2:
+            costs[line] = len(gone) - len(added) + prices[max(dots, 0)] - prices[lines.dots]
+    for rise in (0.1, 1.1, 3.1, 9.1):
+        words = [walk.candidates(rules, lines, state, track, rise) for track in range(256)]
+        kept = {line for line in costs if words[line >> 6] >> (line & 63) & 1}
+        assert kept >= {line for line, cost in costs.items() if cost <= rise} != set()
+        assert rise > 1 or len(kept) < len(costs) / 2
+
+
+def test_centring_moves_a_grid_as_a_whole():
+    game = random_game("morpion", 1)
+    lines = np.array(game.numbers)
+    turn._centre(game.game.rules, lines, len(lines))
+    left, top, right, bottom = turn.extent(game.game.rules, lines, len(lines))
+    assert {left + right, top + bottom} <= {62, 63}
+    shifts = line_set.HORIZONTAL[lines].astype(int) - line_set.HORIZONTAL[list(game.numbers)]
+    assert (len(set(shifts)), list(lines >> 12)) == (1, [line >> 12 for line in game.numbers])
 
 
 def test_a_free_start_gives_an_ordinary_game_from_36_dots():
@@ -160,6 +198,25 @@ def test_a_family_that_is_found_again_and_again_crowds_out_no_others():
     for key, game in enumerate([frequent] * 30 + [rare], 1):
         searcher._admit(Family(key, np.array(game.numbers), np.array(game.numbers)))
     assert sorted(game.score for game in changed_top_games(context).values()) == [rare.score, 175]
+
+
+@pytest.mark.parametrize(
+    ("together", "runs", "shares"), [("yes", 1, True), ("no", 1, False), ("yes", 2, False)]
+)
+def test_the_threads_of_one_run_take_in_each_others_games(together, runs, shares, monkeypatch):
+    told, take_in = [], LendSearcher.take_in
+
+    def watched(searcher, games):
+        games = [game for game in games if game.line]
+        told.extend((searcher, game) for game in games)
+        take_in(searcher, games)
+        assert searcher.context.counters.best_length >= max((g.score for g in games), default=0)
+
+    monkeypatch.setattr(LendSearcher, "take_in", watched)
+    monkeypatch.setattr(ThreadExecutor, "slice", 0.002)
+    method = f"{QUICK.format(4_000_000)},together={together}"
+    assert sb.search(ANY, method, seed=1, threads=2, runs=runs).position.over
+    assert (bool(told), len(set(told))) == (shares, len(told))
 
 
 def test_a_brief_best_is_rebuild_and_leaves_lend_uncompiled(monkeypatch):

@@ -1,23 +1,27 @@
 """The best games of a search: that of each run, and the best that differ up to symmetry."""
 
-import functools
 import threading
 from collections.abc import Iterable, Mapping
 
 from spielbaum.core.game import Position
 from spielbaum.searches.puzzle.context import NO_GAME, FoundGame
+from spielbaum.searches.puzzle.method import FamilyTest
 from spielbaum.support.errors import GameError
 
 SIZE = 10
-_CANDIDATES = 16 * SIZE  # Some are mirror images, and each thread may find the same families.
+_CANDIDATES = 16 * SIZE  # Some are mirror images, and each thread may find the same games.
+_FAMILIES = 24  # So many are kept if a test can tell them apart.
 
 
 class BestGames:
     """The games found so far. Any thread may add one, and it is verified when it is asked for."""
 
-    def __init__(self, root: Position, known: Iterable[Position] = ()) -> None:
+    def __init__(
+        self, root: Position, same_family: FamilyTest | None, known: Iterable[Position] = ()
+    ) -> None:
         """Begin with the `known` games, which win ties against those that are added."""
         self._root = root
+        self._same_family = same_family
         self._known = list(known)
         self._by_run: dict[int, FoundGame] = {}
         self._by_family: dict[int, FoundGame] = {}
@@ -33,12 +37,33 @@ class BestGames:
                 self.leading_run = seed
 
     def add_families(self, by_family: Mapping[int, FoundGame]) -> None:
+        """Add a worker's best games. Two of its keys may stand for one family."""
         with self._lock:
             for family, game in by_family.items():
-                if game.score > self._by_family.get(family, NO_GAME).score:
+                if self._same_family:
+                    self._add_unless_outdone(game, self._same_family)
+                elif game.score > self._by_family.get(family, NO_GAME).score:
                     self._by_family[family] = game
             ranked = sorted(self._by_family.items(), key=lambda item: -item[1].score)
-            self._by_family = dict(ranked[:_CANDIDATES])
+            self._by_family = dict(ranked[: _FAMILIES if self._same_family else _CANDIDATES])
+
+    def _add_unless_outdone(self, game: FoundGame, same_family: FamilyTest) -> None:
+        """Put a game in the place of its twins, unless one of them is as good."""
+        kept = self._by_family
+        as_good = [other for other in kept.values() if other.score >= game.score]
+        if game in as_good or len(as_good) >= _FAMILIES:
+            return
+        if any(same_family(game, other) for other in as_good):
+            return
+        for key, other in list(kept.items()):
+            if other.score < game.score and same_family(game, other):
+                del kept[key]
+        kept[hash(game)] = game
+
+    def families(self) -> list[FoundGame]:
+        """Return the best game of each family that is kept, from the best down."""
+        with self._lock:
+            return list(self._by_family.values())
 
     def of_run(self, seed: int) -> FoundGame:
         return self._by_run.get(seed, NO_GAME)
@@ -58,17 +83,17 @@ class BestGames:
             )
         return position
 
-    def distinct(self, *, families: bool = False) -> tuple[Position, ...]:
-        """Return the best games that are no mirror images, or with `families` the best of each."""
-        with self._lock:
-            known = (FoundGame.of(game, self._root) for game in self._known)
-            candidates = [self.best, *known, *self._by_family.values()]
-        by_likeness: dict[object, Position] = {}
-        for each in sorted(candidates, key=lambda each: -each.score):
-            position = self.verified(each)
-            is_related = functools.partial(position.game.same_family, position)
-            if not (families and any(map(is_related, by_likeness.values()))):
-                by_likeness.setdefault(position.game.likeness(position), position)
-            if len(by_likeness) == SIZE:
+    def distinct(self) -> tuple[Position, ...]:
+        """Return the best games that are no mirror images, nor of one family if that is tested."""
+        known = (FoundGame.of(game, self._root) for game in self._known)
+        candidates = [self.best, *known, *self.families()]
+        same_family = self._same_family
+        chosen: dict[object, tuple[FoundGame, Position]] = {}
+        for game in sorted(candidates, key=lambda each: -each.score):
+            if same_family and any(same_family(game, other) for other, _ in chosen.values()):
+                continue
+            position = self.verified(game)
+            chosen.setdefault(position.game.likeness(position), (game, position))
+            if len(chosen) == SIZE:
                 break
-        return tuple(by_likeness.values())
+        return tuple(position for _, position in chosen.values())

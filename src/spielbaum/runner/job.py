@@ -16,7 +16,6 @@ from spielbaum.parallel.executor import Executor
 from spielbaum.parallel.threads import Interrupted
 from spielbaum.runner import checkpoint as checkpoints
 from spielbaum.runner.batch import Progress, drive, verified_results
-from spielbaum.runner.best_games import BestGames
 from spielbaum.runner.checkpoint import Checkpoint
 from spielbaum.runner.run import RunResult, SearchRun
 from spielbaum.runner.saving import OutputFiles
@@ -76,7 +75,7 @@ class SearchJob:
         self._settings = settings
         self._executor = executor
         self._given = settings.given
-        self._games = BestGames(settings.root)
+        self._games = settings.new_best_games()
         own = []
         if settings.checkpoint:
             self._resume(settings.checkpoint, seeds[0])
@@ -150,7 +149,7 @@ class SearchJob:
         root = self._settings.root
         self._given = checkpoint.given().merged(self._given, root.game)
         stored = checkpoint.stored_games(root)
-        self._games = BestGames(root, stored)
+        self._games = self._settings.new_best_games(stored)
         if stored:
             best = stored[0]
             log.warning("Carrying on from the checkpoint, whose best game scores %s.", best.score)
@@ -163,10 +162,7 @@ class SearchJob:
 
     def _store_games(self) -> None:
         if self._settings.checkpoint and self.best():
-            self._settings.checkpoint.store_games(self._distinct_games(), self._given.notes())
-
-    def _distinct_games(self) -> tuple[Position, ...]:
-        return self._games.distinct(families=self._settings.method.keeps_families)
+            self._settings.checkpoint.store_games(self._games.distinct(), self._given.notes())
 
     def _notes(self, run: SearchRun) -> Notes:
         solver = {
@@ -192,5 +188,5 @@ class SearchJob:
             spared=outputs.spared,
             failures=tuple(why for path, why in outputs.failures.items() if path),
             _notes=notes,
-            _games=self._distinct_games,
+            _games=self._games.distinct,
         )

@@ -52,7 +52,7 @@ class SearchRun:
         self.settings = settings
         self.seed = seed
         self._executor = executor
-        self.games = games or BestGames(settings.root)
+        self.games = games or settings.new_best_games()
         self.stop = StopFlag() if stop is None else stop
         self._before_saving = before_saving
         self.outgrown: str | None = None
@@ -62,6 +62,7 @@ class SearchRun:
         alone = alone or settings.root.over or (executor.is_local and executor.size() == 1)
         shared = None if alone else settings.shared_method
         alone = alone or not (shared or settings.restarts)
+        self._shares_games = settings.method.shares_games and not alone
         self._coordinator = self._new_coordinator(shared) if shared else None
         self._workers = 1 if alone else min(executor.size(), settings.method.nodes or UNLIMITED)
         self._takes_newcomers = not (alone or executor.is_local or settings.method.nodes)
@@ -183,19 +184,28 @@ class SearchRun:
         saves = Every(checkpoints.INTERVAL)
         nodes = self.settings.method.nodes
         budget = share_of(nodes, index, self._workers) if nodes else UNLIMITED
+        known: set[FoundGame] = set()
         while report.playouts < budget:
             assignment = self._next_assignment(report)
             if self._has_ended(report):
                 break
             began = self.all_seconds
             left = (self.settings.seconds or UNLIMITED) - self.seconds
-            report = worker.work(max(min(self._executor.slice, left), 0), budget, assignment)
+            news = self._news(known, report) if self._shares_games else []
+            report = worker.work(max(min(self._executor.slice, left), 0), budget, assignment, news)
             self._take(report, index, began)
             if self.stop or self.settings.root.over:
                 break
             if saves.is_due():
                 self._save(worker, index)
         self._save(worker, index)
+
+    def _news(self, known: set[FoundGame], report: WorkReport) -> list[FoundGame]:
+        """Return the run's best games that a worker has neither found nor been told of."""
+        known.update(report.top_games.values())
+        news = [game for game in self.games.families() if game not in known]
+        known.update(news)
+        return news
 
     def _next_assignment(self, report: WorkReport) -> Assignment | None:
         if self._coordinator is None:

@@ -1,11 +1,13 @@
 """What to search, and when to stop."""
 
 import dataclasses
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from spielbaum.core.game import Position
 from spielbaum.core.protocol import NO_MOVE
 from spielbaum.native import new_rng
+from spielbaum.runner.best_games import BestGames
 from spielbaum.runner.checkpoint import Checkpoint
 from spielbaum.runner.given import Given
 from spielbaum.searches.puzzle.context import NO_GAME, FoundGame
@@ -40,6 +42,9 @@ class SearchSettings:
         if not (guide.finished or self.root.game.is_built_in):
             return self
         return dataclasses.replace(self, guide=guide)
+
+    def new_best_games(self, known: Iterable[Position] = ()) -> BestGames:
+        return BestGames(self.root, self.method.family_test(self.root), known)
 
     @property
     def seconds(self) -> float | None:

@@ -87,8 +87,11 @@ class Worker:
         own_facts = {"ended": self._ended, "ticket": self._ticket}
         return snapshot.pieces(self._searcher, facts | own_facts)
 
-    def work(self, seconds: float, budget: int, assignment: Assignment | None) -> WorkReport:
+    def work(
+        self, seconds: float, budget: int, assignment: Assignment | None, news: list[FoundGame]
+    ) -> WorkReport:
         """Search for this long, or up to `budget` playouts in all, but for one at least."""
+        self._searcher.take_in(news)
         nested = self._searcher if isinstance(self._searcher, NestedSearcher) else None
         if nested and assignment:
             nested.take_on(assignment.content)

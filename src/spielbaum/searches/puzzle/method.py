@@ -6,11 +6,11 @@ playout, to report a better game or because it was stopped, and carry on when it
 
 import dataclasses
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
-from spielbaum.core.game import Game
+from spielbaum.core.game import Game, Position
 from spielbaum.core.protocol import Rules
 from spielbaum.core.traits import ONE_SIDE
 from spielbaum.native import StopFlag, bind
@@ -19,6 +19,8 @@ from spielbaum.searches.puzzle.context import NO_GAME, Context, FoundGame
 from spielbaum.searches.strategy import Strategy
 from spielbaum.support.errors import InputError
 from spielbaum.support.options import COUNT, Duration, Size, option
+
+FamilyTest = Callable[[FoundGame, FoundGame], bool]  # Whether two games are of one family.
 
 
 class Searcher(Buffered):
@@ -40,6 +42,9 @@ class Searcher(Buffered):
     def restart(self, guide: FoundGame = NO_GAME) -> None:
         """Begin afresh, knowing only this game, if one is given."""
 
+    def take_in(self, games: Iterable[FoundGame]) -> None:
+        """Learn of games that other threads have found. Most methods have no use for them."""
+
 
 @dataclass(frozen=True)
 class Method(Strategy, ABC):
@@ -49,8 +54,6 @@ class Method(Strategy, ABC):
     chooses_start: ClassVar[bool] = False
     uses_chance: ClassVar[bool] = True
     """If not, it would only repeat itself, so it runs once and on one thread."""
-    keeps_families: ClassVar[bool] = False
-    """Whether the search's best games are one of each family, and not just distinct."""
     time: float | None = option(None, Duration(), "stop after this long")
     nodes: int | None = option(None, COUNT, "stop after this many playouts")
     memory: int | None = option(None, Size(), "the most that all its threads may hold")
@@ -59,6 +62,15 @@ class Method(Strategy, ABC):
     def ends(self) -> bool:
         """Whether it comes to an end by itself."""
         return True
+
+    @property
+    def shares_games(self) -> bool:
+        """Whether each thread of a run is to take in the best games of the others."""
+        return False
+
+    def family_test(self, root: Position) -> FamilyTest | None:
+        """Return a quick test of two games, if the search keeps only the best of each family."""
+        return None
 
     def require_fit(self, game: Game) -> None:
         if game.start_is_free and not self.chooses_start:

@@ -3,12 +3,14 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from spielbaum.core.game import Position
 from spielbaum.core.protocol import Rules
 from spielbaum.searches.morpion.lend.phases import TurnSettings, default_settings
+from spielbaum.searches.morpion.lend.pool import cached_grids
 from spielbaum.searches.morpion.lend.searcher import LendSearcher, Plan
 from spielbaum.searches.puzzle.context import Context, FoundGame
-from spielbaum.searches.puzzle.method import Method, Searcher
-from spielbaum.support.options import Number, option
+from spielbaum.searches.puzzle.method import FamilyTest, Method, Searcher
+from spielbaum.support.options import Number, Switch, option
 
 
 @dataclass(frozen=True)
@@ -16,12 +18,21 @@ class FamilyMethod(Method):
     """A method that keeps a pool of families of grids, and so can start from many games."""
 
     only_for = "morpion"
-    chooses_start = keeps_families = True
+    chooses_start = True
+    together: bool = option(True, Switch(), "all threads share their best families")
     given: tuple[FoundGame, ...] = field(default=(), repr=False)
 
     @property
     def ends(self) -> bool:
         return False
+
+    @property
+    def shares_games(self) -> bool:
+        return self.together
+
+    def family_test(self, root: Position) -> FamilyTest:
+        grid_of = cached_grids(root.game.rules, root.numbers)
+        return lambda one, other: grid_of(one.line).is_same_family(grid_of(other.line))
 
 
 @dataclass(frozen=True)

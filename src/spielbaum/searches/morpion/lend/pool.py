@@ -1,12 +1,13 @@
 """The best game of each family of grids, and which family deserves the next turn."""
 
 import functools
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from spielbaum.core.protocol import MOVE
 from spielbaum.games.morpion.families import Grid
-from spielbaum.games.morpion.numbering import Numbering
 from spielbaum.games.morpion.rules import LONGEST_GAME
 from spielbaum.native import Array, blank, blanks
 
@@ -27,7 +28,7 @@ class Family(NamedTuple):
 class Pool:
     """A family's priority is its score, less `penalty` for each doubling of its idle turns."""
 
-    def __init__(self, length: int, penalty: float) -> None:
+    def __init__(self, game: Any, penalty: float) -> None:
         self._penalty = penalty
         member = blank(
             key=np.int64,
@@ -38,7 +39,7 @@ class Pool:
             current=(np.uint16, LONGEST_GAME),
         )
         self.members = blanks(member, POOL_SIZE)  # Those with no moves are vacant.
-        self._grid = functools.lru_cache(2 * POOL_SIZE)(functools.partial(_grid, length))
+        self._grid = cached_grids(game)
 
     def __bool__(self) -> bool:
         return bool(self.members["best_length"].any())
@@ -59,8 +60,9 @@ class Pool:
         members = self.members
         grid = self._grid(tuple(family.best.tolist()))
         for place in np.flatnonzero(members["best_length"]):
-            other = self._family(int(place))
-            if grid.is_same_family(self._grid(tuple(other.best.tolist()))):
+            best = members["best"][place, : members["best_length"][place]]
+            if grid.is_same_family(self._grid(tuple(best.tolist()))):
+                other = self._family(int(place))
                 family = max(family, other, key=lambda each: (len(each.best), each.idle))
                 family = family._replace(key=other.key)
                 members[place].best_length = 0
@@ -93,8 +95,14 @@ class Pool:
         member = self.members[place]
         best = member.best[: member.best_length]
         current = member.current[: member.current_length]
-        return Family(int(member.key), best.astype(int), current.astype(int), int(member.idle))
+        return Family(int(member.key), best.astype(MOVE), current.astype(MOVE), int(member.idle))
 
 
-def _grid(length: int, lines: tuple[int, ...]) -> Grid:
-    return Grid(map(Numbering(0, 0).line_of, lines), length)
+def cached_grids(game: Any, before: tuple[int, ...] = ()) -> Callable[[tuple[int, ...]], Grid]:
+    """Return a function that gives the grid of some lines, together with those `before` them."""
+
+    @functools.lru_cache(4 * POOL_SIZE)
+    def grid_of(lines: tuple[int, ...]) -> Grid:
+        return Grid.of_numbers(before + lines, game.length)
+
+    return grid_of

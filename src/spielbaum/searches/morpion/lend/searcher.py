@@ -1,7 +1,7 @@
 """One thread of `lend`: it scouts for new families, and polishes the most promising ones."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -38,7 +38,7 @@ class LendSearcher(Searcher):
         self._plan = plan
         self._annealer = Annealer(game, context)
         # Polishing adds far more to a grid with a free start, so more of them deserve it.
-        self._pool = Pool(game.length, penalty=4 if game.free_dots else 2)
+        self._pool = Pool(game, penalty=8 if game.free_dots else 2)
         self._has_warned = False
         self._progress = record(
             is_scouting=True,
@@ -53,15 +53,18 @@ class LendSearcher(Searcher):
         self._annealer.compile()
 
     def state(self) -> tuple[Any, ...]:
-        return self.context, self._annealer.state(), self._pool.members, self._progress
+        return self.context, self._annealer.work, self._pool.members, self._progress
 
     def restart(self, guide: FoundGame = NO_GAME) -> None:
         self._pool.clear()
-        for game in dict.fromkeys([guide, *self._plan.given]):
-            if game.line and game.finished:
-                self._admit(Family.of(np.array(game.line)))
+        self.take_in(dict.fromkeys([guide, *self._plan.given]))
         self._progress.credit = self._plan.focus * _FIRST_CREDIT if self._pool else 0
         self._next_turn()
+
+    def take_in(self, games: Iterable[FoundGame]) -> None:
+        for game in games:
+            if game.line and game.finished:
+                self._admit(Family.of(np.array(game.line)))
 
     def advance(self, stop: StopFlag) -> bool:
         progress = self._progress
