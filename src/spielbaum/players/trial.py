@@ -91,7 +91,9 @@ def _remembered(game: Game, key: str, seconds: float) -> dict[str, str]:
     with contextlib.suppress(OSError, ValueError, InputError):  # It is missing or damaged.
         settings = parse_settings(path.read_text())
         return Mcts().configured(settings, typed=False).spelt_settings()
-    log.warning("Trying which `mcts` suits %s, for up to %g s. This happens once.", game, seconds)
+    log.warning(
+        "Trying which `mcts` suits %s, in up to %g CPU seconds. This happens once.", game, seconds
+    )
     chosen = Mcts()
     for idea in _IDEAS:
         challenger = chosen.configured(idea)
@@ -108,7 +110,7 @@ def _lead(game: Game, one: Mcts, other: Mcts, seconds: float) -> float:
     """Play pairs of quick games, and return the first player's lead in standard errors."""
     engines = (dataclasses.replace(each, memory=_MEMORY).engine(game, 0) for each in (one, other))
     agents = [Agent(engine, Limits(_MOVE_SECONDS)) for engine in engines]
-    deadline = time.monotonic() + seconds
+    deadline = time.thread_time() + seconds  # A busy machine must not mean fewer games.
     total = 0.0
     squares = 1.0  # So that one lucky pair is not enough.
     with short_pauses():
@@ -133,8 +135,9 @@ def _play_a_pair(game: Game, agents: list[Agent], pair: int, deadline: float) ->
     for side in range(2):
         seed_agents(agents, 0, 2 * pair + side)
         referee = Referee(opening, {side: agents[0], 1 - side: agents[1]}, max_moves=_LONGEST_GAME)
-        outcome = referee.play(seconds=deadline - time.monotonic())
-        if outcome is None or time.monotonic() > deadline:
-            return None
+        while (outcome := referee.outcome) is None:
+            if time.thread_time() > deadline:
+                return None
+            referee.move()
         points += outcome.points(side)
     return points - 1

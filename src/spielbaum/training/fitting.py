@@ -21,9 +21,9 @@ from spielbaum.training.selfplay import Games
 from spielbaum.training.soap import Soap
 from spielbaum.training.weight_sharing import WeightSharing
 
-_FEWEST_STEPS = 400
-_FEWEST_STEPS_IF_OBSERVED = 150  # Its rounds are so short that the optimiser's own work counts.
-_LARGEST_BATCH = 8192
+# A fit has at least so many steps, and a batch at most so many positions.
+_USUAL_BATCHES = 400, 8192
+_OBSERVED_BATCHES = 150, 2048  # Its first rounds are so short that the optimiser's own work counts.
 _TESTED_POSITIONS = 100_000
 
 
@@ -46,14 +46,15 @@ class Fitter:
         self._sharing = None
         if observed and isinstance(weights, FeatureWeights):
             self._sharing = WeightSharing(game.rules, observed, weights)
-        self._fewest_steps = _FEWEST_STEPS_IF_OBSERVED if observed else _FEWEST_STEPS
+        self._batches = _OBSERVED_BATCHES if observed else _USUAL_BATCHES
         self._optimisers = [Soap(part) for part in weights]
 
     def fit(
         self, games: Games, count: int, rate: float, stop: StopFlag, report: Callable[[float], None]
     ) -> None:
         """Learn from `count` positions drawn from these games, at a rate that falls to zero."""
-        size = max(32, min(count // self._fewest_steps, _LARGEST_BATCH))
+        fewest_steps, largest_batch = self._batches
+        size = max(32, min(count // fewest_steps, largest_batch))
         done = 0
         with threadpool_limits(1):  # We share the work out ourselves.
             for samples, picks in self._sampler.batches(games, size):
