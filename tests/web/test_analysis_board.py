@@ -30,6 +30,17 @@ def test_analysis_and_hints_show_on_the_board(page):
     expect(page.locator(".analysis table")).to_contain_text("beads")
 
 
+def test_the_searchs_tree_is_drawn_in_a_dialog(page):
+    set_up(page, "tictactoe", moves="B2 A1 C3 A3 A2")
+    page.get_by_role("switch").check()
+    page.get_by_label("Analyse with").select_option("alphabeta")
+    press(page, "Tree")
+    expect(page.locator("dialog svg")).to_contain_text("36 positions, 4 cut-offs")
+    with page.expect_download() as download:
+        page.get_by_text("Save as SVG").click()
+    assert "4 cut-offs" in download.value.path().read_text("utf-8")
+
+
 def test_a_closed_tab_stops_its_analysis(page):
     set_up(page, "meta", None)
     page.get_by_role("switch").check()

@@ -1,6 +1,7 @@
 """Analysing a position, and reviewing a whole game."""
 
 import contextlib
+import dataclasses
 import logging
 import random
 from collections.abc import Callable
@@ -16,10 +17,13 @@ from spielbaum.analysis.review import (
     require_room_for_a_review,
     review_backwards,
 )
+from spielbaum.analysis.trees.choosing import tree_of
+from spielbaum.analysis.trees.picture import SearchTree
 from spielbaum.api.positions import GameName, as_position
 from spielbaum.api.saving import run_and_save
 from spielbaum.arena.external_players import any_player
 from spielbaum.core.game import Position
+from spielbaum.formats.pictures import require_picture
 from spielbaum.formats.record import GameRecord
 from spielbaum.formats.verdict import read_legal
 from spielbaum.native import StopFlag, working_on
@@ -36,19 +40,37 @@ from spielbaum.support.seeds import choose_seed
 log = logging.getLogger("spielbaum")
 
 
+@dataclasses.dataclass(frozen=True, repr=False)
+class DrawnAnalysis(Analysis):
+    """An analysis with a picture of its search."""
+
+    tree: SearchTree = dataclasses.field(kw_only=True)
+
+    def save(self, file: FileName) -> None:
+        self.tree.save(file)
+
+    def _repr_svg_(self) -> str:
+        return self.tree.svg()
+
+
 def analyse(
     game: GameName | Position,
     player: catalog.Spec = "best",
     *,
     time: float | str | None = None,
+    tree: bool | FileName = False,
     seed: int | None = None,
     threads: int | None = None,
     progress: Callable[[Analysis], None] | None = None,
 ) -> Analysis:
     """Value every move, and find the expected line. Ctrl-C raises `Interrupted` with them.
 
-    Where chance is to move, it moves first, by the `seed`.
+    Where chance is to move, it moves first, by the `seed`. With `tree`, the result has a picture
+    of the search as its `tree`. If that argument names a file, the picture is saved there too.
     """
+    file = None if isinstance(tree, bool) else tree
+    if file is not None:
+        require_picture(Path(file))
     root = as_position(game)
     chosen = any_player(player, root.game)
     limits = chosen.limits(require("time", time, Duration()))
@@ -59,10 +81,19 @@ def analyse(
     root.require_running()
     with working_on(root.game, player):
         engine = new_analyst(chosen, root.game, limits, seed, thread_count(threads))
+
+    def think(stop: StopFlag) -> Analysis:
+        return engine.think(root, limits, stop, thorough=True, report=progress)
+
+    def think_and_draw(stop: StopFlag) -> DrawnAnalysis:
+        found = think(stop)
+        parts = {each.name: getattr(found, each.name) for each in dataclasses.fields(found)}
+        return DrawnAnalysis(**parts, tree=tree_of(chosen, engine, found))
+
     with contextlib.closing(engine), working_on(root.game, player):
-        return off_the_main_thread(
-            lambda stop: engine.think(root, limits, stop, thorough=True, report=progress)
-        )
+        if tree:
+            return run_and_save(lambda: off_the_main_thread(think_and_draw), file)
+        return off_the_main_thread(think)
 
 
 def review(

@@ -28,17 +28,25 @@ def analyse(
     out: Annotated[
         Path | None, Option(metavar="FILE", help="Draw it as a heat map: .svg or .png.")
     ] = None,
+    tree: Annotated[
+        Path | None, Option(metavar="FILE", help="Draw the search's tree: .svg or .png.")
+    ] = None,
     seed: shared.Seed = None,
     threads: shared.Threads = None,
     as_json: shared.Json = False,
 ) -> None:
     """Show every move's value, and the expected line."""
+    from spielbaum.api.analysis import DrawnAnalysis
     from spielbaum.api.plain import plain_analysis
     from spielbaum.formats.pictures import require_picture, write_heat_map
 
     root = sb.start(game, position, moves, notation=notation)
+    if tree:
+        require_picture(tree)
     if out:
         require_picture(out)
+        if tree and tree.resolve() == out.resolve():
+            raise InputError("--out and --tree draw two pictures, so give them two files.")
         if root.has_secrets:
             raise InputError("A game with hidden information has no heat map.")
 
@@ -48,6 +56,7 @@ def analyse(
                 root,
                 player,
                 time=time,
+                tree=bool(tree),
                 seed=seed,
                 threads=threads,
                 progress=lambda found: update(_status(found), None),
@@ -62,6 +71,9 @@ def analyse(
             values = {each.move: each.value for each in result.moves if each.value is not None}
             write_heat_map(out, result.position, result.heat or values)
             note(f"Saved {out}")
+        if tree and isinstance(result, DrawnAnalysis):
+            result.save(tree)
+            note(f"Saved {tree}")
 
 
 def review(

@@ -25,7 +25,12 @@ PALETTE = {
     "third": "#2e7d4f",
     "fourth": "#7b4bb0",
 }
+_SIDE_COLOURS = "first", "second", "third", "fourth", "heat", "muted"
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def side_colour(side: int) -> str:
+    return _SIDE_COLOURS[side % len(_SIDE_COLOURS)]
 
 
 class Canvas:
@@ -34,6 +39,8 @@ class Canvas:
     def __init__(self, left: float, top: float, width: float, height: float, cell: int = 48):
         self.cell = cell
         self.width, self.height = round(width * cell), round(height * cell)
+        self.targets: dict[str, tuple[float, float, float]] = {}
+        """The centre and the radius of each move's click target."""
         self._origin = left, top
         self._drawing = drawsvg.Drawing(self.width, self.height, font_family=FONT)
         self._drawing.svg_args["data-origin"] = self._list([(0, 0)])
@@ -77,6 +84,7 @@ class Canvas:
 
         A page asks for a click on the `source` first, and on hovering shows `preview` and `note`.
         """
+        self.targets[move] = x, y, radius
         hints = {
             "data_source": self._list([source] if source else []),
             "data_preview": self._list(preview),
@@ -84,6 +92,15 @@ class Canvas:
         }
         given = {name: hint for name, hint in hints.items() if hint}
         self.circle(x, y, radius, class_="target", data_move=_as_attribute(move), **given)
+
+    def inset(self, other: "Canvas", x: float, y: float, size: float) -> None:
+        """Draw another picture, shrunk to fit the square of this size round a point."""
+        zoom = self._scale(size) / max(other.width, other.height)
+        left, top = self._at(x, y)
+        corner = f"{left - zoom * other.width / 2:.1f} {top - zoom * other.height / 2:.1f}"
+        shown = other._drawing.elements[1:]  # Its ground reaches beyond its edges.
+        group = drawsvg.Group(shown, transform=f"translate({corner}) scale({zoom:.4f})")
+        self._drawing.append(group)
 
     def end_floor(self) -> None:
         """Mark what has been drawn so far as the board, on which the pieces follow."""

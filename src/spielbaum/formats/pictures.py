@@ -60,16 +60,21 @@ def require_picture(path: Path) -> None:
 
 
 def write_heat_map(path: Path, position: Position, heat: Mapping[str, float]) -> None:
-    canvas = heat_picture(position, heat)
-    is_svg = path.suffix.lower() == ".svg"
-    write_output(path, canvas.as_svg() if is_svg else _png(canvas, GameRecord.of(position)))
+    write_picture(path, heat_picture(position, heat), GameRecord.of(position))
 
 
-def _png(canvas: "Canvas", record: GameRecord) -> bytes:
+def write_picture(path: Path, canvas: "Canvas", record: GameRecord | None = None) -> None:
+    """Write SVG or PNG, by the file's ending. Only a PNG holds the `record`."""
+    write_output(path, canvas.as_svg() if path.suffix.lower() == ".svg" else _png(canvas, record))
+
+
+def _png(canvas: "Canvas", record: GameRecord | None) -> bytes:
     from spielbaum.core.canvas import PALETTE
 
     zoom = min(2, LARGEST_SIDE / max(canvas.width, canvas.height))
     pixels = rasterise(canvas.as_svg(), max(1, round(canvas.width * zoom)), PALETTE["paper"])
+    if record is None:
+        return pixels
     game = zlib.compress(as_bytes(spiel.write(record, indent=None)))
     chunk = b"iTXt" + _KEYWORD + b"\1\0\0\0" + game  # It is compressed, and has no language.
     framed = (len(chunk) - 4).to_bytes(4) + chunk + zlib.crc32(chunk).to_bytes(4)

@@ -6,6 +6,7 @@ from typing import Any
 from spielbaum import catalog
 from spielbaum.analysis.hints import Adviser
 from spielbaum.analysis.review import MISTAKE, SECONDS_A_MOVE, review_backwards
+from spielbaum.analysis.trees.choosing import tree_of
 from spielbaum.api.beginning_again import beginning_again
 from spielbaum.api.plain import plain_analysis
 from spielbaum.core.game import Game, Position
@@ -84,6 +85,16 @@ def analyse(
     with service.engines.analyst(position.game, player) as analyst:
         found = analyst.think(position, bounded, cancel, thorough=True, report=report)
     emit(_analysis_event(found))
+
+
+@beginning_again
+def tree(service: GameService, position: Position, player: Player) -> str:
+    """Search briefly, and return the picture of that as SVG."""
+    brief = player.own_limits().within(Limits(_HINT_SECONDS))
+    with service.engines.analyst(position.game, player) as analyst:
+        analyst.new_game(choose_seed(None))  # Or the tree would hold an earlier search's visits.
+        found = analyst.think(position, brief, service.engines.closing, thorough=True)
+        return tree_of(player, analyst, found).svg()
 
 
 def _analysis_event(found: Analysis) -> dict[str, Any]:

@@ -48,6 +48,18 @@ def analyse(service: Service, game_id: str, inquiry: Inquiry) -> Response:
     return WorkStream(work, service.engines.analyses, service.engines.closing)
 
 
+@router.post("/tree")
+async def tree(service: Service, game_id: str, inquiry: Inquiry) -> dict[str, str]:
+    """Draw a brief search of a position, as `svg`."""
+
+    def draw() -> str:
+        position = service.to_decide(*_looked_at(service, game_id, inquiry))
+        player = service.catalog.player(inquiry.player, position.game)
+        return analysis.tree(service, position, player)
+
+    return {"svg": await service.engines.in_turn(draw)}
+
+
 @router.post("/review")
 def review(service: Service, game_id: str, look: Look) -> Response:
     """Review the line through a position, from its end, as lines of JSON. The game keeps it."""

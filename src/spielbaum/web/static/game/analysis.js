@@ -3,6 +3,7 @@ import { COMPILING, events, report } from "../api.js";
 import { button, html, pause, put, select } from "../dom.js";
 import { CHANCE, seatName, shortValueText, valueText } from "../labels.js";
 import { fromServer, number, t } from "../words.js";
+import { treeDialog } from "./tree.js";
 
 const LEARNERS_FIGURES = {
   evaluation: t("evaluation"),
@@ -44,7 +45,11 @@ export class Analysis {
     this.ranking = html("div", { class: "ranking" });
     this.body = html("div", { class: "findings" }, this.summary, this.ranking);
     const label = html("label", { class: "row" }, this.toggle, t("Analysis"));
-    const heading = html("div", { class: "heading" }, label, this.chooser);
+    this.tree = button(t("Tree"), () => treeDialog(session, this.chooser.value), {
+      class: "quiet",
+      title: t("Draw the search's tree"),
+    });
+    const heading = html("div", { class: "heading" }, label, this.tree, this.chooser);
     this.node = html("section", { class: "analysis" }, heading, this.body);
   }
 
@@ -61,7 +66,9 @@ export class Analysis {
     this.#running = new AbortController();
     this.body.hidden = this.chooser.hidden = !this.toggle.checked;
     // Without legal moves the game is over, or the mover's view is not for these eyes.
-    if (!this.toggle.checked || view.to_move === CHANCE || !Object.keys(view.legal).length) return;
+    const hasAChoice = view.to_move !== CHANCE && Object.keys(view.legal).length > 0;
+    this.tree.hidden = !(this.toggle.checked && hasAChoice);
+    if (this.tree.hidden) return;
     this.#clear(t("Analysing…"));
     this.#run(view, AbortSignal.any([this.#running.signal, leaving])).catch((error) => {
       if (error.name !== "AbortError") this.#clear();
