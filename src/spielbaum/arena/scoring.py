@@ -26,12 +26,12 @@ class MeanPayoff:
 def payoffs_of(outcome: Outcome, players: Sequence[int]) -> tuple[float | None, float | None]:
     """Return A's and B's mean over the sides that they had. `players` has 0 or 1 for each side."""
 
-    def mean_of(player: int) -> float | None:
+    def mean_for(player: int) -> float | None:
         pairs = zip(players, outcome.payoffs, strict=True)
         own = [payoff for owner, payoff in pairs if owner == player]
         return statistics.fmean(own) if own else None
 
-    return mean_of(0), mean_of(1)
+    return mean_for(0), mean_for(1)
 
 
 def points_of(outcome: Outcome, players: Sequence[int]) -> float:
@@ -62,7 +62,11 @@ def mean_payoff(games: Iterable[tuple[PlayedGame, int]]) -> MeanPayoff | None:
     for game, player in games:
         if (payoff := game.payoffs[player]) is not None:
             by_pair[(game.number - 1) // 2].append(payoff)
-    samples = list(map(statistics.fmean, by_pair.values()))
+    return mean_of(list(map(statistics.fmean, by_pair.values())))
+
+
+def mean_of(samples: Sequence[float]) -> MeanPayoff | None:
+    """Return the mean of independent payoffs with its interval, or None if there are none."""
     if len(set(samples)) < 2:
         return MeanPayoff(samples[0], None, None) if samples else None
     return MeanPayoff(statistics.fmean(samples), *mean_interval(samples))

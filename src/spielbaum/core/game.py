@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from spielbaum.core.canvas import Canvas
 
 _MOVE_NUMBER = re.compile(r"\d+\.+")
-_MOST_ROLLS = 10_000  # In a row.
+MOST_ROLLS = 10_000  # In a row.
 Result = Literal["win", "draw", "loss"]
 RESULTS: dict[int, Result] = {1: "win", 0: "draw", -1: "loss"}
 ORDINALS = "First", "Second", "Third", "Fourth", "Fifth", "Sixth"
@@ -107,11 +107,11 @@ class Position(ABC):
     def after_chance(self, rng: random.Random) -> "Position":
         """Return the position once chance has made all the moves that are due."""
         position = self
-        for _ in range(_MOST_ROLLS):
+        for _ in range(MOST_ROLLS):
             if not position.awaits_chance:
                 return position
             position = position.play_legal(position.random_move(rng))
-        raise GameError(f"{self.game}: chance has moved {_MOST_ROLLS:,} times, and no side has.")
+        raise GameError(f"{self.game}: chance has moved {MOST_ROLLS:,} times, and no side has.")
 
     @property
     def has_secrets(self) -> bool:
@@ -193,6 +193,13 @@ class Position(ABC):
         for move in self.history:
             yield position, move
             position = position.play_legal(move)
+
+    def with_moves_as_numbers(self) -> "Position":
+        """Return it for games that nobody reads. Its moves may be named by their numbers.
+
+        In a user's game, naming all legal moves takes most of the time that a move takes.
+        """
+        return self
 
     def points(self, side: int) -> float:
         """Return what a finished game counts for a side in a match: 1, 0.5 or 0."""

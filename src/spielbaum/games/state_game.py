@@ -85,6 +85,7 @@ class StatePosition(Position):
     """A position that holds a state, which it never changes."""
 
     game: StateGame
+    _names_moves = True
 
     def __init__(self, game: StateGame, state: State, origin: str | None = None) -> None:
         self.game = game
@@ -121,7 +122,14 @@ class StatePosition(Position):
     def _legal_in(self, line: Sequence[int], state: State) -> dict[int, str]:
         buffer = np.empty(self.game.rules.max_moves, MOVE)
         numbers = buffer[: self._call(line, "moves", state, buffer)].tolist()
+        if not self._names_moves:
+            return {number: str(number) for number in numbers}
         return {number: self.game.move_text(state, number) for number in numbers}
+
+    def with_moves_as_numbers(self) -> Position:
+        position, _ = self._replay((), _number_if_legal)
+        position._names_moves = False
+        return position
 
     @functools.cached_property
     def _numbered(self) -> dict[int, str]:
@@ -134,7 +142,7 @@ class StatePosition(Position):
     def moves(self) -> tuple[str, ...]:
         return tuple(self._numbered.values())
 
-    @property
+    @functools.cached_property
     def to_move(self) -> int:
         return int(self.ask("to_move")) if self.game.traits.has_players else 0
 
@@ -188,6 +196,7 @@ class StatePosition(Position):
             self._call(numbers, "play", state, number)
             occurrences.noting(state)
         position = type(self)(self.game, state, self.origin)
+        position._names_moves = self._names_moves
         position._origin_state = self._origin_state
         position._occurrences = occurrences
         position._sightings = self._sightings.copy()

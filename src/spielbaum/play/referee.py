@@ -6,15 +6,26 @@ import time
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from spielbaum.core.game import Position
+from spielbaum.core.game import Game, Position
 from spielbaum.native import StopFlag
 from spielbaum.play.agents import Agent
 from spielbaum.play.time_control import TimeControl
 from spielbaum.searches.player import Clocks
 from spielbaum.support.errors import SpielbaumError
+from spielbaum.support.options import Number, require
 from spielbaum.support.units import counted
 
 _FORFEIT = "Lost by"
+_USUAL_LIMIT = 1000
+_USUAL_LIMIT_WITH_DICE_ALONE = 10_000
+
+
+def move_limit(game: Game, wanted: int | None) -> int:
+    """Return after how many moves to break a game off: as wanted, or later than most games end."""
+    is_solitaire = game.traits.side_count == 1 and game.traits.has_chance
+    usual = _USUAL_LIMIT_WITH_DICE_ALONE if is_solitaire else _USUAL_LIMIT
+    longest = game.rules.max_length if game.rules.defines("max_length") else 0
+    return int(require("max-moves", wanted, Number(1, 100_000)) or max(usual, longest))
 
 
 class EngineError(SpielbaumError):

@@ -1,0 +1,1 @@
+"""`report`: what a game is like, for its designer. Begin at `survey`."""
