@@ -21,7 +21,9 @@ def listing(page, language="python", number=0):
     return re.findall(f"```{language}\n(.*?)```", text, re.DOTALL)[number]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/library.md", "docs/analysis.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", *(f"docs/{name}.md" for name in ("library", "analysis", "reports", "rl"))]
+)
 def test_the_transcripts_are_true(page):
     failed, tried = doctest.testfile(str(ROOT / page), module_relative=False, encoding="utf-8")
     assert (failed, tried > 3) == (0, True)

@@ -10,7 +10,8 @@ import spielbaum as sb
 
 WITHOUT_EXTRAS = """
 import sys
-sys.modules.update(dict.fromkeys(["scipy", "matplotlib", "PIL", "distributed"]))
+missing = "scipy", "matplotlib", "PIL", "distributed", "gymnasium", "pettingzoo"
+sys.modules.update(dict.fromkeys(missing))
 import spielbaum as sb, spielbaum.web.server
 for name in sb.__all__:
     getattr(sb, name)
@@ -30,12 +31,13 @@ def test_everything_can_be_imported_without_them():
         ("statistics", lambda: sb.match("meta", "random", "random", sprt=(0, 10))),
         ("training", lambda: sb.train("meta", "net")),
         ("plots", lambda: sb.train("tictactoe", "matchbox", games=1).save("a.svg")),
+        ("rl", lambda: sb.env("meta")),
         ("cluster", lambda: sb.search("morpion", cluster="never-reached")),
     ],
 )
 def test_work_that_lacks_a_library_names_its_extra(extra, work, monkeypatch):
     find_spec = importlib.util.find_spec
-    missing = "scipy", "matplotlib", "distributed"
+    missing = "scipy", "matplotlib", "distributed", "pettingzoo"
     monkeypatch.setattr(
         importlib.util, "find_spec", lambda name: None if name in missing else find_spec(name)
     )

@@ -30,6 +30,8 @@ WORK = {
     "analyse": ["tictactoe --player mcts:nodes=20"],
     "review": ["game.spiel --player mcts:nodes=20"],
     "solve": ["tictactoe"],
+    "report": ["tictactoe --time 1s"],
+    "selfplay": ["tictactoe a.npz --player random --games 1"],
     "match": ["tictactoe random random --games 2"],
     "tournament": ["tictactoe random mcts:nodes=5 --games 2"],
     "tune": ["tictactoe mcts:nodes=5,exploration=0.1..2 --games 2"],

@@ -18,6 +18,8 @@ _NAMES_BY_MODULE = {
     "api.positions": "check convert load perft save start verify",
     "api.puzzle_families": "families",
     "api.puzzles": "bench compare search",
+    "api.reports": "report",
+    "api.rl": "batch env puct selfplay",
     "api.solving": "solve",
     "api.starting": "new",
     "api.tournaments": "tournament tune",
@@ -49,6 +51,8 @@ if TYPE_CHECKING:
     )
     from spielbaum.api.puzzle_families import families as families
     from spielbaum.api.puzzles import bench as bench, compare as compare, search as search
+    from spielbaum.api.reports import report as report
+    from spielbaum.api.rl import batch as batch, env as env, puct as puct, selfplay as selfplay
     from spielbaum.api.solving import solve as solve
     from spielbaum.api.starting import new as new
     from spielbaum.api.tournaments import tournament as tournament, tune as tune

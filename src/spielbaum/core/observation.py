@@ -14,6 +14,7 @@ from spielbaum.core.protocol import NO_MOVE, Rules, State
 from spielbaum.native import (
     Array,
     clone,
+    copy_items,
     kernel,
     new_rng,
     scratch,
@@ -31,6 +32,7 @@ _LARGEST_FIELD = 2**14  # A record's field of more numbers is a working table, a
 _SAMPLED_STATES = 400
 _LONGEST_SAMPLED_GAME = 200
 _SIGNED, _UNSIGNED, _FLOAT, _BITS = range(4)  # The ways to read an item of a record.
+_BITS_OF_BYTES = (np.arange(256)[:, None] >> np.arange(8) & 1).astype(np.int8)
 
 
 class Entry(NamedTuple):
@@ -148,6 +150,36 @@ class Observer(NamedTuple):
         self.look(game, state, side)
         for place in range(self.length):
             out[unsigned(place)] = self.row[unsigned(place)]
+
+
+class _FeatureBytes(NamedTuple):
+    """It writes what `_Features` does, but only as bytes, and eight of them at a time."""
+
+    length: int
+
+    @kernel
+    def write(self, game: Rules, state: State, side: int, out: Array) -> None:
+        planes = scratch(game.feature_planes, np.int64)
+        head = game.features(state, planes)
+        for plane in range(game.feature_planes):
+            for low in range(0, game.feature_bits, 8):
+                bits = _BITS_OF_BYTES[unsigned(int(planes[plane]) >> low & 255)]
+                first = plane * game.feature_bits + low
+                copy_items(out[first:], bits, min(8, game.feature_bits - low))
+        first_head = game.feature_planes * game.feature_bits
+        for place in range(first_head, self.length):
+            out[place] = place - first_head == head
+
+
+Writer = Observer | _FeatureBytes
+
+
+def compact_writer_of(rules: Any) -> tuple[Writer, type]:
+    """Return one thread's quickest `write`, and its rows' type, which is bytes if they do."""
+    observer = observer_of(rules)
+    if isinstance(observer.reader, _Features):
+        return _FeatureBytes(observer.length), np.int8
+    return observer, np.int8 if observer.is_binary else np.float32
 
 
 def observer_of(rules: Any) -> Observer:

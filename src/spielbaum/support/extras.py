@@ -7,6 +7,7 @@ from spielbaum.support.errors import InputError
 _MODULES = {
     "cluster": "distributed",
     "plots": "matplotlib",
+    "rl": "pettingzoo",
     "statistics": "scipy",
     "training": "scipy",
 }

@@ -8,13 +8,14 @@ Threads share the tree. If two expand one leaf at once, the earlier one's childr
 """
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
 from spielbaum.core.protocol import Rules
 from spielbaum.evaluate.evaluator import BatchEvaluator
 from spielbaum.native import Array, Record, blank, fence, kernel, random_bits, unsigned
-from spielbaum.searches.mcts.loop import descent_with, mcts_with
+from spielbaum.searches.mcts.loop import Simulate, descent_with, mcts_with
 from spielbaum.searches.mcts.tree import (
     DRAW,
     NO_NODE,
@@ -54,41 +55,50 @@ _REWARDS = 0.5 + 0.5 * np.tanh(
 )
 
 
-@kernel
-def simulate(game: Rules, tree: Tree, evaluator: BatchEvaluator, path: Array, allowed: int) -> int:
-    """Make a group of simulations, at most `allowed`, and return their number."""
-    # One more visit seldom changes the choice at a much visited node. So a group of simulations
-    # walks through such nodes together, down to the depth `branch`, at which they part.
-    group = min(_GROUP_SIZE, allowed)
-    branch = descend(game, tree, path, depth=0, least_visits=_GROUP_VISITS, visits=group)[0]
-    game.copy(tree.branch_state, tree.state)
-    done = 0
-    total_reward = 0.0
-    while True:
-        # Step 1. Select a leaf.
-        depth = descend(game, tree, path, depth=branch, least_visits=0, visits=1)[0]
-        leaf = tree.nodes[path[depth]]
+def simulation_with(expand: Callable[..., bool]) -> Simulate[BatchEvaluator]:
+    """Return the kernel `simulate`, into which this way to expand a leaf is compiled."""
 
-        # Steps 2 and 3. Expand it, and evaluate its children. If its expansion is delayed, add its
-        # first evaluation to it once more, and back that up from its parent.
-        reward = _FROM_CHILDREN
-        if not _expand(game, tree, evaluator, leaf, depth == 0):
-            reward = float(leaf.minimax_reward)
-            add_reward(tree, leaf, reward)
-            depth -= 1
+    @kernel
+    def simulate(
+        game: Rules, tree: Tree, evaluator: BatchEvaluator, path: Array, allowed: int
+    ) -> int:
+        """Make a group of simulations, at most `allowed`, and return their number."""
+        # One more visit seldom changes the choice at a much visited node. So a group of simulations
+        # walks through such nodes together, down to the depth `branch`, at which they part.
+        group = min(_GROUP_SIZE, allowed)
+        branch = descend(game, tree, path, depth=0, least_visits=_GROUP_VISITS, visits=group)[0]
+        game.copy(tree.branch_state, tree.state)
+        done = 0
+        total_reward = 0.0
+        while True:
+            # Step 1. Select a leaf.
+            depth = descend(game, tree, path, depth=branch, least_visits=0, visits=1)[0]
+            leaf = tree.nodes[path[depth]]
 
-        # Step 4. Back up as far as the branch.
-        total_reward += back_up(tree, path, bottom=depth, top=branch, from_below=reward, visits=1)
-        tree.info.deepest = max(tree.info.deepest, depth + 1)  # The evaluated children count.
-        done += 1
-        if done == group or tree.nodes[path[branch]].proof != OPEN or is_full(game, tree):
-            break
-        game.copy(tree.state, tree.branch_state)
+            # Steps 2 and 3. Expand it, and evaluate its children. If its expansion is delayed, add
+            # its first evaluation to it once more, and back that up from its parent.
+            reward = _FROM_CHILDREN
+            if not expand(game, tree, evaluator, leaf, depth == 0):
+                reward = float(leaf.minimax_reward)
+                add_reward(tree, leaf, reward)
+                depth -= 1
 
-    # The mean reward goes up the common part of the path, once for each visit that was counted
-    # on the way down, even if the group has ended early.
-    back_up(tree, path, bottom=branch - 1, top=0, from_below=total_reward / done, visits=group)
-    return done
+            # Step 4. Back up as far as the branch.
+            total_reward += back_up(
+                tree, path, bottom=depth, top=branch, from_below=reward, visits=1
+            )
+            tree.info.deepest = max(tree.info.deepest, depth + 1)  # The evaluated children count.
+            done += 1
+            if done == group or tree.nodes[path[branch]].proof != OPEN or is_full(game, tree):
+                break
+            game.copy(tree.state, tree.branch_state)
+
+        # The mean reward goes up the common part of the path, once for each visit that was counted
+        # on the way down, even if the group has ended early.
+        back_up(tree, path, bottom=branch - 1, top=0, from_below=total_reward / done, visits=group)
+        return done
+
+    return simulate
 
 
 @kernel
@@ -120,9 +130,7 @@ def expected_reward(tree: Tree, node: Record) -> float:
 
 
 @kernel
-def _expand(
-    game: Rules, tree: Tree, evaluator: BatchEvaluator, leaf: Record, is_root: bool
-) -> bool:
+def expand(game: Rules, tree: Tree, evaluator: BatchEvaluator, leaf: Record, is_root: bool) -> bool:
     """Count a visit to the leaf, and return whether it now has evaluated children.
 
     A leaf with very many moves costs as much as many others. So it may have to wait for more visits
@@ -264,4 +272,5 @@ def _best_of_children(tree: Tree, node: Record) -> tuple[np.float32, int, bool]:
 
 
 descend = descent_with(select)
+simulate = simulation_with(expand)
 mcts = mcts_with(simulate)
