@@ -10,7 +10,7 @@ from spielbaum.native import StopFlag
 from spielbaum.play.referee import Outcome
 from spielbaum.reporting import budget, leads
 from spielbaum.reporting.levels import levels_of
-from spielbaum.reporting.playing import RANDOM, GameLog, GameWorker, Pairing, Setup
+from spielbaum.reporting.playing import RANDOM, GameLog, GameWorker, Pairing, Setup, ends_quickly
 from spielbaum.reporting.ranges import games_in
 from spielbaum.reporting.schedule import Schedule
 from tests.helpers import ROOT, call
@@ -80,7 +80,7 @@ def test_a_game_that_never_ends_in_plain_python_and_with_markup_in_its_texts(mon
     assert "plain Python" in caplog.text
     assert (found.unfinished, found.draws, found.length) == (1, 0, 7)
     assert found.findings["Ending"].startswith("The game may never end")
-    assert found.cycle == (0, 6)
+    assert (found.cycle, ends_quickly(found.setup)) == ((0, 6), False)
     page = page_in("a.html")
     assert len(page("script")) == 1
     for text in ("<script>about</script>", '"><script>two', "</svg><script>", "<script>.py"):
@@ -115,6 +115,7 @@ def test_each_kind_of_game_gets_its_values(game, monkeypatch):
 def test_random_games_give_the_known_figures_of_tic_tac_toe():
     root = sb.start("tictactoe")
     worker = GameWorker(Setup(root, catalog.player("random", root.game), 9, 1), StopFlag())
+    assert ends_quickly(Setup(root, None, 9, 1))
     pairing = Pairing(RANDOM, RANDOM)
     [level] = levels_of(root.game, {pairing: [worker.play(pairing, n, None) for n in range(600)]})
     assert level.sides[0].score_low < 0.648 < level.sides[0].score_high < 0.7

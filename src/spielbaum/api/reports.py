@@ -10,13 +10,13 @@ from spielbaum.api.beginning_again import beginning_again
 from spielbaum.api.positions import GameName, as_position
 from spielbaum.api.saving import run_and_save
 from spielbaum.api.solving import solve
-from spielbaum.core.game import Game, Position
+from spielbaum.core.game import Position
 from spielbaum.native import working_on
 from spielbaum.parallel.threads import Interrupted, ignore
 from spielbaum.play.referee import move_limit
 from spielbaum.players.trial import helpful_settings
 from spielbaum.reporting.budget import Budget
-from spielbaum.reporting.playing import Setup
+from spielbaum.reporting.playing import Setup, ends_quickly
 from spielbaum.reporting.ranges import games_in
 from spielbaum.reporting.report import Comparison, Report, require_html
 from spielbaum.reporting.survey import survey
@@ -79,7 +79,7 @@ def report(
         setup = setup_for(root)
         with working_on(root.game):
             if player is None and share.left >= _ROOM_FOR_A_TRIAL:
-                setup = setup._replace(player=_tried_mcts(root.game))
+                setup = setup._replace(player=_tried_mcts(setup))
             figures = survey(setup, share, functools.partial(_solve, setup, cores), cores, tell)
         reports[name] = Report(**vars(figures))
 
@@ -113,10 +113,11 @@ def _setup(root: Position, player: catalog.Spec, limit: int | None, seed: int) -
     return Setup(root, chosen, move_limit(game, limit), seed)
 
 
-def _tried_mcts(game: Game) -> Player:
-    """Return `mcts` with the options that the trial for `best` chooses, in a game that has one."""
+def _tried_mcts(setup: Setup) -> Player:
+    """Return `mcts` with the options that the trial for `best` chooses, where that can tell."""
+    game = setup.root.game
     has_a_trial = game.traits.is_combinatorial and catalog.best_search(game) == Mcts()
-    return Mcts().configured(helpful_settings(game) if has_a_trial else {})
+    return Mcts().configured(helpful_settings(game) if has_a_trial and ends_quickly(setup) else {})
 
 
 def _solve(setup: Setup, threads: int, position: Position, seconds: float) -> Solution:

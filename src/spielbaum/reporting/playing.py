@@ -13,6 +13,7 @@ from spielbaum.players.random import RandomPlayer
 from spielbaum.searches.player import Analysis, Clocks, Engine, Limits, Player
 
 _OUT_OF_TIME = "The time ran out."
+_QUICK_GAME = 3.0  # Seconds.
 RANDOM = 0
 """A level is a player's limit of nodes for a move. This one stands for random moves."""
 
@@ -123,3 +124,13 @@ class GameWorker:
     def close(self) -> None:
         for engine in self._searching:
             engine.close()
+
+
+def ends_quickly(setup: Setup) -> bool:
+    """Return whether a random game is over within the limit of moves, and within a few seconds."""
+    game = setup.root.game
+    agent = Agent(RandomPlayer().engine(game, setup.seed))
+    agents = dict.fromkeys(range(game.traits.side_count), agent)
+    referee = Referee(setup.root.with_moves_as_numbers(), agents, max_moves=setup.max_moves)
+    referee.play(seconds=_QUICK_GAME)
+    return referee.position.over
