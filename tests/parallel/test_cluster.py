@@ -181,6 +181,28 @@ def test_workers_keep_nothing_afterwards(dask):
     assert client.run(eval, held, {}) == before
 
 
+COMPILE_ONCE = """
+import time
+from spielbaum.native.notice import compiling
+from spielbaum.runner.worker import Worker
+
+def compile_first(worker, stop, gains, search=Worker._search):
+    Worker._search = search
+    with compiling("a larger board"):
+        time.sleep(1.5)
+    search(worker, stop, gains)
+
+Worker._search = compile_first
+"""
+
+
+def test_compiling_on_a_worker_takes_none_of_the_searchs_time(dask):
+    client = dask.with_workers(1)
+    client.run(exec, COMPILE_ONCE, {})
+    (found,) = sb.search("morpion", "random", time=1, cluster=client).runs
+    assert found.playouts > 100  # A slice whose time has run out makes one.
+
+
 def test_a_workers_error_reads_as_it_does_here(dask):
     with pytest.raises(sb.InputError, match="nrpa needs"):
         sb.search("morpion", "nrpa:memory=1MB", time=1, cluster=dask.with_workers(1))

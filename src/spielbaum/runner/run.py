@@ -1,5 +1,6 @@
 """One run of one method on a puzzle: on one thread, or on several that race or work together."""
 
+import contextlib
 import dataclasses
 import functools
 import itertools
@@ -79,6 +80,8 @@ class SearchRun:
         self._began: float | None = None
         self._ended: float | None = None
         self._seconds_before = 0.0
+        self._seconds_compiling = 0.0  # On a cluster, the most that any worker has spent so.
+        self._awaited: set[int] = set()  # The workers on a cluster that are within a slice.
         self._working = self._workers
         self._lock = threading.Lock()
         self._timer: threading.Timer | None = None
@@ -171,7 +174,8 @@ class SearchRun:
     def _stop_on_time(self, allowed: float) -> None:
         """Look at the clock when the time should be up. Compiling may have held it back."""
         left = allowed - self.seconds
-        if left <= 0:
+        # Only its report tells whether a worker on a cluster has had to compile.
+        if left <= (-_GRACE if self._awaited else 0):
             self.stop.set()
         elif not self.finished:
             wait = min(max(left, _SHORTEST_WAIT), threading.TIMEOUT_MAX)
@@ -192,13 +196,34 @@ class SearchRun:
             began = self.all_seconds
             left = (self.settings.seconds or UNLIMITED) - self.seconds
             news = self._news(known, report) if self._shares_games else []
-            report = worker.work(max(min(self._executor.slice, left), 0), budget, assignment, news)
-            self._take(report, index, began)
+            with self._awaiting(index):
+                seconds = max(min(self._executor.slice, left), 0)
+                report = worker.work(seconds, budget, assignment, news)
+                self._take(report, index, began)
+            if self.seconds >= (self.settings.seconds or UNLIMITED):
+                self.stop.set()
             if self.stop or self.settings.root.over:
                 break
             if saves.is_due():
                 self._save(worker, index)
         self._save(worker, index)
+
+    @contextlib.contextmanager
+    def _awaiting(self, index: int) -> Iterator[None]:
+        if not self._executor.is_local:
+            self._awaited.add(index)
+        try:
+            yield
+        finally:
+            self._awaited.discard(index)
+
+    def _discount_compiling(self, report: WorkReport) -> None:
+        """Take a remote worker's compiling off the clock, which stops only for that done here."""
+        with self._lock:
+            more = report.seconds_compiling - self._seconds_compiling
+            if self._began and more > 0 and not self._executor.is_local:
+                self._seconds_compiling += more
+                self._began += more
 
     def _news(self, known: set[FoundGame], report: WorkReport) -> list[FoundGame]:
         """Return the run's best games that a worker has neither found nor been told of."""
@@ -234,6 +259,7 @@ class SearchRun:
 
     def _take(self, report: WorkReport, index: int, began: float) -> None:
         """Take in a worker's report on the slice that `began` at this time."""
+        self._discount_compiling(report)
         self._playouts[index] = report.playouts
         self.outgrown = self.outgrown or report.outgrown
         self._add(report.best, [(began + after, merit) for after, merit in report.gains])

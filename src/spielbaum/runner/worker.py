@@ -3,6 +3,7 @@
 import functools
 import logging
 import math
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -48,6 +49,8 @@ class WorkReport:
     ticket: int
     answer: Any
     outgrown: str | None
+    seconds_compiling: float
+    """How long its process has compiled since the worker was ready."""
 
 
 class Worker:
@@ -59,6 +62,7 @@ class Worker:
         self._searcher = order.method.searcher(rules, self._context)
         self._ended = False
         self._ticket = 0  # That of its assignment, if it works for a coordinator.
+        self._compiling_before = _seconds_compiling()
         needed = size_of(self._searcher.state())
         if needed > (order.method.memory or needed):
             rounded_up = math.ceil(needed / 2**20) * 2**20
@@ -159,7 +163,12 @@ class Worker:
             ticket=self._ticket,
             answer=answer,
             outgrown=outgrown,
+            seconds_compiling=_seconds_compiling() - self._compiling_before,
         )
+
+
+def _seconds_compiling() -> float:
+    return time.perf_counter() - WORK_CLOCK.now()
 
 
 @functools.cache
