@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from tests.helpers import random_game, wait_until
+from tests.helpers import own_api, random_game, wait_until
 from tests.web.helpers import new_api
 
 SEARCH = "/searches/background"
@@ -59,6 +59,20 @@ def test_a_restarted_server_says_that_its_search_was_cut_off(tab):
         tab.sees(".results", "The search was cut off")
         tab.sees(".board .legend")
         tab.load("about:blank")
+
+
+def test_a_second_server_on_one_folder_has_a_search_of_its_own(api, monkeypatch):
+    api.post(SEARCH, json={"start": {"game": "morpion"}, "method": "random", "time": "10m"})
+    stored = api.data / "last-search.json"
+    wait_until(lambda: stored.exists() and '"running": true' in stored.read_text())
+    monkeypatch.setenv("SPIELBAUM_DATA", str(api.data))
+    with own_api() as second:
+        assert second.get(SEARCH).json()["request"] is None
+        api.delete(SEARCH)
+        wait_until(lambda: not api.get(SEARCH).json()["running"])
+        second.post(SEARCH, json={"start": {"game": "morpion"}, "method": "random:nodes=1"})
+        wait_until(lambda: second.get(SEARCH).json()["id"])
+    assert "nodes=1" not in stored.read_text()
 
 
 def test_a_pattern_is_counted_cleared_restored_and_shared_with_another_tab(tab):

@@ -18,9 +18,10 @@ from spielbaum.web.saved.store import GameStore
 from spielbaum.web.searches import BackgroundSearch
 
 PAGE = Path(__file__).parent / "static"
+SEARCH_FILE = "last-search.json"
 
 
-def create_api(catalog: WebCatalog, folder: Path) -> FastAPI:
+def create_api(catalog: WebCatalog, folder: Path, search_file: str = SEARCH_FILE) -> FastAPI:
     """Return the API for these games. What it saves goes into the folder."""
     app = FastAPI(
         title="Spielbaum",
@@ -32,7 +33,7 @@ def create_api(catalog: WebCatalog, folder: Path) -> FastAPI:
     )
     store = GameStore(make_folder(folder) / "games.sqlite")
     app.state.service = GameService(catalog, store, EnginePool())
-    app.state.search = BackgroundSearch(app.state.service, folder / "last-search.json")
+    app.state.search = BackgroundSearch(app.state.service, folder / search_file)
     for part in (about, games, files, analysis, searches):
         app.router.routes += part.router.routes
     for kind in (SpielbaumError, RequestValidationError, HTTPException, ClientDisconnect):

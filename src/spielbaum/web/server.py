@@ -1,5 +1,6 @@
 """Put the API and the page together, and listen."""
 
+import contextlib
 import errno
 import mimetypes
 import signal
@@ -15,17 +16,24 @@ from starlette.exceptions import HTTPException
 from starlette.types import Scope
 
 from spielbaum.support.errors import InputError, quote
-from spielbaum.support.folders import data_folder
+from spielbaum.support.folders import data_folder, make_folder
+from spielbaum.support.locks import locked
 from spielbaum.support.machine import short_pauses
-from spielbaum.web.app import PAGE, create_api
+from spielbaum.web.app import PAGE, SEARCH_FILE, create_api
 from spielbaum.web.catalog import WebCatalog
 from spielbaum.web.guard import Guard
 
 USUAL_PORTS = range(8737, 8757)
+_SEARCH_FILES = SEARCH_FILE, *(f"last-search-{number}.json" for number in range(2, 101))
 
 
-def create_app(host: str, game_files: Iterable[str] = (), tables: Iterable[Path] = ()) -> FastAPI:
-    app = create_api(WebCatalog.with_files(game_files, tables), data_folder())
+def create_app(
+    host: str,
+    game_files: Iterable[str] = (),
+    tables: Iterable[Path] = (),
+    search_file: str = SEARCH_FILE,
+) -> FastAPI:
+    app = create_api(WebCatalog.with_files(game_files, tables), data_folder(), search_file)
     mimetypes.add_type("text/javascript", ".js")  # Windows may call it plain text.
     app.router.default = _Pages(directory=PAGE, html=True)
     app.add_middleware(Guard, host=host)
@@ -52,7 +60,8 @@ class Server(uvicorn.Server):
         announce: Callable[[str], None],
         tables: Iterable[Path] = (),
     ) -> None:
-        self._app = create_app(host, game_files, tables)
+        self._locks = contextlib.ExitStack()
+        self._app = create_app(host, game_files, tables, self._lock_a_search_file())
         self._announce = announce
         self._socket = _listen(host, USUAL_PORTS if port is None else [port])
         shown = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
@@ -61,6 +70,15 @@ class Server(uvicorn.Server):
         self._url = f"http://{shown}:{self._socket.getsockname()[1]}/"
         options = {"log_level": "warning", "lifespan": "off", "timeout_graceful_shutdown": 3}
         super().__init__(uvicorn.Config(self._app, **options))  # type: ignore[arg-type]
+
+    def _lock_a_search_file(self) -> str:
+        """Return the first name that no other server on this data folder keeps its search under."""
+        folder = make_folder(data_folder())
+        for name in _SEARCH_FILES:
+            with contextlib.suppress(InputError):
+                self._locks.enter_context(locked(folder / name, "a server"))
+                return name
+        return SEARCH_FILE  # The folder cannot be written, so no search is stored.
 
     def run(self, sockets: list[socket.socket] | None = None) -> None:
         # Uvicorn knows no SIGHUP. Under nohup that is ignored, and stays so.
@@ -71,6 +89,7 @@ class Server(uvicorn.Server):
                 super().run([self._socket])
         finally:
             self._app.state.service.engines.wait()
+            self._locks.close()
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
