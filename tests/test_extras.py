@@ -1,6 +1,7 @@
 """An install without the extras does the main jobs, and names the extra for the others."""
 
 import importlib.util
+import shlex
 import subprocess
 import sys
 
@@ -41,5 +42,8 @@ def test_work_that_lacks_a_library_names_its_extra(extra, work, monkeypatch):
     monkeypatch.setattr(
         importlib.util, "find_spec", lambda name: None if name in missing else find_spec(name)
     )
-    with pytest.raises(sb.InputError, match=rf'pip install "\.\[{extra}\]"'):
+    with pytest.raises(sb.InputError) as refusal:
         work()
+    assert shlex.split(str(refusal.value).partition("run: ")[2]) == [
+        *(sys.executable, "-m", "pip", "install", "-e", f".[{extra}]")
+    ]
