@@ -15,6 +15,7 @@ from spielbaum.searches.player import Player
 from spielbaum.searches.puzzle.best_first import AStar
 from spielbaum.searches.puzzle.method import Method
 from spielbaum.support.errors import InputError, quote, unknown
+from spielbaum.support.machine import IN_A_BROWSER
 from spielbaum.support.options import describe, parse_settings
 from spielbaum.support.units import show_duration, show_size
 from spielbaum.web import limits
@@ -141,6 +142,8 @@ def _require_served(spec: str, served: Container[str]) -> None:
     """Refuse a user's file that the server was not started with, and say how to do that."""
     name = spec.partition(":")[0].strip()
     if name.endswith(".py") and name not in served:
+        if IN_A_BROWSER:
+            raise InputError(f"This needs the file {quote(name)}, which this site does not have.")
         raise InputError(
             f"This needs the file {quote(name)}. Start the server again with that file's path "
             "after `spielbaum serve`."

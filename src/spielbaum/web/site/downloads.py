@@ -1,6 +1,7 @@
 """Pyodide and its packages, which `npm` and `pip` get from the user's registries once."""
 
 import hashlib
+import importlib.util
 import logging
 import shutil
 import subprocess
@@ -39,8 +40,8 @@ def package_files() -> Files:
     """Return the contents of all the wheels."""
     if missing := [name for name in _WHEELS if not _is_cached(name)]:
         releases = ("==".join(name.split("-")[:2]) for name in missing)
-        pip = sys.executable, "-m", "pip", "download", "--no-deps", "--only-binary=:all:"
-        _download(missing, [*pip, *_FOR_PYODIDE, *releases])
+        download = "download", "--no-deps", "--only-binary=:all:"
+        _download(missing, [*_pip(), *download, *_FOR_PYODIDE, *releases])
     files: Files = {}
     for wheel in _WHEELS:
         with zipfile.ZipFile(_folder() / wheel) as archive:
@@ -64,6 +65,12 @@ def run(command: list[str], folder: Path, failure: str) -> None:
     if done.returncode:
         said = done.stderr.decode(errors="replace").strip().splitlines()[-8:]
         raise InputError("\n    ".join([f"{failure}:", *said]))
+
+
+def _pip() -> list[str]:
+    """Return our own pip, or else the one on the PATH, since uv's environments have none."""
+    other = None if importlib.util.find_spec("pip") else shutil.which("pip")
+    return [other] if other else [sys.executable, "-m", "pip"]
 
 
 def _folder() -> Path:

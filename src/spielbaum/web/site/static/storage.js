@@ -16,8 +16,13 @@ export async function keepInTheBrowser(FS, folder, notice) {
   let saving = Promise.resolve();
   const { write } = FS;
   FS.write = (stream, ...more) => {
-    isChanged ||= stream.path?.startsWith(folder);
-    return write(stream, ...more);
+    if (!stream.path?.startsWith(folder)) return write(stream, ...more);
+    const before = stream.node.mtime;
+    const written = write(stream, ...more);
+    // A file is copied only if its date has changed, and some browsers' clocks tick slowly.
+    stream.node.mtime = Math.max(stream.node.mtime, before + 1);
+    isChanged = true;
+    return written;
   };
 
   async function saveChanges() {
