@@ -27,6 +27,8 @@ _OPTIMISED = (
     "tests/games/test_two_player_rules.py",
     "tests/tools/test_bench.py",
     # These do so too, or spend far longer in their kernels than in compiling them.
+    "tests/games/test_user_games.py::test_four_guesses",
+    "tests/graphs/test_foxhens.py",
     "tests/nnue/",
     # The optimiser could move the loads and stores of these threads.
     "tests/searches/test_players.py::test_of_two_threads",

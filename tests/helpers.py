@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from unittest import mock
 
 import httpx
 from typer.testing import CliRunner
@@ -80,3 +81,9 @@ def random_game(game, seed, most=10**9):
     while len(position.history) < most and not position.over:
         position = position.play(chance.choice(position.moves))
     return position
+
+
+def check_briefly(game):
+    """As `sb.check`, with a fifth of its positions."""
+    with mock.patch.multiple("spielbaum.tools.check", POSITIONS=300, _AUDITED_POSITIONS=2000):
+        return sb.check(game)

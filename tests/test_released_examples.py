@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import spielbaum as sb
+from tests.helpers import check_briefly
 
 
 @pytest.fixture(autouse=True)
@@ -20,7 +21,7 @@ def _examples(_private_folders, caplog):
 
 @pytest.mark.parametrize("file", ["nim.py", "connect4.py", "pegs.py", "mastermind.py"])
 def test_a_game_passes_its_check(file):
-    report = sb.check(file)
+    report = check_briefly(file)
     assert (report.reason, report.compiles) == (None, True)
 
 

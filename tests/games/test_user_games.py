@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import spielbaum as sb
-from tests.helpers import ROOT, random_game, run, run_json
+from tests.helpers import ROOT, check_briefly, random_game, run, run_json
 
 CONNECT4, PEGS, MASTERMIND = (
     str(ROOT / "examples" / f"{name}.py") for name in ("connect4", "pegs", "mastermind")
@@ -39,8 +39,8 @@ def test_every_player_blocks_a_threat_in_a_users_game(player):
 
 
 def test_four_guesses_suffice_at_mastermind_and_three_do_not():
-    assert sb.solve(MASTERMIND, time="5m").result == "win"
-    assert sb.solve(f"{MASTERMIND}:guesses=3", time="5m").result == "loss"
+    assert sb.solve(MASTERMIND, time="5m", threads=1).result == "win"
+    assert sb.solve(f"{MASTERMIND}:guesses=3", time="5m", threads=1).result == "loss"
 
 
 @pytest.mark.parametrize("method", ["nmcs", "nrpa", "evolve"])
@@ -101,7 +101,7 @@ def test_check_explains_a_mistake_in_a_few_lines(right, wrong, message):
 def test_check_notices_a_side_that_never_wins():
     source = Path(CONNECT4).read_text().replace("return state.winner", "return -1", 1)
     Path("mine.py").write_text(source + "\n    def evaluation(self, state):\n        return 0\n")
-    remarks = " ".join(sb.check("mine.py").remarks)
+    remarks = " ".join(check_briefly("mine.py").remarks)
     assert all(each in remarks for each in ("side 0 won 0,", "never won", "be `evaluate`?"))
 
 
@@ -109,7 +109,7 @@ def test_check_remarks_on_what_may_not_be_meant():
     source = Path(CONNECT4).read_text().replace("def diagram", "def daigram")
     source = source.replace("1 - state.side", "0").replace("height: int =", "height =")
     Path("mine.py").write_text(source)
-    remarks = " ".join(sb.check("mine.py").remarks)
+    remarks = " ".join(check_briefly("mine.py").remarks)
     assert all(
         each in remarks for each in ("be `diagram`?", "Only side 0", "`height` is no option")
     )

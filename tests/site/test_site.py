@@ -125,6 +125,15 @@ def plays_against_the_computer(tab):
     tab.sees('.table[data-length="4"]')
 
 
+def plays_a_game_in_plain_python(tab):
+    """The site has no machine code for `mcts` on this game."""
+    view = ask(tab, "POST", "/games", {"game": "awkward.py", "seats": ["mcts:nodes=9", "human"]})
+    tab.open(view["id"])
+    tab.sees('.table[data-length="1"]')
+    tab.sees("#notices", WEAKER)
+    tab.go("#/saved")
+
+
 def takes_a_move_during_an_analysis(tab):
     game = ask(tab, "POST", "/games", {"game": "hex.py"})["id"]
     tab.evaluate(js("sessionStorage.setItem(%s, 'alphabeta')", f"analysis of {game}"))
@@ -165,6 +174,7 @@ def test_a_site_plays_searches_and_keeps_its_games(site, browser, tmp_path):
         takes_a_move_during_an_analysis(tab)
         searches_morpion(tab)
         assert WEAKER not in tab.evaluate("document.body.innerText")
+        plays_a_game_in_plain_python(tab)
         games = [play_to_the_end(tab, game) for game in (*catalog.GAMES, HEX)]
         assert tab.errors == []
 
@@ -182,14 +192,19 @@ def test_a_site_plays_searches_and_keeps_its_games(site, browser, tmp_path):
         tab.sees('.table[data-over="true"]')
 
 
-@pytest.mark.parametrize("browser", BROWSERS)
-def test_webassembly_gives_the_native_signatures(site, browser):
-    with hosting(site) as (url, _), new_browser(browser, url) as tab:
-        for game, search in FIXED_WORK:
-            native = measured(game, search)
-            found = measure_in_pyodide(tab, Path(game).name, search)
-            assert (found["nodes"], found["signature"]) == (native.nodes, native.signature), game
-        assert in_pyodide(tab, COMPILED_KERNELS) == len(FIXED_WORK)
+@pytest.fixture(scope="module", params=BROWSERS)
+def python_tab(request, site):
+    """A tab for `in_pyodide`, which takes seconds to start."""
+    with hosting(site) as (url, _), new_browser(request.param, url) as tab:
+        yield tab
+
+
+def test_webassembly_gives_the_native_signatures(python_tab):
+    for game, search in FIXED_WORK:
+        native = measured(game, search)
+        found = measure_in_pyodide(python_tab, Path(game).name, search)
+        assert (found["nodes"], found["signature"]) == (native.nodes, native.signature), game
+    assert in_pyodide(python_tab, COMPILED_KERNELS) == len(FIXED_WORK)
 
 
 def test_a_site_holds_no_path_of_the_machine_that_wrote_it(site):
@@ -198,11 +213,11 @@ def test_a_site_holds_no_path_of_the_machine_that_wrote_it(site):
     assert not any(str(ROOT).encode() in text for text in texts)
 
 
-def test_the_built_in_games_and_their_kernels_names_are_the_same_in_pyodide(site):
+@pytest.mark.parametrize("python_tab", ["chromium"], indirect=True)
+def test_the_built_in_games_and_their_kernels_names_are_the_same_in_pyodide(python_tab):
     """There NumPy's default integers have 32 bits, which may spoil a table or a layout."""
     native = {}
     exec(SURVEY, native)
-    with hosting(site) as (url, _), new_browser("chromium", url) as tab:
-        found = json.loads(in_pyodide(tab, f"{SURVEY}json.dumps(survey)"))
+    found = json.loads(in_pyodide(python_tab, f"{SURVEY}json.dumps(survey)"))
     assert "spielbaum.games.morpion.tracks.CROSSINGS" in found
     assert found == {key: native["survey"][key] for key in found}
