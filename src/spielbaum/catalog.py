@@ -175,18 +175,10 @@ def _best(spec: Spec, game: Game) -> Player:
         trained = with_network(game, network)
         if is_best(spec, type(trained)) and not _sets_playouts(spec):
             return trained
-    is_tuned = _names_best(spec) and not _settings(spec).keys() <= {"time", "memory"}
-    return best_search(game) if is_tuned else _tried(game)
-
-
-def untrained_best(game: Game) -> Player:
-    """Return the player that `best` stands for until a training has made a stronger one."""
-    return Perfect() if small_table(game) else _tried(game)
-
-
-def _tried(game: Game) -> Player:
     search = best_search(game)
-    return TriedMcts() if search == Mcts() and game.traits.is_combinatorial else search
+    is_tuned = _names_best(spec) and not _settings(spec).keys() <= {"time", "memory"}
+    has_a_trial = search == Mcts() and game.traits.is_combinatorial and not is_tuned
+    return TriedMcts() if has_a_trial else search
 
 
 def with_network(game: Game, network: Network) -> Player:

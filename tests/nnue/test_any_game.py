@@ -3,6 +3,7 @@
 import dataclasses
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -10,9 +11,8 @@ import spielbaum as sb
 from spielbaum import catalog
 from spielbaum.nnue import files
 from spielbaum.nnue.observed_inputs import ObservedInput
-from spielbaum.training import network_trainer
+from spielbaum.training import measuring
 from spielbaum.training.replay_buffer import ReplayBuffer
-from spielbaum.training.rounds import Measurement
 from tests.helpers import ROOT, run
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -27,19 +27,18 @@ def _examples(_private_folders, monkeypatch):
 
 
 def test_a_plain_game_learns_and_best_gets_the_network_once_a_match_shows_it_stronger(monkeypatch):
-    monkeypatch.setattr(network_trainer, "_LEAST_MEASURED", 0)
-    monkeypatch.setattr(network_trainer, "_FIRST_MEASURED", 1000)
-    real = network_trainer.measure
-    lows = iter([0.49, 0.51])
+    real = measuring._match
+    lows = iter([-5, 5])
 
-    def measure(*arguments, **keywords):
-        found = real(*arguments, **keywords)
-        assert (found.rival, found.games) == ("mcts", 20)
-        assert found.score_low <= found.score <= found.score_high
-        return dataclasses.replace(found, score_low=next(lows))
+    def match(*arguments):
+        found = real(*arguments)
+        assert found.elo_low <= found.elo <= found.elo_high
+        return dataclasses.replace(found, elo_low=next(lows))
 
-    monkeypatch.setattr(network_trainer, "measure", measure)
-    monkeypatch.setattr(network_trainer, "_MEASURING_SHARE", 0)
+    monkeypatch.setattr(measuring, "_match", match)
+    monkeypatch.setattr(measuring, "_LEAST_SECONDS", -1)
+    monkeypatch.setattr(measuring, "_FIRST_SECONDS", 1000)
+    monkeypatch.setattr(measuring, "_USUAL_PAIRS", 2)
     game = catalog.game(HEX)
     first = sb.train(HEX, "net", games=200, seed=1, threads=1)
     assert (first.is_best, catalog.player("best", game).net) == (False, None)
@@ -55,18 +54,26 @@ def test_a_plain_game_learns_and_best_gets_the_network_once_a_match_shows_it_str
     assert catalog.player("best", catalog.game(HEX)).net is None
 
 
-@pytest.mark.parametrize(("low", "is_best"), [(0.4, False), (0.6, True)])
-def test_a_network_must_also_beat_what_best_would_play(monkeypatch, low, is_best):
-    def measure(game, network, rounds, rival, **_):
-        own_low = 0.9 if rival.name == "mcts" else low
-        return Measurement(1, 1.0, rival.name, 0.005, 20, 0.95, own_low, 0.99)
+def test_a_network_must_also_beat_what_best_plays_now(monkeypatch):
+    rivals = []
+    lows = iter([-5, 5, -5])
 
-    monkeypatch.setattr(network_trainer, "measure", measure)
-    monkeypatch.setattr(network_trainer, "_LEAST_MEASURED", 0)
+    def match(settings, *_):
+        rival = settings.players[1]
+        rivals.append((rival.name, rival.net is not None))
+        low = 100 if rival == catalog.PLAYERS["mcts"] else next(lows)
+        return SimpleNamespace(score=0.9, elo_low=low, elo_high=500, counted=20)
+
+    monkeypatch.setattr(measuring, "_match", match)
+    monkeypatch.setattr(measuring, "_LEAST_SECONDS", -1)
     monkeypatch.setattr(catalog, "best_search", lambda game: catalog.PLAYERS["alphabeta"])
-    result = sb.train(HEX, "net:passes=0.1", games=2, seed=1, threads=1)
-    assert [each.rival for each in result.measurements] == ["mcts", "alphabeta"]
-    assert result.is_best == is_best == (files.learnt(catalog.game(HEX)) is not None)
+    kept = []
+    for is_best in (False, True, False):
+        assert sb.train(HEX, "net:passes=0.1", games=2, seed=1, threads=1).is_best == is_best
+        network = files.learnt(catalog.game(HEX))
+        kept.append(network and len(network.notes["rounds"]))
+    assert kept == [None, 2, 2]
+    assert rivals[1::2] == [("alphabeta", False), ("alphabeta", False), ("mcts", True)]
 
 
 def test_a_short_training_says_that_it_is_not_measured():

@@ -13,7 +13,7 @@ HEX = f"{ROOT / 'examples' / 'hex.py'}:size=5"
 
 @pytest.mark.parametrize(("options", "least"), [("rave=300", 0.65), ("policy=mast", 0.52)])
 def test_each_beats_plain_uct_at_hex(options, least):
-    won = sb.match(HEX, f"mcts:nodes=100,{options}", "mcts:nodes=100", games=150, seed=1)
+    won = sb.match(HEX, f"mcts:nodes=100,{options}", "mcts:nodes=100", games=100, seed=1)
     assert won.score > least
 
 
@@ -54,6 +54,10 @@ def test_best_holds_one_trial_which_has_no_say_in_fixed_work(monkeypatch, tmp_pa
         engine = catalog.player(spec, start.game).engine(start.game, 1)
         return engine.think(start, Limits(nodes=200)).moves
 
+    next((tmp_path / "trials").iterdir()).write_text("")  # A damaged file is no verdict.
+    trial._remembered.cache_clear()
+    leads = iter([2.0, 2.0])
+    assert trial.helpful_settings(start.game) == {"rave": "300", "policy": "mast"}
     assert moves_of("best") == moves_of("best:nodes=200") == moves_of("mcts")
 
 

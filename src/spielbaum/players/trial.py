@@ -23,7 +23,7 @@ from spielbaum.support.errors import InputError
 from spielbaum.support.files import write_atomically
 from spielbaum.support.folders import cache_folder
 from spielbaum.support.machine import IN_A_BROWSER, short_pauses
-from spielbaum.support.options import Number, parse_settings, require
+from spielbaum.support.options import Number, require
 
 _IDEAS = {"rave": "300"}, {"policy": "mast"}  # Each is tried on top of those that have helped.
 _USUAL_SECONDS = 8.0
@@ -46,32 +46,40 @@ class TriedMcts(Mcts):
     def engine(self, game: Game, seed: int, threads: int = 1) -> Engine:
         plain = Mcts(**{each.name: getattr(self, each.name) for each in dataclasses.fields(self)})
         settings = helpful_settings(game)
-        untried = plain.engine(game, seed, threads)
         if not settings:
-            return untried
-        return _TriedEngine(untried, plain.configured(settings).engine(game, seed, threads))
+            return plain.engine(game, seed, threads)
+        return _TriedEngine(plain, plain.configured(settings), game, seed, threads)
 
 
 class _TriedEngine(Engine):
-    """A trial is timed, so it has no say in fixed work, which a seed must be able to repeat."""
+    """A trial is timed, so it has no say in fixed work, which a seed must be able to repeat.
+
+    Only the engine that was last used is kept, so that the two do not take twice the memory.
+    """
 
     manages_time = True
 
-    def __init__(self, untried: Engine, tried: Engine) -> None:
-        self._untried = untried
-        self._tried = self._latest = tried
+    def __init__(self, plain: Mcts, tried: Mcts, game: Game, seed: int, threads: int) -> None:
+        self._plain = plain
+        self._tried = self._player = tried
+        self._game = game
+        self._seed = seed
+        self._threads = threads
+        self._engine = tried.engine(game, seed, threads)
 
     def new_game(self, seed: int) -> None:
-        self._untried.new_game(seed)
-        self._tried.new_game(seed)
+        self._seed = seed
+        self._engine.new_game(seed)
 
     def answer(self, request: SearchRequest) -> Analysis:
-        is_fixed_work = request.limits.nodes or request.limits.depth
-        self._latest = self._untried if is_fixed_work else self._tried
-        return self._latest.answer(request)
+        player = self._plain if request.limits.nodes or request.limits.depth else self._tried
+        if player is not self._player:
+            self._engine = player.engine(self._game, self._seed, self._threads)
+            self._player = player
+        return self._engine.answer(request)
 
     def moves_after(self, line: Sequence[int]) -> dict[int, MoveValue]:
-        return self._latest.moves_after(line)
+        return self._engine.moves_after(line)
 
 
 def helpful_settings(game: Game) -> dict[str, str]:
@@ -88,9 +96,10 @@ def helpful_settings(game: Game) -> dict[str, str]:
 @functools.lru_cache(maxsize=64)
 def _remembered(game: Game, key: str, seconds: float) -> dict[str, str]:
     path = cache_folder() / "trials" / f"{key}.txt"
-    with contextlib.suppress(OSError, ValueError, InputError):  # It is missing or damaged.
-        settings = parse_settings(path.read_text())
-        return Mcts().configured(settings, typed=False).spelt_settings()
+    choices = [{}, *_IDEAS, {key: text for idea in _IDEAS for key, text in idea.items()}]
+    verdicts = {f"{Mcts().configured(each)}\n".encode(): each for each in choices}
+    with contextlib.suppress(OSError, KeyError):  # It is missing or damaged.
+        return verdicts[path.read_bytes()]
     log.warning(
         "Trying which `mcts` suits %s, in up to %g CPU seconds. This happens once.", game, seconds
     )
@@ -102,7 +111,7 @@ def _remembered(game: Game, key: str, seconds: float) -> dict[str, str]:
     log.warning("For %s, `best` is %s.", game, chosen)
     with contextlib.suppress(OSError, InputError):  # With nowhere to write, try every time.
         path.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(path, str(chosen).partition(":")[2].encode())
+        write_atomically(path, f"{chosen}\n".encode())
     return chosen.spelt_settings()
 
 

@@ -6,67 +6,106 @@ from collections.abc import Callable, Sequence
 
 from spielbaum import catalog
 from spielbaum.arena.elo import score_of
-from spielbaum.arena.match import Match, MatchSettings
+from spielbaum.arena.match import Match, MatchResult, MatchSettings
 from spielbaum.arena.match_worker import GameSettings, MatchWorker
 from spielbaum.arena.openings import Openings
 from spielbaum.core.game import Game
 from spielbaum.native import StopFlag
+from spielbaum.nnue import files
 from spielbaum.nnue.network import Network
 from spielbaum.parallel.executor import Executor
+from spielbaum.players.trial import TriedMcts, helpful_settings
 from spielbaum.searches.mcts.player import Mcts
+from spielbaum.searches.perfect import Perfect
 from spielbaum.searches.player import Player
 from spielbaum.support.machine import short_pauses
-from spielbaum.training.rounds import PLAIN_MCTS, Measurement, Round
+from spielbaum.training.rounds import PLAIN_MCTS, Measurement, Round, measurements_of, rounds_of
 
-MOVE_SECONDS = 0.005
-_FEWEST_PAIRS = 10
+# A network is measured after so many CPU seconds, then whenever they have grown by this factor,
+_FIRST_SECONDS = 30
+_GROWTH = 3
+_LEAST_SECONDS = 10  # and at the end, if it has had so many since.
+_SHARE = 0.08  # A match takes this share of the CPU time since the one before,
+_USUAL_PAIRS = 10  # but goes on to so many pairs
+_PATIENCE = 30  # for up to so many CPU seconds.
 _MOST_PAIRS = 100
+_MOVE_SECONDS = 0.005
 _LONGEST_GAME = 1000
 
 
-def measure(
-    game: Game,
-    network: Network,
-    rounds: Sequence[Round],
-    rival: Player,
-    *,
-    cpu_seconds: float,
-    seed: int,
-    executor: Executor,
-    stop: StopFlag,
-    report: Callable[[int], None],
-) -> Measurement | None:
+class Measurer:
+    """It keeps a training's curve, and hands its network to `best` once that is shown stronger."""
+
+    def __init__(
+        self, game: Game, network: Network, executor: Executor, seed: int, may_become_best: bool
+    ) -> None:
+        self.measurements = measurements_of(network)
+        self.is_best = False
+        self._game = game
+        self._executor = executor
+        self._seed = seed
+        self._may_become_best = may_become_best
+        self._measured = _seconds_of(rounds_of(network))  # The effort at the last match.
+
+    def is_due(self, rounds: Sequence[Round], is_the_end: bool) -> bool:
+        since = _seconds_of(rounds) - self._measured
+        if is_the_end:
+            return since > _LEAST_SECONDS
+        return since >= max(_FIRST_SECONDS, (_GROWTH - 1) * self._measured)
+
+    def measure(self, network: Network, stop: StopFlag, report: Callable[[str], None]) -> None:
+        rounds = rounds_of(network)
+        seconds = _SHARE * (_seconds_of(rounds) - self._measured)
+        self._measured = _seconds_of(rounds)
+
+        def leads(rival: Player) -> bool:
+            name = PLAIN_MCTS if rival == Mcts() else "best"
+            players = catalog.with_network(self._game, network), rival
+            seed = self._seed + len(self.measurements)
+            settings = GameSettings(self._game, players, _MOVE_SECONDS, _LONGEST_GAME, seed)
+            report(f"match against {name}")
+            result = _match(settings, seconds, self._executor, stop)
+            if result is None or result.elo_low is None or result.elo_high is None:
+                return False
+            scores = result.score, score_of(result.elo_low), score_of(result.elo_high)
+            effort = len(rounds), round(self._measured, 1)
+            figures = (round(each, 4) for each in scores)
+            found = Measurement(*effort, name, _MOVE_SECONDS, result.counted, *figures)
+            self.measurements.append(found)
+            return found.shows_a_lead
+
+        if not (leads(Mcts()) and self._may_become_best):
+            return
+        best = catalog.player("best", self._game)
+        is_plain = best == Mcts() or (best == TriedMcts() and not helpful_settings(self._game))
+        if not isinstance(best, Perfect) and (is_plain or leads(best)):
+            files.write(files.learnt_file(self._game), network)
+            self.is_best = True
+
+
+def _seconds_of(rounds: Sequence[Round]) -> float:
+    return sum(each.cpu_seconds for each in rounds)
+
+
+def _match(
+    each_game: GameSettings, cpu_seconds: float, executor: Executor, stop: StopFlag
+) -> MatchResult | None:
     """Play for about so long, and return the result unless it is stopped."""
-    own = catalog.with_network(game, network)
-    each_game = GameSettings(game, (own, rival), MOVE_SECONDS, _LONGEST_GAME, seed)
-    match = Match(
-        MatchSettings(Openings([game.begin()], game.opening_moves), each_game, 2 * _MOST_PAIRS)
-    )
+    game = each_game.game
+    openings = Openings([game.begin()], game.opening_moves)
+    match = Match(MatchSettings(openings, each_game, 2 * _MOST_PAIRS))
     executor.warm_up(MatchWorker, each_game)
-    deadline = time.monotonic() + cpu_seconds / max(executor.size(), 1)
-    pairs = itertools.takewhile(
-        lambda pair: pair < _FEWEST_PAIRS or time.monotonic() < deadline, range(_MOST_PAIRS)
-    )
+    began = time.monotonic()
     cancel = stop.child()
+
+    def has_time_for(pair: int) -> bool:
+        allowed = max(cpu_seconds, _PATIENCE) if pair < _USUAL_PAIRS else cpu_seconds
+        return (time.monotonic() - began) * executor.size() < allowed
 
     def play(worker: MatchWorker, pair: int) -> None:
         match.play_pair(worker, pair, executor.slice, cancel)
 
+    pairs = itertools.takewhile(has_time_for, range(_MOST_PAIRS))
     with short_pauses():
-        executor.for_each(
-            MatchWorker, None, play, pairs, cancel, lambda: report(match.finished_games)
-        )
-    if stop:
-        return None
-    result = match.result()
-    if result.elo_low is None or result.elo_high is None:
-        return None
-    scores = result.score, score_of(result.elo_low), score_of(result.elo_high)
-    return Measurement(
-        len(rounds),
-        round(sum(each.cpu_seconds for each in rounds), 1),
-        PLAIN_MCTS if rival == Mcts() else "best",
-        MOVE_SECONDS,
-        result.counted,
-        *(round(each, 4) for each in scores),
-    )
+        executor.for_each(MatchWorker, None, play, pairs, cancel, lambda: None)
+    return match.result() if match.finished_games and not stop else None

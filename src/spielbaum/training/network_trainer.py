@@ -10,7 +10,6 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from spielbaum import catalog
 from spielbaum.arena.elo import Rating, rate
 from spielbaum.core.game import Game
 from spielbaum.native import WORK_CLOCK, StopFlag
@@ -18,24 +17,18 @@ from spielbaum.nnue import files
 from spielbaum.nnue.network import Network
 from spielbaum.nnue.pattern_weights import PatternWeights
 from spielbaum.parallel.executor import Executor
-from spielbaum.players.trial import TriedMcts, helpful_settings
-from spielbaum.searches.mcts.player import Mcts
-from spielbaum.searches.perfect import Perfect
-from spielbaum.searches.player import Player
 from spielbaum.support.errors import InputError
 from spielbaum.support.files import require_writable
 from spielbaum.support.folders import new_data_file
 from spielbaum.support.machine import thread_count
 from spielbaum.training.fitting import Fitter
 from spielbaum.training.greedy_selfplay import GreedySelfPlayWorker
-from spielbaum.training.measuring import measure
+from spielbaum.training.measuring import Measurer
 from spielbaum.training.recipe import NetRecipe
 from spielbaum.training.replay_buffer import ReplayBuffer
 from spielbaum.training.rounds import (
-    Measurement,
     NetworkTraining,
     Round,
-    measurements_of,
     rounds_of,
 )
 from spielbaum.training.selfplay import Games, SelfPlaySettings, SelfPlayWorker
@@ -55,11 +48,6 @@ _LONG_GATE = 400
 _LONG_RATE = 0.002
 _SHORT_RATE = 0.0007
 _GAMES_PER_NODE = 4000  # A short one gains a node with each so many games.
-# The network is measured after so many CPU seconds, then whenever they have grown by this factor,
-_FIRST_MEASURED = 30
-_MEASURED_GROWTH = 3
-_LEAST_MEASURED = 10  # and at the end, if it has had so many since.
-_MEASURING_SHARE = 0.08  # A match takes this share of the CPU time since the one before.
 log = logging.getLogger("spielbaum")
 
 
@@ -77,18 +65,16 @@ class NetworkTrainer:
         self._recipe = recipe
         self._store = store
         self._executor = executor
-        self._may_become_best = may_become_best
         recipe.require_fit(game)
         self._champion = network = recipe.first_network(game, store, seed)
         require_writable(store)
         self._rounds = rounds_of(network)
-        self._measurements = measurements_of(network)
+        self._measurer = Measurer(game, network, executor, seed, may_become_best)
         # Patterns and the built-in games' features are made for hours of training.
         is_ours = game.is_built_in and not network.observed
         self._is_long = is_ours or isinstance(network.weights, PatternWeights)
         # The same seed must not bring the same games again when training carries on.
         self._chance = random.Random(f"{seed}/{len(self._rounds)}")
-        self._match_seed = seed
         self._buffer = ReplayBuffer(store.with_name(f"{store.name}.games"), game, recipe.window)
         if self._rounds and not store.exists():  # It has them from `start`.
             files.write(store, network)
@@ -97,13 +83,11 @@ class NetworkTrainer:
         self._fitter = Fitter(game, floats, threads, self._seed(), network.observed)
         self._games = 0
         self._cpu_seconds = 0.0  # Of the round that is under way.
-        self._unmeasured = 0.0  # The CPU seconds of this call's rounds since the last match.
-        self._is_best = False
         self._doing = ""
 
     def standing(self) -> NetworkTraining:
-        history = tuple(self._rounds), tuple(self._measurements)
-        return NetworkTraining(self._games, self._store, *history, self._is_best, self._doing)
+        history = tuple(self._rounds), tuple(self._measurer.measurements), self._measurer.is_best
+        return NetworkTraining(self._games, self._store, *history, self._doing)
 
     def run(self, games: int | None, stop: StopFlag) -> NetworkTraining:
         began = WORK_CLOCK.now()
@@ -114,13 +98,10 @@ class NetworkTrainer:
         while not stop and (games is None or self._games < games):
             size = min(max(_FIRST_ROUND_GAMES, self._games_in_all // 4), self._recipe.round)
             self._round(min(size, (games or 2**62) - self._games), stop, began + seconds)
-            earlier = sum(each.cpu_seconds for each in self._rounds) - self._unmeasured
-            if self._unmeasured >= max(_FIRST_MEASURED, (_MEASURED_GROWTH - 1) * earlier):
-                self._measure(stop)
+            self._measure(stop, is_the_end=False)
             if WORK_CLOCK.now() > began + seconds:
                 break
-        if self._unmeasured > _LEAST_MEASURED:
-            self._measure(stop)
+        self._measure(stop, is_the_end=True)
         return self.standing()
 
     @property
@@ -163,7 +144,6 @@ class NetworkTrainer:
         elo, low, high = [round(each, 1) for each in rating[1:]] if rating else [None] * 3
         figures = round(self._cpu_seconds, 1), round(error, 6)
         self._rounds.append(Round(*sizes, *figures, elo, low, high, kept))
-        self._unmeasured += self._cpu_seconds
         self._cpu_seconds = 0.0
         if kept:
             self._champion = candidate
@@ -171,7 +151,8 @@ class NetworkTrainer:
 
     def _save(self) -> None:
         """Write the champion to the store, or if that fails to a new file in the data folder."""
-        history: dict[str, list[Any]] = {"rounds": self._rounds, "measurements": self._measurements}
+        matches = self._measurer.measurements
+        history: dict[str, list[Any]] = {"rounds": self._rounds, "measurements": matches}
         notes = {name: list(map(dataclasses.asdict, rows)) for name, rows in history.items()}
         self._champion = dataclasses.replace(self._champion, notes=notes)
         try:
@@ -202,43 +183,13 @@ class NetworkTrainer:
         batches = self._share_out("gate", "gating", settings, pairs, stop) if pairs else []
         return rate(Counter(pair for batch in batches for pair in batch)) if batches else None
 
-    def _measure(self, stop: StopFlag) -> None:
-        """Add a point to the curve, and let `best` have the network if it is shown stronger."""
-        found = None if stop else self._match(Mcts(), stop)
-        if found and found.shows_a_lead and self._may_become_best and self._beats_best(stop):
-            files.write(files.learnt_file(self._game), self._champion)
-            self._is_best = True
-        self._unmeasured = 0.0
+    def _measure(self, stop: StopFlag, is_the_end: bool) -> None:
+        def report(doing: str) -> None:
+            self._doing = doing
 
-    def _beats_best(self, stop: StopFlag) -> bool:
-        """Return whether a network that leads plain `mcts` also leads the untrained `best`."""
-        rival = catalog.untrained_best(self._game)
-        if isinstance(rival, Perfect):
-            return False
-        if rival == Mcts() or (rival == TriedMcts() and not helpful_settings(self._game)):
-            return True
-        found = self._match(rival, stop)
-        return found is not None and found.shows_a_lead
-
-    def _match(self, rival: Player, stop: StopFlag) -> Measurement | None:
-        def report(games: int) -> None:
-            self._doing = f"match against {rival.name}, game {games + 1}"
-
-        found = measure(
-            self._game,
-            self._champion,
-            self._rounds,
-            rival,
-            cpu_seconds=_MEASURING_SHARE * self._unmeasured,
-            seed=self._match_seed + len(self._rounds),
-            executor=self._executor,
-            stop=stop,
-            report=report,
-        )
-        if found:
-            self._measurements.append(found)
+        if not stop and self._measurer.is_due(self._rounds, is_the_end):
+            self._measurer.measure(self._champion, stop, report)
             self._save()
-        return found
 
     def _settings(self, *networks: Network) -> SelfPlaySettings:
         recipe = self._recipe
