@@ -4,6 +4,8 @@ import pytest
 
 import spielbaum as sb
 from spielbaum import catalog
+from spielbaum.core.move_notes import slot_of
+from spielbaum.native import new_rng
 from spielbaum.players import trial
 from spielbaum.searches.player import Limits
 from tests.helpers import ROOT
@@ -11,10 +13,28 @@ from tests.helpers import ROOT
 HEX = f"{ROOT / 'examples' / 'hex.py'}:size=5"
 
 
-@pytest.mark.parametrize(("options", "least"), [("rave=300", 0.65), ("policy=mast", 0.52)])
-def test_each_beats_plain_uct_at_hex(options, least):
-    won = sb.match(HEX, f"mcts:nodes=100,{options}", "mcts:nodes=100", games=100, seed=1)
-    assert won.score > least
+def test_rave_beats_plain_uct_at_hex():
+    assert (
+        sb.match(HEX, "mcts:nodes=100,rave=300", "mcts:nodes=100", games=100, seed=1).score > 0.65
+    )
+
+
+def test_playouts_learn_which_moves_are_good_and_play_them_sooner():
+    start = sb.start(HEX)
+    rules = start.game.rules
+    engine = catalog.player("mcts:policy=mast", start.game).engine(start.game, 1)
+    engine.think(start, Limits(nodes=3000))
+    notes = engine._trees[0]._evaluators[0].notes
+    slots = {text: slot_of(move, 0) for move, text in start.numbered_moves().items()}
+    assert notes.averages[slots["c3"]] > notes.averages[slots["a1"]] + 0.05
+    ranked = sorted(slots.values(), key=lambda slot: notes.averages[slot])
+    rng = new_rng(1)
+    notes.length = 0
+    for _ in range(200):
+        rules.play_by_averages(start.state(), rng, 1, notes)
+    # The best of four draws lies in the worse half once in 16 times.
+    assert sum(slot in ranked[:12] for slot in notes.played[: notes.length]) < 25
+    assert notes.length == 200
 
 
 @pytest.mark.parametrize("options", ["rave=300", "policy=mast", "rave=50,policy=tuned"])
