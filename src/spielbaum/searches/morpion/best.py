@@ -27,6 +27,8 @@ from spielbaum.support.options import Number, option
 _TURN = 10_000_000  # The steps of one turn of `rebuild`, which take a second or two.
 _BRIEF_SECONDS = 2.0  # A shorter search has no use for `lend`, and does not compile it.
 _LEAST_MEMORY = 4 * 2**20
+_TOUCHING_LEND = Lend(focus=12.0)  # A step of `rebuild` takes about as long as 12 of `lend`.
+_DISJOINT_LEND = Lend(focus=4.0, patience=10)  # There polishing gains at once or not at all.
 
 
 @dataclass(frozen=True)
@@ -34,14 +36,18 @@ class Best(FamilyMethod, Rebuild):
     """`rebuild` and `lend` by turns, or `lend` alone if the start is free."""
 
     name = "best"
-    polish: float = option(4.0, Number(0.0, 10.0**6), "work for lend, beside that for rebuild")
+    polish: float | None = option(
+        None, Number(0.0, 10.0**6), "work for lend, beside that for rebuild"
+    )
 
     def searcher(self, game: Any, context: Context) -> Searcher:
         if game.free_dots:
             return Lend(given=self.given).searcher(game, context)
         if (self.memory or UNLIMITED) < _LEAST_MEMORY:
             return Rebuild.searcher(self, game, context)
-        plan = Lend(given=self.given, focus=self.polish).plan(game)
+        lend = _DISJOINT_LEND if game.disjoint else _TOUCHING_LEND
+        focus = lend.focus if self.polish is None else self.polish
+        plan = dataclasses.replace(lend, given=self.given, focus=focus).plan(game)
         return _BestSearcher(self, game, context, plan)
 
     @property

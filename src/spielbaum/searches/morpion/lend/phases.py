@@ -50,7 +50,7 @@ _POLISHING = _POLISHING_ANY._replace(
     tolerance=1,
     burst=300_000,
     patience=60,
-    retile=0.5,
+    retile=0.8,
 )
 _SCOUTING = _POLISHING._replace(cold=0.6, hot=0.9, tolerance=2, patience=15, retile=0)
 _GROWING_PHASES = 21

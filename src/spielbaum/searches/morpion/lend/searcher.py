@@ -14,14 +14,15 @@ from spielbaum.searches.puzzle.context import NO_GAME, Context, FoundGame, keep_
 from spielbaum.searches.puzzle.method import Searcher
 
 _NO_MOVES = np.empty(0, int)
-_FIRST_CREDIT = 500_000_000  # Given games are polished for so many steps before any scouting.
+_FIRST_CREDIT = 1_000_000_000  # Given games are polished for so many steps before any scouting.
 _USUAL_DOMINANCE = 0.1
+_LEAST_DOMINANCE = 0.03  # So that each new family may get a turn, even if none stands out.
 _FIRST_TURN_DIVISOR = 30
 # The key of any game from a turn that is not over. Many turns lead to one family, and under keys
 # of their own its games would crowd all others out of the search's best.
 _UNFINISHED_KEY = 0
 _STALLED_TURNS = 2  # After so many turns without a gain, the best family is retiled too.
-_RETILING_STEPS = 1_000_000  # A retiling takes about as long as this many steps.
+_RETILING_STEPS = 1_500_000  # A retiling takes about as long as this many steps.
 log = logging.getLogger("spielbaum")
 
 
@@ -75,7 +76,7 @@ class LendSearcher(Searcher):
         if not self._pool:  # The root has no move.
             return True
         steps = self.context.counters.playouts - progress.began
-        earned = self._plan.focus * self._pool.dominance() / _USUAL_DOMINANCE
+        earned = self._plan.focus * max(self._pool.dominance(), _LEAST_DOMINANCE) / _USUAL_DOMINANCE
         spent = steps + _RETILING_STEPS * self._annealer.retilings
         progress.credit += earned * steps if progress.is_scouting else -spent
         self._next_turn()
