@@ -7,6 +7,7 @@ The clock is the processor time of one thread, so other work on the machine does
 """
 
 import argparse
+import json
 import statistics
 import time
 from pathlib import Path
@@ -50,6 +51,18 @@ def run(game: str, given: argparse.Namespace, seed: int) -> Reached:
     return Reached(result.best, clock())
 
 
+def summary(runs: list[Reached], target: int | None) -> str:
+    scores, seconds = zip(*runs, strict=True)
+    if target is not None:
+        reached = f"{sum(score >= target for score in scores)} of {len(runs)}"
+        return f"{reached}, median {statistics.median(seconds):.2f} s, longest {max(seconds):.2f} s"
+    middle = f"median {statistics.median(scores):g}, mean {statistics.fmean(scores):.1f}"
+    if len(runs) == 1:
+        return middle
+    low, high = mean_interval(scores)
+    return f"{middle} ({low:.1f} to {high:.1f})"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("variant")
@@ -62,18 +75,12 @@ def main() -> None:
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--seeds", type=int, default=20)
     parser.add_argument("--first", type=int, default=choose_seed(None), help="the first seed")
+    parser.add_argument("--json", action="store_true", help="end with the scores and times")
     given = parser.parse_args()
     game = f"morpion:variant={given.variant}" + (f",start={given.start}" if given.start else "")
     sb.search(game, given.method, time=3, target=1)  # So that no run pays for compiling.
     runs = [run(game, given, seed) for seed in range(given.first, given.first + given.seeds)]
-    scores, seconds = zip(*runs, strict=True)
-    if given.target is not None:
-        reached = f"{sum(score >= given.target for score in scores)} of {len(runs)}"
-        print(f"{reached}, median {statistics.median(seconds):.2f} s, longest {max(seconds):.2f} s")
-    elif len(runs) > 1:
-        low, high = mean_interval(scores)
-        middle = f"median {statistics.median(scores):g}, mean {statistics.fmean(scores):.1f}"
-        print(f"{middle} ({low:.1f} to {high:.1f})")
+    print(json.dumps(runs) if given.json else summary(runs, given.target))
 
 
 if __name__ == "__main__":
