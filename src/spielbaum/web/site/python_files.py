@@ -33,7 +33,7 @@ _PYODIDES_OWN = {
 _NEEDED = re.compile(r".*\.(py|so|net)|spielbaum/native/wasm/running\.js")
 _NEEDLESS = re.compile(
     r"numpy/(.*/tests/|.*_tests\.|tests/|f2py/|testing/)|pydantic/v1/"
-    r"|spielbaum/(cli|reporting|rl|training|reporting|rl|native/compiler|native/exact)/"
+    r"|spielbaum/(cli|reporting|rl|training|native/compiler|native/exact)/"
 )
 _READ_THEIR_SOURCE = re.compile(rf"/games/.*|{PACKAGES}/anyio/(abc/)?__init__\.py")
 _DIFFERENCES = "A site has no library but NumPy, and no files but those that options name."
