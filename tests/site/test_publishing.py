@@ -82,3 +82,19 @@ def test_a_kernel_is_not_taken_for_that_of_other_options_or_another_search():
     names = [*map(name_for, games), name_for("meta", "mcts"), name_for("meta", "mcts:net=shipped")]
     assert len(set(names)) == len(names)
     assert name_for("meta", "alphabeta:depth=3") == names[0]
+
+
+def test_a_kernel_keeps_its_name_when_a_copy_of_its_file_is_loaded():
+    source = (ROOT / "examples" / "hex.py").read_bytes()
+
+    def names_for(file):
+        game = catalog.game(file)
+        with recording_pairs() as pairs:
+            catalog.player("alphabeta", game).engine(game, 0)
+        return [name_of(pair) for pair in pairs]
+
+    Path("one.py").write_bytes(source)
+    Path("two.py").write_bytes(source)
+    before = names_for("one.py")
+    catalog.game("two.py")
+    assert names_for("one.py") == before != []

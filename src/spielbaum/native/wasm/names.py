@@ -79,7 +79,10 @@ def _scope_of(function: FunctionType) -> dict[str, object]:
     """Return a function's closure, and the globals that it uses if `exec` has made it."""
     code = function.__code__
     scope = dict(zip(code.co_freevars, closure_of(function), strict=True))
-    if function.__globals__ is not getattr(sys.modules.get(function.__module__), "__dict__", None):
+    # Two files with the same text have one name as modules, so a user's is told by its source.
+    is_users = "__source__" in function.__globals__
+    module = sys.modules.get(function.__module__)
+    if not is_users and function.__globals__ is not getattr(module, "__dict__", None):
         used = function.__globals__.keys() & names_in(code)
         scope |= {name: function.__globals__[name] for name in used}
     return scope
