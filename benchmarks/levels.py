@@ -8,7 +8,7 @@ from harness import match, show_score
 from spielbaum import catalog
 from spielbaum.web.catalog import levels
 
-GAMES = {"tictactoe": 400, "meta": 40, "titan": 12, "foxhens": 40, "explode": 16}
+GAMES = {"tictactoe": 400, "meta": 40, "titan": 12, "foxhens": 16, "explode": 16}
 GAMES |= {"foxhens:foxes=back": 20, "nested:dims=3": 12, "morpion:players=2": 40}
 
 if __name__ == "__main__":
