@@ -83,12 +83,8 @@ def test_best_holds_one_trial_which_has_no_say_in_fixed_work(monkeypatch, tmp_pa
 
 def test_a_trial_sees_a_clear_lead():
     game = catalog.game(HEX)
-    strong = catalog.player("mcts", game)
-    blind = catalog.player("mcts:cutoff=0", game)
-    agents = [
-        trial.Agent(player.engine(game, 0), Limits(nodes=nodes))
-        for player, nodes in ((strong, 500), (blind, 1))
-    ]
-    leads = [trial._play_a_pair(game, agents, pair, float("inf")) for pair in range(5)]
-    assert sum(leads) >= 4
-    assert trial._play_a_pair(game, agents, 0, deadline=0) is None
+    strong = catalog.player("mcts:nodes=500", game)
+    blind = catalog.player("mcts:cutoff=0,nodes=1", game)
+    assert trial._lead(game, strong, blind, seconds=1000) >= 3
+    assert trial._lead(game, blind, strong, seconds=1000) <= -3
+    assert trial._lead(game, strong, blind, seconds=-1) == 0

@@ -14,9 +14,7 @@ from spielbaum.arena import codingame
 from spielbaum.arena.book import Book, BookSettings, balanced_book
 from spielbaum.arena.external_players import CodinGameBot, ExternalPlayer, any_player
 from spielbaum.arena.match import Match, MatchResult, MatchSettings, WorkDone
-from spielbaum.arena.match_worker import GameSettings
 from spielbaum.arena.node_limits import require_comparable
-from spielbaum.arena.openings import Openings
 from spielbaum.arena.sprt import Sprt
 from spielbaum.core.game import Game, Position
 from spielbaum.core.traits import TWO_SIDES
@@ -26,6 +24,8 @@ from spielbaum.native import working_on
 from spielbaum.parallel import ClusterName, open_executor
 from spielbaum.parallel.executor import Executor
 from spielbaum.parallel.threads import ignore
+from spielbaum.play.match_worker import GameSettings
+from spielbaum.play.openings import Openings
 from spielbaum.play.time_control import TimeControl, read_time
 from spielbaum.searches.player import Player
 from spielbaum.support.errors import InputError

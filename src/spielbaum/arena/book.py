@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from spielbaum.arena.match import WorkDone
-from spielbaum.arena.openings import Openings
 from spielbaum.core.game import Game, Position
 from spielbaum.formats.openings import write_openings
 from spielbaum.native import StopFlag
 from spielbaum.parallel.executor import ActorLostError, Executor
 from spielbaum.parallel.threads import Interrupted
+from spielbaum.play.openings import Openings
 from spielbaum.searches.player import Limits, Player
 from spielbaum.support.errors import InputError
 from spielbaum.support.files import FileName

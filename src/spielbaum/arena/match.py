@@ -11,8 +11,6 @@ from typing import NamedTuple
 
 from spielbaum.arena.elo import OrderedPairs, games_in, pentanomial, rate
 from spielbaum.arena.external_players import ExternalPlayer
-from spielbaum.arena.match_worker import GameSettings, MatchWorker
-from spielbaum.arena.openings import Openings
 from spielbaum.arena.scoring import (
     MeanPayoff,
     mean_payoff,
@@ -29,6 +27,8 @@ from spielbaum.native import StopFlag
 from spielbaum.parallel.executor import ActorLostError, Executor
 from spielbaum.parallel.threads import Interrupted, ignore
 from spielbaum.play.agents import seating
+from spielbaum.play.match_worker import GameSettings, MatchWorker
+from spielbaum.play.openings import Openings
 from spielbaum.play.referee import Outcome
 from spielbaum.support.clock import Every
 from spielbaum.support.errors import InputError

@@ -7,17 +7,18 @@ import itertools
 import logging
 import math
 import os
-import random
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from spielbaum.core.game import RULE_MEMBERS, Game
-from spielbaum.play.agents import Agent, seed_agents
-from spielbaum.play.referee import Referee
+from spielbaum.native import StopFlag
+from spielbaum.play.match_worker import GameSettings, MatchWorker
+from spielbaum.play.openings import Openings
 from spielbaum.searches.mcts.player import Mcts
-from spielbaum.searches.player import Analysis, Engine, Limits, MoveValue, SearchRequest
+from spielbaum.searches.player import Engine, SearchRequest
+from spielbaum.searches.switching import SwitchingEngine
 from spielbaum.support.digests import digest_of
 from spielbaum.support.errors import InputError
 from spielbaum.support.files import write_atomically
@@ -48,38 +49,14 @@ class TriedMcts(Mcts):
         settings = helpful_settings(game)
         if not settings:
             return plain.engine(game, seed, threads)
-        return _TriedEngine(plain, plain.configured(settings), game, seed, threads)
+        # A tree takes its memory only as it grows, so the engine that is not asked costs none.
+        engines = [each.engine(game, seed, threads) for each in (plain.configured(settings), plain)]
+        return SwitchingEngine(engines, _is_fixed_work)
 
 
-class _TriedEngine(Engine):
-    """A trial is timed, so it has no say in fixed work, which a seed must be able to repeat.
-
-    Only the engine that was last used is kept, so that the two do not take twice the memory.
-    """
-
-    manages_time = True
-
-    def __init__(self, plain: Mcts, tried: Mcts, game: Game, seed: int, threads: int) -> None:
-        self._plain = plain
-        self._tried = self._player = tried
-        self._game = game
-        self._seed = seed
-        self._threads = threads
-        self._engine = tried.engine(game, seed, threads)
-
-    def new_game(self, seed: int) -> None:
-        self._seed = seed
-        self._engine.new_game(seed)
-
-    def answer(self, request: SearchRequest) -> Analysis:
-        player = self._plain if request.limits.nodes or request.limits.depth else self._tried
-        if player is not self._player:
-            self._engine = player.engine(self._game, self._seed, self._threads)
-            self._player = player
-        return self._engine.answer(request)
-
-    def moves_after(self, line: Sequence[int]) -> dict[int, MoveValue]:
-        return self._engine.moves_after(line)
+def _is_fixed_work(request: SearchRequest) -> bool:
+    """A trial is timed, so it has no say in fixed work, which a seed must be able to repeat."""
+    return bool(request.limits.nodes or request.limits.depth)
 
 
 def helpful_settings(game: Game) -> dict[str, str]:
@@ -117,16 +94,14 @@ def _remembered(game: Game, key: str, seconds: float) -> dict[str, str]:
 
 def _lead(game: Game, one: Mcts, other: Mcts, seconds: float) -> float:
     """Play pairs of quick games, and return the first player's lead in standard errors."""
-    engines = (dataclasses.replace(each, memory=_MEMORY).engine(game, 0) for each in (one, other))
-    agents = [Agent(engine, Limits(_MOVE_SECONDS)) for engine in engines]
-    deadline = time.thread_time() + seconds  # A busy machine must not mean fewer games.
+    players = tuple(dataclasses.replace(each, memory=_MEMORY) for each in (one, other))
+    settings = GameSettings(game, players, _MOVE_SECONDS, _LONGEST_GAME, seed=0)
     total = 0.0
     squares = 1.0  # So that one lucky pair is not enough.
     with short_pauses():
-        for pair in itertools.count():
-            lead = _play_a_pair(game, agents, pair, deadline)
-            if lead is None:
-                break
+        points = _points(settings, seconds)
+        for pair in zip(points, points, strict=False):
+            lead = sum(pair) - 1
             total += lead
             squares += lead * lead
             if abs(total) >= _CLEAR * math.sqrt(squares):
@@ -134,19 +109,16 @@ def _lead(game: Game, one: Mcts, other: Mcts, seconds: float) -> float:
     return total / math.sqrt(squares)
 
 
-def _play_a_pair(game: Game, agents: list[Agent], pair: int, deadline: float) -> float | None:
-    """Return the first agent's lead from -1 to 1, or None if the time has run out."""
-    opening = game.begin()
-    chance = random.Random(pair)
-    for _ in range(game.opening_moves):
-        opening = opening if opening.over else opening.play_legal(opening.random_move(chance))
-    points = 0.0
-    for side in range(2):
-        seed_agents(agents, 0, 2 * pair + side)
-        referee = Referee(opening, {side: agents[0], 1 - side: agents[1]}, max_moves=_LONGEST_GAME)
-        while (outcome := referee.outcome) is None:
+def _points(settings: GameSettings, seconds: float) -> Iterator[float]:
+    """Yield the first player's points in the games of a match, for so many CPU seconds."""
+    openings = Openings([settings.game.begin()], settings.game.opening_moves)
+    worker = MatchWorker(settings, StopFlag())
+    deadline = time.thread_time() + seconds  # A busy machine must not mean fewer games.
+    for index in itertools.count():
+        worker.begin(settings, index, openings.for_pair(index // 2, settings.seed))
+        outcome = None
+        while outcome is None:
             if time.thread_time() > deadline:
-                return None
-            referee.move()
-        points += outcome.points(side)
-    return points - 1
+                return
+            outcome = worker.play(_MOVE_SECONDS)
+        yield outcome.points(index % 2)

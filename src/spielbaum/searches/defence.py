@@ -5,13 +5,13 @@ from self-play knows where an opponent goes wrong.
 """
 
 import dataclasses
-from collections.abc import Sequence
 from typing import Any
 
 from spielbaum.core.game import Game
 from spielbaum.nnue.files import shipped, shipped_defence
 from spielbaum.nnue.option import SHIPPED
-from spielbaum.searches.player import Analysis, Engine, MoveValue, SearchRequest
+from spielbaum.searches.player import Engine, SearchRequest
+from spielbaum.searches.switching import SwitchingEngine
 
 _DEFENDER = 1
 
@@ -28,24 +28,10 @@ def defending_engine(
         return None
     usual = dataclasses.replace(player, net=shipped(game), memory=player.memory // 2)
     defending = dataclasses.replace(usual, net=defence, **in_defence)
-    return _DefendingEngine(*(each.engine(game, seed, threads) for each in (usual, defending)))
+    engines = [each.engine(game, seed, threads) for each in (usual, defending)]
+    return SwitchingEngine(engines, _defends)
 
 
-class _DefendingEngine(Engine):
+def _defends(request: SearchRequest) -> bool:
     """An analysis always gets the usual network, so that the values of a game fit together."""
-
-    def __init__(self, usual: Engine, defending: Engine) -> None:
-        self._usual = usual
-        self._defending = defending
-        self.manages_time = usual.manages_time
-
-    def new_game(self, seed: int) -> None:
-        self._usual.new_game(seed)
-        self._defending.new_game(seed)
-
-    def moves_after(self, line: Sequence[int]) -> dict[int, MoveValue]:
-        return self._usual.moves_after(line)
-
-    def answer(self, request: SearchRequest) -> Analysis:
-        defends = request.position.to_move == _DEFENDER and not request.thorough
-        return (self._defending if defends else self._usual).answer(request)
+    return request.position.to_move == _DEFENDER and not request.thorough

@@ -7,11 +7,11 @@ from collections.abc import Callable
 from pathlib import Path
 
 from spielbaum.arena.match import Match, MatchSettings, WorkDone, play_pairs
-from spielbaum.arena.match_worker import MatchWorker
 from spielbaum.arena.tournament import checkpoint
 from spielbaum.arena.tournament.results import Anchor, TournamentResult, sum_up
 from spielbaum.parallel.executor import Executor
 from spielbaum.parallel.threads import Interrupted
+from spielbaum.play.match_worker import MatchWorker
 from spielbaum.support.folders import make_folder
 from spielbaum.support.units import counted
 

@@ -9,13 +9,13 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from spielbaum.arena.match import Match, MatchResult, MatchSettings, play_pairs
-from spielbaum.arena.match_worker import MatchWorker
 from spielbaum.arena.tally import PlayedGame
 from spielbaum.arena.tuning.ranges import SearchSpace
 from spielbaum.arena.tuning.strength_model import StrengthModel
 from spielbaum.native import Array
 from spielbaum.parallel.executor import Executor
 from spielbaum.parallel.threads import Interrupted
+from spielbaum.play.match_worker import MatchWorker
 from spielbaum.searches.player import Player
 
 
