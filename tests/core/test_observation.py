@@ -29,13 +29,13 @@ def observed(position, is_compiled=False, side=MOVER):
         bound(observer, position.state(), side, out)
         assert not bound.obstacles
     else:
-        observer.write(rules, position.state(), side, out)
+        observer.fill(rules, position.state(), side, out)
     return {name: each for name, each in zip(names_of(rules), out.tolist(), strict=True) if each}
 
 
 @kernel
 def write(game, observer, state, side, out):
-    observer.write(game, state, side, out)
+    observer.fill(game, state, side, out)
 
 
 class Counting(NamedTuple):

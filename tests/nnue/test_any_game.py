@@ -5,10 +5,12 @@ import shutil
 from pathlib import Path
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 import spielbaum as sb
 from spielbaum import catalog
+from spielbaum.evaluate.networks import payoff_evaluator
 from spielbaum.nnue import files
 from spielbaum.nnue.observed_inputs import ObservedInput
 from spielbaum.training import measuring
@@ -21,29 +23,29 @@ HEX = "hex.py:size=5"
 
 @pytest.fixture(autouse=True)
 def _examples(_private_folders, monkeypatch):
-    for name in ("examples/hex.py", "tests/kinds/games/race.py"):
+    for name in ("examples/hex.py", "tests/kinds/games/race.py", "tests/kinds/games/kuhn.py"):
         shutil.copy(ROOT / name, ".")
     monkeypatch.setattr(catalog, "small_table", lambda game: None)
 
 
 def test_a_plain_game_learns_and_best_gets_the_network_once_a_match_shows_it_stronger(monkeypatch):
     real = measuring._match
-    lows = iter([-5, 5])
+    lows = iter([-5, -5, -5, 5])  # A match that leans to the network is followed by a longer one.
 
     def match(*arguments):
         found = real(*arguments)
         assert found.elo_low <= found.elo <= found.elo_high
-        return dataclasses.replace(found, elo_low=next(lows))
+        return dataclasses.replace(found, score=0.6, elo_low=next(lows))
 
     monkeypatch.setattr(measuring, "_match", match)
     monkeypatch.setattr(measuring, "_LEAST_SECONDS", -1)
     monkeypatch.setattr(measuring, "_FIRST_SECONDS", 1000)
-    monkeypatch.setattr(measuring, "_USUAL_PAIRS", 2)
+    monkeypatch.setattr(measuring, "_MOST_PAIRS", 1)
     game = catalog.game(HEX)
     first = sb.train(HEX, "net", games=200, seed=1, threads=1)
     assert (first.is_best, catalog.player("best", game).net) == (False, None)
     second = sb.train(HEX, "net", games=200, seed=1, threads=1)
-    assert (second.is_best, len(second.curve)) == (True, 2)
+    assert (second.is_best, [each.games for each in second.curve]) == (True, [2, 8, 2, 8])
     second.save("curve.svg")
     assert sb.match(HEX, "best:nodes=5", "mcts:nodes=50", games=60, seed=1).score > 0.75
     assert catalog.player("best:rave=10", game).net is None
@@ -62,7 +64,7 @@ def test_a_network_must_also_beat_what_best_plays_now(monkeypatch):
         rival = settings.players[1]
         rivals.append((rival.name, rival.net is not None))
         low = 100 if rival == catalog.PLAYERS["mcts"] else next(lows)
-        return SimpleNamespace(score=0.9, elo_low=low, elo_high=500, counted=20)
+        return SimpleNamespace(score=0.9 if low > 0 else 0.5, elo_low=low, elo_high=500, counted=20)
 
     monkeypatch.setattr(measuring, "_match", match)
     monkeypatch.setattr(measuring, "_LEAST_SECONDS", -1)
@@ -86,6 +88,22 @@ def test_a_game_with_dice_and_three_sides_learns():
     assert sb.match("race.py", player, "mcts:nodes=1", games=300, seed=1).score > 0.55
     with pytest.raises(sb.InputError, match="leave out `nodes`"):
         sb.train("race.py", "net:nodes=5", games=1, store="race.net")
+
+
+def test_with_hidden_cards_a_side_learns_its_payoff_from_its_own_view_alone():
+    sb.train("kuhn.py", "net", games=10_000, store="kuhn.net", seed=1, threads=1)
+    game = catalog.game("kuhn.py")
+    evaluator = payoff_evaluator(game, files.read(Path("kuhn.net")))
+
+    def payoffs(cards):
+        out = np.zeros(2)
+        evaluator.evaluate_for_all(game.rules, sb.start(game, moves=cards).state(), out)
+        return out
+
+    assert payoffs("queen jack")[0] == payoffs("queen king")[0]
+    assert payoffs("jack queen")[1] == payoffs("king queen")[1]
+    assert payoffs("king queen")[0] > 0.5 > -0.5 > payoffs("jack queen")[0]
+    assert payoffs("queen king")[1] > 0.5 > -0.5 > payoffs("queen jack")[1]
 
 
 def test_stored_files_open_and_one_for_another_state_is_refused():

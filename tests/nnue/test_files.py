@@ -84,8 +84,6 @@ def test_a_file_that_does_not_fit_is_refused_by_name(content, cause):
 def test_a_game_without_a_network_says_so():
     with pytest.raises(sb.InputError, match="No network is shipped for tictactoe"):
         sb.analyse("tictactoe", "mcts:net=shipped")
-    with pytest.raises(sb.InputError, match=r"hidden information.*`solve GAME --table DIR`"):
-        sb.train(str(ROOT / "examples" / "leduc.py"), "net", games=1)
     with pytest.raises(sb.InputError, match=r"5T is a puzzle.*nrpa"):
         sb.train("morpion", "net", games=1)
 

@@ -73,14 +73,18 @@ class _Features(NamedTuple):
     """It gives each bit of the game's `features`, and then a 1 among its heads."""
 
     length: int
+    bits_of_bytes: Array
+    """It has the type of the rows that are filled, so that eight numbers are copied at once."""
 
     @kernel
     def fill(self, game: Rules, state: State, side: int, row: Array) -> None:
         planes = scratch(game.feature_planes, np.int64)
         head = game.features(state, planes)
         for plane in range(game.feature_planes):
-            for bit in range(game.feature_bits):
-                row[unsigned(plane * game.feature_bits + bit)] = int(planes[plane]) >> bit & 1
+            for low in range(0, game.feature_bits, 8):
+                bits = self.bits_of_bytes[unsigned(int(planes[plane]) >> low & 255)]
+                first = plane * game.feature_bits + low
+                copy_items(row[first:], bits, min(8, game.feature_bits - low))
         first_head = game.feature_planes * game.feature_bits
         for place in range(first_head, self.length):
             row[place] = place - first_head == head
@@ -145,40 +149,21 @@ class Observer(NamedTuple):
         self.reader.fill(game, state, side, self.row)
 
     @kernel
-    def write(self, game: Rules, state: State, side: int, out: Array) -> None:
+    def fill(self, game: Rules, state: State, side: int, out: Array) -> None:
         """Put what a side observes into `out`, an array of any type."""
         self.look(game, state, side)
         for place in range(self.length):
             out[unsigned(place)] = self.row[unsigned(place)]
 
 
-class _FeatureBytes(NamedTuple):
-    """It writes what `_Features` does, but only as bytes, and eight of them at a time."""
-
-    length: int
-
-    @kernel
-    def write(self, game: Rules, state: State, side: int, out: Array) -> None:
-        planes = scratch(game.feature_planes, np.int64)
-        head = game.features(state, planes)
-        for plane in range(game.feature_planes):
-            for low in range(0, game.feature_bits, 8):
-                bits = _BITS_OF_BYTES[unsigned(int(planes[plane]) >> low & 255)]
-                first = plane * game.feature_bits + low
-                copy_items(out[first:], bits, min(8, game.feature_bits - low))
-        first_head = game.feature_planes * game.feature_bits
-        for place in range(first_head, self.length):
-            out[place] = place - first_head == head
-
-
-Writer = Observer | _FeatureBytes
+Writer = Observer | _Features
 
 
 def compact_writer_of(rules: Any) -> tuple[Writer, type]:
-    """Return one thread's quickest `write`, and its rows' type, which is bytes if they do."""
+    """Return one thread's quickest `fill`, and its rows' type, which is bytes if they do."""
     observer = observer_of(rules)
     if isinstance(observer.reader, _Features):
-        return _FeatureBytes(observer.length), np.int8
+        return _Features(observer.length, _BITS_OF_BYTES), np.int8
     return observer, np.int8 if observer.is_binary else np.float32
 
 
@@ -205,7 +190,7 @@ def _observation(rules: Any) -> tuple[Reader, tuple[Entry, ...]]:
             *(Entry(f"features[{plane}][]", (bit,), True) for plane, bit in places),
             *(Entry(f"head={head}", (), True) for head in heads),
         )
-        return _Features(len(entries)), entries
+        return _Features(len(entries), _BITS_OF_BYTES.astype(np.float32)), entries
     if rules.defines("write_observation"):
         return _Values(len(rules.observed_entries)), rules.observed_entries
     states = b"".join(each.tobytes() for each in random_states(rules, _SAMPLED_STATES))

@@ -55,11 +55,13 @@ def board_of(rules: Any) -> Board:
 
 
 def random_observations(rules: Any, count: int) -> Array:
-    """Return the observations in random games, which are the same in every run."""
+    """Return the observations of all sides in random games, which are the same in every run."""
     walk = _Walk(rules)
     chance = random.Random(0)
+    sides = random.Random(1)
     rows = np.zeros((count, walk.length), np.float32)
     for row in rows:
+        walk.side = sides.randrange(rules.side_count)
         if walk.is_over:
             walk.begin()
         if not walk.is_over:
@@ -171,6 +173,8 @@ class _Walk:
 
     children: Array
     """Each move's row has the next observation, the odds, the side to move and the payoffs."""
+    side = MOVER
+    """The side that observes."""
 
     def __init__(self, rules: Any) -> None:
         observer = observer_of(rules)
@@ -180,7 +184,7 @@ class _Walk:
         self._moves = np.zeros(rules.max_moves, MOVE)
         self._rows = np.zeros((rules.max_moves, self.length + 2 + rules.side_count), np.float32)
         self._buffers = observer, self._state, rules.start(), self._moves, self._rows
-        self._step = bind(_step, rules).compiled(self._start, NO_MOVE, *self._buffers)
+        self._step = bind(_step, rules).compiled(self._start, NO_MOVE, self.side, *self._buffers)
         self.begin()
 
     @property
@@ -189,12 +193,12 @@ class _Walk:
 
     def begin(self) -> None:
         self._ply = 0
-        self.children = self._rows[: self._step(self._start, NO_MOVE, *self._buffers)]
+        self.children = self._rows[: self._step(self._start, NO_MOVE, self.side, *self._buffers)]
 
     def play(self, index: int) -> None:
         self._ply += 1
         move = int(self._moves[index])
-        self.children = self._rows[: self._step(self._start, move, *self._buffers)]
+        self.children = self._rows[: self._step(self._start, move, self.side, *self._buffers)]
 
 
 @kernel
@@ -202,6 +206,7 @@ def _step(
     game: Rules,
     start: State,
     move: int,
+    observing_side: int,
     observer: Observer,
     state: State,
     child: State,
@@ -219,7 +224,7 @@ def _step(
         row = rows[index]
         game.copy(child, state)
         game.play(child, int(moves[index]))
-        observer.write(game, child, MOVER, row)
+        observer.fill(game, child, observing_side, row)
         is_chance = game.to_move(state) == CHANCE
         row[observer.length] = game.odds(state, int(moves[index])) if is_chance else 1.0
         is_over = game.is_over(child)

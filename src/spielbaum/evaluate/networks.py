@@ -57,9 +57,10 @@ def network_batch_evaluator(game: Rules, network: Network) -> BatchEvaluator:
 
 
 def payoff_evaluator(game: Game, network: Network) -> PayoffEvaluator:
-    """Return the evaluator for a game with chance or payoffs."""
+    """Return the evaluator for a game with chance, payoffs or hidden information."""
     inner = _observing_network(game.rules, network)
-    return _PayoffNetwork(inner, network.scale, outputs_for(game.traits))
+    traits = game.traits
+    return _PayoffNetwork(inner, network.scale, outputs_for(traits), traits.has_hidden_information)
 
 
 def _observing_network(game: Rules, network: Network) -> "_ObservingNetwork":
@@ -75,14 +76,14 @@ class _ObservingNetwork(NamedTuple):
 
     @kernel
     def evaluate(self, game: Rules, state: State) -> float:
-        side, head = self.turn_to(game, state)
+        side, head = self.turn_to(game, state, 0)
         return (1 - 2 * side) * lead_by_head(self.accumulator, side, head) * NETWORK_LEAD
 
     @kernel
-    def turn_to(self, game: Rules, state: State) -> tuple[int, int]:
+    def turn_to(self, game: Rules, state: State, observer: int) -> tuple[int, int]:
         """Update one side's sums for this position. Return that side, and the first head."""
         planes = scratch(MOST_PLANES, np.int64)
-        head = self.reader.read(game, state, planes)
+        head = self.reader.read(game, state, observer, planes)
         side = int(game.to_move(state)) & 1
         update_sums(self.accumulator, side, planes)
         return side, head
@@ -94,6 +95,8 @@ class _PayoffNetwork(NamedTuple):
     network: _ObservingNetwork
     scale: float
     outputs: int
+    has_views: bool
+    """If so, it tells each side's payoff from that side's view alone."""
 
     @kernel
     def evaluate_for_all(self, game: Rules, state: State, out: Array) -> None:
@@ -101,8 +104,10 @@ class _PayoffNetwork(NamedTuple):
             game.write_payoffs(state, out)
             return
         game.estimate_payoffs(state, out)
-        side, head = self.network.turn_to(game, state)
+        side, head = self.network.turn_to(game, state, 0)
         for output in range(self.outputs):
+            if output and self.has_views:
+                self.network.turn_to(game, state, output)
             out[output] += self.scale * lead_by_head(self.network.accumulator, side, head + output)
         if self.outputs < game.side_count:
             out[1] = -out[0]

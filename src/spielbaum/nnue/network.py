@@ -22,12 +22,6 @@ def require_learnable(game: Game) -> None:
             f"{game} is a puzzle with no chance, so it has no network. `search` learns as it goes, "
             "with the method nrpa."
         )
-    if game.traits.has_hidden_information:
-        raise InputError(
-            f"{game} has hidden information, where a position's value depends on what the sides "
-            "believe, so it has no network. `solve GAME --table DIR` learns to play it by CFR, and "
-            "`mcts` needs no training."
-        )
     game.begin().require_running()
     if not entries_of(game.rules):
         raise InputError(

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from spielbaum.core.observation import LARGEST, MOVER, Observer, entries_of, names_of, observer_of
+from spielbaum.core.observation import LARGEST, Observer, entries_of, names_of, observer_of
 from spielbaum.core.protocol import CHANCE, Rules, State
 from spielbaum.core.symmetries import board_of, random_observations
 from spielbaum.core.traits import Traits
@@ -38,8 +38,11 @@ class ObservedInput(NamedTuple):
 
 
 def outputs_for(traits: Traits) -> int:
-    """Return how many payoffs a network tells. The second of a zero sum follows from the first."""
-    return 1 if traits.is_zero_sum else traits.side_count
+    """Return how many payoffs a network tells.
+
+    The second of a zero sum follows from the first, unless the two sides see different things.
+    """
+    return 1 if traits.is_zero_sum and not traits.has_hidden_information else traits.side_count
 
 
 def heads_for(traits: Traits) -> int:
@@ -56,9 +59,9 @@ class InputReader(NamedTuple):
     outputs: int
 
     @kernel
-    def read(self, game: Rules, state: State, planes: Array) -> int:
-        """Write the inputs to the planes, and return the first head."""
-        self.observer.look(game, state, MOVER)
+    def read(self, game: Rules, state: State, side: int, planes: Array) -> int:
+        """Write the inputs that a side observes to the planes, and return the first head."""
+        self.observer.look(game, state, side)
         for plane in range((len(self.places) + BITS - 1) // BITS):
             bits = 0
             first = plane * BITS

@@ -133,7 +133,7 @@ def step(
             _begin(game, games, index, out)
         side = games.kind.to_move(game, state)
         out.to_move[index] = side
-        writer.write(game, state, side, out.observations[index])
+        writer.fill(game, state, side, out.observations[index])
     return ALL_LEGAL
 
 

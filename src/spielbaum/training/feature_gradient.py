@@ -31,7 +31,7 @@ class _FeatureReader(NamedTuple):
     bits: int
 
     @kernel
-    def read(self, game: Rules, state: State, out: Array) -> int:
+    def read(self, game: Rules, state: State, side: int, out: Array) -> int:
         return read_features(game, state, out)
 
 

@@ -1,7 +1,8 @@
-"""Self-play for a game with chance or payoffs, in the manner of TD-Gammon (Tesauro, 1995).
+"""Self-play for a game that is not combinatorial, in the manner of TD-Gammon (Tesauro, 1995).
 
 Each side plays the move after which the network expects most for it. Chance's positions are judged
-too, so no move needs a search.
+too, so no move needs a search. With hidden information a side goes by its own view after each move,
+which lets it see here, though never in play, whatever that one move would reveal.
 """
 
 import time
@@ -26,6 +27,8 @@ from spielbaum.nnue.observed_inputs import outputs_for
 from spielbaum.training.selfplay import LONGEST_GAME, Games, SelfPlaySettings
 
 _RANDOM_MOVES = 0.3  # This times the exploration is the chance of a random move.
+_RANDOM_PLIES = 256  # Later there are none, or a long puzzle would never get far.
+LONGEST_PUZZLE = 2**14
 
 
 class GreedySelfPlayWorker:
@@ -34,13 +37,14 @@ class GreedySelfPlayWorker:
     def __init__(self, settings: SelfPlaySettings, stop: StopFlag) -> None:
         rules = settings.game.rules
         network = settings.networks[0]
-        rows = np.float64, (LONGEST_GAME, rules.side_count)
+        longest = LONGEST_PUZZLE if rules.side_count == 1 else LONGEST_GAME
+        rows = np.float64, (longest, rules.side_count)
         self._log = log = blank(
             hindsight=np.float64,
             randomness=np.float64,  # The chance of a random move.
             scale=np.float64,
             length=np.int64,
-            moves=(MOVE, LONGEST_GAME),
+            moves=(MOVE, longest),
             estimates=rows,  # The game's own, which the network corrects.
             targets=rows,  # The payoffs after the best move,
             expected=rows,  # and after the one that was played.
@@ -62,7 +66,8 @@ class GreedySelfPlayWorker:
         games: list[Games] = []
         while len(games) < count and not (games and self._stop):
             self._play_game(*self._arguments)
-            leads = (log.targets - log.estimates)[: log.length, : self._outputs] / log.scale
+            used = np.s_[: log.length, : self._outputs]
+            leads = (log.targets[used] - log.estimates[used]) / log.scale
             rewards = (0.5 + 0.5 * np.tanh(leads)).astype(np.float32).ravel()
             moves = log.moves[: log.length].copy()
             games.append(Games(np.array([log.length], np.int32), moves, rewards))
@@ -81,13 +86,13 @@ def _play_game(
 ) -> None:
     game.copy(state, start)
     log.length = 0
-    while not game.is_over(state) and log.length < LONGEST_GAME:
+    while not game.is_over(state) and log.length < len(log.moves):
         ply = int(log.length)
         game.estimate_payoffs(state, log.estimates[ply])
         weighs_moves = game.to_move(state) != CHANCE and log.randomness < 1
         if weighs_moves:
             log.moves[ply] = _best_move(game, evaluator, state, child, log)
-        if not weighs_moves or random_fraction(rng) < log.randomness:
+        if not weighs_moves or (ply < _RANDOM_PLIES and random_fraction(rng) < log.randomness):
             log.moves[ply] = game.random_move(state, rng)
         game.play(state, int(log.moves[ply]))
         evaluator.evaluate_for_all(game, state, log.expected[ply])

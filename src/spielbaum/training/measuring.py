@@ -7,13 +7,14 @@ from collections.abc import Callable, Sequence
 from spielbaum import catalog
 from spielbaum.arena.elo import score_of
 from spielbaum.arena.match import Match, MatchResult, MatchSettings
-from spielbaum.arena.match_worker import GameSettings, MatchWorker
-from spielbaum.arena.openings import Openings
 from spielbaum.core.game import Game
 from spielbaum.native import StopFlag
 from spielbaum.nnue import files
 from spielbaum.nnue.network import Network
 from spielbaum.parallel.executor import Executor
+from spielbaum.play.match_worker import GameSettings, MatchWorker
+from spielbaum.play.openings import Openings
+from spielbaum.play.referee import move_limit
 from spielbaum.players.trial import TriedMcts, helpful_settings
 from spielbaum.searches.mcts.player import Mcts
 from spielbaum.searches.perfect import Perfect
@@ -29,8 +30,10 @@ _SHARE = 0.08  # A match takes this share of the CPU time since the one before,
 _USUAL_PAIRS = 10  # but goes on to so many pairs
 _PATIENCE = 30  # for up to so many CPU seconds.
 _MOST_PAIRS = 100
+# Where luck counts, a real lead is small. So at the end, a match that only leans to the network is
+# followed by one with so many times the seconds and the pairs. It has fresh games, and decides.
+_REMATCH = 4
 _MOVE_SECONDS = 0.005
-_LONGEST_GAME = 1000
 
 
 class Measurer:
@@ -45,7 +48,9 @@ class Measurer:
         self._executor = executor
         self._seed = seed
         self._may_become_best = may_become_best
-        self._measured = _seconds_of(rounds_of(network))  # The effort at the last match.
+        # The effort at the last match. A training that Ctrl-C has ended may have gone beyond it.
+        last = self.measurements[-1] if self.measurements else None
+        self._measured = last.cpu_seconds if last else _seconds_of(rounds_of(network))
 
     def is_due(self, rounds: Sequence[Round], is_the_end: bool) -> bool:
         since = _seconds_of(rounds) - self._measured
@@ -53,26 +58,35 @@ class Measurer:
             return since > _LEAST_SECONDS
         return since >= max(_FIRST_SECONDS, (_GROWTH - 1) * self._measured)
 
-    def measure(self, network: Network, stop: StopFlag, report: Callable[[str], None]) -> None:
+    def measure(
+        self, network: Network, is_the_end: bool, stop: StopFlag, report: Callable[[str], None]
+    ) -> None:
         rounds = rounds_of(network)
         seconds = _SHARE * (_seconds_of(rounds) - self._measured)
         self._measured = _seconds_of(rounds)
 
-        def leads(rival: Player) -> bool:
+        def match(rival: Player, size: int) -> Measurement | None:
             name = PLAIN_MCTS if rival == Mcts() else "best"
             players = catalog.with_network(self._game, network), rival
             seed = self._seed + len(self.measurements)
-            settings = GameSettings(self._game, players, _MOVE_SECONDS, _LONGEST_GAME, seed)
+            limit = move_limit(self._game, None)
+            settings = GameSettings(self._game, players, _MOVE_SECONDS, limit, seed)
             report(f"match against {name}")
-            result = _match(settings, seconds, self._executor, stop)
+            result = _match(settings, seconds, size, self._executor, stop)
             if result is None or result.elo_low is None or result.elo_high is None:
-                return False
+                return None
             scores = result.score, score_of(result.elo_low), score_of(result.elo_high)
             effort = len(rounds), round(self._measured, 1)
             figures = (round(each, 4) for each in scores)
             found = Measurement(*effort, name, _MOVE_SECONDS, result.counted, *figures)
             self.measurements.append(found)
-            return found.shows_a_lead
+            return found
+
+        def leads(rival: Player) -> bool:
+            found = match(rival, 1)
+            if is_the_end and found and found.score > 0.5 and not found.shows_a_lead:
+                found = match(rival, _REMATCH)
+            return bool(found and found.shows_a_lead)
 
         if not (leads(Mcts()) and self._may_become_best):
             return
@@ -88,24 +102,24 @@ def _seconds_of(rounds: Sequence[Round]) -> float:
 
 
 def _match(
-    each_game: GameSettings, cpu_seconds: float, executor: Executor, stop: StopFlag
+    each_game: GameSettings, cpu_seconds: float, size: int, executor: Executor, stop: StopFlag
 ) -> MatchResult | None:
-    """Play for about so long, and return the result unless it is stopped."""
+    """Play for about `size` times so long, and return the result unless it is stopped."""
     game = each_game.game
     openings = Openings([game.begin()], game.opening_moves)
-    match = Match(MatchSettings(openings, each_game, 2 * _MOST_PAIRS))
+    match = Match(MatchSettings(openings, each_game, 2 * size * _MOST_PAIRS))
     executor.warm_up(MatchWorker, each_game)
     began = time.monotonic()
     cancel = stop.child()
 
     def has_time_for(pair: int) -> bool:
-        allowed = max(cpu_seconds, _PATIENCE) if pair < _USUAL_PAIRS else cpu_seconds
-        return (time.monotonic() - began) * executor.size() < allowed
+        allowed = max(cpu_seconds, _PATIENCE) if pair < size * _USUAL_PAIRS else cpu_seconds
+        return (time.monotonic() - began) * executor.size() < size * allowed
 
     def play(worker: MatchWorker, pair: int) -> None:
         match.play_pair(worker, pair, executor.slice, cancel)
 
-    pairs = itertools.takewhile(has_time_for, range(_MOST_PAIRS))
+    pairs = itertools.takewhile(has_time_for, range(match.settings.pairs))
     with short_pauses():
         executor.for_each(MatchWorker, None, play, pairs, cancel, lambda: None)
     return match.result() if match.finished_games and not stop else None

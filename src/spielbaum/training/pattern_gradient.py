@@ -17,7 +17,7 @@ class _PatternReader(NamedTuple):
     places: int
 
     @kernel
-    def read(self, game: Rules, state: State, out: Array) -> int:
+    def read(self, game: Rules, state: State, side: int, out: Array) -> int:
         return read_patterns(game, state, out)
 
 

@@ -13,7 +13,8 @@ from spielbaum.support.digests import require_unchanged
 from spielbaum.support.errors import InputError
 from spielbaum.support.files import read_bytes, write_atomically
 from spielbaum.support.folders import make_folder
-from spielbaum.training.selfplay import LONGEST_GAME, Games
+from spielbaum.training.greedy_selfplay import LONGEST_PUZZLE
+from spielbaum.training.selfplay import Games
 
 VERSION = 3
 _KIND = "self-play"
@@ -81,7 +82,7 @@ class ReplayBuffer:
                 or len(targets) != self._outputs * lengths.sum()
             ):
                 raise ValueError
-            if lengths.min() < 1 or lengths.max() > LONGEST_GAME:
+            if lengths.min() < 1 or lengths.max() > LONGEST_PUZZLE:
                 raise ValueError
             if not (np.abs(targets.view("<f4") - 0.5) <= 0.5).all():
                 raise ValueError

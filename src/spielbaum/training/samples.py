@@ -39,7 +39,7 @@ class Inputs(NamedTuple):
     """What one kind of network is told of a position."""
 
     reader: Any
-    """Its kernel `read(game, state, out)` writes the inputs, and returns the first head."""
+    """Its kernel `read(game, state, side, out)` writes the inputs, and returns the first head."""
     size: int
     symmetries: Array
 
@@ -66,7 +66,7 @@ def _replay(
         for at in range(span[0], span[1]):
             if kept * total < (seen + 1) * len(out.heads):
                 output = random_below(rng, outputs)
-                out.heads[kept] = reader.read(game, state, out.inputs[kept]) + output
+                out.heads[kept] = reader.read(game, state, output, out.inputs[kept]) + output
                 out.targets[kept] = games.targets[outputs * at + output]
                 kept += 1
             is_legal = False
