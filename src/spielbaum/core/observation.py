@@ -156,7 +156,7 @@ class Observer(NamedTuple):
             out[unsigned(place)] = self.row[unsigned(place)]
 
 
-Writer = Observer | _Features
+Writer = Observer | Reader
 
 
 def compact_writer_of(rules: Any) -> tuple[Writer, type]:
@@ -164,7 +164,7 @@ def compact_writer_of(rules: Any) -> tuple[Writer, type]:
     observer = observer_of(rules)
     if isinstance(observer.reader, _Features):
         return _Features(observer.length, _BITS_OF_BYTES), np.int8
-    return observer, np.int8 if observer.is_binary else np.float32
+    return (observer, np.int8) if observer.is_binary else (observer.reader, np.float32)
 
 
 def observer_of(rules: Any) -> Observer:

@@ -12,6 +12,7 @@ from spielbaum.native.marks import exact_kernel
 
 _MOST_COMPARED = 24  # For more numbers, a set is quicker than comparing each pair.
 _MOST_COMPARED_ATOMS = 12  # More words than this are looked up in a dictionary.
+_BLOCK = 64  # So many items are converted as one vector.
 
 
 def leave_to_python() -> None:
@@ -47,6 +48,39 @@ def read_float(cells: Any, at: int) -> float:
 
 def write_float(cells: Any, at: int, number: float) -> None:
     struct.pack_into("<d", cells, at, number)
+
+
+def array_at(cells: Any, at: int, count: int, dtype: np.dtype[Any]) -> Any:
+    """Return so many items as an array that shares their bytes. `dtype` is a constant."""
+    return np.frombuffer(cells, dtype, count, at)
+
+
+def convert_block(target: Any, source: Any, count: int) -> bool:
+    """Do `target[:] = source`, and tell whether every whole number has kept its value.
+
+    Both are rows of `count` items with no gaps, and `count` is a constant. A whole number may
+    become a float, or a whole number of another size. Anything else must keep its type.
+    """
+    target[:] = source
+    return target.dtype.kind == "f" or bool(np.array_equal(target, source))
+
+
+def converter(count: int) -> Callable[[Any, Any], bool]:
+    """Return `convert_block` for rows of this length, which may be too long for one block."""
+    rest = count % _BLOCK
+    whole = count - rest
+
+    @exact_kernel
+    def convert(target: Any, source: Any) -> bool:
+        fits = True
+        for first in range(0, whole, _BLOCK):
+            end = first + _BLOCK
+            fits &= convert_block(target[first:end], source[first:end], _BLOCK)
+        if rest:
+            fits &= convert_block(target[whole:], source[whole:], rest)
+        return fits
+
+    return convert
 
 
 def identity(mutable: object) -> int:

@@ -1,6 +1,7 @@
 """Jobs on threads. Long ones leave the main thread free for Ctrl-C, progress and saving."""
 
 import itertools
+import os
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
@@ -73,7 +74,28 @@ def side_by_side(
     jobs: Sequence[Callable[[], T]], stop: Callable[[], None] = lambda: None
 ) -> list[T]:
     """Return the jobs' results. The first runs on this thread. An error in any calls `stop`."""
+    with _new_pool(threading.Event()) as pool:
+        return _side_by_side_on(pool, jobs, stop)
 
+
+class LastingThreads:
+    """Threads that are kept between calls, for jobs that take no longer than a thread's start."""
+
+    def __init__(self) -> None:
+        self._pools: dict[int, ThreadPoolExecutor] = {}  # By process, since a fork loses threads.
+
+    def side_by_side(self, jobs: Sequence[Callable[[], T]]) -> list[T]:
+        """Return the jobs' results. The first runs on this thread."""
+        if len(jobs) == 1:
+            return [jobs[0]()]
+        if (process := os.getpid()) not in self._pools:
+            self._pools[process] = _new_pool(threading.Event())
+        return _side_by_side_on(self._pools[process], jobs, lambda: None)
+
+
+def _side_by_side_on(
+    pool: ThreadPoolExecutor, jobs: Sequence[Callable[[], T]], stop: Callable[[], None]
+) -> list[T]:
     def stopping_on_error(job: Callable[[], T]) -> T:
         try:
             return job()
@@ -81,12 +103,15 @@ def side_by_side(
             stop()
             raise
 
-    with _new_pool(threading.Event()) as pool:
-        others = [pool.submit(stopping_on_error, job) for job in jobs[1:]]
+    others = [pool.submit(stopping_on_error, job) for job in jobs[1:]]
+    try:
         first = stopping_on_error(jobs[0])
+    finally:
+        for other in others:
+            other.exception()  # This waits for its end.
     return [first, *(each.result() for each in others)]
 
 
 def _new_pool(cancelled: threading.Event) -> ThreadPoolExecutor:
-    """Make a pool that starts threads on demand. A lasting one would not survive a fork."""
+    """Make a pool that starts threads on demand."""
     return ThreadPoolExecutor(MOST_THREADS, "spielbaum", CANCELLED.set, (cancelled,))

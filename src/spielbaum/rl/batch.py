@@ -1,8 +1,7 @@
 """Many games at once, in compiled code, on NumPy arrays."""
 
-import os
+import functools
 import time
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,6 +11,7 @@ from spielbaum.core.game import Game
 from spielbaum.core.observation import compact_writer_of, names_of
 from spielbaum.core.protocol import MOVE, NO_MOVE
 from spielbaum.native import Array, bind, blanks, copies
+from spielbaum.parallel.threads import LastingThreads
 from spielbaum.rl import stepping
 from spielbaum.rl.encoding import reader_of
 from spielbaum.rl.stepping import ALL_LEGAL, PROGRESS, Games, Step
@@ -49,7 +49,7 @@ class Batch:
         self._writers = writers
         self._observed_type = types[0]
         self._seconds = 0.0  # The work of the last step.
-        self._pools: dict[int, ThreadPoolExecutor] = {}  # By process, since a fork loses threads.
+        self._threads = LastingThreads()
         out = self._new_step()
         self._moves = out.moves
         like = self._games, writers[0], out.moves, _BEGIN, out, 0, 0
@@ -85,20 +85,16 @@ class Batch:
         threads = min(max(int(self._seconds / _WORTH_A_THREAD), 1), len(self._writers))
 
         def play_a_share(thread: int) -> int:
+            writer = self._writers[thread]
             first = self.size * thread // threads
             end = self.size * (thread + 1) // threads
-            return self._step(
-                self._games, self._writers[thread], self._moves, chosen, out, first, end
-            )
-
-        others = [self._pool().submit(play_a_share, thread) for thread in range(1, threads)]
-        began = time.perf_counter()
-        try:
-            index = play_a_share(0)
+            began = time.perf_counter()
+            index = self._step(self._games, writer, self._moves, chosen, out, first, end)
             self._seconds = threads * (time.perf_counter() - began)
-        finally:
-            for other in others:
-                other.result()
+            return index
+
+        shares = [functools.partial(play_a_share, thread) for thread in range(threads)]
+        index = self._threads.side_by_side(shares)[0]
         if index != ALL_LEGAL:
             raise IllegalMoveError(
                 f"The action {chosen[index]} is illegal in game {index}, so no game has moved."
@@ -110,12 +106,6 @@ class Batch:
         self.rewards = out.rewards
         self.terminated = out.terminated
         self.truncated = out.truncated
-
-    def _pool(self) -> ThreadPoolExecutor:
-        """Return threads that last, since starting one takes as long as a thousand moves."""
-        if (process := os.getpid()) not in self._pools:
-            self._pools[process] = ThreadPoolExecutor(len(self._writers), "spielbaum")
-        return self._pools[process]
 
     def _new_step(self) -> Step:
         return Step(

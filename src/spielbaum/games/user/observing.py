@@ -16,6 +16,7 @@ import numpy as np
 from spielbaum.core.observation import LARGEST, MOVER, Entry, bits_for
 from spielbaum.native import Array, exact_kernel, is_named_tuple
 from spielbaum.native.packing import (
+    converter,
     fields_named,
     fields_of_object,
     in_any_order,
@@ -299,11 +300,18 @@ def _array(arrays: list[Array], depth: int) -> Observing:
     items = [item for array in arrays for item in np.unique(array)]
     item_entries, write_item = _observing(items, depth)
     step = len(item_entries)
+    dtype = arrays[0].dtype
+    is_as_it_is = step == 1 and dtype.kind in "biu" and all(each.dtype == dtype for each in arrays)
+    convert = converter(math.prod(shape))
 
     @exact_kernel
     def write(value: Any, out: Array, at: int) -> None:
-        if type(value) is np.ndarray and value.shape == shape:
-            flat = value.ravel()
+        if type(value) is not np.ndarray or value.shape != shape:
+            return
+        flat = value.ravel()
+        if is_as_it_is and value.dtype == dtype:
+            convert(out[at : at + len(flat)], flat)
+        else:
             for index in range(len(flat)):
                 write_item(flat[index], out, at + index * step)
 

@@ -127,7 +127,7 @@ def _select(code: Builder, array: Value, indexes: Sequence[Value]) -> tuple[str,
     return address, Value(view, (address, *shape, *strides))
 
 
-def _stored_as(dtype: np.dtype[Any]) -> Type:
+def stored_as(dtype: np.dtype[Any]) -> Type:
     """Return the type in which an item lies in memory, which may be narrower than a word."""
     name = {"f": "float", "d": "double"}.get(dtype.char, f"i{8 * dtype.itemsize}")
     return Type(name, None, name)
@@ -137,7 +137,7 @@ def load_item(code: Builder, dtype: np.dtype[Any], address: str) -> Value:
     if dtype.names:
         return Value(RecordType(dtype), (address,))
     kind = Scalar(dtype)
-    item = code.load(_stored_as(dtype), address, NUMBERS_REGION)
+    item = code.load(stored_as(dtype), address, NUMBERS_REGION)
     if dtype.kind == "b":
         is_set = code.emit(f"icmp ne i8 {item.part}, 0")
         return Value(kind, (code.word_of(is_set),))
@@ -148,7 +148,7 @@ def load_item(code: Builder, dtype: np.dtype[Any], address: str) -> Value:
 
 
 def store_item(code: Builder, dtype: np.dtype[Any], address: str, item: Value) -> None:
-    stored = _stored_as(dtype)
+    stored = stored_as(dtype)
     if dtype.itemsize < 8:
         shorten = "fptrunc" if dtype.kind == "f" else "trunc"
         item = Value(stored, (code.emit(f"{shorten} {item.typed_parts[0]} to {stored.parts[0]}"),))

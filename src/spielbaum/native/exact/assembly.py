@@ -71,7 +71,7 @@ class Assembly:
 
     def intrinsic(self, name: str, result: str, *typed_parts: str) -> str:
         """Call one of LLVM's own functions, or one of the C library's."""
-        parameters = ", ".join(each.split()[0] for each in typed_parts)
+        parameters = ", ".join(each.rpartition(" ")[0] for each in typed_parts)
         # LLVM would otherwise replace `pow(x, 0.5)` and its like by what is nearly the same.
         attributes = "" if name.startswith("llvm.") else " nobuiltin nounwind memory(none)"
         self.block.notes.append(f"declare {result} @{name}({parameters}){attributes}")

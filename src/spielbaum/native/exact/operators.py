@@ -146,6 +146,9 @@ def length(code: Builder, value: Value) -> Value:
     if type(value.known) in (list, tuple, dict, set, frozenset, str):
         return word(len(value.known))
     if isinstance(kind, ArrayType):
+        # With its range known, LLVM drops the checks of sums such as `len(row) - 3`.
+        is_small = code.emit(f"icmp ult i64 {value.shape[0]}, {2**62}")
+        code.intrinsic("llvm.assume", "void", f"i1 {is_small}")
         return word(value.shape[0])
     if is_tuple(kind) and classes.is_in_library(classes.find_member(kind, "__len__")):
         return word(len(value.items))

@@ -4,11 +4,16 @@ Each codec is a pair of closures. The compiler takes what they close over as con
 a tree of codecs into straight code for just that layout.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from spielbaum.native import exact_kernel
 from spielbaum.native.packing import (
+    array_at,
+    converter,
     fields_named,
     identity,
     object_with,
@@ -229,3 +234,24 @@ def row(kind: RowKind, item: Codec, room: int, is_always_full: bool) -> Codec:
         return make([unpack_item(cells, at + head + index * step) for index in range(count)])
 
     return Codec(head + room * step, pack, unpack)
+
+
+def array(dtype: np.dtype[Any], shape: tuple[int, ...], stored: np.dtype[Any]) -> Codec:
+    """Return a codec for the arrays of one type and shape. `stored` may be a narrower type."""
+    count = math.prod(shape)
+    convert = converter(count)
+
+    @exact_kernel
+    def pack(value: Any, cells: Any, at: int, seen: list[int]) -> bool:
+        if type(value) is not np.ndarray or value.dtype != dtype or value.shape != shape:
+            return False
+        seen.append(identity(value))
+        return convert(array_at(cells, at, count, stored), value.ravel())
+
+    @exact_kernel
+    def unpack(cells: Any, at: int) -> Any:
+        items = np.empty(count, dtype)
+        convert(items, array_at(cells, at, count, stored))
+        return items.reshape(shape)
+
+    return Codec(count * stored.itemsize, pack, unpack)

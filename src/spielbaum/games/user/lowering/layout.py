@@ -12,7 +12,7 @@ import numpy as np
 
 from spielbaum.games.user.lowering import codecs
 from spielbaum.games.user.lowering.codecs import Codec, RowKind
-from spielbaum.native import exact_kernel, is_named_tuple
+from spielbaum.native import Array, exact_kernel, is_named_tuple
 from spielbaum.native.marks import is_from_a_library
 from spielbaum.native.packing import fields_of_object, in_any_order
 
@@ -93,7 +93,7 @@ class Layouts:
             ]
         if cls is np.ndarray:
             groups = _grouped(values, lambda array: (array.dtype, array.shape))
-            return [self._row(_array_kind(group[0]), group, depth) for group in groups]
+            return [self._array(group) for group in groups]
         if kind := self._row_kind(cls, values):
             return [self._row(kind, values, depth)]
         return [
@@ -110,6 +110,22 @@ class Layouts:
         is_frozen = dataclasses.is_dataclass(cls) and cls.__setattr__ is not object.__setattr__
         self.choices += names
         return codecs.instance(cls, names, self._columns(rows, depth, is_item), not is_frozen)
+
+    def _array(self, arrays: list[Array]) -> Codec:
+        """Whole numbers are stored in as few bytes as they are likely to need."""
+        dtype = stored = arrays[0].dtype
+        shape = arrays[0].shape
+        holds_numbers = dtype.isnative and (dtype.kind in "biu" or dtype.char in "fd")
+        if not (holds_numbers and shape and arrays[0].size):
+            what = {"U": "words", "S": "words", "O": "objects"}.get(dtype.kind, "this kind")
+            advice = "Use lists, or an array of numbers."
+            raise NoLayoutError(f"it holds an array of {what}", advice)
+        if dtype.kind in "iu":
+            largest = max(int(np.max(arrays)), -int(np.min(arrays)))
+            if (size := codecs.size_for(4 * largest)) < dtype.itemsize:
+                stored = np.dtype(f"{dtype.kind}{size}")
+        self.choices += dtype.str, shape, stored.str
+        return codecs.array(dtype, shape, stored)
 
     def _row(self, kind: RowKind, containers: list[Any], depth: int) -> Codec:
         rows = [kind.items_of(each) for each in containers]
@@ -224,20 +240,3 @@ def _deque_kind(maxlen: int | None) -> RowKind:
         return collections.deque(items, maxlen)
 
     return RowKind(collections.deque, items, make)
-
-
-def _array_kind(example: np.ndarray[Any, Any]) -> RowKind:
-    dtype, shape = example.dtype, example.shape
-    if dtype.kind not in "biuf" or not example.size or not shape:
-        what = "words" if dtype.kind in "US" else "objects" if dtype.kind == "O" else "this kind"
-        raise NoLayoutError(f"it holds an array of {what}", "Use lists, or an array of numbers.")
-
-    @exact_kernel
-    def items(array: Any) -> Any:
-        return array.ravel() if array.dtype == dtype and array.shape == shape else None
-
-    @exact_kernel
-    def make(items: list[Any]) -> Any:
-        return np.array(items, dtype).reshape(shape)
-
-    return RowKind(np.ndarray, items, make)

@@ -4,13 +4,13 @@ import dataclasses
 
 from spielbaum.native import packing
 from spielbaum.native.exact import attributes, classes, integers, objects, types
-from spielbaum.native.exact.array_items import NUMBERS_REGION
+from spielbaum.native.exact.array_items import NUMBERS_REGION, stored_as
 from spielbaum.native.exact.assembly import in_region
 from spielbaum.native.exact.builder import WRITES_NUMBERS, Builder
 from spielbaum.native.exact.intrinsics.registry import TAKING_UNIONS, compiles
 from spielbaum.native.exact.library import primitives
-from spielbaum.native.exact.types import Int, Object, Struct, UnsupportedError
-from spielbaum.native.exact.values import NONE, Value, has_no_value, static, struct_of, word
+from spielbaum.native.exact.types import ArrayType, Int, Object, Struct, UnsupportedError
+from spielbaum.native.exact.values import NONE, Value, flag, has_no_value, static, struct_of, word
 
 _WAYS_TO_COPY = {
     *("__copy__", "__deepcopy__", "__reduce__", "__reduce_ex__"),
@@ -62,6 +62,44 @@ def _read_float(code: Builder, cells: Value, at: Value) -> Value:
 @compiles(packing.write_float)
 def _write_float(code: Builder, cells: Value, at: Value, number: Value) -> Value:
     return _write_integer(code, cells, at, word(8), code.call(primitives.bits_of_float, number))
+
+
+@compiles(packing.array_at)
+def _array_at(code: Builder, cells: Value, at: Value, count: Value, dtype: Value) -> Value:
+    address = code.offset(cells.part, integers.truncated(code, at).part)
+    return Value(ArrayType(dtype.known, 1), (address, count.part, str(dtype.known.itemsize)))
+
+
+@compiles(packing.convert_block)
+def _convert_block(code: Builder, target: Value, source: Value, count: Value) -> Value:
+    """Use vectors. LLVM would unroll a loop of a constant length, and then leave it scalar."""
+    assert isinstance(target.type, ArrayType)
+    assert isinstance(source.type, ArrayType)
+    new, old = target.type.dtype, source.type.dtype
+    for row, dtype in ((target, new), (source, old)):
+        code.require_that(f"eq i64 {row.shape[0]}, {count.known}")
+        code.require_that(f"eq i64 {row.strides[0]}, {dtype.itemsize}")
+    wanted, given = (f"<{count.known} x {stored_as(each).parts[0]}>" for each in (new, old))
+    where = f"align 1{in_region(NUMBERS_REGION)}"
+    items = converted = code.emit(f"load {given}, ptr {source.part}, {where}")
+    sign = "s" if old.kind == "i" else "u"
+    extend = "sext" if old.kind == "i" else "zext"
+    fits = flag(True)
+    if new.kind == "f" and old.kind != "f":
+        converted = code.emit(f"{sign}itofp {given} {items} to {wanted}")
+    elif new.itemsize > old.itemsize:
+        converted = code.emit(f"{extend} {given} {items} to {wanted}")
+    elif new.itemsize < old.itemsize:
+        converted = code.emit(f"trunc {given} {items} to {wanted}")
+        restored = code.emit(f"{extend} {wanted} {converted} to {given}")
+        lost = code.emit(f"xor {given} {items}, {restored}")
+        item = f"i{8 * old.itemsize}"
+        name = f"llvm.vector.reduce.or.v{count.known}{item}"
+        any_lost = code.intrinsic(name, item, f"{given} {lost}")
+        fits = code.boolean(code.emit(f"icmp eq {item} {any_lost}, 0"))
+    code.block.notes.append(WRITES_NUMBERS)
+    code.do(f"store {wanted} {converted}, ptr {target.part}, {where}")
+    return fits
 
 
 @compiles(packing.identity)

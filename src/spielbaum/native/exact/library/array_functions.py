@@ -16,6 +16,7 @@ from spielbaum.native.exact.library.primitives import (
     new_array,
     replaces,
     unsupported,
+    with_small_integers,
     wrapped,
 )
 from spielbaum.native.exact.library.standard_modules import fixed_product
@@ -139,8 +140,15 @@ def _count_nonzero(array: Any, /) -> Any:
 
 
 @replaces(np.flatnonzero)
+@with_small_integers
 def _flatnonzero(array: Any, /) -> Any:
-    return np.array([index for index, item in enumerate(flat(np.asarray(array))) if item], np.int64)
+    array = np.asarray(array)
+    places = new_array(array.size, np.int64)
+    count = 0
+    for index, item in enumerate(flat(array)):
+        places[count] = index
+        count += bool(item)  # A branch here would often be mispredicted.
+    return places[:count]
 
 
 @replaces(np.argwhere)

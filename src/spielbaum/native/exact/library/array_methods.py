@@ -140,12 +140,18 @@ class ArrayMethods:
     def any(self: Any, axis: Any = None) -> Any:
         if axis is not None:
             return _along(axis, self, ArrayMethods.any, bool)
-        return np.bool_(any(flat(self)))
+        is_found = False
+        for item in flat(self):
+            is_found |= bool(item)  # A branch here would often be mispredicted.
+        return np.bool_(is_found)
 
     def all(self: Any, axis: Any = None) -> Any:
         if axis is not None:
             return _along(axis, self, ArrayMethods.all, bool)
-        return np.bool_(all(flat(self)))
+        holds = True
+        for item in flat(self):
+            holds &= bool(item)
+        return np.bool_(holds)
 
     def max(self: Any, axis: Any = None) -> Any:
         if axis is not None:

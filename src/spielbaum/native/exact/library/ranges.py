@@ -7,7 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from spielbaum.native.exact.library.primitives import Immutable, position, replaces
+from spielbaum.native.exact.library.primitives import (
+    Immutable,
+    position,
+    replaces,
+    with_small_integers,
+)
 
 
 @replaces(range)
@@ -55,6 +60,7 @@ class Slice(Immutable):
     step: Any
 
 
+@with_small_integers
 def positions(part: Any, length: int) -> tuple[int, int, int]:
     """Return a slice's first position, its step, and how many positions it has."""
     step = 1 if part.step is None else operator.index(part.step)
@@ -63,9 +69,10 @@ def positions(part: Any, length: int) -> tuple[int, int, int]:
     low, high = (0, length) if step > 0 else (-1, length - 1)
     first = _clamped(part.start, low if step > 0 else high, low, high, length)
     end = _clamped(part.stop, high if step > 0 else low, low, high, length)
-    return first, step, len(Range(first, end, step))
+    return first, step, max(end - first, 0) if step == 1 else len(Range(first, end, step))
 
 
+@with_small_integers
 def _clamped(given: Any, default: int, low: int, high: int, length: int) -> int:
     if given is None:
         return default
