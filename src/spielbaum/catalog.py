@@ -22,6 +22,7 @@ from spielbaum.players.matchbox import Matchbox
 from spielbaum.players.random import RandomPlayer
 from spielbaum.players.thumb import Thumb
 from spielbaum.players.trial import TriedMcts
+from spielbaum.searches.best_search import best_search as best_search
 from spielbaum.searches.mcts.player import PLAYOUT_OPTIONS, Mcts
 from spielbaum.searches.minimax.alphabeta_player import AlphaBeta
 from spielbaum.searches.minimax.breadth import Breadth
@@ -185,13 +186,6 @@ def with_network(game: Game, network: Network) -> Player:
     """Return the search that suits a game's networks, with this one."""
     search: Any = best_search(game) if shipped(game) else Mcts()
     return cast(Player, dataclasses.replace(search, net=network))
-
-
-def best_search(game: Game) -> Player:
-    """Return the search that `best` stands for, unless there is a table or a training."""
-    return _configured(
-        "player", game.network_player if shipped(game) else game.best_player, PLAYERS
-    )
 
 
 def is_best(spec: Spec, candidate: type[Strategy]) -> bool:

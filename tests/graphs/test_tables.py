@@ -18,6 +18,8 @@ from spielbaum.searches.graph.files import PROGRESS, TABLE, TableFolder
 from spielbaum.searches.graph.fingerprints import WHOLE_STATE
 from spielbaum.searches.graph.retrograde import RetrogradeAnalysis
 from spielbaum.searches.graph.table import FingerprintTable
+from spielbaum.searches.minimax.alphabeta_player import AlphaBeta
+from spielbaum.searches.perfect import Perfect
 from tests.graphs.games import CONNECT4, REPORTED, for_the_mover, plain_analysis
 from tests.graphs.test_solving import Heap, Ring
 from tests.helpers import call, client_for, launch, run, serving, wait_until
@@ -208,3 +210,11 @@ def test_a_tournament_in_which_best_was_a_search_carries_on():
     sb.tournament("tictactoe", ["alphabeta", "random"], **options)
     sb.tournament("tictactoe", ["best", "random"], **options | {"games": 4})
     assert len(list(Path("event/1-2").glob("*.spiel"))) == 4
+
+
+def test_off_its_table_perfect_searches_as_best_does(monkeypatch):
+    game = catalog.game("foxhens")
+    monkeypatch.setattr(Perfect, "_table_for", lambda *_: None)
+    monkeypatch.setattr(AlphaBeta, "engine", lambda player, *_: player)
+    search = Perfect().engine(game, seed=1)._search
+    assert (search, search.impatience > 0) == (catalog.player("best", game), True)

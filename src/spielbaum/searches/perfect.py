@@ -9,8 +9,7 @@ from pathlib import Path
 from spielbaum.core.game import RULE_MEMBERS, Game, Position
 from spielbaum.core.traits import ANY_PLAYERS
 from spielbaum.native import StopFlag, working_on
-from spielbaum.nnue.files import shipped
-from spielbaum.nnue.option import SHIPPED
+from spielbaum.searches.best_search import best_search
 from spielbaum.searches.graph.files import stored_checksum
 from spielbaum.searches.graph.reading import (
     can_win,
@@ -26,7 +25,6 @@ from spielbaum.searches.graph.table_engine import TableEngine
 from spielbaum.searches.graph.value_player import ValueEngine, small_value_table
 from spielbaum.searches.graph.value_table import ValueFolder, ValueTable
 from spielbaum.searches.mcts.player import Mcts
-from spielbaum.searches.minimax.alphabeta_player import AlphaBeta
 from spielbaum.searches.player import (
     DEFAULT_SECONDS,
     Analysis,
@@ -77,9 +75,7 @@ class Perfect(Player):
         table = self._table_for(game)
         if isinstance(table, ValueTable):
             return ValueEngine(table, lambda: Mcts().engine(game, seed, threads), seed)
-        net = SHIPPED if shipped(game) else None
-        search = AlphaBeta(net=net) if game.rules.defines("evaluate") else Mcts()
-        return _PerfectEngine(table, lambda: search.engine(game, seed, threads), seed)
+        return _PerfectEngine(table, lambda: best_search(game).engine(game, seed, threads), seed)
 
     def _table_for(self, game: Game) -> Table | ValueTable:
         if self.table is not None:
