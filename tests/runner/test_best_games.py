@@ -37,7 +37,7 @@ def test_twins_of_one_family_crowd_out_no_others():
     for key in range(1, 200):
         games.add_families({key: FoundGame.of(ours, root) if key > 9 else shorter})
     games.add(1, FoundGame.of(ours, root))
-    assert [game.score for game in games.families()] == [175, rare.score]
+    assert [game.merit for game in games.families()] == [175, rare.score]
     assert games.distinct() == (ours, rare)
 
 

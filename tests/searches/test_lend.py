@@ -9,7 +9,7 @@ from spielbaum.native import bind, new_rng
 from spielbaum.parallel.executor import ThreadExecutor
 from spielbaum.searches.morpion import best
 from spielbaum.searches.morpion.lend import line_set, peeling, turn, walk
-from spielbaum.searches.morpion.lend.cycle import begin_cycle, new_work, run_cycle
+from spielbaum.searches.morpion.lend.cycle import begin_cycle, new_cycle_work, run_cycle
 from spielbaum.searches.morpion.lend.method import Lend
 from spielbaum.searches.morpion.lend.pool import Family
 from spielbaum.searches.morpion.lend.searcher import LendSearcher
@@ -40,7 +40,7 @@ def walked(game, seed, steps=20_000):
     """A set in the middle of a walk, with a few starting dots to spare."""
     root = sb.start(game)
     context = new_context(root.game.rules, root.state(), new_rng(seed), budget=steps)
-    work = new_work(context.root, 5, root.game.free_dots)
+    work = new_cycle_work(context.root, 5, root.game.free_dots)
     start = np.array(random_game(game.replace(ANY, "morpion"), seed).numbers)
     begin_cycle(work, start, len(start))
     work.cycle.phases, phase = 1, work.phases[0]
@@ -197,7 +197,7 @@ def test_a_family_that_is_found_again_and_again_crowds_out_no_others():
     frequent, rare = sb.load(ROOT / "docs/games/5T-175.spiel"), random_game("morpion", 1)
     for key, game in enumerate([frequent] * 30 + [rare], 1):
         searcher._admit(Family(key, np.array(game.numbers), np.array(game.numbers)))
-    assert sorted(game.score for game in changed_top_games(context).values()) == [rare.score, 175]
+    assert sorted(game.merit for game in changed_top_games(context).values()) == [rare.score, 175]
 
 
 @pytest.mark.parametrize(
@@ -210,7 +210,7 @@ def test_the_threads_of_one_run_take_in_each_others_games(together, runs, shares
         games = [game for game in games if game.line]
         told.extend((searcher, game) for game in games)
         take_in(searcher, games)
-        assert searcher.context.counters.best_length >= max((g.score for g in games), default=0)
+        assert searcher.context.counters.best_length >= max((g.merit for g in games), default=0)
 
     monkeypatch.setattr(LendSearcher, "take_in", watched)
     monkeypatch.setattr(ThreadExecutor, "slice", 0.002)

@@ -31,9 +31,9 @@ class BestGames:
 
     def add(self, seed: int, game: FoundGame) -> None:
         with self._lock:
-            if game.score > self.of_run(seed).score:
+            if game.merit > self.of_run(seed).merit:
                 self._by_run[seed] = game
-            if game.score > self.best.score:
+            if game.merit > self.best.merit:
                 self.leading_run = seed
 
     def add_families(self, by_family: Mapping[int, FoundGame]) -> None:
@@ -42,21 +42,21 @@ class BestGames:
             for family, game in by_family.items():
                 if self._same_family:
                     self._add_unless_outdone(game, self._same_family)
-                elif game.score > self._by_family.get(family, NO_GAME).score:
+                elif game.merit > self._by_family.get(family, NO_GAME).merit:
                     self._by_family[family] = game
-            ranked = sorted(self._by_family.items(), key=lambda item: -item[1].score)
+            ranked = sorted(self._by_family.items(), key=lambda item: -item[1].merit)
             self._by_family = dict(ranked[: _FAMILIES if self._same_family else _CANDIDATES])
 
     def _add_unless_outdone(self, game: FoundGame, same_family: FamilyTest) -> None:
-        """Put a game in the place of its twins, unless one of them is as good."""
+        """Put a game in the place of those of its family, unless one of them is as good."""
         kept = self._by_family
-        as_good = [other for other in kept.values() if other.score >= game.score]
+        as_good = [other for other in kept.values() if other.merit >= game.merit]
         if game in as_good or len(as_good) >= _FAMILIES:
             return
         if any(same_family(game, other) for other in as_good):
             return
         for key, other in list(kept.items()):
-            if other.score < game.score and same_family(game, other):
+            if other.merit < game.merit and same_family(game, other):
                 del kept[key]
         kept[hash(game)] = game
 
@@ -76,7 +76,7 @@ class BestGames:
         """Replay a game by the plain rules, and return its last position."""
         position = self._root.after(game.line)
         rounding = isinstance(position.score, float)  # A sum of fractions depends on its order.
-        if abs(position.merit - game.score) > rounding or (game.finished and not position.over):
+        if abs(position.merit - game.merit) > rounding or (game.finished and not position.over):
             raise GameError(
                 f"Compiled and plain rules disagree on how a game of {position.game} ends. "
                 "`spielbaum check` can tell where."
@@ -89,7 +89,7 @@ class BestGames:
         candidates = [self.best, *known, *self.families()]
         same_family = self._same_family
         chosen: dict[object, tuple[FoundGame, Position]] = {}
-        for game in sorted(candidates, key=lambda each: -each.score):
+        for game in sorted(candidates, key=lambda each: -each.merit):
             if same_family and any(same_family(game, other) for other, _ in chosen.values()):
                 continue
             position = self.verified(game)

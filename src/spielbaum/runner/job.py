@@ -141,7 +141,7 @@ class SearchJob:
             seed = self._games.leading_run
             if seed is None or self.runs[seed].merit == NO_SCORE:
                 return None
-            if self._verified is None or self._games.best.score > self._verified[0].merit:
+            if self._verified is None or self._games.best.merit > self._verified[0].merit:
                 self._verified = self.runs[seed].verified(), self._notes(self.runs[seed])
             return self._verified
 

@@ -80,7 +80,7 @@ class SearchRun:
         self._began: float | None = None
         self._ended: float | None = None
         self._seconds_before = 0.0
-        self._seconds_compiling = 0.0  # On a cluster, the most that any worker has spent so.
+        self._seconds_compiling = 0.0  # The longest that any worker on a cluster has compiled.
         self._awaited: set[int] = set()  # The workers on a cluster that are within a slice.
         self._working = self._workers
         self._lock = threading.Lock()
@@ -116,6 +116,10 @@ class SearchRun:
     def all_seconds(self) -> float:
         """Return the time used, with that of the sittings before the checkpoint."""
         return self._seconds_before + self.seconds
+
+    @property
+    def _seconds_left(self) -> float:
+        return max((self.settings.seconds or UNLIMITED) - self.seconds, 0)
 
     def verified(self) -> Position:
         """Return the best game so far, replayed by the plain rules."""
@@ -175,7 +179,8 @@ class SearchRun:
         """Look at the clock when the time should be up. Compiling may have held it back."""
         left = allowed - self.seconds
         # Only its report tells whether a worker on a cluster has had to compile.
-        if left <= (-_GRACE if self._awaited else 0):
+        grace = _GRACE if self._awaited else 0
+        if left + grace <= 0:
             self.stop.set()
         elif not self.finished:
             wait = min(max(left, _SHORTEST_WAIT), threading.TIMEOUT_MAX)
@@ -194,13 +199,12 @@ class SearchRun:
             if self._has_ended(report):
                 break
             began = self.all_seconds
-            left = (self.settings.seconds or UNLIMITED) - self.seconds
             news = self._news(known, report) if self._shares_games else []
+            seconds = min(self._executor.slice, self._seconds_left)
             with self._awaiting(index):
-                seconds = max(min(self._executor.slice, left), 0)
                 report = worker.work(seconds, budget, assignment, news)
                 self._take(report, index, began)
-            if self.seconds >= (self.settings.seconds or UNLIMITED):
+            if not self._seconds_left:
                 self.stop.set()
             if self.stop or self.settings.root.over:
                 break
@@ -210,6 +214,7 @@ class SearchRun:
 
     @contextlib.contextmanager
     def _awaiting(self, index: int) -> Iterator[None]:
+        """Note that a worker on a cluster is in a slice, whose report the clock must wait for."""
         if not self._executor.is_local:
             self._awaited.add(index)
         try:
@@ -273,12 +278,12 @@ class SearchRun:
     def _add(self, game: FoundGame, gains: Gains) -> None:
         with self._lock:
             self.games.add(self.seed, game)
-            for moment, merit in (*gains, (self.all_seconds, game.score)):
+            for moment, merit in (*gains, (self.all_seconds, game.merit)):
                 if merit > self.merit:
                     # Reports come a slice late, so another worker's may have overtaken this one.
                     earliest = self._gains[-1][0] if self._gains else 0.0
                     self._gains.append((max(moment, earliest), merit))
-        if self.settings.target is not None and game.score >= self.settings.target:
+        if self.settings.target is not None and game.merit >= self.settings.target:
             self.stop.set()
 
     def _leave(self) -> None:

@@ -168,6 +168,7 @@ class Worker:
 
 
 def _seconds_compiling() -> float:
+    """Return a clock that runs only while this process compiles."""
     return time.perf_counter() - WORK_CLOCK.now()
 
 

@@ -50,7 +50,7 @@ class _OptimumProof:
             return Solution("unknown", None, *effort, reason=reason or NO_END)
         found = self._root.after(self._best.line)
         rounding = abs(self._root.game.rules.merit_scale) > 1
-        if not found.over or abs(found.merit - self._best.score) > rounding:
+        if not found.over or abs(found.merit - self._best.merit) > rounding:
             raise refuted(found)
         return Solution(
             "unknown" if reason else "optimal",
@@ -119,7 +119,7 @@ class _OptimumProof:
         root = self._root
         first = MoveValue(root.moves[0], None)
         if best.line:
-            details = {"score": root.game.score_of(best.score)}
+            details = {"score": root.game.score_of(best.merit)}
             first = MoveValue(root.numbered_moves()[best.line[0]], None, None, details)
         effort = max(self._depth, search.depth), self._nodes + search.nodes, self._seconds
         self._settings.progress(Analysis(root, (first,), *effort))

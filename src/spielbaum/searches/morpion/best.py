@@ -28,7 +28,7 @@ _TURN = 10_000_000  # The steps of one turn of `rebuild`, which take a second or
 _BRIEF_SECONDS = 2.0  # A shorter search has no use for `lend`, and does not compile it.
 _LEAST_MEMORY = 4 * 2**20
 _TOUCHING_LEND = Lend(focus=12.0)  # A step of `rebuild` takes about as long as 12 of `lend`.
-_DISJOINT_LEND = Lend(focus=4.0, patience=10)  # There polishing gains at once or not at all.
+_DISJOINT_LEND = Lend(focus=4.0, patience=10)  # Its polishing gains at once or not at all.
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ class _BestSearcher(LendSearcher):
         super().__init__(game, context, plan)
         if not self._is_brief:
             self.compile()
-            # Its best games would crowd the others out, being near twins of each other.
+            # The scout's best games are nearly alike, and would crowd all others out.
             context = context._replace(top_games=copies(context.top_games, 1)[0])
         memory = method.memory and method.memory - size_of(super().state())
         self._scout = Rebuild.searcher(dataclasses.replace(method, memory=memory), game, context)

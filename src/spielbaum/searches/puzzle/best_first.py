@@ -221,7 +221,7 @@ class BestFirstSearch:
         """Search on, for at most so many more nodes."""
         info = self._info
         info.budget = min(self.nodes + nodes, UNLIMITED)
-        info.best_score = self.best.score
+        info.best_score = self.best.merit
         status = Status(self._best_first(self._frontier, stop.cell))
         if status is Status.IMPROVED:
             self.best = FoundGame(int(info.best_score), self._line_to(int(info.best_node)))

@@ -30,7 +30,7 @@ _TOP_GAMES = 24  # More than a run keeps in the end, since some may be mirror im
 class FoundGame(NamedTuple):
     """A game as its merit and its moves from the search's root. Nobody has checked it yet."""
 
-    score: int
+    merit: int
     line: tuple[int, ...]
     finished: bool = True  # False if it has outgrown its board.
 

@@ -164,8 +164,8 @@ class _EvolveSearcher(Searcher):
         population = self._population
         population.priorities[:] = 0  # A child that grew too long has left its parent's.
         first = population.games[0]
-        first.score = guide.score
+        first.score = guide.merit
         first.length = len(guide.line)
         first.line[: first.length] = guide.line
         population.size.count = bool(guide.line)
-        population.fitness[0] = guide.score
+        population.fitness[0] = guide.merit

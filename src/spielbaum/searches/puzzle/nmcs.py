@@ -152,7 +152,7 @@ class _NmcsSearcher(NestedSearcher):
     def restart(self, guide: FoundGame = NO_GAME) -> None:
         self._frames["count"] = self._frames["given"] = 0
         top = self._frames[-1]
-        top.score = guide.score
+        top.score = guide.merit
         top.length = len(guide.line)
         top.line[: top.length] = guide.line
 
@@ -184,7 +184,7 @@ class _NmcsCoordinator(Coordinator):
     def restart(self, guide: FoundGame = NO_GAME) -> None:
         frame = self._frame
         frame.depth = 0
-        frame.score = guide.score
+        frame.score = guide.merit
         frame.line[: len(guide.line)] = guide.line
         self._game.copy(self._state, self._root)
         self._list_moves()

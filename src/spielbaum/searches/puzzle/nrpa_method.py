@@ -165,4 +165,4 @@ def _retrace(game: Rules, state: State, guide: FoundGame, levels: Levels) -> Non
         trace.chosen[step] = move
         game.play(state, move)
     trace.length = len(guide.line)
-    trace.score = guide.score
+    trace.score = guide.merit

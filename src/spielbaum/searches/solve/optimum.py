@@ -104,7 +104,7 @@ class OptimumSearch:
             **dict.fromkeys(("counts", "tried", "line", "best"), (MOVE, plies)),
             moves=(MOVE, (plies, rules.max_moves)),
         )
-        self._path.best_score = best.score
+        self._path.best_score = best.merit
         self._given = best
         self._path.counts[0] = len(moves)
         self._path.moves[0, : len(moves)] = moves
@@ -116,7 +116,7 @@ class OptimumSearch:
 
     @property
     def best(self) -> FoundGame:
-        if self._path.best_score == self._given.score:
+        if self._path.best_score == self._given.merit:
             return self._given
         line = self._path.best[: self._path.best_length]
         return FoundGame(int(self._path.best_score), tuple(line.tolist()))

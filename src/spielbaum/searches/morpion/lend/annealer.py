@@ -36,7 +36,7 @@ class Annealer:
 
     @property
     def best(self) -> Array:
-        """The turn's best game."""
+        """Return the turn's best game."""
         return _moves(self.work.best)
 
     @property
@@ -45,7 +45,7 @@ class Annealer:
 
     @property
     def retilings(self) -> int:
-        """The number of retilings that the turn has tried."""
+        """Return the number of retilings that the turn has tried."""
         return int(self.work.turn.retilings)
 
     def begin(self, settings: TurnSettings, best: Array, current: Array) -> None:

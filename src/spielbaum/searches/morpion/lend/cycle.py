@@ -31,7 +31,7 @@ class CycleWork(NamedTuple):
     state: State
 
 
-def new_work(root: State, length: int, allowed: int) -> CycleWork:
+def new_cycle_work(root: State, length: int, allowed: int) -> CycleWork:
     # In a phase the budget, the prices and the temperatures stay the same. To have x starting dots
     # over the budget costs `interest * x + stiffness * x * x`.
     phase = blank(
@@ -65,7 +65,8 @@ def new_work(root: State, length: int, allowed: int) -> CycleWork:
 def begin_cycle(work: CycleWork, game: Array, length: int) -> None:
     """Set up a cycle from this game. Without phases, it only plays the game to its end."""
     cycle = work.cycle
-    cycle.phases = cycle.steps_left = 0
+    cycle.phases = 0
+    cycle.steps_left = 0
     cycle.next_phase = -1
     cycle.length = length
     copy_items(cycle.game, game, length)

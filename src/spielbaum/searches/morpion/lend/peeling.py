@@ -72,7 +72,8 @@ def peel(game: Morpion, lines: Record, newcomer: int) -> bool:
             dots[unsigned(count)] = dot
             count += 1
             for index in range(game.length):
-                point = waiting[unsigned(end)] = point_on(line, index)
+                point = point_on(line, index)
+                waiting[unsigned(end)] = point  # It stays only if one line is left on it.
                 lines.cover[point] -= ONCE + line
                 end += lines.cover[point] & -ONCE == ONCE
     is_game = line == newcomer

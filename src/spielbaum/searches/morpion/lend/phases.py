@@ -7,7 +7,7 @@ from spielbaum.searches.morpion.lend.cycle import CycleWork
 
 
 class TurnSettings(NamedTuple):
-    interest: float  # The first two give the price of lent dots, as `new_work` explains.
+    interest: float  # The first two give the price of lent dots, as `new_cycle_work` explains.
     stiffness: float
     cold: float  # A cycle's temperature lies between these two.
     hot: float
@@ -128,5 +128,6 @@ def _add_phase(
     phase.temperature = phase.spot_temperature = temperature
     phase.may_be_result = True
     phase.only_in_debt = False
-    phase.fewest_lines = phase.centre = phase.radius = 0
+    phase.fewest_lines = 0
+    phase.centre = phase.radius = 0
     return phase

@@ -62,7 +62,8 @@ class Retiler:
         is_hole[list(dots)] = 0
         on_tracks = is_hole[HORIZONTAL]
         holes = sum(np.roll(on_tracks, -place) for place in range(self._game.length))
-        return list(np.flatnonzero((holes == count) & self._is_allowed).tolist())
+        lines: list[int] = np.flatnonzero((holes == count) & self._is_allowed).tolist()
+        return lines
 
 
 def _bits_of(words: Array) -> Array:

@@ -76,9 +76,11 @@ class LendSearcher(Searcher):
         if not self._pool:  # The root has no move.
             return True
         steps = self.context.counters.playouts - progress.began
-        earned = self._plan.focus * max(self._pool.dominance(), _LEAST_DOMINANCE) / _USUAL_DOMINANCE
-        spent = steps + _RETILING_STEPS * self._annealer.retilings
-        progress.credit += earned * steps if progress.is_scouting else -spent
+        if progress.is_scouting:
+            dominance = max(self._pool.dominance(), _LEAST_DOMINANCE)
+            progress.credit += self._plan.focus * dominance / _USUAL_DOMINANCE * steps
+        else:
+            progress.credit -= steps + _RETILING_STEPS * self._annealer.retilings
         self._next_turn()
         return False
 
@@ -107,6 +109,7 @@ class LendSearcher(Searcher):
         self._annealer.begin(settings, _NO_MOVES, _NO_MOVES)
 
     def _continue_scouting(self, stop: StopFlag) -> Family | None:
+        """Carry a turn of scouting on. `best` scouts with `rebuild` instead."""
         return self._anneal(stop)
 
     def _anneal(self, stop: StopFlag) -> Family | None:
@@ -131,7 +134,7 @@ class LendSearcher(Searcher):
 
     def _report(self, key: int, lines: Array) -> None:
         context = self.context
-        score = int(context.root.played) + len(lines)
-        if score > context.top_games.threshold:
+        merit = int(context.root.played) + len(lines)
+        if merit > context.top_games.threshold:
             context.line[: len(lines)] = lines
-            keep_game(context, len(lines), score, key)
+            keep_game(context, len(lines), merit, key)

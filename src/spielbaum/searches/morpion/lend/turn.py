@@ -13,7 +13,7 @@ from spielbaum.searches.morpion.lend.cycle import (
     FAILED,
     CycleWork,
     begin_cycle,
-    new_work,
+    new_cycle_work,
     run_cycle,
 )
 from spielbaum.searches.morpion.lend.line_set import point_on
@@ -33,7 +33,7 @@ class TurnWork(NamedTuple):
 
 def new_turn_work(game: Morpion, root: State) -> TurnWork:
     return TurnWork(
-        cycle_work=new_work(root, game.length, game.free_dots),
+        cycle_work=new_cycle_work(root, game.length, game.free_dots),
         settings=blank(**TurnSettings.__annotations__),
         turn=blank(is_new=np.bool_, idle_cycles=np.int64, retilings=np.int64),
         best=blank(length=np.int64, moves=(MOVE, LONGEST_GAME)),

@@ -107,7 +107,9 @@ def complete_draft(game: Morpion, board: Record, first: int, lost: int, displace
         for place in range(game.length):
             worst = max(worst, int(fate[HORIZONTAL[unsigned((move & 0xFFFF) + place)]]))
         fate[move >> 16 & 4095] = _POSTPONED if index == displaced else worst
-        board.draft[unsigned(kept)] = board.postponed[unsigned(postponed)] = move
+        # Writing the move to both lists, and advancing only one, spares a branch.
+        board.draft[unsigned(kept)] = move
+        board.postponed[unsigned(postponed)] = move
         kept += worst == _KEPT
         postponed += worst == _POSTPONED
     for index in range(first, board.length + 1):
