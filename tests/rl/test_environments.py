@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
@@ -32,6 +34,15 @@ def test_a_seed_settles_the_cards():
         env.reset(seed=seed)
         deals.append(env.position.history)
     assert (len(set(deals)) > 4, deals[0]) == (True, deals[-1])
+
+
+def test_a_pickled_environment_carries_on_as_the_original_does():
+    env = sb.env(LEDUC)
+    env.reset(seed=1)
+    twin = pickle.loads(pickle.dumps(env))
+    for each in (env, twin):
+        each.step(next(iter(each.moves)))
+    np.testing.assert_equal(twin.last(), env.last())
 
 
 def test_an_agent_observes_and_is_shown_only_its_own_card():

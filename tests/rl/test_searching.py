@@ -62,6 +62,7 @@ def test_the_player_searches_in_a_match():
     [
         (lambda rows: 1 / 0, ZeroDivisionError, "division"),
         (lambda rows: [0], sb.InputError, r"shape \(1,\), where \(10,\)"),
+        (lambda rows: {"value": 0}, sb.InputError, "a dict in the place of an array"),
         (lambda rows: level(rows) + np.nan, sb.InputError, "from -1 to 1"),
         (lambda rows: (np.ones((len(rows), 3)), level(rows)), sb.InputError, r"\(10, 9\)"),
         (lambda rows: (-np.ones((len(rows), 9)), level(rows)), sb.InputError, "softmax"),

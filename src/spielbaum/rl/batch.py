@@ -45,14 +45,13 @@ class Batch:
         self.game = game
         self.size = size
         self._games = _new_games(game, size, max_moves)
-        writers, types = zip(*(compact_writer_of(game.rules) for _ in range(threads)), strict=True)
-        self._writers = writers
-        self._observed_type = types[0]
-        self._seconds = 0.0  # The work of the last step.
+        self._writers = [compact_writer_of(game.rules)[0] for _ in range(threads)]
+        self._observed_type = compact_writer_of(game.rules)[1]
+        self._seconds = 0.0  # How long the last step would have taken on one thread.
         self._threads = LastingThreads()
         out = self._new_step()
         self._moves = out.moves
-        like = self._games, writers[0], out.moves, _BEGIN, out, 0, 0
+        like = self._games, self._writers[0], out.moves, _BEGIN, out, 0, 0
         self._step = bind(stepping.step, game.rules).compiled(*like)
         self.reset(choose_seed(seed))
 

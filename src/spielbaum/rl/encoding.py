@@ -30,9 +30,10 @@ def _encode(
 
 
 class Encoder:
-    """It turns one position at a time into arrays. Threads may share it."""
+    """An encoder turns one position at a time into arrays. Threads may share it."""
 
     def __init__(self, game: Game) -> None:
+        self._game = game
         self._reader = reader_of(game)
         self._actions = actions_of(game.rules)
         self.length = self._reader.length
@@ -50,6 +51,13 @@ class Encoder:
         if position.over or position.to_move != side:
             moves[:] = NO_MOVE
         return row, moves
+
+    def __reduce__(self) -> tuple[type, tuple[Game]]:
+        """Leave the machine code behind, since vector environments pickle an environment."""
+        return Encoder, (self._game,)
+
+    def __deepcopy__(self, memo: object) -> "Encoder":
+        return self
 
     def _new_arrays(self) -> tuple[Array, Array]:
         return np.empty(self.length, np.float32), np.empty(self.action_count, MOVE)

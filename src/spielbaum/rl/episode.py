@@ -56,7 +56,7 @@ class Episode:
         return spaces.Box(np.where(is_binary, 0, -high), high, dtype=np.float32)
 
     def begin(self, rng: np.random.Generator) -> None:
-        """Begin a game, whose dice are seeded from `rng`. If chance ends it at once, so again."""
+        """Begin a game with dice that `rng` seeds, and another if chance ends that at once."""
         self._dice.seed(int(rng.integers(2**63)))
         self._length = 0
         for _ in range(MOST_ROLLS):
@@ -77,7 +77,7 @@ class Episode:
         return {action: texts[move] for action, move in self._legal().items()}
 
     def take(self, action: Any) -> bool:
-        """Play an action, and return True. If it is illegal, the position stays as it is."""
+        """Play an action if it is legal, and return whether it is."""
         if self.position.over or self.is_truncated:
             raise InputError("The game has ended. Call `reset` to begin another.")
         try:

@@ -46,12 +46,12 @@ class _CallingBack(NamedTuple):
     priors: Array
     """The prior of each action there."""
     call: Record
-    """`_FunctionEngine` lists its fields."""
+    """The `address` of the callback, the `count` of children, and whether it `has_priors`."""
 
     @kernel
     def submit(self, game: Rules, index: int, state: State, side: int) -> None:
         mover = int(game.to_move(state))
-        self.leads[index] = 1 if mover == side else -1  # Python multiplies it by the mover's lead.
+        self.leads[index] = 1 if mover == side else -1  # The callback multiplies it by the lead.
         self.reader.fill(game, state, mover, self.observations[index + 1])
 
     @kernel
@@ -164,7 +164,7 @@ class _FunctionEngine(MctsEngine):
                 evaluator.call.has_priors = True
 
     def _checked_values(self, given: Any, rows: int) -> Array:
-        values = np.asarray(given, np.float64)
+        values = self._as_array(given)
         if values.shape not in ((rows,), (rows, 1)):
             raise self._mistake(f"values of the shape {values.shape}, where ({rows},) is needed")
         if not (np.abs(values) <= 1 + _ROUNDING).all():
@@ -172,13 +172,20 @@ class _FunctionEngine(MctsEngine):
         return values.reshape(rows)
 
     def _checked_priors(self, given: Any, rows: int) -> Array:
-        priors = np.asarray(given, np.float64)
+        priors = self._as_array(given)
         needed = rows, len(self._evaluator.moves)
         if priors.shape != needed:
             raise self._mistake(f"priors of the shape {priors.shape}, where {needed} is needed")
         if not (np.isfinite(priors[0]).all() and priors[0].min() >= 0):
             raise self._mistake("a prior that is negative or not finite. Logits need a softmax")
         return priors
+
+    def _as_array(self, given: Any) -> Array:
+        try:
+            return np.asarray(given, np.float64)
+        except (TypeError, ValueError):
+            wanted = "an array of values, or a tuple of priors and values"
+            raise self._mistake(f"a {type(given).__name__} in the place of {wanted}") from None
 
     def _mistake(self, what: str) -> InputError:
         return InputError(f"{self._player.label} has returned {what}.")

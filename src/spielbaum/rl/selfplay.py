@@ -19,7 +19,7 @@ from spielbaum.parallel.threads import Interrupted
 from spielbaum.play.agents import Agent, seed_agents
 from spielbaum.play.referee import Referee
 from spielbaum.rl.encoding import Encoder
-from spielbaum.searches.player import Analysis, Clocks, Engine, Limits, Player
+from spielbaum.searches.player import Analysis, Clocks, Engine, Limits, MoveValue, Player
 from spielbaum.support.errors import InputError
 from spielbaum.support.files import FileName, require_writable, write_output
 
@@ -100,22 +100,23 @@ def policy_of(found: Analysis) -> dict[str, float]:
     A search stops visiting a move once it is proven, so proofs overrule the visits.
     """
     best = found.moves[0]
-    if best.result == "win":
-        weights = {each.move: float(each.result == "win") for each in found.moves}
-    else:
-        weights = {
-            each.move: each.details.get("visits", 0)
-            * (each.result != "loss" or best.result == "loss")
-            for each in found.moves
-        }
-        if best.result == "draw" or not any(weights.values()):
-            weights[best.move] = max(*weights.values(), 1)
+    weights = {each.move: _weight(each, best) for each in found.moves}
+    if best.result == "draw" or not any(weights.values()):
+        weights[best.move] = max(*weights.values(), 1)
     total = sum(weights.values())
     return {move: weight / total for move, weight in weights.items()}
 
 
+def _weight(move: MoveValue, best: MoveValue) -> float:
+    if best.result == "win":
+        return float(move.result == "win")
+    if move.result == "loss" and best.result != "loss":
+        return 0
+    return move.details.get("visits", 0)
+
+
 class _SamplingAgent(Agent):
-    """It keeps its last policy, and draws its move from that while it has an `rng`."""
+    """An agent that keeps its last policy, and draws its move from that while it has an `rng`."""
 
     def __init__(self, engine: Engine, limits: Limits) -> None:
         super().__init__(engine, limits)

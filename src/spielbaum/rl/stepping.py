@@ -14,7 +14,7 @@ from spielbaum.support.errors import GameError
 ALL_LEGAL = -1
 PROGRESS = blank(
     length=np.int64,  # The moves so far, without those of chance.
-    merit=np.int64,  # That of a puzzle's score, as far as it has been rewarded.
+    merit=np.int64,  # A puzzle's merit when it was last rewarded.
     rng=new_rng(0).dtype,
 )
 _NO_SIDE_MOVES = "Chance moves again and again, and no side gets a turn."
@@ -39,14 +39,6 @@ class Rivals(NamedTuple):
                 out[side] = payoffs[side]
 
 
-@kernel
-def _gain(game: Rules, state: State, progress: Record) -> int:
-    """Return the merit that a puzzle has gained since this was last asked."""
-    before = int(progress.merit)
-    progress.merit = game.score(state)
-    return int(progress.merit) - before
-
-
 class Puzzle(NamedTuple):
     """The kind of game in which one side earns its score on the way."""
 
@@ -58,24 +50,20 @@ class Puzzle(NamedTuple):
 
     @kernel
     def reward(self, game: Rules, state: State, _: bool, progress: Record, out: Array) -> None:
-        out[0] = _gain(game, state, progress) / abs(self.merit_scale)
+        merit = game.score(state)
+        out[0] = (merit - progress.merit) / abs(self.merit_scale)
+        progress.merit = merit
 
 
-class PuzzleWithChance(NamedTuple):
+class PuzzleWithChance(Puzzle):
     """The kind of puzzle that has a `to_move`."""
-
-    merit_scale: int
 
     @kernel
     def to_move(self, game: Rules, state: State) -> int:
         return int(game.to_move(state))
 
-    @kernel
-    def reward(self, game: Rules, state: State, _: bool, progress: Record, out: Array) -> None:
-        out[0] = _gain(game, state, progress) / abs(self.merit_scale)
 
-
-Kind = Rivals | Puzzle | PuzzleWithChance
+Kind = Rivals | Puzzle
 
 
 class Games(NamedTuple):
@@ -117,8 +105,9 @@ def step(
 ) -> int:
     """Play the chosen actions in the games from `first` to `end`. One that ends begins again.
 
-    `moves` is that of the last step. If no actions are chosen, the games begin. Return
-    `ALL_LEGAL`, or else the first of all games whose action is not. Then nothing has changed.
+    `moves` comes from the last step. If no actions are chosen, the games begin. Return
+    `ALL_LEGAL`, or else the index of the first illegal action. Each thread checks the actions of
+    all games before it plays any, so that an illegal one changes nothing.
     """
     for index in range(len(chosen)):
         action = int(chosen[index])
@@ -159,7 +148,8 @@ def _has_ended(game: Rules, games: Games, index: int, out: Step) -> bool:
 def _begin(game: Rules, games: Games, index: int, out: Step) -> None:
     """Set a game up at its first decision. If chance ends it before that, it begins again."""
     state = games.states[index]
-    games.progress[index].length = games.progress[index].merit = 0
+    games.progress[index].length = 0
+    games.progress[index].merit = 0
     for _ in range(MOST_ROLLS):
         game.copy(state, games.start)
         _forget(games.keys, index)

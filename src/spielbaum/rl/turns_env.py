@@ -10,7 +10,7 @@ from pettingzoo import AECEnv
 from spielbaum.core.game import Game, Position
 from spielbaum.native import Array
 from spielbaum.rl.episode import FRAMES_A_SECOND, RENDER_MODES, Episode
-from spielbaum.support.errors import IllegalMoveError
+from spielbaum.support.errors import IllegalMoveError, unknown
 
 
 class TurnsEnv(AECEnv):  # type: ignore[misc]
@@ -28,6 +28,7 @@ class TurnsEnv(AECEnv):  # type: ignore[misc]
             "is_parallelizable": False,
         }
         self.possible_agents = [f"player_{side}" for side in range(game.traits.side_count)]
+        self.agent_selection = self.possible_agents[0]
         self.action_spaces = {agent: self._episode.action_space() for agent in self.possible_agents}
         self.observation_spaces = {
             agent: spaces.Dict(
@@ -64,6 +65,8 @@ class TurnsEnv(AECEnv):  # type: ignore[misc]
         self._read_the_position()
 
     def observe(self, agent: str) -> dict[str, Array]:
+        if agent not in self.possible_agents:
+            raise unknown("agent", str(agent), self.possible_agents)
         observation, mask = self._episode.observe(self.possible_agents.index(agent))
         return {"observation": observation, "action_mask": mask}
 
