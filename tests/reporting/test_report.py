@@ -130,7 +130,7 @@ def test_a_lead_counts_only_when_it_is_clear():
     assert leads.drama_of([log]) == (1, 1, 4 / 5)
 
 
-def test_a_level_that_is_too_slow_is_given_up():
+def test_a_level_that_is_too_slow_gives_way_to_a_lower_one():
     schedule = Schedule(budget.Budget(600), threads=1, has_rivals=True)
     ended = Outcome(sb.start("tictactoe"))
     trials = []
@@ -138,11 +138,13 @@ def test_a_level_that_is_too_slow_is_given_up():
         trials += [pairing.a] if seconds else []
         game = GameLog(number, ended, pairing.a >= 100, most_nodes=pairing.a, seconds=0.01)
         schedule.note(pairing, game)
-    assert trials == [10, 100, 100]
+    assert trials == [10, 100, 100, 30]
     assert {pairing: len(games) for pairing, games in schedule.games.items()} == {
         (0, 0): 12,
-        (10, 10): 30,
+        (10, 10): 12,
         (10, 0): 12,
+        (30, 30): 30,
+        (30, 10): 12,
     }
 
 
@@ -179,6 +181,7 @@ def test_a_wide_range_gets_five_values():
     [
         ("morpion", {}, "for one player. Try `search` or `compare`"),
         ("explode:size=6..4", {}, "lower end first"),
+        ("nim.py:stones=0..2", {}, "With stones=0, the game is over"),
         ("explode:size=3..5", {}, "from 4 to 9"),
         ("explode:size=4..9,players=2..4", {}, "limit is 16"),
         ("tictactoe", {"out": "a.txt"}, "must end in .html"),
@@ -187,5 +190,6 @@ def test_a_wide_range_gets_five_values():
     ],
 )
 def test_a_refusal_names_the_cause(game, options, why):
+    Path("nim.py").write_text(NIM)
     with pytest.raises(sb.InputError, match=why):
         sb.report(game, **options)

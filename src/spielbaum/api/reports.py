@@ -65,7 +65,9 @@ def report(
     setup_for = functools.partial(
         _setup, player=player or "mcts", limit=max_moves, seed=choose_seed(seed)
     )
-    for root in roots.values():  # So that no setting is refused after others have taken time.
+    for name, root in roots.items():  # So that no setting is refused after others have taken time.
+        if name and root.over:
+            raise InputError(f"With {name}, the game is over before its first move.")
         setup_for(root)
     cores = thread_count(threads)
     reports: dict[str, Report] = {}

@@ -112,7 +112,7 @@ def _perfect_play(figures: Figures) -> str | None:
         return f"{values}, for a strategy with an exploitability of {exact.exploitability:.2g}."
     if game.traits.is_zero_sum:
         return f"The score of {game.sides[0]} is {(exact.values[0] + 1) / 2:.1%}."
-    return f"{values}."
+    return f"{values}. A side that has equally good moves may change what the others get."
 
 
 def _balance(figures: Figures) -> str:
@@ -153,7 +153,6 @@ def _draws(figures: Figures) -> str | None:
 
 
 def _skill(figures: Figures) -> str | None:
-
     steps = [
         (low, high, high.step) for low, high in itertools.pairwise(figures.levels) if high.step
     ]

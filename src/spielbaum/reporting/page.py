@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import jinja2
+import numpy as np
 from markupsafe import Markup
 
 from spielbaum.core.canvas import PALETTE, side_colour
@@ -93,7 +94,7 @@ def _comparison(settings: Mapping[str, Figures]) -> dict[str, str]:
 
 
 def _middle_half(numbers: Sequence[int]) -> Interval:
-    low, median, high = statistics.quantiles([*numbers, *numbers], method="inclusive")
+    low, median, high = np.percentile(numbers, [25, 50, 75]).tolist()
     return Interval(median, low, high)
 
 
@@ -121,15 +122,18 @@ def _interval(side: SideScore | None, has_payoffs: bool) -> Interval | None:
 
 def _ladder(names: Sequence[str], levels: Sequence[Level], title: str) -> str | None:
     """Plot each level's lead over the weakest, which is the sum of the steps up to it."""
-    steps = list(itertools.takewhile(bool, (level.step for level in levels[1:])))
     rungs = [Interval(0, 0, 0)]
     below = above = 0.0
-    for step in filter(None, steps):
+    for level in levels[1:]:
+        if (step := level.step) is None:
+            break
         elo = rungs[-1].value + step.elo
         below = math.hypot(below, step.elo - step.elo_low)
         above = math.hypot(above, step.elo_high - step.elo)
         rungs.append(Interval(elo, elo - below, elo + above))
-    return charts.interval_chart(names[: len(rungs)], [("ink", rungs)], title) if steps else None
+    if len(rungs) == 1:
+        return None
+    return charts.interval_chart(names[: len(rungs)], [("ink", rungs)], title)
 
 
 def _branching(level: Level) -> str:

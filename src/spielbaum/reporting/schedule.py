@@ -1,8 +1,8 @@
 """Which game of a report to play next, and how far up the levels its time reaches.
 
 Each level plays itself, and also the level below it. A new level has ten times the nodes of the
-last, and is added once a trial game has been quick enough. The strongest level's self-play gets
-half of the time.
+last, and is added once a trial game has been quick enough. Where that is too slow, a last level
+with three times the nodes is tried. The strongest level's self-play gets half of the time.
 """
 
 import threading
@@ -14,11 +14,12 @@ from spielbaum.reporting.budget import Budget
 from spielbaum.reporting.playing import RANDOM, GameLog, Pairing
 
 _FACTOR = 10
+# These are tried in turn for the next level. One game may be unusually long, so the first has two.
+_FACTORS = _FACTOR, _FACTOR, 3
 _HIGHEST_LEVEL = 10**6
 # A level is worth adding if the time allows so many games of its self-play.
-_LEAST_GAMES = {10: 4, 100: 12}
+_LEAST_GAMES = {10: 4, 30: 12, 100: 12}
 _LEAST_GAMES_ABOVE = 40
-_TRIALS = 2  # For each level, since one game may be unusually long.
 _RANDOM_GAMES_FIRST = 10
 # The strongest level's self-play and its match get these shares, and all others the rest.
 _TOP_SHARE = 0.5
@@ -36,7 +37,7 @@ class Task(NamedTuple):
 
 
 class Schedule:
-    """It hands out games to several threads, and keeps those that have ended."""
+    """A schedule hands out games to several threads, and keeps those that have ended."""
 
     def __init__(self, budget: Budget, threads: int, has_rivals: bool) -> None:
         self._budget = Budget(budget.left)
@@ -48,7 +49,7 @@ class Schedule:
         self._seconds: dict[Pairing, float] = {}
         self._top = Pairing(RANDOM, RANDOM)
         self._trial: Pairing | None = None
-        self._trials_left = _TRIALS
+        self._untried = [_FACTOR, _FACTOR]  # The factors that are left for the next level.
         self.games: dict[Pairing, list[GameLog]] = {}
         self.cut_short: list[GameLog] = []
         """The games that the time has ended, which count for nothing."""
@@ -79,9 +80,10 @@ class Schedule:
 
     def _end_trial(self, pairing: Pairing, has_ended: bool) -> None:
         self._trial = None
-        self._trials_left -= 1
+        factor = self._untried.pop(0)
         if has_ended:
-            self._trials_left = _TRIALS if pairing.a < _HIGHEST_LEVEL else 0
+            is_the_last = factor < _FACTOR or pairing.a >= _HIGHEST_LEVEL
+            self._untried = [] if is_the_last else list(_FACTORS)
             self._add(pairing)
             if self._has_rivals:
                 self._add(Pairing(pairing.a, self._top.a))
@@ -90,7 +92,7 @@ class Schedule:
     def _next(self) -> Task | None:
         with self._lock:
             if self._is_time_for_a_trial():
-                level = max(self._top.a, 1) * _FACTOR
+                level = max(self._top.a, 1) * self._untried[0]
                 self._trial = Pairing(level, level)
                 seconds = _TOP_SHARE * self._threads * self._budget.left
                 games = _LEAST_GAMES.get(level, _LEAST_GAMES_ABOVE)
@@ -104,10 +106,10 @@ class Schedule:
         return Task(pairing, self._begun[pairing] - 1, seconds)
 
     def _is_time_for_a_trial(self) -> bool:
-        if self._trial or not self._trials_left:
+        if self._trial or not self._untried:
             return False
         games = self.games[self._top]
-        if self._top.a == RANDOM:  # Those come first, so that slow rules have games to show too.
+        if self._top.a == RANDOM:  # Random games come first, so that slow rules have some to show.
             is_late = self._budget.spent > self._budget.seconds / _RANDOM_GAMES_FIRST
             return len(games) >= (1 if is_late else _RANDOM_GAMES_FIRST)
         # If the search has solved every position, more nodes change nothing.
