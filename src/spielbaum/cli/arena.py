@@ -188,19 +188,19 @@ def engine(
     def say(line: str) -> None:
         print(line, flush=True)
 
-    rules = catalog.game(game)
+    played = catalog.game(game)
     seconds = require("time", time, Duration())
-    chosen = catalog.player(player, rules)
-    catalog.require(external_players.UgiPlayer.needs, rules)
+    chosen = catalog.player(player, played)
+    catalog.require(external_players.UgiPlayer.needs, played)
     seed = choose_seed(seed)
     threads = thread_count(threads)
-    notation = require_notation(rules, notation)
+    notation = require_notation(played, notation)
     lines = lines_of(sys.stdin)
     with working_on(game, player):
         if require("protocol", protocol, Choice("ugi", "codingame")) == "ugi":
-            ugi.UgiServer(rules, chosen, seed, threads, say, notation).serve(lines, seconds)
+            ugi.UgiServer(played, chosen, seed, threads, say, notation).serve(lines, seconds)
         else:
-            catalog.require_fit(external_players.CodinGameBot(), rules)
-            load = functools.partial(chosen.engine, rules, seed, threads)
+            catalog.require_fit(external_players.CodinGameBot(), played)
+            load = functools.partial(chosen.engine, played, seed, threads)
             limits = chosen.limits(seconds or codingame.SECONDS)
-            codingame.play_as_a_bot(rules, load, limits, lines, say, started)
+            codingame.play_as_a_bot(played, load, limits, lines, say, started)

@@ -110,7 +110,7 @@ def _print_tournament(result: "TournamentResult") -> None:
     ranked = list(enumerate(result.standings, start=1))
     print_table(
         ("", "player", "Elo", "95% interval", "games", "wins", "draws", "losses"),
-        [(n, s.player, *_rating(s), s.games, s.wins, s.draws, s.losses) for n, s in ranked],
+        [(rank, *_row(each, result.anchor)) for rank, each in ranked],
         left=2,
     )
     if result.first_move:
@@ -135,6 +135,14 @@ def _print_tournament(result: "TournamentResult") -> None:
         if forfeits and not each.failure:
             print(f"{a} against {b}: {counted(forfeits, 'forfeit')}. Their files give the reasons.")
     print(f"The games are in {result.folder} (seed {result.seed})")
+
+
+def _row(standing: "PlayerStanding", anchor: str | None) -> tuple[object, ...]:
+    elo, interval = _rating(standing)
+    if standing.player == anchor:
+        interval = "the anchor"
+    counts = standing.games, standing.wins, standing.draws, standing.losses
+    return standing.player, elo, interval, *counts
 
 
 def _rating(standing: "PlayerStanding | Estimate") -> tuple[str, str]:

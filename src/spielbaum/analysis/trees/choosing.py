@@ -21,7 +21,7 @@ _ONLY_FIRST_MOVES = 20  # A tree with one row has room for so many.
 _LOOK_UP = Limits(0.02)
 _OPPOSITE = {"win": "loss", "loss": "win", "draw": "draw"}
 MovesAt = Callable[[Position], Sequence[MoveValue]]
-"""It returns what is known of a position's moves, the best first."""
+"""Such a function returns what is known of a position's moves, the best first."""
 
 
 def tree_of(player: Player, engine: Engine, found: Analysis) -> SearchTree:
@@ -54,14 +54,14 @@ def tree_of(player: Player, engine: Engine, found: Analysis) -> SearchTree:
     node = _grown(found, moves_at if root.game.traits.is_combinatorial else None)
     remarks = [f"Values are for {root.game.sides[root.to_move]}. The best line is yellow."]
     if moves_at is in_the_tree:
-        remarks.append("Under a node stand its visits, by which its edge grows thicker.")
+        remarks.append("The number under a node counts its visits. More visits thicken an edge.")
     if any(each.is_gap for each in node.walk()):
         remarks.append("+N stands for moves that are not drawn.")
     return SearchTree(title, tuple(remarks), node)
 
 
 def _grown(found: Analysis, moves_at: MovesAt | None) -> Node:
-    """Return the most visited nodes, or without visits the nearest. The best line comes first."""
+    """Return a root with the best line, and then the most visited or else the nearest nodes."""
     start = found.position
     visits = sum(each.details.get("visits", 0) for each in found.moves)
     value = found.result or _text(found.moves[0].value)

@@ -32,7 +32,7 @@ class Node:
     """A position in the picture, or moves that have no position there."""
 
     move: str
-    """It labels the edge from the parent."""
+    """The label of the edge from the parent."""
     value: str
     position: Position | None = None
     note: str = ""
@@ -102,7 +102,7 @@ class _Drawing:
         root = tree.root
         assert root.position
         self._start = root.position
-        self._board = _BOARD + 4 if _has_a_small_board(root.position) else 0
+        self._board = _room_for_board(root.position)
         self._row = self._board + _BOX + _NOTE + _EDGE
         top = _MARGIN + _LINE * (len(tree.remarks) + 3)
         width = max(root.width * _COLUMN + 2 * _MARGIN, _LEAST_WIDTH)
@@ -118,8 +118,8 @@ class _Drawing:
             self.canvas.text(remark, _MARGIN, y, 12, fill="muted", **flush)
             y += _LINE
         x = float(_MARGIN)
-        for side in sorted({self._side_of(node) for node in tree.root.walk()} - {None}, key=str):
-            assert side is not None
+        sides = map(self._side_of, tree.root.walk())
+        for side in sorted({side for side in sides if side is not None}):
             name = f"{self._start.game.side_name(side)} to move"
             self._draw_box(_Place(x + 11, y - 7), side, 22, 14)
             self.canvas.text(name, x + 28, y, 12, fill="muted", **flush)
@@ -166,7 +166,7 @@ class _Drawing:
             self.canvas.text(node.value, x, y + 13, 11, fill="first" if node.is_cut else "muted")
             return
         if self._board and node.position:
-            self.canvas.inset(node.position.canvas(), x, y + 2 + _BOARD / 2, _BOARD)
+            self.canvas.inset(node.position.canvas(), x, y + self._board / 2, _BOARD)
         y += self._board
         side = self._side_of(node)
         self._draw_box(_Place(x, y), side, _COLUMN - 10, _BOX)
@@ -194,6 +194,10 @@ def _size_for(text: str, usual: float, columns: float = 1) -> float:
     return min(usual, 1.3 * columns * _COLUMN / max(len(text), 1))
 
 
-def _has_a_small_board(position: Position) -> bool:
+def _room_for_board(position: Position) -> float:
+    """Return the height that a node's board takes, or 0 if the game has no small one."""
     canvas = position.canvas()
-    return bool(canvas.targets) and max(canvas.width, canvas.height) <= _LARGEST_BOARD * canvas.cell
+    extent = max(canvas.width, canvas.height)
+    if not canvas.targets or extent > _LARGEST_BOARD * canvas.cell:
+        return 0
+    return _BOARD * canvas.height / extent + 4

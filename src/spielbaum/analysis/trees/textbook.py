@@ -94,8 +94,8 @@ class TextbookSearch:
                 alpha = max(alpha, visit.score)
             else:
                 beta = min(beta, visit.score)
-            if self._prunes and alpha >= beta and (rest := moves[index + 1 :]):
-                visit.cut = rest
+            if self._prunes and alpha >= beta and index + 1 < len(moves):
+                visit.cut = moves[index + 1 :]
                 visit.has_cut_offs = True
                 self.cut_offs += 1
                 break
@@ -167,7 +167,7 @@ def _remarks(
 
 
 class _Folding:
-    """It turns visits into nodes, and folds the moves beyond a breadth into one."""
+    """A way to turn visits into nodes, which folds the moves beyond a breadth into one."""
 
     def __init__(self, root: Position, breadths: tuple[int, int], is_whole: bool, prunes: bool):
         self._game = root.game
