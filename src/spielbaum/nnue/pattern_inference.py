@@ -28,7 +28,7 @@ from spielbaum.native import (
 from spielbaum.nnue.network import Network
 from spielbaum.nnue.pattern_weights import PatternWeights
 from spielbaum.support.errors import GameError
-from spielbaum.support.machine import require_memory
+from spielbaum.support.machine import IN_A_BROWSER, require_memory
 
 BAD_PATTERNS = "`local_patterns` has named a pattern or a head that is not there."
 
@@ -76,17 +76,22 @@ def _rows(game: Rules, network: Network) -> Array:
     """Work out the rows. Its floats hold whole numbers, so every machine gets the same."""
     encoder, embedding, first = (layer.astype(float) for layer in network.weights[:3])
     traits = np.rint(np.asarray(game.pattern_traits, float) * WEIGHT_ONE)
-    encoded = np.rint(np.maximum(traits @ encoder[:-1] / WEIGHT_ONE + encoder[-1], 0))
-    embedded = np.rint(encoded @ embedding[:-1] / WEIGHT_ONE + embedding[-1])
+    encoded = np.rint(np.maximum(_product(traits, encoder[:-1]) / WEIGHT_ONE + encoder[-1], 0))
+    embedded = np.rint(_product(encoded, embedding[:-1]) / WEIGHT_ONE + embedding[-1])
     shape = game.pattern_places, len(traits), network.weights.width
     require_memory(2 * int(np.prod(shape)))
     rows = large_table(shape, np.int16)
     first *= LEVEL_ONE / WEIGHT_ONE
     for of_place, layer in zip(rows, np.split(first[:-1], len(rows)), strict=True):
-        sums = embedded @ (layer / WEIGHT_ONE)
+        sums = _product(embedded, layer / WEIGHT_ONE)
         of_place[:] = np.rint(sums, out=sums).astype(np.int32)
     rows[0] += np.rint(first[-1]).astype(np.int16)
     return rows.reshape(-1, shape[-1])
+
+
+def _product(left: Array, right: Array) -> Array:
+    """Return `left @ right`. A browser has no BLAS, and there `einsum` takes half the time."""
+    return np.asarray(np.einsum("ij,jk->ik", left, right) if IN_A_BROWSER else left @ right)
 
 
 @kernel
