@@ -1,6 +1,7 @@
 """`best` for a game with no evaluation: `mcts`, with what a short trial has shown to help there."""
 
 import contextlib
+import contextvars
 import dataclasses
 import functools
 import itertools
@@ -34,6 +35,7 @@ _MEMORY = 16 * 2**20
 # In standard errors, an idea needs the first lead to be kept, and the second ends its match early.
 _ENOUGH = 1.0
 _CLEAR = 3.0
+_may_be_held = contextvars.ContextVar("may_be_held", default=not IN_A_BROWSER)
 _one_at_a_time = threading.Lock()
 log = logging.getLogger("spielbaum")
 
@@ -59,11 +61,21 @@ def _is_fixed_work(request: SearchRequest) -> bool:
     return bool(request.limits.nodes or request.limits.depth)
 
 
+@contextlib.contextmanager
+def without_trials() -> Iterator[None]:
+    """Let `best` be plain `mcts` in this block, as it is in a browser."""
+    before = _may_be_held.set(False)
+    try:
+        yield
+    finally:
+        _may_be_held.reset(before)
+
+
 def helpful_settings(game: Game) -> dict[str, str]:
     """Return the options of `mcts` that a trial has chosen. It is held once for a game's rules."""
     given = os.environ.get("SPIELBAUM_TRIAL", _USUAL_SECONDS)
     seconds = require("SPIELBAUM_TRIAL", given, Number(0.0, 3600.0))
-    if not seconds or IN_A_BROWSER or game.rules.obstacle:
+    if not seconds or not _may_be_held.get() or game.rules.obstacle:
         return {}
     key = digest_of([repr((game.identity, game.digests(RULE_MEMBERS), _IDEAS, seconds)).encode()])
     with _one_at_a_time:

@@ -13,7 +13,7 @@ from spielbaum.native.mistakes import CannotCompileError
 from spielbaum.native.notice import running_plain
 from spielbaum.native.wasm.names import name_of
 from spielbaum.parallel.executor import ThreadExecutor
-from spielbaum.players.trial import TriedMcts
+from spielbaum.players.trial import without_trials
 from spielbaum.runner.run import SearchRun
 from spielbaum.runner.settings import DEFAULT_SECONDS, SearchSettings
 from spielbaum.searches.graph.solver import SMALL_MEMORY, GraphSolver
@@ -26,7 +26,7 @@ _HASH_OF_BYTES = b"PyHash_GetFuncDef"  # It gives only 32 bits in a browser.
 
 def kernels_for(game: Game) -> dict[str, bytes]:
     """Return a game's kernels by their names. Those that must stay plain Python are left out."""
-    with recording_pairs() as pairs:
+    with recording_pairs() as pairs, without_trials():
         prepare_searches(game)
     kernels = {}
     for name, pair in {name_of(pair): pair for pair in pairs}.items():
@@ -47,9 +47,7 @@ def prepare_searches(game: Game) -> None:
         return
     for spec in (*levels(game), *offers.players_for(game)):
         with contextlib.suppress(InputError):  # A game may turn out too large for matchboxes.
-            player = offers.player(spec, game)
-            if not isinstance(player, TriedMcts):  # In a browser it is plain `mcts`.
-                player.engine(game, 0).close()
+            offers.player(spec, game).engine(game, 0).close()
     if game.traits.is_combinatorial:
         MoveProofs(game, 0, timed=True)
         if game.may_be_small:
