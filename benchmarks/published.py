@@ -7,6 +7,7 @@ import functools
 import statistics
 import sys
 import tempfile
+import time
 from pathlib import Path
 from typing import Any
 
@@ -17,10 +18,11 @@ from spielbaum.tools import bench
 
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.append(str(ROOT))
-from tests.site.hosting import BROWSERS, hosting, measure_in_pyodide, new_browser  # noqa: E402
+from tests.site.hosting import BROWSERS, ask, hosting, measure_in_pyodide, new_browser  # noqa: E402
 
 CONNECT4 = str(ROOT / "examples" / "connect4.py")
 ROUNDS = 3
+SETTLING_SECONDS = 3  # A browser that has just been started is busy with itself.
 WORK = (
     ("morpion", "nrpa:nodes=50000"),
     ("morpion", "rebuild:nodes=3000000"),
@@ -30,14 +32,21 @@ WORK = (
 )
 
 
-def first_visit(browser: str, url: str) -> tuple[float, float]:
-    """Return the seconds from following a link until the board shows, and until a move is made."""
+def first_visit(browser: str, url: str) -> tuple[float, ...]:
+    """Return the seconds from following a link until the board, a move and the network's reply."""
     with new_browser(browser, url) as tab:
+        time.sleep(SETTLING_SECONDS)
         tab.load(f"{url}#/new?game=meta")
         shown = tab.until("all('svg.picture')[0] && performance.now()")
         tab.play("B2B2")
         moved = tab.until("all('.table[data-length=\"1\"]')[0] && performance.now()")
-    return shown / 1000, moved / 1000
+        view = ask(tab, "GET", "/games/" + tab.evaluate("location.hash.split('/')[2]"))
+        seats = {"revision": view["revision"], "seats": ["human", "level4"]}
+        view = ask(tab, "PUT", f"/games/{view['id']}/seats", seats)
+        view = ask(tab, "POST", f"/games/{view['id']}/reply", {"revision": view["revision"]})
+        assert view["length"] == 2
+        replied = tab.evaluate("performance.now()")
+    return shown / 1000, moved / 1000, replied / 1000
 
 
 def native_rate(game: str, search: str) -> float:
@@ -69,8 +78,9 @@ def main(browsers: list[str]) -> None:
         with hosting(small.saved) as (url, _):
             for browser in browsers:
                 visits = [first_visit(browser, url) for _ in range(ROUNDS)]
-                shown, moved = map(statistics.median, zip(*visits, strict=True))
-                print(f"{browser}: the board shows after {shown:.2f} s, a move after {moved:.2f} s")
+                medians = map(statistics.median, zip(*visits, strict=True))
+                for what, seconds in zip(("board", "move", "reply"), medians, strict=True):
+                    print(f"{browser}: {seconds:.2f} s until the {what}")
         whole = sb.publish("meta", CONNECT4, "morpion:variant=5T", out=Path(folder, "whole"))
         with hosting(whole.saved) as (url, _):
             for browser in browsers:

@@ -16,10 +16,8 @@ from tests.web.tabs import DESKTOP, ChromiumTab, firefox_tab, installed, js
 
 BROWSERS = "chromium", "firefox"
 _IN_PYODIDE = """(async () => {
-    const { loadPython, importSite } = await import("./python.js");
-    const index = new URL("pyodide/", location).href;
-    self.pyodide ??= await loadPython(index, fetch("python.bin"), "/data");
-    importSite(pyodide);
+    const { resumePython } = await import("./python.js");
+    self.pyodide ??= await resumePython(() => {});
     return pyodide.runPythonAsync(%s);
 })()"""
 _MEASURE = """

@@ -3,6 +3,7 @@
 import gzip
 import json
 import shutil
+import tempfile
 from pathlib import Path
 from unittest import mock
 from urllib.parse import urlencode
@@ -208,9 +209,11 @@ def test_webassembly_gives_the_native_signatures(python_tab):
 
 
 def test_a_site_holds_no_path_of_the_machine_that_wrote_it(site):
-    archive = gzip.decompress((site / "site" / "python.bin").read_bytes())
-    texts = [archive, *(path.read_bytes() for path in site.rglob("*.json"))]
-    assert not any(str(ROOT).encode() in text for text in texts)
+    texts = [gzip.decompress(path.read_bytes()) for path in site.glob("site/*.bin")]
+    assert len(texts) > 1
+    texts += [path.read_bytes() for path in site.rglob("*.json")]
+    for folder in (ROOT, Path(tempfile.gettempdir(), tempfile.gettempprefix())):
+        assert not any(str(folder).encode() in text for text in texts)
 
 
 @pytest.mark.parametrize("python_tab", ["chromium"], indirect=True)

@@ -35,6 +35,10 @@ _FOR_THE_WORKBENCH = "morpion:variant=5D", "morpion:start=any"
 _KERNELS = f"{PACKAGES}/spielbaum/native/wasm/kernels"
 _HEAD = """<meta http-equiv="Content-Security-Policy" content="{policy}" />
     <link rel="stylesheet" href="site/site.css" />
+    <link rel="preload" href="site/answers.json" as="fetch" crossorigin />
+    <link rel="modulepreload" href="api.js" />
+    <link rel="modulepreload" href="dom.js" />
+    <link rel="modulepreload" href="words.js" />
     <script type="module" src="site/site.js?{version}"></script>"""
 _POLICY = "default-src 'self'; img-src 'self' data:; base-uri 'none'"
 log = logging.getLogger("spielbaum")
@@ -153,7 +157,6 @@ def _site(python: PythonFiles, games: dict[str, Game], answers: bytes) -> Files:
     own_games = [game for game in games.values() if not game.is_built_in]
     large = {game.name for game in own_games} - {each.name for each in own_games if _is_small(each)}
     manifest = {
-        "games": list(games),
         "large": sorted(large),
         "download": download,
         "files": [*files, folder.MANIFEST],

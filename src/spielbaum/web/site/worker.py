@@ -2,7 +2,10 @@
 
 import contextlib
 import logging
+import os
+import random
 import shutil
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -28,17 +31,24 @@ class _Notices(logging.Handler):
 
 
 class Site:
-    """The API for the games that the specs name. The open pages show notices and draw pixels."""
+    """The API for some games. `publish` calls `load`, and each visit then calls `open`."""
 
-    def __init__(self, specs: list[str], large: list[str], notice: Any, rasterise: Any) -> None:
-        """The `large` games are known not to fit a table, which would take seconds to find out."""
+    def load(self, specs: Iterable[str]) -> None:
+        self._lasting = contextlib.ExitStack()
+        self._lasting.enter_context(files.adopting(map(files.read, Path().glob("*.net"))))
+        self.games = {spec: catalog.game(spec) for spec in specs}
+
+    def open(self, folder: str, large: list[str], notice: Any, rasterise: Any) -> None:
+        """Keep the visitor's games in a folder. The open pages show notices and draw pixels.
+
+        The `large` games are known not to fit a table, which would take seconds to find out.
+        """
+        os.environ["SPIELBAUM_DATA"] = folder
+        random.seed()  # Or every visit would draw the same numbers.
         logging.getLogger("spielbaum").handlers = [_Notices(notice)]
         vars(pictures)["rasterise"] = lambda *picture: run_sync(rasterise(*picture)).to_bytes()
         if Path("layouts").exists():
             shutil.copytree("layouts", data_folder() / "layouts", dirs_exist_ok=True)
-        self._lasting = contextlib.ExitStack()
-        self._lasting.enter_context(files.adopting(map(files.read, Path().glob("*.net"))))
-        self.games = {spec: catalog.game(spec) for spec in specs}
         for game in self.games.values():
             if game.name in large:
                 setattr(type(game), "may_be_small", False)  # noqa: B010
@@ -53,3 +63,6 @@ class Site:
             await reply(message.get("status"), to_js(headers), to_js(body) if body else None)
 
         await request(self._api, asked.method, asked.target, asked.body.to_bytes(), send, gone)
+
+
+SITE = Site()

@@ -115,15 +115,14 @@ function startWorker() {
   connect(port);
 }
 
-/** Show the board that a link to a game's start leads to, until the game itself can be shown. */
-async function showLinkedBoard() {
+/** Return the board that a link to a game's start leads to, to show until the game can be. */
+async function linkedBoard() {
   const [screen, query] = location.hash.split("?");
   const link = new URLSearchParams(query);
   const setup = JSON.stringify({ game: link.get("game"), options: {} });
   const preview = (await earlyAnswers)[`POST ${BASE}/preview ${setup}`];
-  if (screen !== "#/new" || link.size > 1 || !preview || isReady) return;
-  const board = html("div", { class: "awaited" }, picture(JSON.parse(preview).svg));
-  document.querySelector("main").append(board);
+  if (screen !== "#/new" || link.size > 1 || !preview) return "";
+  return html("div", { class: "awaited" }, picture(JSON.parse(preview).svg));
 }
 
 self.fetch = (url, how) =>
@@ -131,7 +130,9 @@ self.fetch = (url, how) =>
 addEventListener("click", (event) => downloadFromTheWorker(event).catch(report));
 document.body.append(banner);
 banner.showPopover();
+const board = await linkedBoard();
+document.querySelector("main").append(board);
 if (WebAssembly.Suspending) startWorker();
 else fail("This site needs a newer browser, one that has WebAssembly's promise integration.");
 await import("../app.js");
-await showLinkedBoard();
+document.querySelector("main").append(board); // The page has cleared that.

@@ -1,5 +1,5 @@
 // The worker that stands for the server. All tabs of the site share it, and so its saved games.
-import { importSite, loadPython } from "./python.js";
+import { resumePython } from "./python.js";
 import { keepInTheBrowser } from "./storage.js";
 
 const HOME = new URL("..", location).pathname;
@@ -25,29 +25,13 @@ function rasterise(svg, width, background) {
   });
 }
 
-/** Count what Pyodide downloads. Some hosts do not know the type of WebAssembly, so set that. */
-function watchDownloads(total) {
-  const download = fetch;
-  let loaded = 0;
-  self.fetch = async (url) => {
-    const response = await download(url, { cache: "no-cache" });
-    if (!response.ok) throw new Error(`${url}: ${response.status}`);
-    const transform = (piece, stream) => {
-      advance({ share: (0.8 * (loaded += piece.length)) / total });
-      stream.enqueue(piece);
-    };
-    const headers = { "Content-Type": "application/wasm" };
-    return new Response(response.body.pipeThrough(new TransformStream({ transform })), { headers });
-  };
-}
-
 async function start() {
-  const { games, large, download } = await (await fetch("site.json", { cache: "no-cache" })).json();
-  watchDownloads(download);
-  const pyodide = await loadPython(new URL("pyodide/", location).href, fetch("python.bin"), DATA);
+  const { large, download } = await (await fetch("site.json", { cache: "no-cache" })).json();
+  let loaded = 0;
+  const pyodide = await resumePython((bytes) => advance({ share: (loaded += bytes) / download }));
   const save = await keepInTheBrowser(pyodide.FS, DATA, notice);
-  advance({ share: 0.9 });
-  const site = await importSite(pyodide).callPromising(games, large, notice, rasterise);
+  const site = pyodide.pyimport("spielbaum.web.site.worker").SITE;
+  await site.open.callPromising(DATA, large, notice, rasterise);
   advance({ isReady: true });
   return { site, save };
 }
