@@ -4,6 +4,7 @@ import dataclasses
 import logging
 import math
 import random
+import sys
 import time
 from pathlib import Path
 from typing import Any
@@ -58,7 +59,8 @@ class NetworkTrainer:
         # The same seed must not bring the same games again when training carries on.
         seeds = random.Random(f"{seed}/{len(self._rounds)}")
         self._workers = Workers(executor, seeds, self._report)
-        self._buffer = ReplayBuffer(store.with_name(f"{store.name}.games"), game, recipe.window)
+        folder = store.with_name(f"{store.name}.games")
+        self._buffer = ReplayBuffer(folder, game, self._schedule.window)
         if self._rounds and not store.exists():  # It has them from `start`.
             files.write(store, network)
         threads = executor.size() if executor.is_local else thread_count(None)
@@ -78,13 +80,15 @@ class NetworkTrainer:
         if self._schedule.begins_with_playouts:
             count = min(_RANDOM_GAMES, 10 * (games or _RANDOM_GAMES))
             self._learn_from_playouts(count, stop, began + _RANDOM_SHARE_OF_TIME * seconds)
-        while not stop and (games is None or self._games < games):
-            size = min(self._schedule.games, (games or 2**62) - self._games)
+        most_games = games or sys.maxsize
+        is_the_end = False
+        while not (stop or is_the_end):
+            size = min(self._schedule.games, most_games - self._games)
             self._round(size, stop, began + seconds)
-            self._measure(stop, is_the_end=False)
-            if WORK_CLOCK.now() > began + seconds:
-                break
-        self._measure(stop, is_the_end=True)
+            is_the_end = self._games >= most_games or WORK_CLOCK.now() > began + seconds
+            if not stop and self._measurer.is_due(self._rounds, is_the_end):
+                self._measurer.measure(self._champion, is_the_end, stop, self._report)
+                self._save()
         return self.standing()
 
     def _report(self, doing: str) -> None:
@@ -108,7 +112,7 @@ class NetworkTrainer:
             return
         try:
             error = self._fitter.error_on(fresh)
-            count = int(self._recipe.passes * len(fresh.moves)) + 1
+            count = int(schedule.passes * len(fresh.moves)) + 1
             candidate = self._fit(self._buffer.games(), count, stop)
         except InputError as problem:
             raise InputError(f"{problem} If so, delete the folder {self._buffer.folder}.") from None
@@ -151,8 +155,3 @@ class NetworkTrainer:
         self._fitter.fit(games, count, self._schedule.rate, stop, report)
         self._fitting_seconds += time.process_time() - began
         return dataclasses.replace(self._champion, weights=self._fitter.weights.quantised())
-
-    def _measure(self, stop: StopFlag, is_the_end: bool) -> None:
-        if not stop and self._measurer.is_due(self._rounds, is_the_end):
-            self._measurer.measure(self._champion, is_the_end, stop, self._report)
-            self._save()

@@ -47,8 +47,8 @@ class NetRecipe(Configurable):
     )
     solve: int = option(0, Number(0, 10**7), "the solver's nodes for exact targets at a game's end")
     round: int = option(10_000, Number(1, 200_000), "the most games of a round")
-    window: int = option(8, Number(1, 1000), "rounds whose games a fit draws on")
-    passes: float = option(4.0, Number(0.1, 1000.0), "positions fitted for each new one")
+    window: int | None = option(None, Number(1, 1000), "rounds whose games a fit draws on")
+    passes: float | None = option(None, Number(0.1, 1000.0), "positions fitted for each new one")
     rate: float | None = option(
         None, Number(1e-6, 0.1), "the learning rate with which a fit begins"
     )

@@ -19,6 +19,11 @@ _LONG_RATE = 0.002
 _SHORT_RATE = 0.0007
 _GAMES_PER_NODE = 4000  # A short one gains a node with each so many games.
 _MOST_POSITIONS = 500_000  # Its rounds have about so many at most, however long its games are.
+# A searched position is dear, so it is kept for several rounds and fitted several times. Greedy
+# self-play makes a new one for less than a fit costs, so its rounds are large and soon dropped.
+_SEARCHED_WINDOW, _SEARCHED_PASSES = 8, 4.0
+_GREEDY_WINDOW, _GREEDY_PASSES = 2, 1.0
+_LEAST_GREEDY_POSITIONS = 100_000
 
 
 @dataclass(frozen=True)
@@ -38,9 +43,19 @@ class Schedule:
     @property
     def games(self) -> int:
         usual = max(_FIRST_ROUND_GAMES, self._games_so_far // 4)
+        if self.rounds and self._is_greedy:
+            usual = max(usual, int(_LEAST_GREEDY_POSITIONS / self._length))
         if self.rounds and not self.is_long:
             usual = min(usual, int(_MOST_POSITIONS / self._length))
         return min(usual, self.recipe.round)
+
+    @property
+    def window(self) -> int:
+        return self.recipe.window or (_GREEDY_WINDOW if self._is_greedy else _SEARCHED_WINDOW)
+
+    @property
+    def passes(self) -> float:
+        return self.recipe.passes or (_GREEDY_PASSES if self._is_greedy else _SEARCHED_PASSES)
 
     @property
     def rate(self) -> float:
@@ -64,8 +79,12 @@ class Schedule:
         return sum(each.games for each in self.rounds)
 
     @property
+    def _is_greedy(self) -> bool:
+        return not self.game.traits.is_combinatorial
+
+    @property
     def _can_imitate(self) -> bool:
-        return self.game.traits.is_combinatorial and bool(self.game.rules.defines("evaluate"))
+        return not self._is_greedy and bool(self.game.rules.defines("evaluate"))
 
     @property
     def _hindsight(self) -> float:
