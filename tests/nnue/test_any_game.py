@@ -30,22 +30,23 @@ def _examples(_private_folders, monkeypatch):
 
 def test_a_plain_game_learns_and_best_gets_the_network_once_a_match_shows_it_stronger(monkeypatch):
     real = measuring._match
-    lows = iter([-5, -5, -5, 5])  # A match that leans to the network is followed by a longer one.
+    lows = iter([-5, -5, -5, 5])  # A match that is undecided is followed by a longer one.
 
     def match(*arguments):
         found = real(*arguments)
         assert found.elo_low <= found.elo <= found.elo_high
-        return dataclasses.replace(found, score=0.6, elo_low=next(lows))
+        return dataclasses.replace(found, elo_low=next(lows), elo_high=500)
 
     monkeypatch.setattr(measuring, "_match", match)
     monkeypatch.setattr(measuring, "_LEAST_SECONDS", -1)
     monkeypatch.setattr(measuring, "_FIRST_SECONDS", 1000)
     monkeypatch.setattr(measuring, "_MOST_PAIRS", 1)
+    monkeypatch.setattr(measuring, "_REMATCH_PAIRS", 2)
     game = catalog.game(HEX)
     first = sb.train(HEX, "net", games=200, seed=1, threads=1)
     assert (first.is_best, catalog.player("best", game).net) == (False, None)
     second = sb.train(HEX, "net", games=200, seed=1, threads=1)
-    assert (second.is_best, [each.games for each in second.curve]) == (True, [2, 8, 2, 8])
+    assert (second.is_best, [each.games for each in second.curve]) == (True, [2, 4, 2, 4])
     second.save("curve.svg")
     assert sb.match(HEX, "best:nodes=5", "mcts:nodes=50", games=60, seed=1).score > 0.75
     assert catalog.player("best:rave=10", game).net is None
@@ -64,7 +65,7 @@ def test_a_network_must_also_beat_what_best_plays_now(monkeypatch):
         rival = settings.players[1]
         rivals.append((rival.name, rival.net is not None))
         low = 100 if rival == catalog.PLAYERS["mcts"] else next(lows)
-        return SimpleNamespace(score=0.9 if low > 0 else 0.5, elo_low=low, elo_high=500, counted=20)
+        return SimpleNamespace(score=0.9, elo_low=low, elo_high=low + 1, counted=20)
 
     monkeypatch.setattr(measuring, "_match", match)
     monkeypatch.setattr(measuring, "_LEAST_SECONDS", -1)

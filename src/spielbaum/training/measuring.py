@@ -30,9 +30,10 @@ _SHARE = 0.08  # A match takes this share of the CPU time since the one before,
 _USUAL_PAIRS = 10  # but goes on to so many pairs
 _PATIENCE = 30  # for up to so many CPU seconds.
 _MOST_PAIRS = 100
-# Where luck counts, a real lead is small. So at the end, a match that only leans to the network is
-# followed by one with so many times the seconds and the pairs. It has fresh games, and decides.
-_REMATCH = 4
+# Where luck counts, a real lead is small. So at the end, a match that is undecided is followed by
+# one with fresh games. That lasts as long as the training has, up to these limits.
+_REMATCH_SECONDS = 60
+_REMATCH_PAIRS = 500
 _MOVE_SECONDS = 0.005
 
 
@@ -44,6 +45,7 @@ class Measurer:
     ) -> None:
         self.measurements = measurements_of(network)
         self.is_best = False
+        self._needs_a_rematch = False
         self._game = game
         self._executor = executor
         self._seed = seed
@@ -55,24 +57,24 @@ class Measurer:
     def is_due(self, rounds: Sequence[Round], is_the_end: bool) -> bool:
         since = _seconds_of(rounds) - self._measured
         if is_the_end:
-            return since > _LEAST_SECONDS
+            return since > _LEAST_SECONDS or self._needs_a_rematch
         return since >= max(_FIRST_SECONDS, (_GROWTH - 1) * self._measured)
 
     def measure(
         self, network: Network, is_the_end: bool, stop: StopFlag, report: Callable[[str], None]
     ) -> None:
         rounds = rounds_of(network)
-        seconds = _SHARE * (_seconds_of(rounds) - self._measured)
+        usual_seconds = _SHARE * (_seconds_of(rounds) - self._measured)
         self._measured = _seconds_of(rounds)
 
-        def match(rival: Player, size: int) -> Measurement | None:
+        def match(rival: Player, seconds: float, pairs: int) -> Measurement | None:
             name = PLAIN_MCTS if rival == Mcts() else "best"
             players = catalog.with_network(self._game, network), rival
             seed = self._seed + len(self.measurements)
             limit = move_limit(self._game, None)
             settings = GameSettings(self._game, players, _MOVE_SECONDS, limit, seed)
             report(f"match against {name}")
-            result = _match(settings, seconds, size, self._executor, stop)
+            result = _match(settings, seconds, pairs, self._executor, stop)
             if result is None or result.elo_low is None or result.elo_high is None:
                 return None
             scores = result.score, score_of(result.elo_low), score_of(result.elo_high)
@@ -83,9 +85,10 @@ class Measurer:
             return found
 
         def leads(rival: Player) -> bool:
-            found = match(rival, 1)
-            if is_the_end and found and found.score > 0.5 and not found.shows_a_lead:
-                found = match(rival, _REMATCH)
+            found = match(rival, usual_seconds, _MOST_PAIRS)
+            self._needs_a_rematch = bool(found and found.score_low <= 0.5 < found.score_high)
+            if is_the_end and self._needs_a_rematch:
+                found = match(rival, min(self._measured, _REMATCH_SECONDS), _REMATCH_PAIRS)
             return bool(found and found.shows_a_lead)
 
         if not (leads(Mcts()) and self._may_become_best):
@@ -102,24 +105,24 @@ def _seconds_of(rounds: Sequence[Round]) -> float:
 
 
 def _match(
-    each_game: GameSettings, cpu_seconds: float, size: int, executor: Executor, stop: StopFlag
+    each_game: GameSettings, cpu_seconds: float, most_pairs: int, executor: Executor, stop: StopFlag
 ) -> MatchResult | None:
-    """Play for about `size` times so long, and return the result unless it is stopped."""
+    """Play for about so long, and return the result unless it is stopped."""
     game = each_game.game
     openings = Openings([game.begin()], game.opening_moves)
-    match = Match(MatchSettings(openings, each_game, 2 * size * _MOST_PAIRS))
+    match = Match(MatchSettings(openings, each_game, 2 * most_pairs))
     executor.warm_up(MatchWorker, each_game)
     began = time.monotonic()
     cancel = stop.child()
 
     def has_time_for(pair: int) -> bool:
-        allowed = max(cpu_seconds, _PATIENCE) if pair < size * _USUAL_PAIRS else cpu_seconds
-        return (time.monotonic() - began) * executor.size() < size * allowed
+        allowed = max(cpu_seconds, _PATIENCE) if pair < _USUAL_PAIRS else cpu_seconds
+        return (time.monotonic() - began) * executor.size() < allowed
 
     def play(worker: MatchWorker, pair: int) -> None:
         match.play_pair(worker, pair, executor.slice, cancel)
 
-    pairs = itertools.takewhile(has_time_for, range(match.settings.pairs))
+    pairs = itertools.takewhile(has_time_for, range(most_pairs))
     with short_pauses():
         executor.for_each(MatchWorker, None, play, pairs, cancel, lambda: None)
     return match.result() if match.finished_games and not stop else None

@@ -99,7 +99,8 @@ class NetworkTrainer:
         settings = SelfPlaySettings(self._game, (self._champion,), 0, 1.0, imitate=False)
         games = self._workers.self_play(settings, count, stop, deadline)
         if games and not stop:
-            self._champion = self._fit(games, min(len(games.moves), _RANDOM_POSITIONS), stop)
+            positions = min(len(games.moves), _RANDOM_POSITIONS)
+            self._champion = self._fit(games, positions, self._schedule.rate, stop)
 
     def _round(self, size: int, stop: StopFlag, deadline: float) -> None:
         schedule = self._schedule
@@ -113,7 +114,9 @@ class NetworkTrainer:
         try:
             error = self._fitter.error_on(fresh)
             count = int(schedule.passes * len(fresh.moves)) + 1
-            candidate = self._fit(self._buffer.games(), count, stop)
+            # A round that the time has cut short has smaller batches, which need smaller steps.
+            rate = schedule.rate * math.sqrt(len(fresh.lengths) / size)
+            candidate = self._fit(self._buffer.games(), count, rate, stop)
         except InputError as problem:
             raise InputError(f"{problem} If so, delete the folder {self._buffer.folder}.") from None
         rivals = schedule.settings(candidate, self._champion)
@@ -144,7 +147,7 @@ class NetworkTrainer:
             log.warning("%s Training goes on, in %s.", error, spare)
             self._store = spare
 
-    def _fit(self, games: Games, count: int, stop: StopFlag) -> Network:
+    def _fit(self, games: Games, count: int, rate: float, stop: StopFlag) -> Network:
         """Return the network after a fit. The floats carry on even if a gate goes against them."""
 
         def report(share: float) -> None:
@@ -152,6 +155,6 @@ class NetworkTrainer:
 
         self._fitter.error_on(games.first())  # This compiles, which is no part of the effort.
         began = time.process_time()
-        self._fitter.fit(games, count, self._schedule.rate, stop, report)
+        self._fitter.fit(games, count, rate, stop, report)
         self._fitting_seconds += time.process_time() - began
         return dataclasses.replace(self._champion, weights=self._fitter.weights.quantised())
