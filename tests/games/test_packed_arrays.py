@@ -7,7 +7,7 @@ import spielbaum as sb
 from spielbaum.native import bind, exact_kernel
 from spielbaum.native.packing import converter
 
-CONVERT = converter(70)  # That is a block and a rest.
+CONVERT = converter(70)  # That is four blocks, and rests of two sizes.
 
 
 @exact_kernel
@@ -26,8 +26,9 @@ def test_whole_numbers_are_narrowed_and_a_loss_is_noticed(wide, narrow, caplog):
         assert packed.tolist() == items.tolist()
         for place in (0, 63, 69):
             changed = items.copy()
-            changed[place] = limits.max + 1
-            assert not convert(packed, changed)
+            for beyond in (limits.max + 1, limits.min - 1 if limits.min else np.iinfo(wide).max):
+                changed[place] = beyond
+                assert not convert(packed, changed)
     assert "plain Python" not in caplog.text
 
 

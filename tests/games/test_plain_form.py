@@ -266,3 +266,26 @@ def test_the_terminal_and_the_browser_go_on_by_themselves_in_a_wider_layout():
             sent = {"move": move, "revision": game["revision"]}
             game = api.post(f"/games/{game['id']}/moves", json=sent).raise_for_status().json()
         assert game["length"] == 4
+
+
+class Crowded:
+    """Only a rare line has more moves than it promises."""
+
+    max_moves = 8
+
+    def start(self):
+        return []
+
+    def moves(self, typed):
+        return list(range(9 if typed == [7, 1, 6, 2] else 8)) if len(typed) < 5 else []
+
+    def play(self, typed, move):
+        typed.append(move)
+
+    def score(self, typed):
+        return 0
+
+
+def test_more_moves_than_promised_are_a_mistake():
+    with pytest.raises(sb.SpielbaumError, match="max_moves"):
+        sb.perft(Crowded, 5)

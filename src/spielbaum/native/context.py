@@ -24,12 +24,19 @@ class PlainPythonRaisedError(Exception):
     """A kernel ends with this if a call back to Python has raised. The context has the error."""
 
 
+class _Fields(ctypes.Structure):
+    """A context's record for each call of a kernel, since NumPy's attributes are far slower."""
+
+    _fields_ = tuple((name, ctypes.c_int64) for name in FIELDS)
+
+
 class Context:
     """A heap and a way back to Python, which serve one call of a kernel at a time."""
 
     def __init__(self) -> None:
         self.record = blank(**FIELDS)
         self.address = address_of(self.record)
+        self._fields = _Fields.from_address(self.address)
         self.plain_runner: PlainRunner | None = None
         self.error: BaseException = MemoryError()
         """What plain Python has last raised in the place of machine code."""
@@ -47,8 +54,8 @@ class Context:
     def serving(self, plain_runner: PlainRunner | None) -> Iterator["Context"]:
         """Be ready for one call of a kernel."""
         self.plain_runner = plain_runner
-        self.record.message = 0
-        self.record.most_depth = sys.getrecursionlimit()
+        self._fields.message = 0
+        self._fields.most_depth = sys.getrecursionlimit()
         try:
             yield self
         finally:
@@ -62,6 +69,10 @@ class Context:
             self.error = error
             return 1
         return 0
+
+    @property
+    def used_bytes(self) -> int:
+        return int(self._fields.used_end - self._fields.heap)
 
     @property
     def message(self) -> str:
@@ -84,7 +95,7 @@ def borrowed_context(plain_runner: PlainRunner | None = None) -> Iterator[Contex
         with context.serving(plain_runner):
             yield context
     finally:
-        if context.record.used_end - context.record.heap <= _MOST_KEPT:
+        if context.used_bytes <= _MOST_KEPT:
             _idle.append(context)
         else:
             context.memory.clear()  # Or it would stay until Python's own collector runs.

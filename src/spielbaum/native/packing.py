@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from spielbaum.native.marks import exact_kernel
+from spielbaum.native.marks import F, exact_kernel
 
 _MOST_COMPARED = 24  # For more numbers, a set is quicker than comparing each pair.
 _MOST_COMPARED_ATOMS = 12  # More words than this are looked up in a dictionary.
-_BLOCK = 64  # So many items are converted as one vector.
+_BLOCK = 16  # So many items are converted as one vector.
 
 
 def leave_to_python() -> None:
@@ -21,6 +21,12 @@ def leave_to_python() -> None:
 
 def does_not_compile(advice: str) -> None:
     """Do nothing. For the compiler it is an obstacle, with this advice."""
+
+
+def only_reads_records(function: F) -> F:
+    """Mark a method that changes no record, so that none is saved in case a guard fails."""
+    function.__dict__["only_reads_records"] = True
+    return function
 
 
 def unrolled(count: int) -> Iterable[int]:
@@ -67,8 +73,9 @@ def convert_block(target: Any, source: Any, count: int) -> bool:
 
 def converter(count: int) -> Callable[[Any, Any], bool]:
     """Return `convert_block` for rows of this length, which may be too long for one block."""
-    rest = count % _BLOCK
-    whole = count - rest
+    whole = count - count % _BLOCK
+    # LLVM makes poor code of a vector whose length is no power of two.
+    rests = tuple(size for size in (8, 4, 2, 1) if count & size)
 
     @exact_kernel
     def convert(target: Any, source: Any) -> bool:
@@ -76,8 +83,10 @@ def converter(count: int) -> Callable[[Any, Any], bool]:
         for first in range(0, whole, _BLOCK):
             end = first + _BLOCK
             fits &= convert_block(target[first:end], source[first:end], _BLOCK)
-        if rest:
-            fits &= convert_block(target[whole:], source[whole:], rest)
+        end = whole
+        for index in unrolled(len(rests)):
+            first, end = end, end + rests[index]
+            fits &= convert_block(target[first:end], source[first:end], rests[index])
         return fits
 
     return convert

@@ -20,7 +20,7 @@ from spielbaum.support.machine import require_memory
 from spielbaum.support.seeds import choose_seed
 
 _PLIES_A_MOVE = 8  # With chance and `repetitions`, a game has room for so many positions a move.
-_WORTH_A_THREAD = 0.00015  # Seconds of work in a step.
+_WORTH_A_THREAD = 0.0004  # Seconds of work in a step. With less, two threads are slower than one.
 _BEGIN = np.zeros(0, np.int64)
 
 

@@ -25,6 +25,7 @@ from spielbaum.native import Array, Record, copy_record, kernel, random_fraction
 from spielbaum.support.errors import GameError
 
 LARGEST_MERIT = 2**62 - 1
+TOO_MANY_MOVES = "`moves` gives more moves than `max_moves`, so raise that constant."
 SHORTCUT_BITS = {
     name: 1 << index
     for index, name in enumerate(name for name, each in MEMBERS.items() if each.is_shortcut)
@@ -122,6 +123,15 @@ def moves(game: Any, state: State, out: Array) -> int:
         highest = max(highest, unsigned(int(out[unsigned(index)]) & 2**32 - 1))
     if highest >= unsigned(game.guard_move_range):
         raise GameError("`moves` must fill `out` with numbers from 0, and below `move_range`.")
+    return count
+
+
+@kernel
+def counted_moves(game: Any, state: State, out: Array) -> int:
+    """This is the guard of `moves` in the plain form, where it is our code that fills `out`."""
+    count = int(game.own_moves(state, out))
+    if count > game.max_moves:
+        raise GameError(TOO_MANY_MOVES)
     return count
 
 

@@ -17,6 +17,7 @@ from spielbaum.core.members import Member, Topic
 from spielbaum.core.move_notes import new_move_notes
 from spielbaum.core.protocol import CHANCE, KEY, MEMBERS, MOVE, NO_MOVE, State
 from spielbaum.games.user import guards
+from spielbaum.games.user.class_options import is_plain_form
 from spielbaum.games.user.conformance import require_conformance
 from spielbaum.games.user.examiner import Examiner
 from spielbaum.games.user.inspection import Inspection, after_the_moves
@@ -144,6 +145,8 @@ class UserRules(PlainGame):
         for name in defined:
             if guard := guards.guard_for(MEMBERS[name], self.unguarded):
                 found[name] = guard
+        if is_plain_form(self.unguarded.definition):
+            found["moves"] = guards.counted_moves
         if "is_over" in defined:
             found["moves"] = guards.moves_until_over
         if self.variation.handicap is not None:

@@ -148,7 +148,7 @@ class Routine:
         self.allocates = ALLOCATES in notes
         self._uses_context = self.allocates or RECURSES in notes
         self._keeps = KEEPS in notes
-        self._writes = WRITES_NUMBERS in notes
+        self._writes = WRITES_NUMBERS in notes and not hasattr(self.function, "only_reads_records")
         self._write_modules(main, notes)
 
     def _write_modules(self, main: Instance, notes: list[Any]) -> None:

@@ -5,11 +5,13 @@ from typing import Any
 
 from spielbaum.core.move_notes import note_slot, slot_of
 from spielbaum.core.protocol import CHANCE, NO_MOVE, State
+from spielbaum.games.user.guards import TOO_MANY_MOVES
 from spielbaum.games.user.lowering.numbering import NO_NUMBER, Numbering, text_of
 from spielbaum.games.user.lowering.states import PackedStates
 from spielbaum.games.user.lowering.watching import next_state
 from spielbaum.native import Array, Record, exact_kernel, random_below, random_fraction
-from spielbaum.native.packing import in_any_order
+from spielbaum.native.packing import in_any_order, leave_to_python, only_reads_records
+from spielbaum.support.errors import GameError
 
 Method = Callable[..., Any]
 
@@ -65,9 +67,13 @@ def adapters(
         legal = legal_moves(game, state)
         return number_at(legal, legal.index(move)) if len(legal) else NO_MOVE
 
+    @only_reads_records
     @exact_kernel
     def moves(game: Any, record: State, out: Array) -> int:
         legal = legal_moves(game, load(record))
+        if len(legal) > len(out):
+            leave_to_python()
+            raise GameError(TOO_MANY_MOVES)
         for index in range(len(legal)):
             out[index] = number_at(legal, index)
         return len(legal)
@@ -110,6 +116,7 @@ def adapters(
         store(record, state)
 
     def on_a_state(method: Method) -> Method:
+        @only_reads_records
         @exact_kernel
         def adapted(game: Any, record: State, *more: Any) -> Any:
             return method(game, load(record), *more)

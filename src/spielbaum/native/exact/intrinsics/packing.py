@@ -1,6 +1,9 @@
 """The intrinsics for `native.packing`, and for copying objects."""
 
 import dataclasses
+from typing import Any
+
+import numpy as np
 
 from spielbaum.native import packing
 from spielbaum.native.exact import attributes, classes, integers, objects, types
@@ -82,24 +85,30 @@ def _convert_block(code: Builder, target: Value, source: Value, count: Value) ->
     wanted, given = (f"<{count.known} x {stored_as(each).parts[0]}>" for each in (new, old))
     where = f"align 1{in_region(NUMBERS_REGION)}"
     items = converted = code.emit(f"load {given}, ptr {source.part}, {where}")
-    sign = "s" if old.kind == "i" else "u"
-    extend = "sext" if old.kind == "i" else "zext"
+    to_float, extend = ("sitofp", "sext") if old.kind == "i" else ("uitofp", "zext")
     fits = flag(True)
     if new.kind == "f" and old.kind != "f":
-        converted = code.emit(f"{sign}itofp {given} {items} to {wanted}")
+        converted = code.emit(f"{to_float} {given} {items} to {wanted}")
     elif new.itemsize > old.itemsize:
         converted = code.emit(f"{extend} {given} {items} to {wanted}")
     elif new.itemsize < old.itemsize:
         converted = code.emit(f"trunc {given} {items} to {wanted}")
-        restored = code.emit(f"{extend} {wanted} {converted} to {given}")
-        lost = code.emit(f"xor {given} {items}, {restored}")
-        item = f"i{8 * old.itemsize}"
-        name = f"llvm.vector.reduce.or.v{count.known}{item}"
-        any_lost = code.intrinsic(name, item, f"{given} {lost}")
-        fits = code.boolean(code.emit(f"icmp eq {item} {any_lost}, 0"))
+        fits = _all_fit(code, items, count.known, old, new)
     code.block.notes.append(WRITES_NUMBERS)
     code.do(f"store {wanted} {converted}, ptr {target.part}, {where}")
     return fits
+
+
+def _all_fit(
+    code: Builder, items: str, count: int, old: np.dtype[Any], new: np.dtype[Any]
+) -> Value:
+    """Return whether all whole numbers in a vector fit a narrower type."""
+    item = f"i{8 * old.itemsize}"
+    vector = f"<{count} x {item}>"
+    from_zero = code.emit(f"add {vector} {items}, splat ({item} {-np.iinfo(new).min})")
+    name = f"llvm.vector.reduce.or.v{count}{item}"
+    bits = code.intrinsic(name, item, f"{vector} {from_zero}")
+    return code.boolean(code.emit(f"icmp ult {item} {bits}, {2 ** (8 * new.itemsize)}"))
 
 
 @compiles(packing.identity)
