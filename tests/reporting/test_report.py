@@ -12,6 +12,7 @@ from spielbaum.reporting import budget, leads
 from spielbaum.reporting.levels import levels_of
 from spielbaum.reporting.playing import RANDOM, GameLog, GameWorker, Pairing, Setup, ends_quickly
 from spielbaum.reporting.ranges import games_in
+from spielbaum.reporting.report import Report
 from spielbaum.reporting.schedule import Schedule
 from tests.helpers import ROOT, call
 from tests.kinds.helpers import KUHN, RACE, URN
@@ -120,6 +121,29 @@ def test_random_games_give_the_known_figures_of_tic_tac_toe():
     [level] = levels_of(root.game, {pairing: [worker.play(pairing, n, None) for n in range(600)]})
     assert level.sides[0].score_low < 0.648 < level.sides[0].score_high < 0.7
     assert (level.draws, level.length) == pytest.approx((0.127, 7.63), abs=0.1, rel=0.01)
+
+
+@pytest.mark.parametrize(
+    ("wins", "draws", "losses", "verdict"),
+    [
+        (23, 0, 3, "The advantage lies with X."),
+        (16, 0, 10, "The advantage seems to lie with X."),
+        (12, 0, 14, "The strongest play has shown no advantage."),
+        (1, 200, 0, "The strongest play has shown no advantage."),
+    ],
+)
+def test_weak_levels_count_only_where_the_strongest_agrees(wins, draws, losses, verdict):
+    ends = "B2 A2 A1 B1 C3", "B2 A1 A2 C2 B1 B3 C1 A3 C3", "A2 B2 B1 A1 C1 C3"
+    logs = [GameLog(0, Outcome(sb.start("tictactoe", moves=moves))) for moves in ends]
+
+    def games(*counts):
+        return [log for log, count in zip(logs, counts, strict=True) for _ in range(count)]
+
+    root = sb.start("tictactoe")
+    played = {Pairing(0, 0): games(200, 0, 100), Pairing(10, 10): games(wins, draws, losses)}
+    setup = Setup(root, catalog.player("mcts", root.game), 9, 1)
+    found = Report(setup, levels_of(root.game, played), None, None, 0)
+    assert found.findings["Balance"].startswith(verdict)
 
 
 def test_a_lead_counts_only_when_it_is_clear():

@@ -121,17 +121,24 @@ def _balance(figures: Figures) -> str:
     if is_favoured:
         return f"The advantage lies with {best.name}. {strongest}"
     overall, is_favoured_overall = _best_of(overall_scores(figures.game, figures.levels))
-    if is_favoured_overall:
-        all_levels = f"Over all levels, weak ones included, {_figure_of(overall)}."
-        return f"The strongest play has shown no advantage. {strongest} {all_levels}"
-    return f"No side has shown an advantage. {strongest}"
+    if not is_favoured_overall:
+        return f"No side has shown an advantage. {strongest}"
+    verdict = "The strongest play has shown no advantage."
+    highest = best.payoff.high if best.payoff else best.score_high
+    if best.name == overall.name and highest is not None and highest >= _mean_of(overall):
+        verdict = f"The advantage seems to lie with {best.name}."  # Only its games are too few.
+    return f"{verdict} {strongest} Over all levels, weak ones included, {_figure_of(overall)}."
+
+
+def _mean_of(side: SideScore) -> float:
+    return side.payoff.mean if side.payoff else side.score or 0
 
 
 def _best_of(sides: Sequence[SideScore]) -> tuple[SideScore, bool]:
     """Return the side that has fared best, and whether its interval lies above a fair share."""
-    best = max(sides, key=lambda side: side.payoff.mean if side.payoff else side.score or 0)
+    best = max(sides, key=_mean_of)
     if best.payoff and best.payoff.low is not None:
-        fair = statistics.fmean(side.payoff.mean for side in sides if side.payoff)
+        fair = statistics.fmean(map(_mean_of, sides))
         return best, best.payoff.low > fair
     return best, (best.score_low or 0) > 1 / len(sides)
 
@@ -154,7 +161,9 @@ def _draws(figures: Figures) -> str | None:
 
 def _skill(figures: Figures) -> str | None:
     steps = [
-        (low, high, high.step) for low, high in itertools.pairwise(figures.levels) if high.step
+        (low, high, step)
+        for low, high in itertools.pairwise(figures.levels)
+        if (step := high.step) and (step.games >= _FEW_GAMES or step.elo_low > 0)
     ]
     gains = [(low, high, step) for low, high, step in steps if step.elo_low > 0]
     if not gains:

@@ -17,9 +17,10 @@ _FACTOR = 10
 # These are tried in turn for the next level. One game may be unusually long, so the first has two.
 _FACTORS = _FACTOR, _FACTOR, 3
 _HIGHEST_LEVEL = 10**6
-# A level is worth adding if the time allows so many games of its self-play.
-_LEAST_GAMES = {10: 4, 30: 12, 100: 12}
-_LEAST_GAMES_ABOVE = 40
+# A level is worth adding if the time allows so many games of its self-play. Once the play is
+# sensible, it is many games that show a side's advantage, and not more nodes.
+_LEAST_GAMES = {10: 4, 30: 12, 100: 12, 300: 40, 1000: 40}
+_LEAST_GAMES_ABOVE = 150
 _RANDOM_GAMES_FIRST = 10
 # The strongest level's self-play and its match get these shares, and all others the rest.
 _TOP_SHARE = 0.5
