@@ -10,7 +10,7 @@ from spielbaum.evaluate.game_evaluation import BLIND, FULL, MATERIAL, game_evalu
 from spielbaum.evaluate.playouts import Playouts
 from spielbaum.native import kernel, new_rng
 from spielbaum.searches.mcts.player import Mcts, MctsEngine
-from spielbaum.searches.mcts.tree_owner import PUCT, UCT, TreeOwner
+from spielbaum.searches.mcts.tree_owner import PUCT, UCT, PuctTreeOwner, TreeOwner
 from spielbaum.searches.minimax.alphabeta_player import AlphaBetaEngine
 from spielbaum.searches.minimax.transposition_table import new_table
 from spielbaum.searches.player import Limits
@@ -55,7 +55,8 @@ class Favourite(NamedTuple):
 
 
 def mcts_engine(rules, variant, evaluator):
-    tree = TreeOwner(rules, variant, lambda _: evaluator, capacity=1000, threads=1)
+    owner = PuctTreeOwner if variant is PUCT else TreeOwner
+    tree = owner(rules, variant, lambda _: evaluator, capacity=1000, threads=1)
     Mcts().set_puct_options(tree.infos[0])
     return MctsEngine([tree], 1)
 

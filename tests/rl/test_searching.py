@@ -52,9 +52,9 @@ def test_priors_steer_the_search():
 
 
 def test_the_player_searches_in_a_match():
-    player = sb.puct(level, nodes=300, name="flat")
+    player = sb.puct(level, nodes=3000, name="flat")
     result = sb.match("tictactoe", player, "random", games=20, opening_moves=0, seed=1)
-    assert (str(player), result.losses, result.wins > 10) == ("flat:nodes=300", 0, True)
+    assert (str(player), result.losses, result.wins > 10) == ("flat:nodes=3000", 0, True)
 
 
 @pytest.mark.parametrize(

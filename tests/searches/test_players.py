@@ -11,9 +11,9 @@ from spielbaum import catalog
 from spielbaum.evaluate.game_evaluation import FULL, game_evaluation
 from spielbaum.native import StopFlag, atomic_add, bind, blank, blanks, fence, kernel, new_rng
 from spielbaum.parallel.threads import side_by_side
-from spielbaum.searches.mcts import puct
+from spielbaum.searches.mcts import uct
 from spielbaum.searches.mcts.player import Mcts
-from spielbaum.searches.mcts.tree import LOSS, attach_children, new_children, new_tree
+from spielbaum.searches.mcts.tree import attach_children, new_children, new_tree
 from spielbaum.searches.minimax.alphabeta_player import AlphaBetaEngine
 from spielbaum.searches.minimax.transposition_table import new_table
 from spielbaum.searches.player import Limits
@@ -295,7 +295,7 @@ def test_mcts_goes_on_growing_when_its_memory_is_full():
 
 def test_threads_that_share_a_tree_lose_no_visit_and_agree_with_the_solver():
     found = sb.analyse("meta", "mcts:nodes=30000,net=shipped", threads=3, seed=1)
-    # Each move is visited once as it is evaluated. A batch that ends in a proof counts in full.
+    # Each move is visited once as it is evaluated.
     assert sum(each.details["visits"] for each in found.moves) == pytest.approx(30_081, abs=30)
     results = set()
     for position in filter(None, (ending_of_meta(seed, open_cells=13) for seed in range(16))):
@@ -334,7 +334,7 @@ def expand_in_step(game, tree, leaves, arrivals):
 
 def test_of_two_threads_that_expand_a_leaf_at_once_only_one_keeps_its_children():
     rules, leaves, arrivals = catalog.game("tictactoe").rules, 50_000, blank(count=np.int64)
-    nodes, starts = blanks(puct.NODE, 19 * leaves + 9), (leaves, 10 * leaves)
+    nodes, starts = blanks(uct.NODE, 19 * leaves + 9), (leaves, 10 * leaves)
     trees = [new_tree(rules, nodes, new_rng(0)) for _ in starts]
     trees[0].info.first_free, trees[1].info.first_free = starts
     expand = bind(expand_in_step, rules).compiled(trees[0], leaves, arrivals)
@@ -346,17 +346,6 @@ def test_of_two_threads_that_expand_a_leaf_at_once_only_one_keeps_its_children()
     ]
     assert np.array_equal(np.sort(nodes["first_child"][:leaves]), taken)
     assert (nodes["child_count"][:leaves] == 9).all()
-
-
-def test_an_estimate_that_a_slow_thread_has_left_in_a_proven_node_is_not_backed_up():
-    nodes = blanks(puct.NODE, 3)
-    tree = new_tree(catalog.game("tictactoe").rules, nodes, new_rng(0))
-    tree.info.is_shared = True
-    root, lost, other = nodes
-    root.first_child, root.child_count = 1, 2
-    lost.proof, lost.minimax_reward, other.minimax_reward = LOSS, 0.875, 0.25
-    puct.back_up(tree, np.array([0, 1]), bottom=0, top=0, from_below=0.0, visits=1)
-    assert root.minimax_reward == root.total_reward == 0.25
 
 
 @pytest.mark.parametrize("depth", [1, 2, 3])

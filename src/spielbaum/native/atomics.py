@@ -5,7 +5,7 @@ from spielbaum.native.memory import Record
 
 def atomic_add(record: Record, field: str, amount: float) -> None:
     """Add to a field, which a constant must name. No other thread's addition is lost."""
-    setattr(record, field, getattr(record, field) + amount)
+    setattr(record, field, getattr(record, field).item() + amount)
 
 
 def claim(record: Record, field: str, value: int) -> bool:

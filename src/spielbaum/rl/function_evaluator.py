@@ -18,10 +18,11 @@ from spielbaum.evaluate.evaluator import new_leads
 from spielbaum.native import Array, Callback, Record, StopFlag, blank, call_back, kernel
 from spielbaum.rl.encoding import reader_of
 from spielbaum.searches.mcts import puct
+from spielbaum.searches.mcts.expansion import expansion_with, rate_children
 from spielbaum.searches.mcts.loop import mcts_with
 from spielbaum.searches.mcts.player import Mcts, MctsEngine
 from spielbaum.searches.mcts.tree import Tree
-from spielbaum.searches.mcts.tree_owner import PUCT, TreeOwner
+from spielbaum.searches.mcts.tree_owner import PUCT, PuctTreeOwner
 from spielbaum.searches.player import Analysis, Engine, SearchingPlayer, SearchRequest
 from spielbaum.support.errors import InputError
 from spielbaum.support.machine import default_memory
@@ -61,25 +62,19 @@ class _CallingBack(NamedTuple):
 
 
 @kernel
-def _expand(game: Rules, tree: Tree, evaluator: Any, leaf: Record, is_root: bool) -> bool:
-    """Expand a leaf as PUCT does, and then give its children any priors of the function's."""
-    if leaf.child_count > 0:
-        return puct.expand(game, tree, evaluator, leaf, is_root)
-    evaluator.reader.fill(
-        game, tree.state, int(game.to_move(tree.state)), evaluator.observations[0]
-    )
-    evaluator.actions.legal(game, tree.state, evaluator.moves)
-    is_expanded = puct.expand(game, tree, evaluator, leaf, is_root)
-    if is_expanded and evaluator.call.has_priors:
-        for offset in range(leaf.child_count):
-            child = tree.nodes[leaf.first_child + offset]
+def _rate(game: Rules, tree: Tree, evaluator: Any, state: State, children: Array) -> None:
+    """Rate the children as PUCT does, and then give them any priors of the function's."""
+    evaluator.reader.fill(game, state, int(game.to_move(state)), evaluator.observations[0])
+    evaluator.actions.legal(game, state, evaluator.moves)
+    rate_children(game, tree, evaluator, state, children)
+    if evaluator.call.has_priors:
+        for index in range(len(children)):
             for action in range(len(evaluator.moves)):
-                if evaluator.moves[action] == child.move:
-                    child.prior = evaluator.priors[action]
-    return is_expanded
+                if evaluator.moves[action] == children[index].move:
+                    children[index].prior = evaluator.priors[action]
 
 
-_VARIANT = PUCT._replace(mcts=mcts_with(puct.simulation_with(_expand)))
+_VARIANT = PUCT._replace(mcts=mcts_with(puct.simulation_with(expansion_with(_rate))))
 
 
 @dataclass(frozen=True)
@@ -88,7 +83,7 @@ class FunctionPlayer(SearchingPlayer):
 
     name = "puct"
     node_unit = "simulations"
-    exploration: float | None = option(None, Number(0.0, 10.0), "default: 0.35")
+    exploration: float | None = option(None, Number(0.0, 10.0), "default: 0.3")
     function: Function = field(kw_only=True)
     label: str = field(kw_only=True)
 
@@ -126,7 +121,9 @@ class _FunctionEngine(MctsEngine):
             priors=np.zeros(actions.size, np.float32),
             call=call,
         )
-        tree = TreeOwner(rules, _VARIANT, lambda _: self._evaluator, _VARIANT.capacity(_MEMORY), 1)
+        tree = PuctTreeOwner(
+            rules, _VARIANT, lambda _: self._evaluator, _VARIANT.capacity(_MEMORY), 1
+        )
         Mcts(exploration=player.exploration).set_puct_options(tree.infos[0])
         super().__init__([tree], seed)
 

@@ -24,9 +24,10 @@ from spielbaum.native import (
     unsigned,
 )
 from spielbaum.nnue.network import Network
+from spielbaum.searches.mcts import transpositions
 from spielbaum.searches.mcts.player import Mcts
-from spielbaum.searches.mcts.puct import NODE, UNCERTAINTY, expected_reward, mcts
-from spielbaum.searches.mcts.tree import DRAW, OPEN, Tree, new_tree, reset_node
+from spielbaum.searches.mcts.puct import NODE, UNCERTAINTY, expected_reward, mcts, new_graph
+from spielbaum.searches.mcts.tree import DRAW, OPEN, Tree, proven_reward, reset_links
 from spielbaum.training.endgames import Endgames
 
 LONGEST_GAME = 1024  # A longer one is cut off, and counts as its last search has judged it.
@@ -126,9 +127,11 @@ def _play_game(
         # Search. In self-play the tree is kept from move to move, for as long as it has room.
         has_room = info.first_free + nodes * game.max_moves <= len(tree.nodes)
         if ply == 0 or not (is_self_play and has_room):
-            reset_node(tree.nodes[0], move=0, mover=0)
+            reset_links(tree.nodes[0], move=0, mover=0)
+            info.generation += 1
             info.root = 0
             info.first_free = 1
+        info.root_ply = ply
         info.simulations = info.deepest = 0
         mcts(game, tree, evaluators[side & 1], stop, nodes, LONGEST_GAME)
 
@@ -162,7 +165,9 @@ def _relative_exploration(tree: Tree) -> float:
 
 @kernel
 def _reward_of(tree: Tree, node: Record) -> float:
-    return float(expected_reward(tree, node) if node.proof == OPEN else node.minimax_reward)
+    if node.proof == OPEN:
+        return float(expected_reward(tree, node))
+    return proven_reward(int(node.proof))
 
 
 @kernel
@@ -208,7 +213,7 @@ class SelfPlayWorker:
         evaluators = [network_batch_evaluator(rules, network) for network in settings.networks]
         self._evaluators = evaluators[0], evaluators[-1]
         nodes = blanks(NODE, 4 * (settings.nodes + 1) * rules.max_moves)
-        self._tree = new_tree(rules, nodes, new_rng(0))
+        self._tree = new_graph(rules, nodes, transpositions.new_table(len(nodes)), new_rng(0))
         Mcts(exploration=settings.exploration).set_puct_options(self._tree.info)
         self._log = _new_log(settings)
         self._start = rules.start()

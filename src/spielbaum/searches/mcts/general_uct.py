@@ -58,7 +58,9 @@ def new_search(game: Rules, evaluator: PayoffEvaluator, replays: Replays | None)
 
 
 @kernel
-def simulate(game: Rules, tree: Tree, search: Search, path: Array, _allowed: int) -> int:
+def simulate(
+    game: Rules, tree: Tree, search: Search, path: Array, _allowed: int, _stop: Array
+) -> int:
     """Make one simulation, and return 1, which is their number."""
     determinize(game, search.replays, tree.state, tree.rng)
 

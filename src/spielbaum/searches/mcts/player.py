@@ -27,6 +27,7 @@ from spielbaum.searches.mcts.tree_owner import (
     RAVE,
     UCT,
     GeneralTreeOwner,
+    PuctTreeOwner,
     RaveTreeOwner,
     TreeOwner,
     Variant,
@@ -67,7 +68,7 @@ class Mcts(SearchingPlayer):
     exploration: float | None = option(
         None,
         Number(0.0, 10.0),
-        "default: 0.6, 0.2 with RAVE or short playouts, 0.35 with a network",
+        "default: 0.6, 0.2 with RAVE or short playouts, 0.3 with a network",
     )
     policy: str = option("uniform", Choice("uniform", "tuned", "mast"), "how playouts choose moves")
     rave: int = option(0, Number(0, 10**6), "the most visits that RAVE's estimate counts as")
@@ -75,7 +76,7 @@ class Mcts(SearchingPlayer):
     minimax: float = option(
         0.3, Number(0.0, 1.0), "with a network, minimax's weight beside the mean"
     )
-    sharpness: float = option(16.0, Number(0.0, 1000.0), "with a network, how much priors differ")
+    sharpness: float = option(11.0, Number(0.0, 1000.0), "with a network, how much priors differ")
     expansion: int | None = option(
         None, Number(1, _MOST_MOVES), "with a network, a leaf needs a visit for each so many moves"
     )
@@ -144,7 +145,7 @@ class Mcts(SearchingPlayer):
         return tree
 
     def _puct(self, rules: Rules, network: Network, capacity: int, threads: int) -> TreeOwner:
-        tree = TreeOwner(
+        tree = PuctTreeOwner(
             rules, PUCT, lambda _: network_batch_evaluator(rules, network), capacity, threads
         )
         for info in tree.infos:
@@ -152,7 +153,7 @@ class Mcts(SearchingPlayer):
         return tree
 
     def set_puct_options(self, info: Record) -> None:
-        info.exploration = 0.35 if self.exploration is None else self.exploration
+        info.exploration = 0.3 if self.exploration is None else self.exploration
         info.minimax_weight = self.minimax
         info.sharpness = self.sharpness
         info.moves_per_visit = self.expansion or _MOST_MOVES

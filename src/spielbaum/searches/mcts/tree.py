@@ -1,7 +1,8 @@
 """The search tree in memory.
 
-All nodes lie in one array, and a node's children lie side by side. A reward runs from 0 for a loss
-to 1 for a win. A node's rewards and its proof are for its `mover`, the side that chose it.
+All nodes lie in one array, and a node's children lie side by side. In PUCT several nodes may have
+the same children. A reward runs from 0 for a loss to 1 for a win. A node's rewards and its proof
+are for its `mover`, the side that chose it.
 
 Several threads may grow the same nodes. Each then has a `Tree` of its own, and adds nodes only
 in its own part of the array.
@@ -15,19 +16,18 @@ from spielbaum.core.protocol import MOVE, Rules, State
 from spielbaum.native import (
     Array,
     Record,
-    atomic_add,
     blank,
     claim,
     copy_record,
     fence,
     kernel,
     scratch,
+    stack_of,
     stopped,
     unsigned,
 )
 
-NODE_FIELDS = {
-    "total_reward": np.float64,
+LINK_FIELDS = {
     "visits": np.uint32,
     "first_child": np.uint32,  # It is 0 in a leaf.
     "move": MOVE,
@@ -35,6 +35,7 @@ NODE_FIELDS = {
     "mover": np.int8,
     "proof": np.int8,
 }
+NODE_FIELDS = {"total_reward": np.float64, **LINK_FIELDS}  # These are UCT's.
 # The proofs. An open node is one that is not proven. The code relies on this order: the highest of
 # several proofs is the best one, and `proof - DRAW` is a result of -1, 0 or 1.
 OPEN, LOSS, DRAW, WIN = range(4)
@@ -50,16 +51,18 @@ class Tree(NamedTuple):
     root_state: State
     state: State
     """The position at the end of the current simulation's path."""
-    branch_state: State
-    """The position at which a group of PUCT's simulations part."""
-    child_state: State
-    """The position of the child that PUCT is evaluating."""
+    states: Array
+    """In PUCT, the position at each depth of that path."""
+    transpositions: Array
+    """In PUCT, the table of the positions that have children."""
     rng: Record
 
 
 def new_tree(game: Rules, nodes: Array, rng: Record) -> Tree:
     info = blank(
         root=np.int64,  # The root's index in `nodes`.
+        root_ply=np.int64,  # The number of moves before the root.
+        generation=np.int64,  # It changes whenever the tree is begun anew.
         first_free=np.int64,  # This thread may put new nodes from here on,
         end_of_free=np.int64,  # up to here.
         is_shared=np.bool_,  # Whether other threads work on the same nodes.
@@ -73,7 +76,8 @@ def new_tree(game: Rules, nodes: Array, rng: Record) -> Tree:
         thorough=np.bool_,  # Whether every move's value is wanted, or only a move to play.
     )
     info.end_of_free = len(nodes)
-    return Tree(nodes, info, game.start(), game.start(), game.start(), game.start(), rng)
+    states = stack_of(game.start(), 1)
+    return Tree(nodes, info, game.start(), game.start(), states, np.zeros(0), rng)
 
 
 @kernel
@@ -122,7 +126,14 @@ def new_children(game: Rules, tree: Tree) -> int:
 @kernel
 def reset_node(node: Record, move: int, mover: int) -> None:
     """Make the node an open leaf that has had no visit."""
-    node.total_reward = node.visits = node.first_child = node.child_count = 0
+    reset_links(node, move, mover)
+    node.total_reward = 0
+
+
+@kernel
+def reset_links(node: Record, move: int, mover: int) -> None:
+    """Do as `reset_node`, but only for the fields that every variant has."""
+    node.visits = node.first_child = node.child_count = 0
     node.move = move
     node.mover = mover
     node.proof = OPEN
@@ -130,31 +141,22 @@ def reset_node(node: Record, move: int, mover: int) -> None:
 
 @kernel
 def attach_children(tree: Tree, leaf: Record, count: int) -> None:
-    """Give a leaf the nodes from `new_children`, unless another thread has been quicker.
+    """Give a leaf the next free nodes, which are set up, unless another thread has been quicker."""
+    if link_children(leaf, int(tree.info.first_free), count):
+        tree.info.first_free += count
+
+
+@kernel
+def link_children(leaf: Record, first: int, count: int) -> bool:
+    """Give a leaf these children, and return whether no other thread has been quicker.
 
     The count is written last, so a thread that sees it finds the children complete.
     """
     fence()
-    if claim(leaf, "first_child", tree.info.first_free):
-        tree.info.first_free += count
+    is_first = claim(leaf, "first_child", first)
     fence()
     leaf.child_count = count
-
-
-@kernel
-def add_visits(tree: Tree, node: Record, count: int) -> None:
-    if tree.info.is_shared:
-        atomic_add(node, "visits", count)
-    else:
-        node.visits += count
-
-
-@kernel
-def add_reward(tree: Tree, node: Record, reward: float) -> None:
-    if tree.info.is_shared:
-        atomic_add(node, "total_reward", reward)
-    else:
-        node.total_reward += reward
+    return is_first
 
 
 @kernel
@@ -175,22 +177,29 @@ def proven_reward(proof: int) -> float:
 
 
 @kernel
-def copy_tree(game: Rules, tree: Tree, target: Array, least_visits: int, stop: Array) -> int:
+def copy_tree(
+    game: Rules, tree: Tree, target: Array, copied_to: Array, least_visits: int, stop: Array
+) -> int:
     """Copy the root and all below it, breadth first, and return the number of nodes.
 
-    A node with fewer than `least_visits` becomes a leaf, as all do once `stop` is set. The game is
-    an argument only because `bind` passes it.
+    `copied_to` begins as zeros, and gets the new index of each first child, so that shared children
+    are copied once. A node with fewer than `least_visits` becomes a leaf, as all do once `stop` is
+    set. The game is an argument only because `bind` passes it.
     """
     copy_record(target[0], tree.nodes[tree.info.root])
     index = 0
     size = 1
     while index < size:
         node = target[index]
-        if index > 0 and (node.visits < least_visits or stopped(stop)):
-            node.child_count = 0
-        for offset in range(node.child_count):
-            copy_record(target[size + offset], tree.nodes[unsigned(node.first_child + offset)])
-        node.first_child = size if node.child_count else 0
-        size += int(node.child_count)
+        first = unsigned(int(node.first_child))
+        if node.child_count == 0 or (index > 0 and (node.visits < least_visits or stopped(stop))):
+            node.first_child = node.child_count = 0
+        else:
+            if copied_to[first] == 0:
+                copied_to[first] = size
+                for offset in range(node.child_count):
+                    copy_record(target[size + offset], tree.nodes[unsigned(int(first) + offset)])
+                size += int(node.child_count)
+            node.first_child = copied_to[first]
         index += 1
     return size

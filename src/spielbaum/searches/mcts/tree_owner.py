@@ -13,9 +13,9 @@ from spielbaum.native import Array, Record, StopFlag, bind, blanks, new_rng
 from spielbaum.parallel.threads import side_by_side
 from spielbaum.searches.budget import UNLIMITED, share_of
 from spielbaum.searches.determinization import Determinizer
-from spielbaum.searches.mcts import general_uct, puct, rave, uct
+from spielbaum.searches.mcts import general_uct, puct, rave, transpositions, uct
 from spielbaum.searches.mcts.root_statistics import MoveStatistics, by_reward, by_visits
-from spielbaum.searches.mcts.tree import LOSS, WIN, copy_tree, is_full, is_solved, new_tree
+from spielbaum.searches.mcts.tree import LOSS, WIN, Tree, copy_tree, is_full, is_solved, new_tree
 from spielbaum.searches.player import SearchRequest
 
 _MOST_SIMULATIONS = 2_000_000_000  # So that the counts of visits cannot overflow.
@@ -60,7 +60,7 @@ class TreeOwner:
         self._rules = rules
         self._nodes = blanks(variant.node, capacity)
         self._spare = blanks(variant.node, capacity)
-        self._views = [new_tree(rules, self._nodes, new_rng(0)) for _ in range(threads)]
+        self._views = self._new_views(threads)
         self._evaluators = [new_evaluator(view.rng) for view in self._views]
         self.infos: Sequence[Record] = [view.info for view in self._views]
         for info in self.infos:
@@ -71,7 +71,12 @@ class TreeOwner:
         never = StopFlag().cell
         self._mcts = bind(variant.mcts, rules).compiled(view, self._evaluators[0], never, 0, 0)
         if variant is not GENERAL_UCT:  # That is never pruned.
-            self._copy = bind(copy_tree, rules).compiled(view, self._spare, 0, never)
+            self._copy = bind(copy_tree, rules).compiled(
+                view, self._spare, np.zeros(1, np.uint32), 0, never
+            )
+
+    def _new_views(self, threads: int) -> list[Tree]:
+        return [new_tree(self._rules, self._nodes, new_rng(0)) for _ in range(threads)]
 
     def forget(self, seed: int, first_stream: int) -> None:
         """Drop the tree, and give each thread its own stream of random numbers from the seed."""
@@ -92,15 +97,12 @@ class TreeOwner:
         for move in line:
             played = children[children["move"] == move]
             children = self.children(played[0]) if len(played) else played
-        totals = children["total_reward"]
-        visits = children["visits"]
-        if (
-            self.variant.node is puct.NODE
-        ):  # Blend the totals as `puct.expected_reward` blends a mean.
-            weight = self.infos[0].minimax_weight
-            totals = totals + weight * (children["minimax_reward"] * visits - totals)
-        rows = map(MoveStatistics, totals.tolist(), visits.tolist(), children["proof"].tolist())
+        totals = self._total_rewards(children).tolist()
+        rows = map(MoveStatistics, totals, children["visits"].tolist(), children["proof"].tolist())
         return zip(children["move"].tolist(), rows, strict=True)
+
+    def _total_rewards(self, nodes: Array) -> Array:
+        return nodes["total_reward"]
 
     def payoffs(self, move: int) -> tuple[float, ...] | None:
         """Return each side's mean payoff after a move, if the tree keeps them."""
@@ -112,7 +114,7 @@ class TreeOwner:
         choices = self.children()[self.children()["move"] == move]
         while choices["visits"].any():
             proofs = choices["proof"]
-            ranks = choices["total_reward"], choices["visits"], proofs != LOSS, proofs == WIN
+            ranks = self._total_rewards(choices), choices["visits"], proofs != LOSS, proofs == WIN
             node = choices[np.lexsort(ranks)[-1]]
             line.append(int(node.move))
             choices = self.children(node)
@@ -123,11 +125,14 @@ class TreeOwner:
         if not self._follow(position) or self._nodes[self._root].visits > _MOST_SIMULATIONS:
             self._nodes[0] = self.variant.node
             self._free_all_but(1)
+            for info in self.infos:
+                info.generation += 1
         self._position = position
         state = position.state()
         self._views = [view._replace(root_state=state) for view in self._views]
         for info in self.infos:
             info.root = self._root
+            info.root_ply = len(position.numbers)
             info.simulations = info.deepest = 0
 
     def _follow(self, position: Position) -> bool:
@@ -194,11 +199,36 @@ class TreeOwner:
         """Free half of the tree, at the cost of its least visited parts."""
         half = (len(self._nodes) - self._rules.max_moves) // 2 + 1
         least_visits = 0
-        while (size := self._copy(self._views[0], self._spare, least_visits, stop.cell)) > half:
+        while True:
+            copied_to = np.zeros(len(self._nodes), np.uint32)
+            size = self._copy(self._views[0], self._spare, copied_to, least_visits, stop.cell)
+            if size <= half:
+                break
             least_visits = 4 * least_visits or 8
+        self._follow_copy(copied_to)
         self._nodes, self._spare = self._spare, self._nodes
         self._views = [view._replace(nodes=self._nodes) for view in self._views]
         self._free_all_but(size)
+
+    def _follow_copy(self, copied_to: Array) -> None:
+        """Mend whatever else refers to the nodes, which `copy_tree` has moved."""
+
+
+class PuctTreeOwner(TreeOwner):
+    """It owns the nodes of `puct`, and the table of transpositions that its threads share."""
+
+    def _new_views(self, threads: int) -> list[Tree]:
+        table = transpositions.new_table(len(self._nodes))
+        return [puct.new_graph(self._rules, self._nodes, table, new_rng(0)) for _ in range(threads)]
+
+    def _total_rewards(self, nodes: Array) -> Array:
+        """Return what `puct.expected_reward` does, times the visits."""
+        means = nodes["mean_reward"]
+        blends = means + self.infos[0].minimax_weight * (nodes["minimax_reward"] - means)
+        return np.asarray(blends * nodes["visits"])
+
+    def _follow_copy(self, copied_to: Array) -> None:
+        transpositions.follow_copy(self._views[0].transpositions, copied_to)
 
 
 class RaveTreeOwner(TreeOwner):

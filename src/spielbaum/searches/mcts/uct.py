@@ -8,7 +8,7 @@ import numpy as np
 from spielbaum.core.protocol import Rules
 from spielbaum.evaluate.evaluator import Evaluator, value_of
 from spielbaum.native import Array, Record, blank, kernel, random_below, unsigned
-from spielbaum.searches.mcts.loop import Select, Simulate, descent_with, mcts_with
+from spielbaum.searches.mcts.loop import LONGEST_PATH, Simulate, mcts_with
 from spielbaum.searches.mcts.tree import (
     DRAW,
     NODE_FIELDS,
@@ -17,6 +17,7 @@ from spielbaum.searches.mcts.tree import (
     Tree,
     attach_children,
     final_proof,
+    least_visited,
     new_children,
     opposite_proof,
 )
@@ -24,18 +25,51 @@ from spielbaum.searches.mcts.tree import (
 NODE = blank(**NODE_FIELDS)
 _BOUND_SCALE = 2**24  # A bound times this is compared as a whole number.
 
+Select = Callable[[Tree, int], tuple[int, bool]]
+"""It returns the child of a node to visit, and whether a proven draw beside that looks better."""
+
 
 def simulate_with(
     select: Select, expand: Callable[[Rules, Tree, Record], None], learn: Callable[..., None]
 ) -> Simulate[Evaluator]:
     """Return the kernel of one simulation, with a variant's steps compiled into it."""
-    descend = descent_with(select)
 
     @kernel
-    def simulate(game: Rules, tree: Tree, evaluator: Evaluator, path: Array, _allowed: int) -> int:
+    def descend(game: Rules, tree: Tree, path: Array) -> tuple[int, int]:
+        """Walk from the root to a leaf, play the moves on `tree.state`, and count the visits.
+
+        Return the leaf's depth, and the `draw_depth`: the nodes nearer to the root than that are to
+        be given a draw, whatever the leaf's reward is.
+        """
+        index = int(path[0])
+        depth = draw_depth = 0
+        # An analysis spreads every third simulation evenly, so that each move gets searched.
+        spreads_evenly = tree.info.thorough and tree.info.simulations % 3 == 1
+        while True:
+            path[depth] = index
+            node = tree.nodes[unsigned(index)]
+            if node.child_count == 0 or depth == LONGEST_PATH - 2:
+                return depth, draw_depth
+            if spreads_evenly and depth == 0:
+                index = least_visited(tree, index)
+                draw_is_better = False
+            else:
+                index, draw_is_better = select(tree, index)
+            node.visits += 1
+            depth += 1
+            if draw_is_better:
+                # There is nothing to learn from a proven draw. So the walk goes on through an open
+                # move, which may yet be proven, while the nodes above it see only the draw.
+                draw_depth = depth
+            game.play(tree.state, int(tree.nodes[unsigned(index)].move))
+
+    @kernel
+    def simulate(
+        game: Rules, tree: Tree, evaluator: Evaluator, path: Array, _allowed: int, _stop: Array
+    ) -> int:
         """Make one simulation, and return 1, which is their number."""
         # Step 1. Select a leaf.
-        depth, draw_depth = descend(game, tree, path, depth=0, least_visits=0, visits=1)
+        depth, draw_depth = descend(game, tree, path)
         leaf = tree.nodes[path[depth]]
         leaf.visits += 1
 
