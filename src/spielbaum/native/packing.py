@@ -61,6 +61,11 @@ def array_at(cells: Any, at: int, count: int, dtype: np.dtype[Any]) -> Any:
     return np.frombuffer(cells, dtype, count, at)
 
 
+def unfilled_array(count: int, dtype: np.dtype[Any]) -> Any:
+    """Return a row whose items hold anything. A user's `np.empty` is compiled to give zeros."""
+    return np.empty(count, dtype)
+
+
 def convert_block(target: Any, source: Any, count: int) -> bool:
     """Do `target[:] = source`, and tell whether every whole number has kept its value.
 

@@ -20,6 +20,7 @@ from spielbaum.native.packing import (
     place_among,
     read_float,
     read_integer,
+    unfilled_array,
     unrolled,
     write_float,
     write_integer,
@@ -250,7 +251,7 @@ def array(dtype: np.dtype[Any], shape: tuple[int, ...], stored: np.dtype[Any]) -
 
     @exact_kernel
     def unpack(cells: Any, at: int) -> Any:
-        items = np.empty(count, dtype)
+        items = unfilled_array(count, dtype)
         convert(items, array_at(cells, at, count, stored))
         return items.reshape(shape)
 

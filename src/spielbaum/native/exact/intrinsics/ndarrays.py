@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from spielbaum.native import packing
 from spielbaum.native.exact import array_items, integers, numeric, types
 from spielbaum.native.exact.builder import Builder
 from spielbaum.native.exact.intrinsics.machine import guard
@@ -37,7 +38,7 @@ def _array_type(array: Value) -> ArrayType:
     return array.type
 
 
-@compiles(primitives.new_array)
+@compiles(primitives.new_array, packing.unfilled_array)
 def _new_array(code: Builder, shape: Value, dtype: Value, *models: Value) -> Value:
     given = shape.items if is_tuple(shape.type) else [shape]
     lengths = [code.call(operator.index, each) for each in given]
