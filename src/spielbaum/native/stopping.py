@@ -1,8 +1,10 @@
 """The flag by which one thread ends another's kernel."""
 
+import contextlib
 import threading
 import time
 import weakref
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -37,6 +39,17 @@ class StopFlag:
             child.cell[0] = self.cell[0]
             self._children.add(child)
         return child
+
+    @contextlib.contextmanager
+    def child_for(self, seconds: float | None) -> Iterator["StopFlag"]:
+        """Yield a child that is also set after so many seconds, if they are given."""
+        child = self.child()
+        timer = None if seconds is None else child.set_after(seconds)
+        try:
+            yield child
+        finally:
+            if timer:
+                timer.cancel()
 
     def __bool__(self) -> bool:
         return stopped(self.cell)

@@ -86,23 +86,18 @@ class GameWorker:
         began = time.monotonic()
         log = GameLog(index, Outcome(self._setup.root))
         referee = self._referee(pairing, log)
-        cancel = self._cancel.child()
-        timer = None if seconds is None else cancel.set_after(seconds)
         game = referee.position.game
         can_cycle = game.traits.has_cycles and not (
             game.traits.has_chance or game.rules.repetitions
         )
         seen: dict[int, int] = {}
-        try:
+        with self._cancel.child_for(seconds) as cancel:
             while referee.can_move and not cancel:
                 if can_cycle and not log.cycle:
                     count = len(referee.position.numbers)
                     first = seen.setdefault(hash(referee.position.state().tobytes()), count)
                     log.cycle = (first, count) if first < count else None
                 referee.move(cancel)
-        finally:
-            if timer:
-                timer.cancel()
         log.outcome = referee.outcome or Outcome(referee.position, _OUT_OF_TIME)
         log.is_cut_short = referee.outcome is None
         log.seconds = time.monotonic() - began

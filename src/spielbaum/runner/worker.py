@@ -103,14 +103,11 @@ class Worker:
             self._ticket = assignment.ticket
         self._context.counters.budget = budget
         gains = Gains()
-        stop = self._stop.child()
-        timer = stop.set_after(seconds)
         try:
-            self._search(stop, gains)
+            with self._stop.child_for(seconds) as stop:
+                self._search(stop, gains)
         except OutgrownError as error:
             return self._report(gains, outgrown=str(error))
-        finally:
-            timer.cancel()
         answer = nested.answer() if nested and self._ticket and self._ended else None
         return self._report(gains, answer)
 

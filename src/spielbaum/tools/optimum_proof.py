@@ -90,15 +90,13 @@ class _OptimumProof:
         """Run the present search to its end, take what it has found, and let its memory go."""
         search = self._search
         assert search is not None
-        stop = cancel.child()
-        timer = stop.set_after(self._settings.seconds - self._seconds)
         try:
-            if isinstance(search, OptimumSearch):
-                return None if search.run(stop) else OUT_OF_TIME
-            while (status := search.advance(stop)) is Status.IMPROVED:
-                pass
+            with cancel.child_for(self._settings.seconds - self._seconds) as stop:
+                if isinstance(search, OptimumSearch):
+                    return None if search.run(stop) else OUT_OF_TIME
+                while (status := search.advance(stop)) is Status.IMPROVED:
+                    pass
         finally:
-            timer.cancel()
             self._search = None
             self._best = search.best
             self._depth = max(self._depth, search.depth)

@@ -114,16 +114,12 @@ class TreeProof:
             return None
         winner = value_of(root, self._solver.verdict)
         solver = new_exhaustive_solver(root.game)
-        stop = cancel.child()
-        timer = stop.set_after(self._seconds - proof.seconds)
-        try:
+        with cancel.child_for(self._seconds - proof.seconds) as stop:
             for earlier in (root, *(position for position, _ in root.turns())):
                 if int(earlier.ask("key")) in root.drawing_states:
                     solver.think(earlier, Limits(depth=depth), stop)
                     if solver.verdict != "unknown" and value_of(earlier, solver.verdict) == winner:
                         return _MAY_REPEAT
-        finally:
-            timer.cancel()
         return OUT_OF_TIME if stop else None
 
     def _replay(self, proof: Analysis, stop: StopFlag) -> None:

@@ -162,10 +162,8 @@ class MonteCarloCfr:
 
     def values(self) -> list[float]:
         """Return each side's mean payoff in games by the average strategy. Call it only once."""
-        stop = StopFlag()
-        timer = stop.set_after(_RATING_SECONDS)
-        self._sample(self.table, self._run, False, _RATED_GAMES, stop.cell)
-        timer.cancel()
+        with StopFlag().child_for(_RATING_SECONDS) as stop:
+            self._sample(self.table, self._run, False, _RATED_GAMES, stop.cell)
         info = self._run.info
         return list((info.totals / (info.games - self.iterations)).tolist())
 

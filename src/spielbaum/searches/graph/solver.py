@@ -175,9 +175,5 @@ class GraphSolver:
 
 
 def _run_until(end: float, stop: StopFlag, run: Callable[[StopFlag], Outcome]) -> Outcome:
-    limited = stop.child()
-    timer = limited.set_after(end - WORK_CLOCK.now())
-    try:
+    with stop.child_for(end - WORK_CLOCK.now()) as limited:
         return run(limited)
-    finally:
-        timer.cancel()

@@ -1,8 +1,5 @@
 """Make the `ValueTable` of a position, by the method that fits its game."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 import numpy as np
 
 from spielbaum.core.game import Position
@@ -60,9 +57,9 @@ class ValueSolver:
         """Solve it on the whole graph. `length` means that the values on a cycle do not settle."""
         exploration = self._exploration
         assert exploration is not None
-        with _stopping_after(seconds, cancel) as stop:
+        with cancel.child_for(seconds) as stop:
             # Where there is a way round, half of the time is kept for that.
-            with _stopping_after(seconds / 2 if self._learner else seconds, stop) as early:
+            with stop.child_for(seconds / 2 if self._learner else seconds) as early:
                 limit = exploration.explore(early, most_positions)
                 graph = exploration.graph()
                 self._positions = exploration.positions
@@ -94,7 +91,7 @@ class ValueSolver:
 
     def learn(self, cancel: StopFlag, seconds: float) -> ValueTable:
         """Improve the sampled strategy for so long."""
-        with _stopping_after(seconds, cancel) as stop:
+        with cancel.child_for(seconds) as stop:
             return self._learn(stop, 0)
 
     def _learn(self, stop: StopFlag, target: float) -> ValueTable:
@@ -114,13 +111,3 @@ class ValueSolver:
         self._write(table, keys)
         columns = [table.policy[sides : len(keys)], move_values[sides:]]
         return ValueTable.of(keys[sides:], columns, facts)
-
-
-@contextmanager
-def _stopping_after(seconds: float, parent: StopFlag) -> Iterator[StopFlag]:
-    stop = parent.child()
-    timer = stop.set_after(seconds)
-    try:
-        yield stop
-    finally:
-        timer.cancel()
