@@ -18,12 +18,12 @@ from spielbaum.players.trial import helpful_settings
 from spielbaum.reporting.budget import Budget
 from spielbaum.reporting.playing import Setup, ends_quickly
 from spielbaum.reporting.ranges import games_in
-from spielbaum.reporting.report import Comparison, Report, require_html
+from spielbaum.reporting.report import ENDINGS, Comparison, Report
 from spielbaum.reporting.survey import survey
 from spielbaum.searches.mcts.player import Mcts
 from spielbaum.searches.player import Player
 from spielbaum.support.errors import InputError
-from spielbaum.support.files import FileName
+from spielbaum.support.files import FileName, require_writable
 from spielbaum.support.machine import thread_count
 from spielbaum.support.options import Duration, require
 from spielbaum.support.seeds import choose_seed
@@ -59,7 +59,7 @@ def report(
     """
     budget = Budget(require("time", time, Duration()) or REPORT_SECONDS)
     if out is not None:
-        require_html(Path(out))
+        require_writable(Path(out), *ENDINGS)
     settings = games_in(game) if isinstance(game, str) else {}
     roots = {name: each.begin() for name, each in settings.items()} or {"": as_position(game)}
     setup_for = functools.partial(

@@ -14,7 +14,7 @@ from spielbaum.arena.external_players import any_player
 from spielbaum.arena.match import MatchSettings, WorkDone
 from spielbaum.arena.node_limits import require_comparable
 from spielbaum.arena.tournament.checkpoint import stored_players, stored_seed
-from spielbaum.arena.tournament.results import Anchor, TournamentResult, require_csv
+from spielbaum.arena.tournament.results import Anchor, TournamentResult
 from spielbaum.arena.tournament.schedule import Tournament, pairings
 from spielbaum.arena.tuning.ranges import read_space
 from spielbaum.arena.tuning.tuner import Tuner, TuningProgress, TuningResult
@@ -26,7 +26,7 @@ from spielbaum.searches.perfect import Perfect
 from spielbaum.searches.player import Player
 from spielbaum.support.errors import InputError, quote
 from spielbaum.support.extras import require_extra
-from spielbaum.support.files import FileName
+from spielbaum.support.files import FileName, require_writable
 from spielbaum.support.folders import new_data_file
 from spielbaum.support.locks import locked
 from spielbaum.support.options import Number, require
@@ -122,7 +122,7 @@ def table_file(out: FileName | None) -> Iterator[Callable[[TournamentResult], No
     if out is None:
         yield ignore
         return
-    require_csv(Path(out))
+    require_writable(Path(out), ".csv")
     with locked(Path(out), "a tournament"):
         yield lambda result: result.save(out)
 

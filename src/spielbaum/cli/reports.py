@@ -38,11 +38,12 @@ def report(
     as_json: shared.Json = False,
 ) -> None:
     """Tell whether a game is fair, drawish, endless or deep, with plots and sample games."""
-    from spielbaum.reporting.report import Comparison, require_html
+    from spielbaum.reporting.report import ENDINGS, Comparison
+    from spielbaum.support.files import require_writable
     from spielbaum.support.folders import new_data_file
 
     if out:
-        require_html(out)
+        require_writable(out, *ENDINGS)
 
     def work() -> "Report | Comparison":
         with status_line() as update:

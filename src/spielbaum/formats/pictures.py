@@ -54,9 +54,7 @@ def _end_of(record: GameRecord) -> Position:
 
 
 def require_picture(path: Path) -> None:
-    if path.suffix.lower() not in ENDINGS:
-        raise InputError(f"Cannot write {path}: its name must end in {' or '.join(ENDINGS)}.")
-    require_writable(path)
+    require_writable(path, *ENDINGS)
 
 
 def write_heat_map(path: Path, position: Position, heat: Mapping[str, float]) -> None:

@@ -8,14 +8,9 @@ from pathlib import Path
 
 from spielbaum.reporting.figures import Figures
 from spielbaum.reporting.findings import findings_of
-from spielbaum.support.errors import InputError
 from spielbaum.support.files import FileName, require_writable, write_output
 
-
-def require_html(path: Path) -> None:
-    if path.suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"Cannot write {path}: its name must end in .html.")
-    require_writable(path)
+ENDINGS = ".html", ".htm"
 
 
 class _Page(ABC):
@@ -30,7 +25,7 @@ class _Page(ABC):
 
     def save(self, file: FileName) -> None:
         """Write the page."""
-        require_html(Path(file))
+        require_writable(Path(file), *ENDINGS)
         write_output(Path(file), self.html())
 
     def _repr_html_(self) -> str:

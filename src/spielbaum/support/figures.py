@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from spielbaum.support.errors import InputError
 from spielbaum.support.extras import require_extra
 from spielbaum.support.files import require_writable, write_output
 
@@ -17,10 +16,8 @@ ENDINGS = (".svg", ".png", ".pdf")
 
 
 def require_plottable(path: Path) -> None:
-    if path.suffix.lower() not in ENDINGS:
-        raise InputError(f"Cannot write {path}: a plot's name must end in {', '.join(ENDINGS)}.")
+    require_writable(path, *ENDINGS)
     require_extra("plots", "A plot")
-    require_writable(path)
 
 
 @contextmanager

@@ -128,8 +128,13 @@ def set_aside(path: Path, damage: InputError) -> None:
     log.warning("%s is damaged, and is kept as %s: %s", path, kept.name, cause)
 
 
-def require_writable(path: Path) -> None:
-    """Refuse now what `write_atomically` would refuse later. Leave `path` as it is."""
+def require_writable(path: Path, *endings: str) -> None:
+    """Refuse now what `write_atomically` would refuse later, and a name with none of any `endings`.
+
+    `path` is left as it is.
+    """
+    if endings and path.suffix.lower() not in endings:
+        raise InputError(f"Cannot write {path}: its name must end in {' or '.join(endings)}.")
     with _draft(path) as draft:
         draft.write_bytes(bytes(4096))  # Not empty, so that a full disk shows.
 

@@ -11,7 +11,6 @@ from typing import NamedTuple
 from spielbaum.arena.match import Match, MatchResult
 from spielbaum.arena.scoring import MeanPayoff, mean_payoff
 from spielbaum.arena.tournament import bradley_terry
-from spielbaum.support.errors import InputError
 from spielbaum.support.files import FileName, require_writable, write_output
 
 COLUMNS = "player", "elo", "elo_low", "elo_high", "games", "wins", "draws", "losses"
@@ -69,7 +68,7 @@ class TournamentResult:
 
     def save(self, file: FileName) -> None:
         """Write the standings and the cross table as CSV."""
-        require_csv(Path(file))
+        require_writable(Path(file), ".csv")
         out = io.StringIO()
         writer = csv.writer(out)
         has_payoffs = any(each.payoff for each in self.standings)
@@ -82,12 +81,6 @@ class TournamentResult:
             rounded = [None if figure is None else round(figure, 3) for figure in figures]
             writer.writerow([_as_text(each.player), *rounded])
         write_output(Path(file), out.getvalue())
-
-
-def require_csv(path: Path) -> None:
-    if path.suffix.lower() != ".csv":
-        raise InputError(f"Cannot write {path}: its name must end in .csv.")
-    require_writable(path)
 
 
 def _as_text(name: str) -> str:
