@@ -6,7 +6,6 @@ from collections.abc import Callable
 import numpy as np
 
 from spielbaum.core.game import Position
-from spielbaum.native import Array
 from spielbaum.searches.player import Analysis
 
 _MOST_OUTCOMES = 36  # With more, a roll is compared with a sample of others,
@@ -23,19 +22,14 @@ def luck_of(
     outcomes = _outcomes(before)
     payoffs = {}
     for position in dict.fromkeys([after, *outcomes]):
-        found = position.payoffs if position.over else analyse(position, 1 / len(outcomes)).payoffs
-        if found is None:
+        if position.over:
+            payoffs[position] = np.array([*map(position.game.oriented, position.payoffs)], float)
+        elif found := analyse(position, 1 / len(outcomes)).payoffs:
+            payoffs[position] = np.array(found, float)
+        else:
             return None
-        payoffs[position] = _oriented(position, found)
     expected = sum(share * payoffs[position] for position, share in outcomes.items())
     return tuple((np.round(payoffs[after] - expected, 3) + 0.0).tolist())
-
-
-def _oriented(position: Position, payoffs: tuple[float, ...]) -> Array:
-    """Negate a finished puzzle's cost, as an analysis does."""
-    game = position.game
-    is_a_cost = position.over and game.traits.side_count == 1 and game.rules.minimise
-    return np.array([-each if is_a_cost else each for each in payoffs], float)
 
 
 def _outcomes(before: Position) -> dict[Position, float]:

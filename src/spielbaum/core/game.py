@@ -384,6 +384,11 @@ class Game(Configurable, ABC):
         pairs = zip(self.sides, payoffs, strict=False)
         return ", ".join(f"{name} {round(payoff, 4) + 0.0:+.10g}" for name, payoff in pairs)
 
+    def oriented(self, payoff: float) -> float:
+        """Negate a puzzle's cost, so that more is better. Doing so twice gives the cost back."""
+        is_a_cost = self.traits.side_count == 1 and self.rules.minimise
+        return -payoff if is_a_cost else payoff
+
     def merit_of(self, score: float) -> int:
         """Return a score as searches see it, which differs for fractions and for costs."""
         return math.ceil(score)

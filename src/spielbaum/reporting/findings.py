@@ -68,8 +68,7 @@ def show_value(figures: Figures, move: MoveValue) -> str:
         return move.result or "?"
     if figures.game.traits.is_zero_sum:
         return f"{min(max((move.value + 1) / 2, 0.01), 0.99):.0%}"
-    is_a_cost = len(figures.sides) == 1 and figures.game.rules.minimise
-    return show_number(-move.value if is_a_cost else move.value)
+    return show_number(figures.game.oriented(move.value))
 
 
 def _ending(figures: Figures) -> str:

@@ -51,8 +51,7 @@ class PuzzleEnv(gymnasium.Env[Array, np.int64]):
         self._episode.count_a_move()
         before = self._total
         if is_legal:
-            score = self.position.score
-            self._total = -score if self.position.game.rules.minimise else score
+            self._total = self.position.game.oriented(self.position.score)
         observation, info = self._observe()
         ended = self.position.over, self._episode.is_truncated
         return observation, float(self._total - before), *ended, info | {"illegal": not is_legal}

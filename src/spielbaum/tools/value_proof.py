@@ -112,13 +112,12 @@ class _ValueProof:
 def _solution_from(table: ValueTable, root: Position, target: float, reason: str) -> Solution:
     """Return what a table says of the root. `reason` is why a strategy may fall short."""
     facts = table.facts
-    sign = -1 if root.game.traits.side_count == 1 and root.game.rules.minimise else 1
     values = facts.values if root.has_secrets else table.values(root) or ()
     solution = Solution(
         "solved",
         None,
         positions=facts.positions,
-        values=tuple(sign * each + 0.0 for each in values),
+        values=tuple(root.game.oriented(each) + 0.0 for each in values),
     )
     if root.has_secrets:
         solution = dataclasses.replace(solution, exploitability=facts.exploitability)

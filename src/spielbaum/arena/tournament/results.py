@@ -121,8 +121,9 @@ def sum_up(
         standings.append(PlayerStanding(name, elo, low, high, games, wins, draws, losses, payoff))
     standings.sort(key=lambda each: (each.elo is None, -(each.elo or 0)))
     if game.traits.side_count == 1:  # A puzzle is rated by its mean score.
-        sign = 1 if game.rules.minimise else -1
-        standings.sort(key=lambda each: sign * each.payoff.mean if each.payoff else math.inf)
+        standings.sort(
+            key=lambda each: -game.oriented(each.payoff.mean) if each.payoff else math.inf
+        )
     by_names = {(names[a], names[b]): result for (a, b), result in results.items()}
     anchors_name = None if anchored is None else names[anchored]
     return TournamentResult(
