@@ -5,6 +5,7 @@ import pytest
 
 import spielbaum as sb
 from spielbaum.rl.encoding import Encoder
+from spielbaum.support.errors import GameError
 from tests.helpers import ROOT
 from tests.kinds.helpers import KUHN, URN
 
@@ -102,6 +103,15 @@ def test_a_refused_step_moves_no_game(actions, why):
         batch.step(actions)
     batch.step([0, 0])
     assert batch.legal.sum(axis=1).tolist() == [7, 7]
+
+
+def test_a_mistake_names_only_the_last_move_of_its_own_game():
+    Path("shuffle.py").write_text(SHUFFLE)
+    batch = sb.batch("shuffle.py", 2)
+    for actions in ([1, 0], [0, 1]):
+        batch.step(actions)
+    explained = batch.game.rules.explain(GameError("`to_move` is wrong."))
+    assert "after the moves 1, from a position other than the start" in str(explained)
 
 
 def test_a_batch_that_is_too_large_is_refused():

@@ -64,6 +64,9 @@ class PlainGame:
         """Return a mistake that a kernel has just run into, with whatever the game can add."""
         return mistake
 
+    def forget_moves(self) -> None:
+        """Let `explain` name no earlier move of this thread's, as when it has played many games."""
+
     def __getattr__(self, name: str) -> Any:
         value = MISSING if name == "original" else self.member(name)
         if value is MISSING:

@@ -87,6 +87,7 @@ class Batch:
             writer = self._writers[thread]
             first = self.size * thread // threads
             end = self.size * (thread + 1) // threads
+            self.game.rules.forget_moves()  # Or a mistake would name a mixture of the games' moves.
             began = time.perf_counter()
             index = self._step(self._games, writer, self._moves, chosen, out, first, end)
             self._seconds = threads * (time.perf_counter() - began)

@@ -288,6 +288,9 @@ class UserRules(PlainGame):
         while len(self._roots) > _MOST_ROOTS:
             self._roots.popitem(last=False)
 
+    def forget_moves(self) -> None:
+        self.member("guard_trail")["depths"].fill(0)
+
     def explain(self, mistake: GameError) -> GameError:
         trail = self.member("guard_trail")
         root = clone(trail.root if trail.length else self._start)
