@@ -17,11 +17,11 @@ from spielbaum.play.referee import move_limit
 from spielbaum.rl.batch import Batch
 from spielbaum.rl.encoding import reader_of
 from spielbaum.rl.function_evaluator import FunctionPlayer
-from spielbaum.rl.selfplay import SelfPlay, SelfPlaySettings, play_itself, require_npz
+from spielbaum.rl.selfplay import SelfPlay, SelfPlaySettings, play_itself
 from spielbaum.searches.player import Player
 from spielbaum.support.errors import InputError
 from spielbaum.support.extras import require_extra
-from spielbaum.support.files import FileName
+from spielbaum.support.files import FileName, require_writable
 from spielbaum.support.machine import require_memory, thread_count
 from spielbaum.support.options import COUNT, Duration, Number, require
 from spielbaum.support.seeds import choose_seed
@@ -121,7 +121,7 @@ def selfplay(
         choose_seed(seed),
     )
     if out is not None:
-        require_npz(Path(out))
+        require_writable(Path(out), ".npz")
     with executor_for(root.game, [chosen], games, threads, None) as executor:
         row_bytes = 4 * reader_of(root.game).length + 5 * actions_of(root.game.rules).size
         require_memory(2 * games * _USUAL_LENGTH * row_bytes)

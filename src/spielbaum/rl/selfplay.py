@@ -64,19 +64,13 @@ class SelfPlay:
 
     def save(self, file: FileName) -> None:
         """Write the arrays as a file for `numpy.load`."""
-        require_npz(Path(file))
+        require_writable(Path(file), ".npz")
         out = io.BytesIO()
         np.savez_compressed(out, allow_pickle=False, version=VERSION, **vars(self))
         write_output(Path(file), out.getvalue())
 
     def __repr__(self) -> str:
         return f"<SelfPlay of {self.game}: {self.games:,} games, {self.positions:,} positions>"
-
-
-def require_npz(path: Path) -> None:
-    if path.suffix.lower() != ".npz":
-        raise InputError(f"Cannot write {path}: its name must end in .npz.")
-    require_writable(path)
 
 
 class _Decision(NamedTuple):
@@ -166,8 +160,7 @@ class _Worker:
                 return None
             if not before.awaits_chance:
                 played.decisions.append(self._decision(before))
-        is_a_cost = len(outcome.payoffs) == 1 and start.game.rules.minimise
-        played.payoffs = tuple(-each if is_a_cost else each for each in outcome.payoffs)
+        played.payoffs = tuple(map(start.game.oriented, outcome.payoffs))
         played.is_truncated = not outcome.position.over
         return played
 
