@@ -75,6 +75,8 @@ def test_mcts_shows_the_visits_of_all_its_threads():
     assert (root.note, rest.value, drawn[0].is_best) == ("5,000", "+76", True)
     assert [int(child.note) for child in drawn] == [visits[child.move] for child in drawn]
     assert root.height > 2
+    line = [node.move for node in root.walk() if node.is_best][1:]
+    assert line[:3] == [found.position.game.show_move(move) for move in found.line[:3]]
     for node in drawn:
         assert 0 < sum(int(child.note or 0) for child in node.children) <= int(node.note)
     assert found._repr_svg_() == found.tree.svg()

@@ -73,6 +73,9 @@ def _grown(found: Analysis, moves_at: MovesAt | None) -> Node:
 
     def offer(parent: Node, moves: Sequence[MoveValue], most: int) -> None:
         counts.append((parent, len(moves)))
+        if parent.is_best and parent.position:  # Follow the line that the analysis has named.
+            expected = found.line[len(parent.position.history) - len(start.history) :][:1]
+            moves = sorted(moves, key=lambda each: each.move not in expected)
         for index, move in enumerate(moves[:most]):
             is_best = parent.is_best and index == 0
             rank = not is_best, -move.details.get("visits", 0), next(order)
