@@ -1,3 +1,5 @@
+import functools
+
 import numpy as np
 import pytest
 from hypothesis import given, strategies as st
@@ -38,6 +40,42 @@ def test_bit_tricks_are_right_both_plain_and_compiled(word, skip):
     assert plain[:3] == (len(ones), ones[0], ones[skip])
     assert plain[3] % 2**64 == word % 2**64 >> skip
     assert compiled_tricks(word, skip) == plain
+
+
+@kernel
+def loops_and_fills(game, table, fields, start, stop):
+    """It has each thing for which `lowering` has a short cut."""
+    table[1][:] = start
+    fields.marks[:] = stop & 1
+    bounds = range(start, stop)
+    total = 2**40
+    last = -99
+    for outer in bounds:
+        last = outer
+        for inner in range(outer):
+            if inner == 3:
+                break
+            total += inner * outer
+        else:
+            total += 1000
+    for again in bounds:
+        table[0, again % 3] += again
+    for falling in range(stop, start, -2):
+        total = 3 * total % 1009 + falling
+    return total, last
+
+
+compiled_loops_and_fills = bind(loops_and_fills, ())
+
+
+@given(st.integers(-9, 9), st.integers(-9, 9))
+def test_loops_and_fills_are_the_same_plain_and_compiled(start, stop):
+    def outcome(function):
+        table = np.ones((3, 3), np.int16)
+        fields = record(marks=np.ones(5, np.bool_), after=7)
+        return function(table, fields, start, stop), table.tolist(), fields.tobytes()
+
+    assert outcome(compiled_loops_and_fills) == outcome(functools.partial(loops_and_fills, ()))
 
 
 def test_nth_bit_is_the_same_without_pdep(monkeypatch, tmp_path):

@@ -8,7 +8,16 @@ from types import CodeType
 from typing import Any
 
 from numba import types
-from numba.core import compiler, dispatcher, funcdesc, imputils, typed_passes, untyped_passes
+from numba.core import (
+    compiler,
+    dispatcher,
+    funcdesc,
+    imputils,
+    ir_utils,
+    ssa,
+    typed_passes,
+    untyped_passes,
+)
 from numba.core.compiler_machinery import LoweringPass, PassManager, register_pass
 from numba.core.errors import NumbaError
 from numba.core.target_extension import (
@@ -44,6 +53,7 @@ class _Lower(LoweringPass):
         context = state.targetctx
         flags = state.flags
         library = state.library = context.codegen().create_library(state.func_id.func_qualname)
+        state.func_ir.blocks = ir_utils.rename_labels(state.func_ir.blocks)  # Dominators first.
         description = funcdesc.PythonFunctionDescriptor.from_specialized_function(
             state.func_ir,
             state.typemap,
@@ -65,6 +75,34 @@ class _Lower(LoweringPass):
         return True
 
 
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _ReconstructSSA(untyped_passes.ReconstructSSA):
+    _name = "spielbaum_reconstruct_ssa"
+
+    def run_pass(self, state: Any) -> bool:
+        state.func_ir = ssa.reconstruct_ssa(state.func_ir)
+        self._patch_locals(state)
+        state.func_ir._definitions = ir_utils.build_definitions(state.func_ir.blocks)
+        return True
+
+
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _StripPhis(typed_passes.PreLowerStripPhis):
+    _name = "spielbaum_strip_phis"
+
+    def run_pass(self, state: Any) -> bool:
+        state.func_ir = self._strip_phi_nodes(state.func_ir)
+        state.func_ir._definitions = ir_utils.build_definitions(state.func_ir.blocks)
+        return True
+
+
+# Numba's own also work out each variable's lifetime, which a simple function has no use for.
+_WITHOUT_LIFETIMES = {
+    untyped_passes.ReconstructSSA: _ReconstructSSA,
+    typed_passes.PreLowerStripPhis: _StripPhis,
+}
+
+
 class _Passes(PassManager):
     def _runPass(self, index: int, step: Any, state: Any) -> None:  # noqa: N802
         """Run a pass without Numba's timers and events, which take longer than most passes."""
@@ -77,10 +115,13 @@ class _Compiler(compiler.CompilerBase):
         constants = self.state.func_id.code.co_consts
         is_simple = not self.state.flags.nrt and CodeType not in map(type, constants)
         left_out = _NEVER | _FOR_ALLOCATION if is_simple else _NEVER
+        ours: dict[Any, Any] = {typed_passes.NativeLowering: _Lower}
+        if is_simple and not self.state.func_id.is_generator:
+            ours |= _WITHOUT_LIFETIMES
         passes = _Passes("nopython")
         for step, name in compiler.DefaultPassBuilder.define_nopython_pipeline(self.state).passes:
             if step not in left_out:
-                passes.add_pass(_Lower if step is typed_passes.NativeLowering else step, name)
+                passes.add_pass(ours.get(step, step), name)
         passes.finalize()
         return [passes]
 
@@ -117,6 +158,7 @@ class Helper(Function):
     """One of our kernels. Numba would compile it anew for `f(0)`, `f(1)` and other literals."""
 
     def get_call_template(self, arguments: Any, keywords: Any) -> Any:
+        keywords = {name: types.unliteral(kind) for name, kind in dict(keywords).items()}
         return super().get_call_template(tuple(map(types.unliteral, arguments)), keywords)
 
 

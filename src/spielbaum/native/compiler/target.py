@@ -76,7 +76,9 @@ class TypingContext(typing.Context):
         return self._attributes[owner, name]
 
     def resolve_value_type(self, value: Any) -> Any:
-        found = super().resolve_value_type(value)
+        is_an_operator = callable(value) and value in _OPERATORS  # Numba would try all else first.
+        found = self._get_global_type(value) if is_an_operator else None
+        found = found or super().resolve_value_type(value)
         return _remembering(found) if type(found) is types.Function else found
 
 
