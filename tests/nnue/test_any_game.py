@@ -92,7 +92,7 @@ def test_a_game_with_dice_and_three_sides_learns():
 
 
 def test_with_hidden_cards_a_side_learns_its_payoff_from_its_own_view_alone():
-    sb.train("kuhn.py", "net", games=10_000, store="kuhn.net", seed=1, threads=1)
+    sb.train("kuhn.py", "net", games=50_000, store="kuhn.net", seed=1, threads=1)
     game = catalog.game("kuhn.py")
     evaluator = payoff_evaluator(game, files.read(Path("kuhn.net")))
 

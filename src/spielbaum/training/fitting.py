@@ -24,7 +24,9 @@ from spielbaum.training.weight_sharing import WeightSharing
 # A fit has at least so many steps, and a batch at most so many positions.
 _USUAL_BATCHES = 400, 8192
 _OBSERVED_BATCHES = 150, 2048  # Its first rounds are so short that the optimiser's own work counts.
-_TESTED_POSITIONS = 100_000
+_GREEDY_BATCHES = 30, 2048
+_TESTED_SHARE = 0.1  # Of the positions, but at least the first of these and at most the second.
+_TESTED_POSITIONS = 2000, 100_000
 
 
 class Fitter:
@@ -46,7 +48,8 @@ class Fitter:
         self._sharing = None
         if observed and isinstance(weights, FeatureWeights):
             self._sharing = WeightSharing(game.rules, observed, weights)
-        self._batches = _OBSERVED_BATCHES if observed else _USUAL_BATCHES
+        searched = _OBSERVED_BATCHES if observed else _USUAL_BATCHES
+        self._batches = searched if game.traits.is_combinatorial else _GREEDY_BATCHES
         self._optimisers = [Soap(part) for part in weights]
 
     def fit(
@@ -66,7 +69,8 @@ class Fitter:
 
     def error_on(self, games: Games) -> float:
         """Return the mean squared error of the reward."""
-        samples, picks = next(self._sampler.batches(games, _TESTED_POSITIONS))
+        size = int(np.clip(_TESTED_SHARE * len(games.moves), *_TESTED_POSITIONS))
+        samples, picks = next(self._sampler.batches(games, size))
         with threadpool_limits(1):
             return float(self._gradient(self.weights, samples, picks)[0]) / len(picks)
 

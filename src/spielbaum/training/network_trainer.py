@@ -28,8 +28,7 @@ from spielbaum.training.schedule import Schedule
 from spielbaum.training.selfplay import Games, SelfPlaySettings
 from spielbaum.training.workers import Workers
 
-# A new network first learns the results of random games, up to each of these limits.
-_RANDOM_GAMES = 10_000
+# These limit what a new network learns from random games.
 _RANDOM_POSITIONS = 600_000
 _RANDOM_SHARE_OF_TIME = 0.2
 log = logging.getLogger("spielbaum")
@@ -77,10 +76,9 @@ class NetworkTrainer:
     def run(self, games: int | None, stop: StopFlag) -> NetworkTraining:
         began = WORK_CLOCK.now()
         seconds = self._recipe.time or math.inf
-        if self._schedule.begins_with_playouts:
-            count = min(_RANDOM_GAMES, 10 * (games or _RANDOM_GAMES))
-            self._learn_from_playouts(count, stop, began + _RANDOM_SHARE_OF_TIME * seconds)
         most_games = games or sys.maxsize
+        if count := min(self._schedule.random_games, 10 * most_games):
+            self._learn_from_playouts(count, stop, began + _RANDOM_SHARE_OF_TIME * seconds)
         is_the_end = False
         while not (stop or is_the_end):
             size = min(self._schedule.games, most_games - self._games)

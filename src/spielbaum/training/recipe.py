@@ -33,7 +33,7 @@ class NetRecipe(Configurable):
     width: int | None = option(
         None,
         Choice(*range(LANES, WIDEST + 1, LANES)),
-        "first layer; default: 128 on patterns, else 256",
+        "first layer; default: 128 on patterns or with chance or payoffs, else 256",
     )
     start: NetworkName = option(None, NetworkKind(), "the weights that a new store begins with")
     nodes: int | None = option(
@@ -93,7 +93,8 @@ class NetRecipe(Configurable):
             return Network(name, game.identity, kinds[0].fresh(game.rules, width, seed).quantised())
         inputs = choose_inputs(game.rules)
         heads = heads_for(game.traits)
-        weights = FeatureWeights.random(len(inputs), heads, self.width or 256, seed)
+        width = self.width or (256 if game.traits.is_combinatorial else 128)
+        weights = FeatureWeights.random(len(inputs), heads, width, seed)
         WeightSharing(game.rules, inputs, weights).begin(weights, seed)
         scale = stakes_of(game).usual * (_PUZZLE_SCALE if game.traits.side_count == 1 else 2)
         return Network(name, game.identity, weights.quantised(), observed=inputs, scale=scale)
