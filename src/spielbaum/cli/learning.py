@@ -104,6 +104,7 @@ def _print_network(result: "NetworkTraining", game: str, has_own_store: bool) ->
         (
             each.rival,
             f"{each.cpu_seconds / 60:.1f}",
+            f"{1000 * each.move_seconds:g}",
             each.games,
             f"{each.score:.0%}",
             f"{each.score_low:.0%} to {each.score_high:.0%}",
@@ -111,8 +112,8 @@ def _print_network(result: "NetworkTraining", game: str, has_own_store: bool) ->
         for each in result.measurements[-_LAST_MATCHES:]
     ]
     if rows:
-        print(f"At {1000 * result.measurements[-1].move_seconds:g} ms a move for each side:")
-        print_table(("against", "CPU minutes", "games", "score", "95% interval"), rows)
+        heads = "against", "CPU minutes", "ms a move", "games", "score", "95% interval"
+        print_table(heads, rows)
         print()
     facts = result.facts
     effort = f"{counted(facts['games'], 'game')} and {facts['cpu_seconds'] / 60:.1f} CPU minutes"

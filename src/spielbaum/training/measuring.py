@@ -1,6 +1,7 @@
 """A network's matches at equal time: against plain `mcts`, and for the place of `best`."""
 
 import itertools
+import random
 import time
 from collections.abc import Callable, Sequence
 
@@ -31,10 +32,14 @@ _USUAL_PAIRS = 10  # but goes on to so many pairs
 _PATIENCE = 30  # for up to so many CPU seconds.
 _MOST_PAIRS = 100
 # Where luck counts, a real lead is small. So at the end, a match that is undecided is followed by
-# one with fresh games. That lasts as long as the training has, up to these limits.
+# one with fresh games. That lasts as long as the training has, but beyond so many CPU seconds only
+# for this share of it.
 _REMATCH_SECONDS = 60
-_REMATCH_PAIRS = 500
-_MOVE_SECONDS = 0.005
+_REMATCH_SHARE = 0.2
+_REMATCH_PAIRS = 1000
+# A move has the second of these times, or down to the first where a game would take too long.
+_MOVE_SECONDS = 0.001, 0.005
+_GAME_SECONDS = 2
 
 
 class Measurer:
@@ -66,13 +71,15 @@ class Measurer:
         rounds = rounds_of(network)
         usual_seconds = _SHARE * (_seconds_of(rounds) - self._measured)
         self._measured = _seconds_of(rounds)
+        longest = max(_REMATCH_SECONDS, _REMATCH_SHARE * self._measured)
+        move_seconds = _move_seconds(rounds[-1])
 
         def match(rival: Player, seconds: float, pairs: int) -> Measurement | None:
             name = PLAIN_MCTS if rival == Mcts() else "best"
             players = catalog.with_network(self._game, network), rival
-            seed = self._seed + len(self.measurements)
+            seed = random.Random(f"{self._seed}/{len(self.measurements)}").getrandbits(62)
             limit = move_limit(self._game, None)
-            settings = GameSettings(self._game, players, _MOVE_SECONDS, limit, seed)
+            settings = GameSettings(self._game, players, move_seconds, limit, seed)
             report(f"match against {name}")
             result = _match(settings, seconds, pairs, self._executor, stop)
             if result is None or result.elo_low is None or result.elo_high is None:
@@ -80,7 +87,7 @@ class Measurer:
             scores = result.score, score_of(result.elo_low), score_of(result.elo_high)
             effort = len(rounds), round(self._measured, 1)
             figures = (round(each, 4) for each in scores)
-            found = Measurement(*effort, name, _MOVE_SECONDS, result.counted, *figures)
+            found = Measurement(*effort, name, move_seconds, result.counted, *figures)
             self.measurements.append(found)
             return found
 
@@ -88,7 +95,7 @@ class Measurer:
             found = match(rival, usual_seconds, _MOST_PAIRS)
             self._needs_a_rematch = bool(found and found.score_low <= 0.5 < found.score_high)
             if is_the_end and self._needs_a_rematch:
-                found = match(rival, min(self._measured, _REMATCH_SECONDS), _REMATCH_PAIRS)
+                found = match(rival, min(self._measured, longest), _REMATCH_PAIRS)
             return bool(found and found.shows_a_lead)
 
         if not (leads(Mcts()) and self._may_become_best):
@@ -102,6 +109,11 @@ class Measurer:
 
 def _seconds_of(rounds: Sequence[Round]) -> float:
     return sum(each.cpu_seconds for each in rounds)
+
+
+def _move_seconds(latest: Round) -> float:
+    least, most = _MOVE_SECONDS
+    return min(max(round(_GAME_SECONDS * latest.games / latest.positions, 3), least), most)
 
 
 def _match(
