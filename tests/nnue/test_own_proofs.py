@@ -1,9 +1,12 @@
 from pathlib import Path
 
+import pytest
+
 import spielbaum as sb
 from spielbaum.nnue import files
 from spielbaum.nnue.feature_weights import FeatureWeights
 from spielbaum.nnue.network import Network
+from spielbaum.searches.solve import solver
 
 NIM = """
 from typing import NamedTuple
@@ -44,11 +47,15 @@ class Nim(NamedTuple):
 """
 
 
-def test_a_canonical_key_that_leaves_out_the_mover_changes_no_proof():
+@pytest.mark.parametrize("is_best_first", [False, True])
+def test_a_canonical_key_that_leaves_out_the_mover_changes_no_proof(is_best_first, monkeypatch):
     Path("nim.py").write_text(NIM)
     root = sb.start("nim.py")
     weights = FeatureWeights.fresh(root.game.rules, 128, 1).quantised()
-    files.write(Path("nim.net"), Network("nim", root.game.identity, weights))
+    network = Network("nim", root.game.identity, weights)
+    files.write(Path("nim.net"), network)
+    if is_best_first:
+        monkeypatch.setattr(solver, "shipped_proof_costs", lambda game: network)
     for position in map(root.play, root.moves):
         one, two, three = position.state().piles
         solved = sb.solve(position, net="nim.net", threads=1, memory="1MB")

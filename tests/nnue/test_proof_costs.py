@@ -9,7 +9,7 @@ from spielbaum import catalog
 from spielbaum.nnue import files
 from spielbaum.searches.player import Limits
 from spielbaum.searches.solve import solver
-from spielbaum.searches.solve.proof import BITS_PER_LEAD
+from spielbaum.searches.solve.proof_numbers import BITS_PER_LEAD
 from spielbaum.training import proof_costs
 from tests.helpers import random_game
 from tests.nnue.test_inference import compiled_leads

@@ -4,9 +4,14 @@ from pathlib import Path
 import pytest
 
 import spielbaum as sb
+from spielbaum import catalog
+from spielbaum.searches.minimax.transposition_table import new_table
+from spielbaum.searches.solve import checkpoint
+from spielbaum.searches.solve.proof_table import NO, YES, store_open, store_proof
 from tests.helpers import run_json
 
-SAMPLE = Path(__file__).parent / "samples" / "meta-v1.proofs"
+SAMPLES = Path(__file__).parent / "samples"
+SAMPLE = SAMPLES / "meta-v1.proofs"
 MOVES = (
     "A1B2 B2A1 A1A2 A2B2 B2B3 B3C3 C3B1 B1A1 A1B3 B3C2 C2A1 A1B1 B1C3 C3C2 C2C1 C1A3 A3B2 B2B1 "
     "B1A2 A2C2 C2C3 C3A3 A3B3 B3A3 A3B1 B1B2 B2B2 B2C3 C3A1 A1C3 C3B2 B2C1 C1C1 C1C2 C2B3 B3B3 "
@@ -22,18 +27,31 @@ def test_a_second_run_finds_its_proofs_in_the_checkpoint():
     first = run_json("solve", "meta", "--moves", MOVES, "--memory", "1MB", "--checkpoint", "a")
     again = solved(checkpoint="a")
     assert again.result == first["result"] == solved().result != "unknown"
-    assert again.nodes < 10 < 500 < first["nodes"]
+    assert again.nodes < 10 < 200 < first["nodes"]
 
 
-def test_a_run_that_is_cut_short_keeps_what_it_has_proven():
+def test_a_run_that_is_cut_short_keeps_what_it_has_found():
     for _ in range(2):
-        before = Path("a").stat().st_size if Path("a").exists() else 1000
+        before = Path("a").stat().st_size if Path("a").exists() else 200
         assert sb.solve("meta", time="200ms", memory="64MB", checkpoint="a").result == "unknown"
         assert Path("a").stat().st_size > before
 
 
-def test_a_checkpoint_of_version_1_opens():
-    fresh, helped = solved(), solved(checkpoint=shutil.copy(SAMPLE, "a"))
+def test_a_checkpoint_keeps_open_positions_apart_from_proofs():
+    game = catalog.game("meta")
+    table, loaded = new_table(2**20), new_table(2**20)
+    store_proof(table, 1 << 60, YES, 7)
+    store_open(table, 2 << 60, numbers=0xFFFE_0001, trial=0, size=9)
+    store_proof(table, 3 << 60, NO, 0)
+    checkpoint.save(Path("a"), game, table)
+    checkpoint.load(Path("a"), game, loaded)
+    assert (loaded == table).all()
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_checkpoint_of_each_version_opens(version):
+    sample = SAMPLES / f"meta-v{version}.proofs"
+    fresh, helped = solved(), solved(checkpoint=shutil.copy(sample, "a"))
     assert helped.result == fresh.result
     assert helped.nodes < 10 < fresh.nodes
 

@@ -31,6 +31,8 @@ MOVE = np.int32
 NO_MOVE = -1  # Never 0: a zero-filled table would favour move 0.
 CHANCE = -1
 """`to_move` gives this where chance moves next."""
+DECISIVE = -1
+"""`proof_moves` gives this in the place of a count if it has found a move that ends the proof."""
 MOST_SIDES = 16
 TOO_LONG = "The game is longer than its max_length."
 
@@ -373,6 +375,21 @@ class Rules(Protocol):
         value = math.tanh(self.evaluate(state) / self.decisive_lead) if self.side_count == 2 else 0
         for side in range(self.side_count):
             out[side] = -value if side else value
+
+    @default_method(INTERNAL)
+    def proof_moves(self, state: State, attacker: int, moves: Array, priorities: Array) -> int:
+        """Write the moves that decide whether the attacker wins, and return their count.
+
+        It may leave out moves that surely fail the mover. Of several moves, those with higher
+        priorities are tried first. If one surely succeeds, it may put that first and return
+        `DECISIVE`. The game is not over.
+        """
+        count = self.moves(state, moves)
+        if self.hope(state, attacker) == 0:
+            return 0 if self.to_move(state) == attacker else DECISIVE
+        for index in range(count):
+            priorities[index] = 0
+        return count
 
     @default_method(LOWERING, KEY)
     def view_key(self, state: State, side: int) -> int:

@@ -86,7 +86,8 @@ def adopting(networks: Iterable[Network]) -> Iterator[None]:
 
 
 def shipped_proof_costs(game: Game) -> Network | None:
-    return _all_shipped().get(proofs_of(game)) if game.is_built_in else None
+    """Return the proof cost network for the game's default options, which serves all others."""
+    return _all_shipped().get(proofs_of(type(game)())) if game.is_built_in else None
 
 
 def shipped_defence(game: Game) -> Network | None:

@@ -4,7 +4,8 @@ from spielbaum.core.protocol import Rules, State
 from spielbaum.native import Record, bind, kernel
 from spielbaum.nnue.network import Network
 from spielbaum.searches.minimax.transposition_table import new_table
-from spielbaum.searches.solve.proof import UNKNOWN, YES, Prover, attacker_wins, new_provers
+from spielbaum.searches.solve.depth_first import Prover, new_provers, prove_depth_first
+from spielbaum.searches.solve.proof_table import UNKNOWN, YES
 
 _BYTES_PER_NODE = 64
 _LARGEST_TABLE = 64 * 2**20
@@ -13,7 +14,7 @@ _LARGEST_TABLE = 64 * 2**20
 class Endgames:
     def __init__(self, game: Rules, network: Network, nodes: int) -> None:
         table = new_table(min(_BYTES_PER_NODE * nodes, _LARGEST_TABLE))
-        [self._prover] = new_provers(game, network, None, table, threads=1)
+        [self._prover] = new_provers(game, network, table, threads=1)
         self._prover.stack.info.budget = nodes
         self._label = bind(_label, game)
         self._start = game.start()
@@ -41,7 +42,7 @@ def _label(game: Rules, prover: Prover, start: State, log: Record) -> int:
         info.root_count = game.moves(state, info.moves[0])
         reward = 0.5
         for side in range(2):
-            answer = attacker_wins(game, prover, 0, side)
+            answer = prove_depth_first(game, prover, side)
             if answer == UNKNOWN:
                 return solved
             if answer == YES:

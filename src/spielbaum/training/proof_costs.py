@@ -1,7 +1,7 @@
 """Train the solver's proof cost network, by fitted value iteration.
 
 The network foresees how many nodes it takes to prove that the side to move does not win. A target
-adds that up over the attacker's moves, each answered as the solver would, four plies deep. So the
+adds that up over the attacker's moves, each with its cheapest safe answer, four plies deep. So the
 network first learns the small proofs, and from those the larger ones.
 
     python -m spielbaum.training.proof_costs GAME FILE ROUNDS
@@ -36,15 +36,9 @@ from spielbaum.nnue.option import SHIPPED, network_named
 from spielbaum.nnue.pattern_inference import read_patterns
 from spielbaum.searches.minimax.stack import make_move
 from spielbaum.searches.minimax.transposition_table import new_table
-from spielbaum.searches.solve.proof import (
-    BITS_PER_LEAD,
-    NO,
-    YES,
-    Prover,
-    list_candidates,
-    new_provers,
-    rate_defences,
-)
+from spielbaum.searches.solve.depth_first import Prover, list_candidates, new_provers
+from spielbaum.searches.solve.proof_numbers import BITS_PER_LEAD
+from spielbaum.searches.solve.proof_table import NO, YES
 from spielbaum.training.fitting import Fitter
 from spielbaum.training.samples import Samples, gumbel, new_samples
 from spielbaum.training.selfplay import Games, SelfPlaySettings, SelfPlayWorker
@@ -57,6 +51,7 @@ _POSITIONS_PER_GAME = 200  # The proofs start from games of self-play,
 _SIMULATIONS = 30  # which have so many simulations a move.
 _ATTACKER_WINS = -1.0  # This stands in place of a cost.
 _WINNING_LEAD = 1.2
+_BITS_PER_RISK = 2.5  # A defence that leaves the attacker a lead of 1 counts so many bits more.
 # Moves are chosen with noise, in bits, since the network must also judge those that it dislikes.
 _ATTACK_NOISE = 3.6
 _DEFENCE_NOISE = 0.5
@@ -82,7 +77,7 @@ def train(
     player = SelfPlayWorker(SelfPlaySettings(game, (values,), _SIMULATIONS, 0, False), StopFlag())
     fitter = Fitter(game, values.weights.as_floats(), 1, seed)
     fitter.weights[-1][:] = 0
-    [prover] = new_provers(rules, values, None, new_table(1024), 1)
+    [prover] = new_provers(rules, values, new_table(1024), 1)
     fill = bind(_fill, rules)
 
     def network() -> Network:
@@ -162,22 +157,30 @@ def _proof_cost(game: Rules, labeller: _Labeller, ply: int, depth: int) -> tuple
 
 @kernel
 def _defence(game: Rules, labeller: _Labeller, ply: int, noise: float) -> tuple[int, float, float]:
-    """Return the solver's first choice, the cost of the proof after it, and the attacker's lead."""
+    """Return a cheap and safe defence, the cost of the proof after it, and the attacker's lead."""
     prover, costs, rng = labeller
     attacker = 1 - game.to_move(prover.stack.states[ply])
     count, decisive = list_candidates(game, prover, ply, attacker, NO)
     if not count:
         return decisive, _ATTACKER_WINS if decisive == NO_MOVE else 0.0, 0.0
-    rate_defences(game, prover, costs, ply, count)
+    values = prover.values
+    after = prover.stack.states[ply + 1]
+    for index, candidate in enumerate(prover.candidates[ply, :count]):
+        make_move(game, prover.stack, ply, int(candidate.move))
+        values.submit(game, index, after, attacker)
+        costs.submit(game, index, after, attacker)
+    values.finish(game, count)
+    costs.finish(game, count)
     best = 0
     highest = -np.inf
-    for index, candidate in enumerate(prover.candidates[ply, :count]):
-        rank = candidate.priority + (noise * gumbel(rng) if noise else 0.0)
+    for index in range(count):
+        bits = BITS_PER_LEAD * costs.leads[index] + _BITS_PER_RISK * max(values.leads[index], 0.0)
+        rank = (noise * gumbel(rng) if noise else 0.0) - bits
         if rank > highest:
             best = index
             highest = rank
     cost = 2.0 ** (BITS_PER_LEAD * (costs.leads[best] + 1))
-    return int(prover.candidates[ply, best].move), cost, prover.values.leads[best]
+    return int(prover.candidates[ply, best].move), cost, values.leads[best]
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from spielbaum.core.protocol import State
-from spielbaum.games.nested.tables import TERNARY
+from spielbaum.games.nested.tables import FLAT_ROWS, TERNARY
 from spielbaum.native import Array, kernel, popcount, scratch, unsigned
 
 DECISIVE_LEAD = 4000
@@ -13,7 +13,6 @@ _POINTS = 5000  # For a sure win of the top board.
 _FREE_CHOICE = 0.08
 _DRAWISH = 0.3  # A board on which both sides' prospects are below this will mostly be drawn.
 _TIEBREAK = 0.1
-_FLAT_ROWS = (0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6)
 _BY_MARKS = 0.02, 0.08, 0.4, 1e6  # What a solid leaf's row is worth, if the foe has no mark in it.
 
 
@@ -90,7 +89,7 @@ def hope(game: Any, state: State, side: int) -> float:
         chances[leaf] = _leaf_chances(game, own, foe)[0]
         winnable += chances[leaf] > 0
     total = 0.0
-    for one, two, three in _FLAT_ROWS:
+    for one, two, three in FLAT_ROWS:
         total += chances[one] * chances[two] * chances[three]
     if game.boards_break_ties and winnable > popcount(state.marks[1 - side, 0]):
         total += _TIEBREAK

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from spielbaum.core.protocol import NO_MOVE, State
-from spielbaum.games.nested import evaluation, features, patterns, tables
+from spielbaum.games.nested import evaluation, features, patterns, proof_moves, tables
 from spielbaum.games.nested.tables import COMPLETING, HAS_ROW, NTH_CELL, TERNARY
 from spielbaum.native import (
     Array,
@@ -287,6 +287,17 @@ class TwoFlatLevels(_WithPatterns):
 
     def hope(self, state: State, side: int) -> float:
         return evaluation.hope(self, state, side & 1)
+
+    def proof_moves(self, state: State, attacker: int, moves: Array, priorities: Array) -> int:
+        return proof_moves.proof_moves(self, state, attacker, moves, priorities)
+
+    @property
+    def board_summaries(self) -> Array:
+        return proof_moves.summaries()
+
+    @property
+    def board_outlooks(self) -> Array:
+        return proof_moves.outlooks()
 
     def search_key(self, state: State) -> int:
         """Return a key that sees of an open board only its free cells and which sets win it."""

@@ -34,6 +34,7 @@ def symmetries(dims: int) -> Array:
 
 
 # The rest is for flat boards, and is indexed by a set of cells.
+FLAT_ROWS = (0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6)
 _SETS = np.arange(512)
 MEMBERS = _SETS[:, None] >> np.arange(9) & 1
 HAS_ROW: Array = MEMBERS[:, rows_of_three(2)].sum(axis=2).max(axis=1) == 3

@@ -26,11 +26,12 @@ def new_table(size: int) -> Array:
     return np.full(size // 32 * 4, 0, np.int64)  # Its pages are touched now, not on the clock.
 
 
-def contents(table: Array) -> tuple[Array, Array, Array]:
-    """Return each entry's key, score and depth. One that is being written gets a useless key."""
+def contents(table: Array) -> tuple[Array, Array, Array, Array]:
+    """Return each entry's key, move, score and depth. One being written gets a useless key."""
     pairs = table.reshape(-1, 2)
     mixed, entries = pairs[pairs[:, 1] != 0].T
-    return mixed ^ entries, (entries >> 32 & 0xFFFF) - _SCORE_OFFSET, np.asarray(depth_of(entries))
+    scores = (entries >> 32 & 0xFFFF) - _SCORE_OFFSET
+    return mixed ^ entries, np.asarray(move_of(entries)), scores, np.asarray(depth_of(entries))
 
 
 @kernel

@@ -1,8 +1,8 @@
 """Solving a position: by deepening, or in a game of bounded length by a network's guidance."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from spielbaum.core.game import RESULTS, Game, Position
 from spielbaum.core.protocol import NO_MOVE
@@ -17,7 +17,9 @@ from spielbaum.searches.minimax.iterative_deepening import Iteration
 from spielbaum.searches.minimax.stack import set_root
 from spielbaum.searches.minimax.transposition_table import new_table
 from spielbaum.searches.player import DEEPEST, Analysis, Engine, MoveValue, SearchRequest
-from spielbaum.searches.solve.proof import NO, UNKNOWN, YES, Prover, attacker_wins, new_provers
+from spielbaum.searches.solve.depth_first import new_provers, prove_depth_first
+from spielbaum.searches.solve.proof_numbers import new_best_first_provers, prove_best_first
+from spielbaum.searches.solve.proof_table import NO, UNKNOWN, YES
 from spielbaum.support.clock import Every
 
 _REPORT_INTERVAL = 0.5
@@ -68,6 +70,15 @@ class DeepeningSolver(AlphaBetaEngine):
         return complete
 
 
+def _proof_search(
+    game: Game, network: Network, table: Array, threads: int
+) -> tuple[Callable[..., int], Sequence[Any]]:
+    """Return the kernel that suits the game, and what it needs for each thread."""
+    if costs := shipped_proof_costs(game):
+        return prove_best_first, new_best_first_provers(game.rules, network, costs, table, threads)
+    return prove_depth_first, new_provers(game.rules, network, table, threads)
+
+
 class _Answer(NamedTuple):
     attacker_wins: int
     move: int
@@ -80,8 +91,8 @@ class NetworkSolver(Engine):
 
     def __init__(self, game: Game, network: Network, table: Array, threads: int) -> None:
         self.table = table
-        self._provers = new_provers(game.rules, network, shipped_proof_costs(game), table, threads)
-        self._attacker_wins = bind(attacker_wins, game.rules).compiled(self._provers[0], 0, 0)
+        search, self._provers = _proof_search(game, network, table, threads)
+        self._attacker_wins = bind(search, game.rules).compiled(self._provers[0], 0)
 
     def new_game(self, seed: int) -> None:
         """Keep the table, since what is proven stays true in the next game."""
@@ -105,7 +116,7 @@ class NetworkSolver(Engine):
         answers: list[_Answer] = []
         reports = Every(_REPORT_INTERVAL)
 
-        def race(prover: Prover) -> None:
+        def race(prover: Any) -> None:
             answers.append(self._prove(prover, request.position, attacker, stop))
             stop.set()
 
@@ -117,10 +128,10 @@ class NetworkSolver(Engine):
         supervise(jobs, len(jobs), stop.set, tick)
         return max(answers)  # The threads that were stopped have UNKNOWN, which is the lowest.
 
-    def _prove(self, prover: Prover, position: Position, attacker: int, stop: StopFlag) -> _Answer:
+    def _prove(self, prover: Any, position: Position, attacker: int, stop: StopFlag) -> _Answer:
         stack = prover.stack._replace(stop=stop.cell)
         set_root(stack, position.state(), list(position.numbered_moves()))
-        answer = self._attacker_wins(prover._replace(stack=stack), 0, attacker)
+        answer = self._attacker_wins(prover._replace(stack=stack), attacker)
         return _Answer(answer, int(stack.info.lines[0, 0]))
 
     def _analysis(self, request: SearchRequest, best: int) -> Analysis:

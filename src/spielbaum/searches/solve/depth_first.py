@@ -1,12 +1,4 @@
-"""The kernel that solves a game by searching every line to its end, the network's favourites first.
-
-It asks only yes or no: can one side, the attacker, force a win? Two such questions settle a
-position. A move is *decisive* if it gives its mover the answer that it wants. An entry in the
-transposition table has the answer as its score, and the size of the proof as its depth. Sizes count
-in bits, which are doublings of the nodes.
-
-Most of a proof shows that the attacker does not win. If a second network foresees the size of such
-a proof (a proof cost network, Wu et al. 2022), the defender tries its cheapest safe move first.
+"""Depth-first proof search for a game with no proof cost network, by its value network's order.
 
 Threads share the table, and search a position's first move together. Of the other moves, each
 puts off those that another is busy with (ABDADA, Weill 1996).
@@ -16,22 +8,29 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spielbaum.core.protocol import MOVE, NO_MOVE, TOO_LONG, Rules, State
+from spielbaum.core.protocol import MOVE, NO_MOVE, TOO_LONG, Rules
 from spielbaum.evaluate.evaluator import BatchEvaluator
 from spielbaum.evaluate.game_evaluation import BLIND, game_evaluation
 from spielbaum.evaluate.networks import network_batch_evaluator
-from spielbaum.native import Array, blank, blanks, copy_record, kernel, mix, scratch, unsigned
+from spielbaum.native import Array, blank, blanks, copy_record, kernel, scratch, unsigned
 from spielbaum.nnue.network import Network
 from spielbaum.searches.minimax import transposition_table as table
 from spielbaum.searches.minimax.stack import Stack, count_node, list_moves, make_move, new_stack
+from spielbaum.searches.solve.proof_table import (
+    UNKNOWN,
+    YES,
+    final_answer,
+    mirror_key,
+    proof_key,
+    size_in_bits,
+    store_proof,
+    stored_answer,
+    wanted_answer,
+)
 from spielbaum.support.errors import GameError
 
-UNKNOWN, NO, YES = -1, 0, 1  # The answers.
-BITS_PER_LEAD = 16  # A proof cost network's lead is 0 for so many bits, and 1 for twice as many.
 _LEAD_PER_REPLY = 0.2  # A move gains this lead for each halving of the replies,
 _LEAD_PER_HOPE = 0.45  # and this for each doubling of the attacker's hope.
-_BITS_PER_RISK = 2.5  # A defence that leaves the attacker a lead of 1 counts so many bits more.
-_MIRRORED_PLIES = 5  # Up to here, a proof also serves the position's mirror images.
 _SHARED_PLIES = 16  # Further down, a proof is too small to share out.
 _BUSY_PENALTY = 1000.0
 _BUSY_SLOTS = 4096
@@ -43,21 +42,17 @@ class Prover(NamedTuple):
 
     stack: Stack
     values: BatchEvaluator
-    costs: BatchEvaluator | None  # A proof cost network. It needs sides that take turns.
     candidates: Array  # At each ply, the moves whose answer is unknown.
     table: Array
     busy: Array  # The keys of positions that some thread is in.
 
 
-def new_provers(
-    game: Rules, values: Network, costs: Network | None, proofs: Array, threads: int
-) -> list[Prover]:
+def new_provers(game: Rules, values: Network, proofs: Array, threads: int) -> list[Prover]:
     busy = np.zeros(_BUSY_SLOTS, np.int64)
     return [
         Prover(
             new_stack(game, game_evaluation(game, BLIND)),
             network_batch_evaluator(game, values),
-            network_batch_evaluator(game, costs) if costs else None,
             blanks(_CANDIDATE, game.max_length * game.max_moves).reshape(-1, game.max_moves),
             proofs,
             busy,
@@ -67,35 +62,40 @@ def new_provers(
 
 
 @kernel
-def attacker_wins(game: Rules, prover: Prover, ply: int, attacker: int) -> int:
+def prove_depth_first(game: Rules, prover: Prover, attacker: int) -> int:
     """Return YES or NO, or UNKNOWN if it was stopped. A decisive move is left in `info.lines`."""
+    return _search(game, prover, 0, attacker)
+
+
+@kernel
+def _search(game: Rules, prover: Prover, ply: int, attacker: int) -> int:
     if ply >= game.max_length:
         raise GameError(TOO_LONG)
     stack = prover.stack
     info = stack.info
     state = stack.states[unsigned(ply)]
     nodes_on_entry = int(info.nodes)
-    wanted = YES if game.to_move(state) == attacker else NO
-    key = _key(game, state, attacker)
+    wanted = wanted_answer(game, state, attacker)
+    key = proof_key(game, state, attacker)
 
     # Step 1. Look for a proof of a mirror image. The caller has looked for the position itself.
-    mirror_key = _mirror_key(game, state, attacker) if ply <= _MIRRORED_PLIES else 0
-    if ply and mirror_key and _stored_answer(prover.table, mirror_key) != UNKNOWN:
-        return _stored_answer(prover.table, mirror_key)
+    mirror = mirror_key(game, state, attacker, ply)
+    if ply and mirror and stored_answer(prover.table, mirror) != UNKNOWN:
+        return stored_answer(prover.table, mirror)
 
     # Step 2. List the moves whose answer is unknown, and give them their priorities.
     count, decisive = list_candidates(game, prover, ply, attacker, wanted)
     if decisive == NO_MOVE and count > 1:
-        _rate(game, prover, prover.costs, ply, count, attacker)
+        _rate(game, prover, ply, count, attacker)
 
     # Step 3. Search them until one is decisive. Each may have been proven since it was listed.
     for left in range(count, 0, -1):
         move, child_key = _take_best(prover, ply, left, left < count and ply < _SHARED_PLIES)
-        answer = _stored_answer(prover.table, child_key)
+        answer = stored_answer(prover.table, child_key)
         if answer == UNKNOWN and count_node(stack):
             make_move(game, stack, ply, move)
             _note_busy(prover, ply, child_key, is_busy=True)
-            answer = attacker_wins(game, prover, ply + 1, attacker)
+            answer = _search(game, prover, ply + 1, attacker)
             _note_busy(prover, ply, child_key, is_busy=False)
         if answer == UNKNOWN:
             return UNKNOWN
@@ -106,10 +106,10 @@ def attacker_wins(game: Rules, prover: Prover, ply: int, attacker: int) -> int:
     # Step 4. Store the proof with its size, so that the table keeps the costly ones.
     answer = wanted if decisive != NO_MOVE else YES - wanted
     info.lines[ply, 0] = decisive
-    size = int(np.log2(np.float32(info.nodes - nodes_on_entry + 1)))
+    size = size_in_bits(info.nodes - nodes_on_entry)
     store_proof(prover.table, key, answer, size)
-    if mirror_key:
-        store_proof(prover.table, mirror_key, answer, size)
+    if mirror:
+        store_proof(prover.table, mirror, answer, size)
     return answer
 
 
@@ -125,13 +125,13 @@ def list_candidates(
     count = 0
     for index in range(list_moves(game, stack, ply)):
         make_move(game, stack, ply, int(moves[index]))
-        has_won = game.is_over(after) and game.result(after) == 1 - 2 * attacker
+        has_won = game.is_over(after) and final_answer(game, after, attacker) == YES
         hope = 0.0 if game.is_over(after) else game.hope(after, attacker)
         if hope > 0:
             candidate = candidates[unsigned(count)]
             candidate.move = moves[index]
             candidate.hope = hope
-            candidate.key = _key(game, after, attacker)
+            candidate.key = proof_key(game, after, attacker)
             table.expect_probe(prover.table, int(candidate.key))
             count += 1
         elif has_won == wanted:
@@ -139,7 +139,7 @@ def list_candidates(
     # The table is probed only now, when its entries have had time to reach the cache.
     kept = 0
     for index in range(count):
-        answer = _stored_answer(prover.table, int(candidates[index].key))
+        answer = stored_answer(prover.table, int(candidates[index].key))
         if answer == wanted:
             return 0, int(candidates[index].move)
         copy_record(candidates[unsigned(kept)], candidates[index])
@@ -148,40 +148,7 @@ def list_candidates(
 
 
 @kernel
-def _rate(
-    game: Rules,
-    prover: Prover,
-    costs: BatchEvaluator | None,
-    ply: int,
-    count: int,
-    attacker: int,
-) -> None:
-    """`costs` is an argument so that the compiler leaves its use out where it is None."""
-    if costs is not None and game.to_move(prover.stack.states[unsigned(ply)]) != attacker:
-        rate_defences(game, prover, costs, ply, count)
-    else:
-        _rate_by_hope(game, prover, ply, count, attacker)
-
-
-@kernel
-def rate_defences(game: Rules, prover: Prover, costs: BatchEvaluator, ply: int, count: int) -> None:
-    """Prefer small proofs and safe positions. Both evaluators keep their leads for the attacker."""
-    values = prover.values
-    after = prover.stack.states[unsigned(ply + 1)]
-    candidates = prover.candidates[unsigned(ply), :count]
-    for index, candidate in enumerate(candidates):
-        make_move(game, prover.stack, ply, int(candidate.move))
-        values.submit(game, index, after, game.to_move(after))
-        costs.submit(game, index, after, game.to_move(after))
-    values.finish(game, count)
-    costs.finish(game, count)
-    for index, candidate in enumerate(candidates):
-        risk = _BITS_PER_RISK * max(values.leads[index], 0.0)
-        candidate.priority = -BITS_PER_LEAD * costs.leads[index] - risk
-
-
-@kernel
-def _rate_by_hope(game: Rules, prover: Prover, ply: int, count: int, attacker: int) -> None:
+def _rate(game: Rules, prover: Prover, ply: int, count: int, attacker: int) -> None:
     """Prefer good moves, and those after which the attacker soon has a win or no hope left."""
     stack = prover.stack
     mover = game.to_move(stack.states[unsigned(ply)])
@@ -223,27 +190,3 @@ def _take_best(prover: Prover, ply: int, count: int, avoids_busy: bool) -> tuple
 def _note_busy(prover: Prover, ply: int, key: int, is_busy: bool) -> None:
     if ply < _SHARED_PLIES:
         prover.busy[key & _BUSY_SLOTS - 1] = key if is_busy else 0
-
-
-@kernel
-def store_proof(proofs: Array, key: int, answer: int, size: int) -> None:
-    entry = table.pack(NO_MOVE, answer, ply=0, depth=size, bound=table.AT_LEAST, proven=True, age=0)
-    table.store(proofs, key, entry)
-
-
-@kernel
-def _stored_answer(proofs: Array, key: int) -> int:
-    entry = table.probe(proofs, key)
-    return table.score_of(entry, 0) if entry else UNKNOWN
-
-
-@kernel
-def _key(game: Rules, state: State, attacker: int) -> int:
-    """Return a key that includes the attacker, since both questions share one table."""
-    return mix(mix(game.search_key(state)) + 1 + attacker)
-
-
-@kernel
-def _mirror_key(game: Rules, state: State, attacker: int) -> int:
-    """Return a key for all mirror images. It includes the mover, which a canonical key need not."""
-    return mix(mix(game.canonical_key(state)) + 3 + attacker + 2 * game.to_move(state))
