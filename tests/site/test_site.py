@@ -2,12 +2,14 @@
 
 import gzip
 import json
+import random
 import shutil
 import tempfile
 from pathlib import Path
 from unittest import mock
 from urllib.parse import urlencode
 
+import numpy as np
 import pytest
 
 import spielbaum as sb
@@ -52,6 +54,16 @@ for part in ("games.morpion", "games.nested", "games.foxhens", "games.explode", 
 COMPILED_KERNELS = """
 from spielbaum.native import binding
 sum(bool(each.entry) for each in binding._loaded.values())
+"""
+DRAWS = """
+import json, random, sys
+import numpy as np
+from spielbaum.web.site.worker import SITE
+def draws():
+    return [random.random(), np.random.random()]
+in_the_snapshot = draws()
+SITE.open("/visitor", [], print, None)
+json.dumps([sys.flags.hash_randomization, in_the_snapshot, draws()])
 """
 
 
@@ -206,6 +218,14 @@ def test_webassembly_gives_the_native_signatures(python_tab):
         found = measure_in_pyodide(python_tab, Path(game).name, search)
         assert (found["nodes"], found["signature"]) == (native.nodes, native.signature), game
     assert in_pyodide(python_tab, COMPILED_KERNELS) == len(FIXED_WORK)
+
+
+def test_a_visit_draws_its_own_random_numbers_and_the_snapshot_has_none(python_tab):
+    is_hash_random, in_the_snapshot, in_the_visit = json.loads(in_pyodide(python_tab, DRAWS))
+    from_zero = random.Random(0), np.random.RandomState(0)
+    assert not is_hash_random
+    assert in_the_snapshot == [each.random() for each in from_zero]
+    assert set(in_the_visit).isdisjoint(each.random() for each in from_zero)
 
 
 def test_a_site_holds_no_path_of_the_machine_that_wrote_it(site):

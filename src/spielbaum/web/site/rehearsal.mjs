@@ -4,6 +4,15 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 
 const PAGE = 4096;
+const ENVIRONMENT = {
+  SPIELBAUM_DATA: "/games",
+  PYDANTIC_DISABLE_PLUGINS: "1",
+  PYTHONNODEBUGRANGES: "1",
+  // The snapshot must not hold this machine's language, time zone or random numbers.
+  LANG: "C.UTF-8",
+  PYTHONHASHSEED: "0",
+};
+process.env.TZ = "UTC";
 
 // Python asks only once whether stacks can be set aside, and in a browser they can.
 WebAssembly.promising ??= (exported) => exported;
@@ -63,7 +72,7 @@ async function rehearse(specs) {
   const pyodide = await loadPyodide({
     indexURL: "pyodide",
     createPyodideModule: (settings) => createModule(settings, files, onLinked),
-    env: { SPIELBAUM_DATA: "/games", PYDANTIC_DISABLE_PLUGINS: "1", PYTHONNODEBUGRANGES: "1" },
+    env: ENVIRONMENT,
     _sysExecutable: "python", // Or the snapshot would hold a path of this machine.
     _makeSnapshot: true,
   });

@@ -5,6 +5,7 @@ import importlib
 import importlib.util
 import json
 import marshal
+import random
 import sys
 from pathlib import Path
 from types import ModuleType
@@ -36,10 +37,17 @@ def rehearse(*specs: str) -> str:
         behaviours = _load(specs)
     except SpielbaumError as error:
         return json.dumps({"error": str(error)})
+    seed_generators(0)
     importlib.invalidate_caches()  # The archives will lose what has been imported.
     gc.collect()
     gc.freeze()
     return json.dumps({"behaviours": behaviours, "imported": list(_imported())})
+
+
+def seed_generators(seed: int | None) -> None:
+    """Seed the global generators, which the snapshot holds. None takes the system's randomness."""
+    random.seed(seed)
+    sys.modules["numpy.random"].seed(seed)
 
 
 def write_bytecode(folder: str) -> None:

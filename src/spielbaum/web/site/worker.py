@@ -3,7 +3,6 @@
 import contextlib
 import logging
 import os
-import random
 import shutil
 from collections.abc import Iterable
 from pathlib import Path
@@ -18,6 +17,7 @@ from spielbaum.nnue import files
 from spielbaum.support.folders import data_folder
 from spielbaum.web.app import create_api
 from spielbaum.web.catalog import WebCatalog
+from spielbaum.web.site.rehearsal import seed_generators
 from spielbaum.web.site.requests import request
 
 
@@ -44,7 +44,7 @@ class Site:
         The `large` games are known not to fit a table, which would take seconds to find out.
         """
         os.environ["SPIELBAUM_DATA"] = folder
-        random.seed()  # Or every visit would draw the same numbers.
+        seed_generators(None)  # Or every visit would draw the same numbers.
         logging.getLogger("spielbaum").handlers = [_Notices(notice)]
         vars(pictures)["rasterise"] = lambda *picture: run_sync(rasterise(*picture)).to_bytes()
         if Path("layouts").exists():
