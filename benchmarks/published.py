@@ -21,7 +21,8 @@ sys.path.append(str(ROOT))
 from tests.site.hosting import BROWSERS, ask, hosting, measure_in_pyodide, new_browser  # noqa: E402
 
 CONNECT4 = str(ROOT / "examples" / "connect4.py")
-ROUNDS = 3
+VISITS = 3
+ROUNDS = 5
 SETTLING_SECONDS = 3  # A browser that has just been started is busy with itself.
 WORK = (
     ("morpion", "nrpa:nodes=50000"),
@@ -77,7 +78,7 @@ def main(browsers: list[str]) -> None:
         print(f"Meta and Connect Four take {small.bytes / 10**6:.1f} MB.")
         with hosting(small.saved) as (url, _):
             for browser in browsers:
-                visits = [first_visit(browser, url) for _ in range(ROUNDS)]
+                visits = [first_visit(browser, url) for _ in range(VISITS)]
                 medians = map(statistics.median, zip(*visits, strict=True))
                 for what, seconds in zip(("board", "move", "reply"), medians, strict=True):
                     print(f"{browser}: {seconds:.2f} s until the {what}")
