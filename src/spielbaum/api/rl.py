@@ -1,5 +1,6 @@
 """Games for reinforcement learning with other people's tools."""
 
+import dataclasses
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ from spielbaum.rl.batch import Batch
 from spielbaum.rl.encoding import reader_of
 from spielbaum.rl.function_evaluator import FunctionPlayer
 from spielbaum.rl.selfplay import SelfPlay, SelfPlaySettings, play_itself
+from spielbaum.searches.mcts.player import Mcts
 from spielbaum.searches.player import Player
 from spielbaum.support.errors import InputError
 from spielbaum.support.extras import require_extra
@@ -108,6 +110,8 @@ def selfplay(
     """
     root = as_position(game)
     chosen = catalog.player(player, root.game)
+    if isinstance(chosen, Mcts):  # A move from the book has no visits to make a policy of.
+        chosen = dataclasses.replace(chosen, book=False)
     root.require_running()
     if root.has_secrets and root.history:
         raise InputError("A game with hidden information is played from its start.")

@@ -291,6 +291,10 @@ class Game(Configurable, ABC):
     def make_rules(self) -> object:
         """Return a NamedTuple that follows the protocol `Rules`."""
 
+    def book_moves(self, position: Position) -> dict[str, float]:
+        """Return the opening book's moves here, if any, with their values for the mover."""
+        return {}
+
     @functools.cached_property
     def rules(self) -> Any:
         """Return the rules, with defaults for their optional members."""

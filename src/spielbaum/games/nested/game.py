@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from spielbaum.core.game import Position
 from spielbaum.core.protocol import State
-from spielbaum.games.nested import positions, recognition
+from spielbaum.games.nested import book, positions, recognition
 from spielbaum.games.nested.diagram import diagram
 from spielbaum.games.nested.layout import layout_of
 from spielbaum.games.nested.notation import Notation
@@ -138,11 +138,15 @@ class Meta(NestedFamily):
     """Meta tic-tac-toe: nine boards, and each move names the board for the reply."""
 
     name = "meta"
-    network_player = "mcts:net=shipped"
+    network_player = "mcts:net=shipped,book=yes"
     tiebreak: str = option("none", Choice("none", "boards"), "more boards won break a tie")
 
     def make_rules(self) -> Nested:
         return TwoFlatLevels(levels=2, boards_break_ties=self.tiebreak == "boards")
+
+    def book_moves(self, position: Position) -> dict[str, float]:
+        name = "meta-boards.json" if self.tiebreak == "boards" else "meta.json"
+        return book.moves_in(book.shipped_book(name), position)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ and their statistics at the root are added up (root parallelisation).
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from spielbaum.core.game import Game
@@ -18,6 +18,7 @@ from spielbaum.native import Record
 from spielbaum.nnue.network import Network
 from spielbaum.nnue.option import NetworkKind, NetworkName, network_for
 from spielbaum.parallel.threads import side_by_side
+from spielbaum.searches.book import with_book
 from spielbaum.searches.budget import UNLIMITED, share_of
 from spielbaum.searches.defence import defending_engine
 from spielbaum.searches.mcts.root_statistics import MoveStatistics, searched_only
@@ -44,7 +45,7 @@ from spielbaum.searches.player import (
 from spielbaum.support.clock import Every
 from spielbaum.support.errors import InputError
 from spielbaum.support.machine import default_memory, require_memory
-from spielbaum.support.options import Choice, Number, Size, option
+from spielbaum.support.options import Choice, Number, Size, Switch, option
 
 PLAYOUT_OPTIONS = "policy", "rave", "cutoff"
 _SIMULATIONS_FOR_A_DEPTH = 5_000_000  # A tree may never get as deep as it is asked to.
@@ -80,8 +81,11 @@ class Mcts(SearchingPlayer):
     expansion: int | None = option(
         None, Number(1, _MOST_MOVES), "with a network, a leaf needs a visit for each so many moves"
     )
+    book: bool = option(False, Switch(), "play the opening from the game's book")
 
     def require_fit(self, game: Game) -> None:
+        if self.book and not game.book_moves(game.begin()):
+            raise InputError(f"{game} has no opening book.")
         network_for(game, self.net)
         if self._notes_moves and self.net:
             raise InputError(f"{self} plays no playouts, which `rave` and `mast` are for.")
@@ -103,6 +107,8 @@ class Mcts(SearchingPlayer):
         return limits._replace(nodes=_SIMULATIONS_FOR_A_DEPTH)
 
     def engine(self, game: Game, seed: int, threads: int = 1) -> Engine:
+        if self.book:
+            return with_book(replace(self, book=False).engine(game, seed, threads), seed)
         if both := defending_engine(self, game, seed, threads):
             return both
         require_memory(self.memory)

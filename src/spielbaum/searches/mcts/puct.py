@@ -54,6 +54,7 @@ NODE = blank(
 UNCERTAINTY = 0.06  # The move to play has the highest `reward - UNCERTAINTY / sqrt(visits)`.
 _LARGEST_GROUP = 256
 _VISITS_PER_GROUP = 4  # A group has one more simulation for so many earlier visits.
+_EXTRA_SIMULATIONS = 2  # Unless the search is tiny, a child that is visited again gets these too.
 _VISITS_OF_A_LEAF = 2  # Its evaluation and its expansion are visits that no child has had.
 # In the mean, a node's own evaluation counts as so many visits, and its best child as one more. A
 # blend of two evaluations that are a move apart errs less than either.
@@ -83,6 +84,7 @@ def simulation_with(expand: Callable[..., None]) -> Simulate[BatchEvaluator]:
         ends = scratch(LONGEST_PATH, np.int32)
         begins[0] = done = depth = 0
         ends[0] = min(allowed, _LARGEST_GROUP)
+        extra = _EXTRA_SIMULATIONS * int(ends[0]) // _LARGEST_GROUP
         _add_visits(tree, tree.nodes[path[0]], int(ends[0]))
         game.copy(tree.states[0], tree.root_state)
         must_return = False
@@ -117,7 +119,8 @@ def simulation_with(expand: Callable[..., None]) -> Simulate[BatchEvaluator]:
                 depth -= 1
             else:
                 chosen = tree.nodes[unsigned(child)]
-                group = min(end - done, 1 + int(chosen.visits) // _VISITS_PER_GROUP)
+                group = 1 + int(chosen.visits) // _VISITS_PER_GROUP + extra * int(chosen.visits > 1)
+                group = min(group, end - done)
                 _add_visits(tree, chosen, group)
                 depth += 1
                 below = unsigned(depth)

@@ -28,7 +28,7 @@ _REHEARSAL = (_HERE / "rehearsal.py").read_bytes()
 _INTERPRETER = "pyodide.asm.wasm", "pyodide-lock.json"
 _SNAPSHOT = "snapshot.json", "memory"
 _SCRIPTS = "pyodide", "pyodide.asm"
-_NEEDED = re.compile(r".*\.(py|so|net)|spielbaum/native/wasm/running\.js")
+_NEEDED = re.compile(r".*\.(py|so|net)|spielbaum/(native/wasm/running\.js|games/.*\.json)")
 _NEEDLESS = re.compile(
     r"numpy/(.*/tests/|.*_tests\.|tests/|f2py/|testing/)|pydantic/v1/"
     r"|spielbaum/(cli|reporting|rl|training|native/compiler|native/exact)/"
