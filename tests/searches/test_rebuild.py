@@ -6,7 +6,11 @@ from spielbaum.core.protocol import MOVE
 from spielbaum.native import bind, kernel, new_rng
 from spielbaum.searches.morpion.rebuild import elite_pool, method
 from spielbaum.searches.morpion.rebuild.reline import cut_back
-from spielbaum.searches.morpion.rebuild.trial_board import load, new_trial_board
+from spielbaum.searches.morpion.rebuild.trial_board import (
+    begin_loading,
+    finish_loading,
+    new_trial_board,
+)
 from spielbaum.searches.morpion.rebuild.walk import begin_walk, new_walk, step
 from tests.games.test_morpion import SIXES
 from tests.helpers import random_game
@@ -15,7 +19,8 @@ from tests.helpers import random_game
 @kernel
 def wander(game, board, root, rng, walk, steps):
     if board.length == 0:
-        load(game, board, root, rng, board.aside, int(walk.kept))
+        begin_loading(board, root, board.aside, int(walk.kept))
+        finish_loading(game, board, rng, int(walk.kept))
     begin_walk(walk, 2.0)
     for _ in range(steps):
         step(game, board, rng, walk)

@@ -5,7 +5,7 @@ from spielbaum.games.morpion.rules import Morpion
 from spielbaum.games.morpion.tracks import TRACKS
 from spielbaum.native import Array, Record, copy_items, kernel, popcount
 from spielbaum.searches.morpion.rebuild.dependencies import depends, refresh
-from spielbaum.searches.morpion.rebuild.trial_board import load
+from spielbaum.searches.morpion.rebuild.trial_board import begin_loading, finish_loading
 
 
 @kernel
@@ -15,7 +15,8 @@ def cut_back(game: Morpion, board: Record, root: State, rng: Record, lines: Arra
     Return its size. All lines that leave the game's grid are then ruled out.
     """
     copy_items(board.fixed, root.blocked, TRACKS)
-    load(game, board, root, rng, lines, len(lines))
+    begin_loading(board, root, lines, len(lines))
+    finish_loading(game, board, rng, len(lines))
     refresh(game, board, int(board.length))
     deepest = largest = length = 0
     for move in range(1, board.length + 1):

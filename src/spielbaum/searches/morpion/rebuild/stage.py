@@ -8,7 +8,7 @@ from spielbaum.core.protocol import MOVE, State
 from spielbaum.games.morpion.rules import Morpion
 from spielbaum.native import Record, blank, kernel, random_fraction
 from spielbaum.searches.morpion.rebuild.archive import Archive, choose_entry, offer
-from spielbaum.searches.morpion.rebuild.trial_board import load, write_out
+from spielbaum.searches.morpion.rebuild.trial_board import begin_loading, finish_loading, write_out
 from spielbaum.searches.morpion.rebuild.walk import begin_walk, step
 from spielbaum.searches.puzzle.context import Context, is_time_to_pause, keep_game
 from spielbaum.searches.puzzle.playouts import uniform_playout
@@ -90,13 +90,14 @@ def _begin_next_walk(game: Any, context: Context, work: StageWork) -> bool:
     if archive.info.used:
         entry = choose_entry(archive, rng, stage.penalty)
         length = int(archive.entries[entry].length)
-        load(game, board, context.root, rng, archive.games[entry], length)
+        begin_loading(board, context.root, archive.games[entry], length)
     else:
         length = int(context.counters.length)
         if length == 0 and not stage.confined:  # By the game's own rules, in case it never ends.
             game.copy(work.state, context.root)
             length = uniform_playout(game, context, work.state, 0)
-        load(game, board, context.root, rng, context.line, length)
+        begin_loading(board, context.root, context.line, length)
+    finish_loading(game, board, rng, length)
     begin_walk(work.walk, stage.cold * (stage.hot / stage.cold) ** random_fraction(rng))
     stage.steps_left = stage.burst if board.length else 0
     stage.fewest_lines = board.length - _WINDOW

@@ -217,14 +217,19 @@ def _copy_touched(
 
 
 @kernel
-def load(game: Morpion, board: Record, root: State, rng: Record, lines: Array, count: int) -> None:
-    """Play these lines from the root, finish the game at random, and make it the board's game."""
+def begin_loading(board: Record, root: State, lines: Array, count: int) -> None:
+    """Clear the board, and play these lines from the root as a trial."""
     copy_items(board.trial_dots, root.dots, TRACKS)
     board.dots[:] = board.starts[:] = 0
     board.trial_starts[:] = board.live[:] = board.trial_key = 0
     board.unscanned[:] = -1
     for index in range(count):
         draw(board, int(lines[index]), index)
+
+
+@kernel
+def finish_loading(game: Morpion, board: Record, rng: Record, count: int) -> None:
+    """Finish that trial of `count` lines at random, and make it the board's game."""
     board.fresh = 1
     accept(board, 1, finish(game, board, rng, count))
 
