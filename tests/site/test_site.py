@@ -53,7 +53,7 @@ for part in ("games.morpion", "games.nested", "games.foxhens", "games.explode", 
 """
 COMPILED_KERNELS = """
 from spielbaum.native import binding
-sum(bool(each.entry) for each in binding._loaded.values())
+len({id(each.entry) for each in binding._loaded.values() if each.entry})
 """
 DRAWS = """
 import json, random, sys
@@ -213,7 +213,7 @@ def python_tab(request, site):
 
 
 def test_webassembly_gives_the_native_signatures(python_tab):
-    for game, search in FIXED_WORK:
+    for game, search in (*FIXED_WORK, FIXED_WORK[-1]):  # A kernel is not loaded a second time.
         native = measured(game, search)
         found = measure_in_pyodide(python_tab, Path(game).name, search)
         assert (found["nodes"], found["signature"]) == (native.nodes, native.signature), game

@@ -26,6 +26,12 @@ def load(pair: Pair, _levels: Counter[int]) -> Entry | None:
     if not path.exists():
         log.warning("This site has no machine code for this game, so the computer is far weaker.")
         return None
+    return _entry_in(path)
+
+
+@functools.cache
+def _entry_in(path: Path) -> Entry:
+    """Load a file only once. A browser optimises a kernel in the background as it first runs."""
     code = ObjectCode.from_file(path.name, path.read_bytes())
     room = large_table((data_size(code.content),), np.uint8)
     module, data = linked(code.content, address_of(room))
