@@ -5,7 +5,6 @@ import importlib
 import importlib.util
 import json
 import marshal
-import random
 import sys
 from pathlib import Path
 from types import ModuleType
@@ -37,17 +36,10 @@ def rehearse(*specs: str) -> str:
         behaviours = _load(specs)
     except SpielbaumError as error:
         return json.dumps({"error": str(error)})
-    seed_generators(0)
     importlib.invalidate_caches()  # The archives will lose what has been imported.
     gc.collect()
     gc.freeze()
     return json.dumps({"behaviours": behaviours, "imported": list(_imported())})
-
-
-def seed_generators(seed: int | None) -> None:
-    """Seed the global generators, which the snapshot holds. None takes the system's randomness."""
-    random.seed(seed)
-    sys.modules["numpy.random"].seed(seed)
 
 
 def write_bytecode(folder: str) -> None:
@@ -66,14 +58,17 @@ def _load(specs: tuple[str, ...]) -> dict[str, str]:
     from spielbaum.nnue.files import shipped
     from spielbaum.web.rulebook import lessons_for
     from spielbaum.web.site.behaviour import behaviour_of
-    from spielbaum.web.site.worker import SITE
+    from spielbaum.web.site.worker import SITE, seed_generators
 
     SITE.load(specs)
     for game in SITE.games.values():
         lessons_for(game)
         if network := shipped(game):
             network.require_fit(game)
-    return {spec: behaviour_of(game) for spec, game in SITE.games.items() if not game.is_built_in}
+    own = {spec: game for spec, game in SITE.games.items() if not game.is_built_in}
+    behaviours = {spec: behaviour_of(game) for spec, game in own.items()}
+    seed_generators(0)
+    return behaviours
 
 
 def _imported() -> dict[str, Any]:

@@ -3,11 +3,13 @@
 import contextlib
 import logging
 import os
+import random
 import shutil
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from pyodide.ffi import run_sync, to_js
 from starlette.types import Message
 
@@ -17,7 +19,6 @@ from spielbaum.nnue import files
 from spielbaum.support.folders import data_folder
 from spielbaum.web.app import create_api
 from spielbaum.web.catalog import WebCatalog
-from spielbaum.web.site.rehearsal import seed_generators
 from spielbaum.web.site.requests import request
 
 
@@ -28,6 +29,12 @@ class _Notices(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         self._show(record.getMessage())
+
+
+def seed_generators(seed: int | None) -> None:
+    """Seed the global generators, which the snapshot holds. None takes the system's randomness."""
+    random.seed(seed)
+    np.random.seed(seed)
 
 
 class Site:
