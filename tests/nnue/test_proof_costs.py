@@ -41,7 +41,8 @@ def test_proof_costs_make_proofs_smaller_and_change_no_result(games, monkeypatch
     plain = solve_all()
     assert [each.result for each in guided] == [each.result for each in plain]
     assert "unknown" not in [each.result for each in guided]
-    ratios = [one.nodes / other.nodes for one, other in zip(guided, plain, strict=True)]
+    pairs = zip(guided, plain, strict=True)
+    ratios = [(one.nodes + 1) / (other.nodes + 1) for one, other in pairs]  # A proof may need none.
     assert statistics.geometric_mean(ratios) < 0.8
 
 

@@ -101,7 +101,7 @@ def test_workers_are_told_of_each_others_families(dask, monkeypatch):
     options = {"cluster": dask.with_workers(2), "progress": stop_after_some_news}
     with pytest.raises(sb.Interrupted) as stopped:
         sb.search("morpion", "lend:burst=3000", time=200, **options)
-    assert stopped.value.result.best >= max(game.score for games in told for game in games)
+    assert stopped.value.result.best >= max(game.merit for games in told for game in games)
 
 
 def test_a_users_file_reaches_the_workers(dask):

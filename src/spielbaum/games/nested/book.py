@@ -9,7 +9,9 @@ import json
 from collections.abc import Sequence
 from importlib import resources
 
-from spielbaum.core.game import Game, Position
+from spielbaum.core.game import Position
+from spielbaum.games.nested import tables
+from spielbaum.games.nested.other_notations import OURS
 
 Book = dict[str, dict[str, float]]
 """A line is written as its moves with spaces between them."""
@@ -41,16 +43,12 @@ def line_of(position: Position) -> str:
 
 def _first_image(position: Position) -> Sequence[str]:
     """Return the name of each move's image, under the symmetry that a book is written in."""
-    images = _images(position.game)
-    return min(images, key=lambda image: [image[move] for move in position.numbers])
+    return min(_images(), key=lambda image: [image[move] for move in position.numbers])
 
 
 @functools.cache
-def _images(game: Game) -> list[list[str]]:
-    rules = game.rules
-    start = rules.start()
-    moves = range(rules.max_moves)
+def _images() -> list[list[str]]:
     return [
-        [game.move_text(start, rules.image(move, rules.levels, symmetry)) for move in moves]
-        for symmetry in rules.symmetries
+        [OURS.plain(9 * board + cell, 2) for board in symmetry for cell in symmetry]
+        for symmetry in tables.symmetries(2).tolist()
     ]
