@@ -147,6 +147,13 @@ def plays_a_game_in_plain_python(tab):
     tab.go("#/saved")
 
 
+def opens_from_the_book(tab):
+    view = ask(tab, "POST", "/games", {"game": "meta", "seats": ["best:time=1s", "human"]})
+    tab.open(view["id"])
+    tab.sees('.table[data-length="1"]')
+    tab.go("#/saved")
+
+
 def takes_a_move_during_an_analysis(tab):
     game = ask(tab, "POST", "/games", {"game": "hex.py"})["id"]
     tab.evaluate(js("sessionStorage.setItem(%s, 'alphabeta')", f"analysis of {game}"))
@@ -188,6 +195,7 @@ def test_a_site_plays_searches_and_keeps_its_games(site, browser, tmp_path):
         searches_morpion(tab)
         assert WEAKER not in tab.evaluate("document.body.innerText")
         plays_a_game_in_plain_python(tab)
+        opens_from_the_book(tab)
         games = [play_to_the_end(tab, game) for game in (*catalog.GAMES, HEX)]
         assert tab.errors == []
 
