@@ -100,16 +100,33 @@ def test_the_collector_frees_garbage_and_keeps_all_that_is_still_used():
 
 def loops_over_temporaries(game, rounds):
     total = 0
-    for first in range(rounds):
+    for first in range(rounds):  # An array of which no item is read would never be made.
         for number in [first + each for each in range(300)]:
-            total += len(np.zeros(2000)) + number
+            total += int(np.arange(2000)[number])
         for number in (np.arange(300) + first)[::-1]:
-            total += len(np.zeros(2000)) + int(number)
+            total += int(np.arange(2000)[number])
     return total
 
 
 def test_the_collector_keeps_what_an_optimised_loop_runs_over():
+    with borrowed_context() as used:
+        refills = used.record.refills
     assert bind(loops_over_temporaries, ())(40) == loops_over_temporaries((), 40)
+    assert used.record.refills > refills + 10
+
+
+def makes_needless_objects(game, rounds):
+    total = 0
+    for number in range(rounds):
+        total += [number, number + 1][1] + len(np.zeros(2000))
+    return total
+
+
+def test_objects_that_nothing_needs_take_no_room():
+    with borrowed_context() as used:
+        refills = used.record.refills
+    assert bind(makes_needless_objects, ())(10_000) == makes_needless_objects((), 10_000)
+    assert used.record.refills == refills
 
 
 def cube(game, number):

@@ -13,6 +13,7 @@ import llvmlite.binding as llvm
 from spielbaum.native.compiler.linking import Library
 from spielbaum.native.compiler.target import TARGET
 from spielbaum.native.entry import DRAFT, ENTRY, WEBASSEMBLY
+from spielbaum.native.exact.allocation import ALLOCATE, ALLOCATE_DEFINED, REFILL, REFILL_DECLARED
 
 _ENTRY = f"""
 declare i32 @by_row(ptr)
@@ -77,8 +78,8 @@ reading:
   %flag = load volatile i8, ptr %cell
   ret i8 %flag
 }"""
-_NO_COLLECTOR = """
-define ptr @{refill}(ptr %context, i64 %size) alwaysinline {{
+_NO_COLLECTOR = f"""
+define ptr @{REFILL}(ptr %context, i64 %size) alwaysinline {{
   ret ptr null
 }}"""
 _LANES_OF_PAIRS = 16, 32, 64
@@ -92,6 +93,8 @@ class Machine(NamedTuple):
 
     target: Any
     definitions: str
+    refill: str = REFILL_DECLARED
+    """This is what the heap calls once its hole is used up."""
     left_out: tuple[str, ...] = ()
     """The names of the libraries that those replace."""
     is_a_draft: bool = False
@@ -156,17 +159,14 @@ def this_processor() -> Machine:
 
 @functools.cache
 def webassembly() -> Machine:
-    from spielbaum.native.exact.builder import REFILL  # It is slow to load.
-
     llvm.initialize_all_targets()
     llvm.initialize_all_asmprinters()
     target = llvm.Target.from_triple(WEBASSEMBLY).create_target_machine(
         features=_FEATURES_OF_A_BROWSER, opt=3, codemodel="default"
     )
     definitions = _ENTRY_IN_A_BROWSER + _NTH_BIT_BY_A_LOOP + _FLAG_AFTER_A_PAUSE
-    definitions += _NO_COLLECTOR.format(refill=REFILL)
     definitions += "".join(map(_pair_products_by_halves, _LANES_OF_PAIRS))
-    return Machine(target, definitions, left_out=("collector",))
+    return Machine(target, definitions, _NO_COLLECTOR, left_out=("collector",))
 
 
 def object_file(libraries: Iterable[Library], machine: Machine) -> bytes:
@@ -182,6 +182,8 @@ def object_file(libraries: Iterable[Library], machine: Machine) -> bytes:
     _optimise(program, machine)
     for module in shared:
         program.link_in(module)
+    if any(each.name == ALLOCATE for each in program.functions):
+        _inline_allocation(program, machine)
     _hide_all_but({ENTRY}, program)
     for each in (*program.functions, *program.global_variables):
         if each.name.startswith(_NUMBAS_OWN):
@@ -209,6 +211,19 @@ def _optimise(module: Any, machine: Machine) -> None:
     builder = llvm.create_pass_builder(machine.target, options)
     passes = _passes_of_a_draft() if machine.is_a_draft else builder.getModulePassManager()
     passes.run(module, builder)
+
+
+def _inline_allocation(program: Any, machine: Machine) -> None:
+    program.link_in(_parsed(machine.refill + ALLOCATE_DEFINED, machine))
+    _hide_all_but({ENTRY}, program)
+    passes = llvm.create_new_module_pass_manager()
+    passes.add_always_inliner_pass()
+    passes.add_instruction_combine_pass()
+    passes.add_jump_threading_pass()
+    passes.add_simplify_cfg_pass()
+    passes.add_global_dead_code_eliminate_pass()
+    options = llvm.create_pipeline_tuning_options(speed_level=3)
+    passes.run(program, llvm.create_pass_builder(machine.target, options))
 
 
 def _passes_of_a_draft() -> Any:

@@ -9,6 +9,7 @@ from typing import NamedTuple, Protocol
 
 from spielbaum.native.context_fields import HAS_POINTERS, OFFSETS
 from spielbaum.native.exact import types
+from spielbaum.native.exact.allocation import ALLOCATE, ALLOCATE_DECLARED
 from spielbaum.native.exact.assembly import LIKELY, Assembly, Block, in_region
 from spielbaum.native.exact.scopes import Definition
 from spielbaum.native.exact.types import NEVER, Object, Type, Union, UnsupportedError, join_all
@@ -18,7 +19,6 @@ from spielbaum.native.faults import CAUSE_BITS, Cause, place_of
 Variables = dict[tuple[int, str], Value]
 """The values of the variables, by the number of their frame and their name."""
 _EXACT = __name__.rpartition(".")[0]
-REFILL = "spielbaum_refill"  # The collector's way in.
 CONTEXT_REGION = "context"  # The headers of the heap's chunks lie in it too.
 MOST_BYTES = 2**40  # Of one buffer or array.
 # A block's notes say with these what its code does.
@@ -410,26 +410,13 @@ class Builder(Assembly, ABC):
     def allocate(self, size: int | str, has_pointers: bool) -> str:
         """Return the address of so many new bytes, a multiple of 8. They hold anything."""
         self.block.notes.append(ALLOCATES)
-        whole = self.emit(f"add i64 {size}, 8")
-        top = self.read_context("top", types.POINTER)
-        end = self.offset(top, whole)
-        limit = self.read_context("limit", types.POINTER)
-
-        def refill() -> Value:
-            self.block.notes.append(f"declare ptr @{REFILL}(ptr, i64)")
-            # The collector changes no live object. If a pointer's store is put off until after the
-            # call, it finds that pointer in a register.
-            call = f"call ptr @{REFILL}(ptr %context, i64 {whole}) cold"
-            hole = self.emit(call + in_region(CONTEXT_REGION))
-            self.require_that(f"ne ptr {hole}, null", Cause.NO_MEMORY)
-            return Value(types.POINTER, (hole,))
-
-        fits = self.boolean(self.emit(f"icmp ule ptr {end}, {limit}"))
-        begin = self.either(fits, lambda: Value(types.POINTER, (top,)), refill).part
-        self.write_context("top", self.offset(begin, whole), types.POINTER)
-        header = self.emit(f"or i64 {whole}, {HAS_POINTERS * has_pointers}")
-        self.store(word(header), begin, CONTEXT_REGION)
-        return self.offset(begin, 8)
+        self.block.notes.append(ALLOCATE_DECLARED)
+        # The collector changes no live object. If a pointer's store is put off until after the
+        # call, it finds that pointer in a register.
+        call = f"call ptr @{ALLOCATE}(ptr %context, i64 {size}, i64 {HAS_POINTERS * has_pointers})"
+        address = self.emit(call + in_region(CONTEXT_REGION))
+        self.require_that(f"ne ptr {address}, null", Cause.NO_MEMORY)
+        return address
 
     def keep_variables_alive(self) -> None:
         """Make LLVM hold each variable's pointers until here, so that the collector finds them.

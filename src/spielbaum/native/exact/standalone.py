@@ -8,7 +8,7 @@ from typing import Any
 import llvmlite.binding as llvm
 
 from spielbaum.native.exact import types
-from spielbaum.native.exact.builder import REFILL
+from spielbaum.native.exact.allocation import ALLOCATE, ALLOCATE_DEFINED, REFILL
 from spielbaum.native.exact.library import heap
 from spielbaum.native.exact.routine import Routine
 from spielbaum.native.results import as_word
@@ -58,7 +58,7 @@ class Executable:
 def executable_of(routine: Routine, optimisation: int = 0) -> Executable:
     """Return its way in that takes a row of words. It is quickest to make with no optimisation."""
     if routine.allocates:
-        llvm.add_symbol(REFILL, _collector().address)
+        llvm.add_symbol(ALLOCATE, _allocator().address)
     return Executable(routine.text, f"{routine.name}.words", optimisation)
 
 
@@ -72,5 +72,5 @@ def collector_text() -> str:
 
 
 @functools.cache
-def _collector() -> Executable:
-    return Executable(collector_text(), REFILL, 0)
+def _allocator() -> Executable:
+    return Executable(collector_text() + ALLOCATE_DEFINED, ALLOCATE, 0)
