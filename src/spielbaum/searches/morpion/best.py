@@ -27,7 +27,8 @@ from spielbaum.support.options import Number, option
 _TURN = 10_000_000  # The steps of one turn of `rebuild`, which take a second or two.
 _BRIEF_SECONDS = 2.0  # A shorter search has no use for `lend`, and does not compile it.
 _LEAST_MEMORY = 4 * 2**20
-_TOUCHING_LEND = Lend(focus=12.0)  # A step of `rebuild` takes about as long as 12 of `lend`.
+# A step of `rebuild` takes about as long as 12 of `lend`.
+_TOUCHING_LEND = Lend(focus=8.0, patience=30)
 _DISJOINT_LEND = Lend(focus=4.0, patience=10)  # Its polishing gains at once or not at all.
 
 
@@ -36,6 +37,7 @@ class Best(FamilyMethod, Rebuild):
     """`rebuild` and `lend` by turns, or `lend` alone if the start is free."""
 
     name = "best"
+    focus: float = option(0.0, Number(0.0, 10.0**6), "work on the best games, beside restarts")
     polish: float | None = option(
         None, Number(0.0, 10.0**6), "work for lend, beside that for rebuild"
     )

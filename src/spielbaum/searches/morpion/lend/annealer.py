@@ -7,9 +7,9 @@ import numpy as np
 
 from spielbaum.core.protocol import MOVE
 from spielbaum.games.morpion.tracks import SIDE, numbers_of
-from spielbaum.native import Array, Record, StopFlag, bind, random_bits
+from spielbaum.native import Array, Record, StopFlag, bind
 from spielbaum.searches.morpion.lend.cycle import WIDEST, begin_cycle
-from spielbaum.searches.morpion.lend.phases import TurnSettings, plan_settling
+from spielbaum.searches.morpion.lend.phases import TurnSettings
 from spielbaum.searches.morpion.lend.retiling import Retiler
 from spielbaum.searches.morpion.lend.turn import (
     ENDED,
@@ -78,13 +78,12 @@ class Annealer:
         return max(right - left, bottom - top) + 1 >= WIDEST
 
     def _retile(self) -> None:
-        """Let the next cycle begin from other dots and lines, if the solver finds a game."""
+        """Let the next cycle only finish a longer game, if the solver finds one."""
         work = self.work.cycle_work
         self.work.turn.retilings += 1
-        game = self._retiler.attempt(self.best, random_bits(self._context.rng))
+        game = self._retiler.attempt(self.best, self._context.rng)
         if game is not None:
             begin_cycle(work, game, len(game))
-            plan_settling(work, self.work.settings)
 
 
 def _moves(game: Record) -> Array:

@@ -38,7 +38,7 @@ _POLISHING_ANY = TurnSettings(
     hot=1.0,
     spot_temperature=1.6,
     budget_shift=3,
-    tolerance=1.5,
+    tolerance=4,  # The way to a longer game often leads through much shorter ones.
     burst=200_000,
     patience=40,
 )
@@ -47,10 +47,9 @@ _POLISHING = _POLISHING_ANY._replace(
     cold=0.7,
     hot=1.1,
     budget_shift=2,
-    tolerance=1,
     burst=300_000,
     patience=60,
-    retile=0.8,
+    retile=0.25,
 )
 _SCOUTING = _POLISHING._replace(cold=0.6, hot=0.9, tolerance=2, patience=15, retile=0)
 _GROWING_PHASES = 21
@@ -70,7 +69,7 @@ def plan_growing(work: CycleWork, settings: Record) -> None:
     for index in range(_GROWING_PHASES):
         budget = work.cycle.allowed * (1 + 2 * index / (_GROWING_PHASES - 1)) / 3
         _add_phase(work, settings, _GROWING_SHARE, budget, _GROWING_FACTOR * settings.hot)
-    plan_settling(work, settings)
+    _plan_paying_back(work, settings, settings.cold, 0)
 
 
 @kernel
@@ -92,12 +91,6 @@ def plan_perturbing(work: CycleWork, settings: Record, centre: int, rng: Record)
         phase = _add_phase(work, settings, 1 / 2, budget, temperature)
     phase.may_be_result = False
     _plan_paying_back(work, settings, temperature, work.cycle.length - _MOST_LINES_LOST)
-
-
-@kernel
-def plan_settling(work: CycleWork, settings: Record) -> None:
-    """Add the phases that find the last moves of a grown or retiled game."""
-    _plan_paying_back(work, settings, settings.cold, 0)
 
 
 @kernel

@@ -12,6 +12,7 @@ from spielbaum.games.morpion.rules import LONGEST_GAME
 from spielbaum.native import Array, blank, blanks
 
 POOL_SIZE = 24
+_PENALTY = 8  # A new family's first turn can gain that many lines, so most of them deserve one.
 
 
 class Family(NamedTuple):
@@ -26,10 +27,9 @@ class Family(NamedTuple):
 
 
 class Pool:
-    """A family's priority is its score, less `penalty` for each doubling of its idle turns."""
+    """A family's priority is its score, less a penalty for each doubling of its idle turns."""
 
-    def __init__(self, game: Any, penalty: float) -> None:
-        self._penalty = penalty
+    def __init__(self, game: Any) -> None:
         member = blank(
             key=np.int64,
             idle=np.int64,
@@ -48,6 +48,11 @@ class Pool:
         """Return how far the best family stands above the median one, as a share of its length."""
         lengths = self.members["best_length"][self.members["best_length"] > 0]
         return float(1 - np.median(lengths) / lengths.max())
+
+    def has_an_urgent_family(self) -> bool:
+        """Return whether a family stands above the median one even after its penalty."""
+        lengths = self.members["best_length"][self.members["best_length"] > 0]
+        return bool(self and self._priorities().max() > np.median(lengths))
 
     def clear(self) -> None:
         self.members["best_length"] = 0
@@ -88,7 +93,7 @@ class Pool:
 
     def _priorities(self) -> Array:
         lengths = self.members["best_length"]
-        penalties = self._penalty * np.log2(1 + self.members["idle"])
+        penalties = _PENALTY * np.log2(1 + self.members["idle"])
         return np.where(lengths, lengths - penalties, -np.inf)
 
     def _family(self, place: int) -> Family:

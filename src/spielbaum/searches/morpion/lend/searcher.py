@@ -21,8 +21,9 @@ _FIRST_TURN_DIVISOR = 30
 # The key of any game from a turn that is not over. Many turns lead to one family, and under keys
 # of their own its games would crowd all others out of the search's best.
 _UNFINISHED_KEY = 0
-_STALLED_TURNS = 2  # After so many turns without a gain, the best family is retiled too.
-_RETILING_STEPS = 1_500_000  # A retiling takes about as long as this many steps.
+# After so many turns without a gain, a family is retiled too. Only an outstanding one gets so many.
+_STALLED_TURNS = 4
+_RETILING_STEPS = 8_000_000  # A retiling takes about as long as this many steps.
 log = logging.getLogger("spielbaum")
 
 
@@ -38,8 +39,7 @@ class LendSearcher(Searcher):
         self.context = context
         self._plan = plan
         self._annealer = Annealer(game, context)
-        # Polishing adds far more to a grid with a free start, so more of them deserve it.
-        self._pool = Pool(game, penalty=8 if game.free_dots else 2)
+        self._pool = Pool(game)
         self._has_warned = False
         self._progress = record(
             is_scouting=True,
@@ -86,7 +86,7 @@ class LendSearcher(Searcher):
 
     def _next_turn(self) -> None:
         progress = self._progress
-        progress.is_scouting = progress.credit <= 0
+        progress.is_scouting = progress.credit <= 0 and not self._pool.has_an_urgent_family()
         progress.began = self.context.counters.playouts
         if progress.is_scouting:
             self._begin_scouting()
@@ -96,7 +96,7 @@ class LendSearcher(Searcher):
             progress.idle = family.idle
             progress.length = len(family.best)
             settings = self._plan.polishing
-            if family.idle < _STALLED_TURNS or len(family.best) < self.context.counters.best_length:
+            if family.idle < _STALLED_TURNS:
                 settings = settings._replace(retile=0.0)
             self._annealer.begin(settings, family.best, family.current)
 
