@@ -6,7 +6,6 @@ The definition is inlined afterwards.
 """
 
 from spielbaum.native.context_fields import OFFSETS
-from spielbaum.native.exact.assembly import LIKELY
 
 ALLOCATE = "spielbaum_allocate"
 REFILL = "spielbaum_refill"  # The collector's way in.
@@ -26,7 +25,7 @@ start:
   %whole = add i64 %size, 8
   %end = getelementptr i8, ptr %top, i64 %whole
   %fits = icmp ule ptr %end, %limit
-  br i1 %fits, label %take, label %refill, {LIKELY}
+  br i1 %fits, label %take, label %refill
 refill:
   %hole = call ptr @{REFILL}(ptr %context, i64 %whole) cold
   %is_full = icmp eq ptr %hole, null

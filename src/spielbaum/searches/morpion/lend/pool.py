@@ -46,13 +46,12 @@ class Pool:
 
     def dominance(self) -> float:
         """Return how far the best family stands above the median one, as a share of its length."""
-        lengths = self.members["best_length"][self.members["best_length"] > 0]
+        lengths = self._lengths()
         return float(1 - np.median(lengths) / lengths.max())
 
     def has_an_urgent_family(self) -> bool:
         """Return whether a family stands above the median one even after its penalty."""
-        lengths = self.members["best_length"][self.members["best_length"] > 0]
-        return bool(self and self._priorities().max() > np.median(lengths))
+        return bool(self and self._priorities().max() > np.median(self._lengths()))
 
     def clear(self) -> None:
         self.members["best_length"] = 0
@@ -90,6 +89,11 @@ class Pool:
         family = self._family(place)
         self.members[place].best_length = 0
         return family
+
+    def _lengths(self) -> Array:
+        """Return the length of each family's best game."""
+        lengths: Array = self.members["best_length"][self.members["best_length"] > 0]
+        return lengths
 
     def _priorities(self) -> Array:
         lengths = self.members["best_length"]
