@@ -77,6 +77,8 @@ def main() -> None:
     parser.add_argument("--first", type=int, default=choose_seed(None), help="the first seed")
     parser.add_argument("--json", action="store_true", help="end with the scores and times")
     given = parser.parse_args()
+    if given.keep:
+        given.keep.mkdir(parents=True, exist_ok=True)
     game = f"morpion:variant={given.variant}" + (f",start={given.start}" if given.start else "")
     sb.search(game, given.method, time=3, target=1)  # So that no run pays for compiling.
     runs = [run(game, given, seed) for seed in range(given.first, given.first + given.seeds)]

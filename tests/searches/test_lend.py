@@ -180,7 +180,8 @@ def test_it_keeps_the_moves_that_it_is_told_to():
     ("game", "method"), [(ANY, QUICK), ("morpion", "best:polish=9,nodes={}")], ids=["lend", "best"]
 )
 def test_carrying_on_gives_the_games_of_an_unbroken_search(game, method, monkeypatch):
-    monkeypatch.setattr(best, "_TURN", 20_000)
+    monkeypatch.setattr(best, "_LONGEST_TURN", 200_000)
+    monkeypatch.setattr(best, "_BRIEF_STEPS", 0)
 
     def search(nodes, checkpoint):
         return sb.search(game, method.format(nodes), seed=1, threads=1, checkpoint=checkpoint)

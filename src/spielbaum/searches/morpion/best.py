@@ -1,4 +1,4 @@
-"""Morpion's `best`: `rebuild` finds families of grids, and `lend` polishes them."""
+"""Morpion's `best`: a scout finds families of grids, and `lend` polishes them."""
 
 import dataclasses
 from dataclasses import dataclass
@@ -9,9 +9,11 @@ import numpy as np
 from spielbaum.native import StopFlag, copies
 from spielbaum.searches.budget import UNLIMITED
 from spielbaum.searches.morpion.lend.method import FamilyMethod, Lend
+from spielbaum.searches.morpion.lend.phases import BESIDE_REBUILD
 from spielbaum.searches.morpion.lend.pool import Family
-from spielbaum.searches.morpion.lend.searcher import LendSearcher, Plan
-from spielbaum.searches.morpion.rebuild.method import Rebuild
+from spielbaum.searches.morpion.lend.searcher import NO_MOVES, LendSearcher, Plan
+from spielbaum.searches.morpion.rebuild.method import Rebuild, RebuildSearcher
+from spielbaum.searches.morpion.scout import Scout
 from spielbaum.searches.puzzle.buffers import size_of
 from spielbaum.searches.puzzle.context import (
     NO_GAME,
@@ -24,23 +26,22 @@ from spielbaum.searches.puzzle.context import (
 from spielbaum.searches.puzzle.method import Searcher
 from spielbaum.support.options import Number, option
 
-_TURN = 10_000_000  # The steps of one turn of `rebuild`, which take a second or two.
-_BRIEF_SECONDS = 2.0  # A shorter search has no use for `lend`, and does not compile it.
+_LONGEST_TURN = 60_000_000  # A turn of scouting ends with its restart, or after so many steps.
+# A shorter search has no use for `lend`, and does not compile it.
+_BRIEF_SECONDS, _BRIEF_STEPS = 2.0, 10_000_000
 _LEAST_MEMORY = 4 * 2**20
-# A step of `rebuild` takes about as long as 12 of `lend`.
-_TOUCHING_LEND = Lend(focus=8.0, patience=30)
-_DISJOINT_LEND = Lend(focus=4.0, patience=10)  # Its polishing gains at once or not at all.
+_TOUCHING_LEND = Lend(patience=30)
+_DISJOINT_LEND = Lend(patience=10)  # Its polishing gains at once or not at all.
+_PENALTY = 2.5  # The scout has lent dots already, so a family's first turn seldom gains much.
 
 
 @dataclass(frozen=True)
 class Best(FamilyMethod, Rebuild):
-    """`rebuild` and `lend` by turns, or `lend` alone if the start is free."""
+    """`rebuild` and `lend` together, or `lend` alone if the start is free."""
 
     name = "best"
     focus: float = option(0.0, Number(0.0, 10.0**6), "work on the best games, beside restarts")
-    polish: float | None = option(
-        None, Number(0.0, 10.0**6), "work for lend, beside that for rebuild"
-    )
+    polish: float = option(2.0, Number(0.0, 10.0**6), "steps of polishing for each of scouting")
 
     def searcher(self, game: Any, context: Context) -> Searcher:
         if game.free_dots:
@@ -48,27 +49,30 @@ class Best(FamilyMethod, Rebuild):
         if (self.memory or UNLIMITED) < _LEAST_MEMORY:
             return Rebuild.searcher(self, game, context)
         lend = _DISJOINT_LEND if game.disjoint else _TOUCHING_LEND
-        focus = lend.focus if self.polish is None else self.polish
-        plan = dataclasses.replace(lend, given=self.given, focus=focus).plan(game)
+        plan = Plan(BESIDE_REBUILD, lend.plan(game).polishing, self.polish, self.given, _PENALTY)
         return _BestSearcher(self, game, context, plan)
 
     @property
     def is_brief(self) -> bool:
-        return (self.time or UNLIMITED) < _BRIEF_SECONDS or (self.nodes or UNLIMITED) < _TURN
+        seconds, steps = self.time or UNLIMITED, self.nodes or UNLIMITED
+        return seconds < _BRIEF_SECONDS or steps < _BRIEF_STEPS
 
 
 class _BestSearcher(LendSearcher):
-    """This is `lend` with `rebuild` as its scout, which is paused after each turn."""
+    """This is `lend` with another scout, which is paused after each turn."""
 
     def __init__(self, method: Best, game: Any, context: Context, plan: Plan) -> None:
         self._is_brief = method.is_brief
         super().__init__(game, context, plan)
-        if not self._is_brief:
+        memory = method.memory and method.memory - size_of(super().state())
+        method = dataclasses.replace(method, memory=memory)
+        if self._is_brief:
+            self._scout = RebuildSearcher(method, game, context)
+        else:
             self.compile()
             # The scout's best games are nearly alike, and would crowd all others out.
             context = context._replace(top_games=copies(context.top_games, 1)[0])
-        memory = method.memory and method.memory - size_of(super().state())
-        self._scout = Rebuild.searcher(dataclasses.replace(method, memory=memory), game, context)
+            self._scout = Scout(method, game, context, self._annealer.work)
 
     def state(self) -> tuple[Any, ...]:
         return super().state(), self._scout.state()
@@ -84,17 +88,20 @@ class _BestSearcher(LendSearcher):
         if not self._is_brief:
             top_games = self._scout.context.top_games
             top_games.threshold = top_games.scores[:] = NO_SCORE
+            self._annealer.begin(self._plan.scouting, NO_MOVES, NO_MOVES)
 
     def _continue_scouting(self, stop: StopFlag) -> Family | None:
+        scout = self._scout
         counters = self.context.counters
-        end = self._progress.began + _TURN
+        end = self._progress.began + _LONGEST_TURN
         if counters.playouts < end:
+            restarts = scout.restarts
             budget = counters.budget
             counters.budget = min(budget, end)
-            is_over = self._scout.advance(stop)
+            is_over = scout.advance(stop)
             counters.budget = budget
-            if not is_over:
+            if not is_over and scout.restarts <= restarts:
                 return None
-        top_games = changed_top_games(self._scout.context)
+        top_games = changed_top_games(scout.context)
         found = max(top_games.values(), default=best_game(self.context))
         return Family.of(np.array(found.line, int))

@@ -52,6 +52,8 @@ _POLISHING = _POLISHING_ANY._replace(
     retile=0.25,
 )
 _SCOUTING = _POLISHING._replace(cold=0.6, hot=0.9, tolerance=2, patience=15, retile=0)
+# The scout of `best` runs single short cycles, which a higher price brings back from debt in time.
+BESIDE_REBUILD = _POLISHING._replace(interest=2.8, stiffness=2.5, burst=35_000, retile=0)
 _GROWING_PHASES = 21
 _GROWING_SHARE = 1 / 10  # Each of them takes this share of a usual cycle's steps.
 _GROWING_FACTOR = 1.15  # A game is grown at this multiple of `hot`.

@@ -1,6 +1,7 @@
 """The best game of each family of grids, and which family deserves the next turn."""
 
 import functools
+import statistics
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -12,7 +13,6 @@ from spielbaum.games.morpion.rules import LONGEST_GAME
 from spielbaum.native import Array, blank, blanks
 
 POOL_SIZE = 24
-_PENALTY = 8  # A new family's first turn can gain that many lines, so most of them deserve one.
 
 
 class Family(NamedTuple):
@@ -29,7 +29,7 @@ class Family(NamedTuple):
 class Pool:
     """A family's priority is its score, less a penalty for each doubling of its idle turns."""
 
-    def __init__(self, game: Any) -> None:
+    def __init__(self, game: Any, penalty: float) -> None:
         member = blank(
             key=np.int64,
             idle=np.int64,
@@ -39,6 +39,7 @@ class Pool:
             current=(np.uint16, LONGEST_GAME),
         )
         self.members = blanks(member, POOL_SIZE)  # Those with no moves are vacant.
+        self._penalty = penalty
         self._grid = cached_grids(game)
 
     def __bool__(self) -> bool:
@@ -51,7 +52,9 @@ class Pool:
 
     def has_an_urgent_family(self) -> bool:
         """Return whether a family stands above the median one even after its penalty."""
-        return bool(self and self._priorities().max() > np.median(self._lengths()))
+        lengths = self._lengths().tolist()
+        # Of two middle ones the better counts, or one failure would make the next family urgent.
+        return bool(lengths and self._priorities().max() > statistics.median_high(lengths))
 
     def clear(self) -> None:
         self.members["best_length"] = 0
@@ -97,7 +100,7 @@ class Pool:
 
     def _priorities(self) -> Array:
         lengths = self.members["best_length"]
-        penalties = _PENALTY * np.log2(1 + self.members["idle"])
+        penalties = self._penalty * np.log2(1 + self.members["idle"])
         return np.where(lengths, lengths - penalties, -np.inf)
 
     def _family(self, place: int) -> Family:

@@ -13,7 +13,7 @@ from spielbaum.searches.morpion.lend.pool import Family, Pool
 from spielbaum.searches.puzzle.context import NO_GAME, Context, FoundGame, keep_game
 from spielbaum.searches.puzzle.method import Searcher
 
-_NO_MOVES = np.empty(0, int)
+NO_MOVES = np.empty(0, int)
 _FIRST_CREDIT = 1_000_000_000  # Given games are polished for so many steps before any scouting.
 _USUAL_DOMINANCE = 0.1
 _LEAST_DOMINANCE = 0.03  # So that each new family may get a turn, even if none stands out.
@@ -22,7 +22,7 @@ _FIRST_TURN_DIVISOR = 30
 # of their own its games would crowd all others out of the search's best.
 _UNFINISHED_KEY = 0
 # After so many turns without a gain, a family is retiled too. Only an outstanding one gets so many.
-_STALLED_TURNS = 4
+_STALLED_TURNS = 10
 _RETILING_STEPS = 8_000_000  # A retiling takes about as long as this many steps.
 log = logging.getLogger("spielbaum")
 
@@ -32,6 +32,7 @@ class Plan(NamedTuple):
     polishing: TurnSettings
     focus: float  # Steps of polishing for each step of scouting, at the usual dominance.
     given: Sequence[FoundGame]
+    penalty: float = 8  # For the pool. A new family's first turn can gain that many lines.
 
 
 class LendSearcher(Searcher):
@@ -39,7 +40,7 @@ class LendSearcher(Searcher):
         self.context = context
         self._plan = plan
         self._annealer = Annealer(game, context)
-        self._pool = Pool(game)
+        self._pool = Pool(game, plan.penalty)
         self._has_warned = False
         self._progress = record(
             is_scouting=True,
@@ -106,7 +107,7 @@ class LendSearcher(Searcher):
         settings = self._plan.scouting
         if not self._pool:  # A short turn comes first, so that even a short search has a fair game.
             settings = settings._replace(burst=settings.burst // _FIRST_TURN_DIVISOR)
-        self._annealer.begin(settings, _NO_MOVES, _NO_MOVES)
+        self._annealer.begin(settings, NO_MOVES, NO_MOVES)
 
     def _continue_scouting(self, stop: StopFlag) -> Family | None:
         """Carry a turn of scouting on. `best` scouts with `rebuild` instead."""

@@ -52,7 +52,7 @@ def run_turn(game: Morpion, context: Context, work: TurnWork) -> int:
             _take(work, cycle.game, cycle.length, context.rng)
         if work.turn.idle_cycles >= settings.patience or work.current.length == 0:
             return ENDED
-        _next_cycle(game, work, context.rng)
+        next_cycle(game, work, context.rng)
         if settings.retile and random_fraction(context.rng) < settings.retile:
             return WANTS_RETILING
         if work.turn.idle_cycles == 0 or is_time_to_pause(context):
@@ -79,7 +79,8 @@ def _take(work: TurnWork, moves: Array, length: int, rng: Record) -> None:
 
 
 @kernel
-def _next_cycle(game: Morpion, work: TurnWork, rng: Record) -> None:
+def next_cycle(game: Morpion, work: TurnWork, rng: Record) -> None:
+    """Set up a cycle from the turn's current game."""
     current = work.current
     if game.free_dots:
         _centre(game, current.moves, current.length)

@@ -18,12 +18,6 @@ from spielbaum.searches.puzzle.context import NO_GAME, Context, FoundGame, best_
 from spielbaum.searches.puzzle.method import Method, Searcher
 from spielbaum.support.options import COUNT, Number, Switch, option
 
-_TOUCHING = StageSettings(
-    cold=0.5, hot=1.6, penalty=10.0, burst=30_000, patience=12_000_000, prerequisites_only=True
-)
-_DISJOINT = StageSettings(
-    cold=0.35, hot=0.7, penalty=2.0, burst=20_000, patience=40_000_000, prerequisites_only=False
-)
 _USUAL_WORDS = 4
 
 
@@ -46,18 +40,27 @@ class Rebuild(Method):
         return False
 
     def searcher(self, game: Rules, context: Context) -> Searcher:
-        return _RebuildSearcher(self, game, context, _USUAL_WORDS)
-
-    def stage_settings(self, disjoint: bool) -> StageSettings:
-        given = {name: getattr(self, name, None) for name in StageSettings._fields}
-        chosen: dict[str, Any] = {name: each for name, each in given.items() if each is not None}
-        return (_DISJOINT if disjoint else _TOUCHING)._replace(**chosen)
+        return RebuildSearcher(self, game, context)
 
 
-class _RebuildSearcher(Searcher):
-    def __init__(self, method: Rebuild, game: Any, context: Context, words: int) -> None:
+class RebuildSearcher(Searcher):
+    for_touching = StageSettings(
+        cold=0.5, hot=1.6, penalty=10.0, burst=30_000, patience=12_000_000, prerequisites_only=True
+    )
+    for_disjoint = StageSettings(
+        cold=0.35, hot=0.7, penalty=2.0, burst=20_000, patience=40_000_000, prerequisites_only=False
+    )
+
+    def __init__(self, method: Rebuild, game: Any, context: Context) -> None:
         self._method = method
         self._game = game
+        self.context = context
+        self._allocate(_USUAL_WORDS)
+
+    def _allocate(self, words: int) -> None:
+        """Start afresh on a board of this size. A small one comes first, as it is faster."""
+        method = self._method
+        context = self.context
         self._words = words
         longest = 64 * words
         board = new_trial_board(words)
@@ -67,28 +70,37 @@ class _RebuildSearcher(Searcher):
         state = copies(context.root, 1)[0]
         used = size_of((context, board, walk, stage, elite, state))
         archive = new_archive(method.memory and method.memory - used, longest)
-        work = StageWork(board, archive, walk, stage, state)
-        settings = method.stage_settings(game.disjoint)
-        self._schedule = Schedule(game, context, work, elite, settings, method.focus)
-        super().__init__(run_stage, game, context, work)
+        work = self._stage_work = StageWork(board, archive, walk, stage, state)
+        self._schedule = Schedule(self._game, context, work, elite, self._settings(), method.focus)
+        self._compile()
+
+    def _settings(self) -> StageSettings:
+        given = {name: getattr(self._method, name, None) for name in StageSettings._fields}
+        chosen: dict[str, Any] = {name: each for name, each in given.items() if each is not None}
+        usual = self.for_disjoint if self._game.disjoint else self.for_touching
+        return usual._replace(**chosen)
+
+    def _compile(self) -> None:
+        Searcher.__init__(self, run_stage, self._game, self.context, self._stage_work)
 
     def state(self) -> tuple[Any, ...]:
-        return super().state(), self._schedule.elite, self._schedule.progress
+        return self.context, self._stage_work, self._schedule.elite, self._schedule.progress
+
+    @property
+    def restarts(self) -> int:
+        """Return the number of restarts that have stalled."""
+        return int(self._schedule.elite.restarts)
 
     def restart(self, guide: FoundGame = NO_GAME) -> None:
         while len(guide.line) >= 64 * self._words:
-            self._grow()
+            self._allocate(4 * self._words)
         self._schedule.begin_restart(np.array(guide.line))
-
-    def _grow(self) -> None:
-        """Start afresh on a larger board. A small one comes first, as it is faster."""
-        _RebuildSearcher.__init__(self, self._method, self._game, self.context, 4 * self._words)
 
     def advance(self, stop: StopFlag) -> bool:
         try:
             if super().advance(stop):
                 self._schedule.move_on()
         except FullError:
-            self._grow()
+            self._allocate(4 * self._words)
             self.restart(best_game(self.context))
         return bool(self.context.counters.playouts and self.context.counters.best_length == 0)

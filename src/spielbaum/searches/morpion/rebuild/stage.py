@@ -6,14 +6,17 @@ import numpy as np
 
 from spielbaum.core.protocol import MOVE, State
 from spielbaum.games.morpion.rules import Morpion
-from spielbaum.native import Record, blank, kernel, random_fraction
+from spielbaum.native import Array, Record, blank, kernel, random_fraction
 from spielbaum.searches.morpion.rebuild.archive import Archive, choose_entry, offer
 from spielbaum.searches.morpion.rebuild.trial_board import begin_loading, finish_loading, write_out
-from spielbaum.searches.morpion.rebuild.walk import begin_walk, step
+from spielbaum.searches.morpion.rebuild.walk import forget_failures, step
 from spielbaum.searches.puzzle.context import Context, is_time_to_pause, keep_game
 from spielbaum.searches.puzzle.playouts import uniform_playout
 
 _WINDOW = 20  # A game this far below the start of its walk is not archived.
+# The archive's games are much alike, so a line that has failed rests for about so many steps, even
+# if another walk has begun meanwhile.
+_FAILURES_LAST = 20_000
 
 
 class StageSettings(NamedTuple):
@@ -61,23 +64,33 @@ def begin_stage(work: StageWork, settings: StageSettings, *, confined: bool) -> 
 @kernel
 def run_stage(game: Morpion, context: Context, work: StageWork) -> bool:
     """Carry the stage on until a pause or a new best game. Return True once it has stalled."""
+    while not has_stalled(work.stage):
+        if take_step(game, context, work) or is_time_to_pause(context):
+            return False
+    return True
+
+
+@kernel
+def has_stalled(stage: Record) -> bool:
+    return bool(stage.steps_left == 0 and stage.idle >= stage.patience)
+
+
+@kernel
+def take_step(game: Morpion, context: Context, work: StageWork) -> bool:
+    """Make a step of the walk, or begin the next walk. Return whether that gave a new best game."""
     board = work.board
     stage = work.stage
-    while True:
-        before = board.key
-        is_new_best = False
-        if stage.steps_left:
-            step(game, board, context.rng, work.walk)
-            stage.steps_left -= 1
-            if board.key != before and board.length >= stage.fewest_lines:
-                is_new_best = _keep(game, context, work)
-        elif stage.idle < stage.patience:
-            is_new_best = _begin_next_walk(game, context, work)
-        else:
-            return True
-        context.counters.playouts += 1
-        if is_new_best or is_time_to_pause(context):
-            return False
+    before = board.key
+    is_new_best = False
+    if stage.steps_left:
+        step(game, board, context.rng, work.walk)
+        stage.steps_left -= 1
+        if board.key != before and board.length >= stage.fewest_lines:
+            is_new_best = _keep(game, context, work)
+    else:
+        is_new_best = _begin_next_walk(game, context, work)
+    context.counters.playouts += 1
+    return is_new_best
 
 
 @kernel
@@ -98,10 +111,20 @@ def _begin_next_walk(game: Any, context: Context, work: StageWork) -> bool:
             length = uniform_playout(game, context, work.state, 0)
         begin_loading(board, context.root, context.line, length)
     finish_loading(game, board, rng, length)
-    begin_walk(work.walk, stage.cold * (stage.hot / stage.cold) ** random_fraction(rng))
+    work.walk.temperature = stage.cold * (stage.hot / stage.cold) ** random_fraction(rng)
+    if stage.idle % _FAILURES_LAST < stage.burst:
+        forget_failures(work.walk)
     stage.steps_left = stage.burst if board.length else 0
     stage.fewest_lines = board.length - _WINDOW
     stage.idle += stage.burst
+    return _keep(game, context, work)
+
+
+@kernel
+def walk_on_from(game: Morpion, context: Context, work: StageWork, lines: Array) -> bool:
+    """Move the walk to another game, and return whether it is a new best."""
+    begin_loading(work.board, context.root, lines, len(lines))
+    finish_loading(game, work.board, context.rng, len(lines))
     return _keep(game, context, work)
 
 

@@ -39,8 +39,7 @@ def new_walk(shortcuts: bool) -> Record:
 
 
 @kernel
-def begin_walk(walk: Record, temperature: float) -> None:
-    walk.temperature = temperature
+def forget_failures(walk: Record) -> None:
     walk.failures[:] = walk.skips[:] = 0
 
 
