@@ -123,7 +123,8 @@ class LendSearcher(Searcher):
             self._report(_UNFINISHED_KEY, annealer.best)
         if not has_ended:
             return None
-        idle = 0 if len(annealer.best) > progress.length else progress.idle + 1
+        turns = 1 + annealer.retilings  # A retiling takes about as long as a turn without any.
+        idle = 0 if len(annealer.best) > progress.length else progress.idle + turns
         return Family(int(progress.key), annealer.best, annealer.current, int(idle))
 
     def _admit(self, family: Family) -> None:
