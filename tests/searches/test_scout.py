@@ -56,6 +56,14 @@ def test_it_keeps_given_moves_through_restarts_and_relining():
     assert result.best > given.score
 
 
+def test_lines_of_four_are_scouted_by_rebuild_alone():
+    one, other = (
+        sb.search("morpion:variant=4T", f"{name}:nodes=200000", seed=1, threads=1).position
+        for name in ("best", "rebuild")
+    )
+    assert one == other
+
+
 def test_it_makes_room_for_a_longer_game(monkeypatch):
     monkeypatch.setattr(method, "_USUAL_WORDS", 1)
     assert sb.search("morpion", "best:nodes=5000000", seed=1, threads=1).best > 100

@@ -29,6 +29,8 @@ from spielbaum.support.options import Number, option
 _LONGEST_TURN = 60_000_000  # A turn of scouting ends with its restart, or after so many steps.
 # A shorter search has no use for `lend`, and does not compile it.
 _BRIEF_SECONDS, _BRIEF_STEPS = 2.0, 10_000_000
+# With shorter lines a lent dot can make a game endless, so a cycle of `lend` takes very long.
+_SHORTEST_LINE = 5
 _LEAST_MEMORY = 4 * 2**20
 _TOUCHING_LEND = Lend(patience=30)
 _DISJOINT_LEND = Lend(patience=10)  # Its polishing gains at once or not at all.
@@ -66,12 +68,13 @@ class _BestSearcher(LendSearcher):
         super().__init__(game, context, plan)
         memory = method.memory and method.memory - size_of(super().state())
         method = dataclasses.replace(method, memory=memory)
-        if self._is_brief:
-            self._scout = RebuildSearcher(method, game, context)
-        else:
+        if not self._is_brief:
             self.compile()
             # The scout's best games are nearly alike, and would crowd all others out.
             context = context._replace(top_games=copies(context.top_games, 1)[0])
+        if self._is_brief or game.length < _SHORTEST_LINE:
+            self._scout = RebuildSearcher(method, game, context)
+        else:
             self._scout = Scout(method, game, context, self._annealer.work)
 
     def state(self) -> tuple[Any, ...]:
