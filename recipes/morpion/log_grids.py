@@ -21,6 +21,7 @@ from spielbaum.native import StopFlag, new_rng
 from spielbaum.searches.budget import UNLIMITED
 from spielbaum.searches.morpion.lend.annealer import Annealer
 from spielbaum.searches.morpion.lend.phases import TurnSettings, default_settings
+from spielbaum.searches.morpion.lend.searcher import NO_MOVES
 from spielbaum.searches.morpion.rebuild.method import Rebuild
 from spielbaum.searches.puzzle.context import Context, best_game, new_context
 
@@ -29,7 +30,6 @@ REBUILD_PATIENCE = 12_000_000
 LEND_PATIENCE = 40
 WORTH_POLISHING = {"cross": 156, "any": 172}
 IDLE_TURNS = 3
-NO_MOVES = np.empty(0, int)
 Stage = dict[str, Any]
 
 

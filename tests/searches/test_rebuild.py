@@ -11,7 +11,7 @@ from spielbaum.searches.morpion.rebuild.trial_board import (
     finish_loading,
     new_trial_board,
 )
-from spielbaum.searches.morpion.rebuild.walk import new_walk, step
+from spielbaum.searches.morpion.rebuild.walk import forget_failures, new_walk, step
 from tests.games.test_morpion import SIXES
 from tests.helpers import random_game
 
@@ -22,6 +22,7 @@ def wander(game, board, root, rng, walk, steps):
         begin_loading(board, root, board.aside, int(walk.kept))
         finish_loading(game, board, rng, int(walk.kept))
     walk.temperature = 2.0
+    forget_failures(walk)
     for _ in range(steps):
         step(game, board, rng, walk)
 

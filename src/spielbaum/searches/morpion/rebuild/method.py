@@ -58,7 +58,6 @@ class RebuildSearcher(Searcher):
         self._allocate(_USUAL_WORDS)
 
     def _allocate(self, words: int) -> None:
-        """Start afresh on a board of this size. A small one comes first, as it is faster."""
         method = self._method
         context = self.context
         self._words = words
@@ -93,14 +92,18 @@ class RebuildSearcher(Searcher):
 
     def restart(self, guide: FoundGame = NO_GAME) -> None:
         while len(guide.line) >= 64 * self._words:
-            self._allocate(4 * self._words)
+            self._grow()
         self._schedule.begin_restart(np.array(guide.line))
+
+    def _grow(self) -> None:
+        """Start afresh on a larger board. A small one comes first, as it is faster."""
+        self._allocate(4 * self._words)
 
     def advance(self, stop: StopFlag) -> bool:
         try:
             if super().advance(stop):
                 self._schedule.move_on()
         except FullError:
-            self._allocate(4 * self._words)
+            self._grow()
             self.restart(best_game(self.context))
         return bool(self.context.counters.playouts and self.context.counters.best_length == 0)
