@@ -103,9 +103,8 @@ class Schedule:
         confined = doing == _REFILL
         if not confined:
             work.board.fixed = self._context.root.blocked
-        self._context.line[: len(lines)] = lines
-        self._context.counters.length = len(lines)
-        work.stage.length = -1
+        work.stage.best[: len(lines)] = lines
+        work.stage.length = len(lines)
         work.walk.kept = len(lines) if confined else 0
         archives.empty(work.archive)
         begin_stage(work, settings, confined=confined)

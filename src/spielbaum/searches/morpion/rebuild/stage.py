@@ -54,7 +54,7 @@ def new_stage(longest: int) -> Record:
 
 
 def begin_stage(work: StageWork, settings: StageSettings, *, confined: bool) -> None:
-    """Set up a stage. If the archive is empty, it starts from the context's line."""
+    """Set up a stage. If the archive is empty, it starts from the stage's `best`."""
     for name, value in settings._asdict().items():
         work.stage[name] = value
     work.stage.confined = confined
@@ -104,11 +104,12 @@ def _begin_next_walk(game: Any, context: Context, work: StageWork) -> bool:
         entry = choose_entry(archive, rng, stage.penalty)
         length = int(archive.entries[entry].length)
         begin_loading(board, context.root, archive.games[entry], length)
-    else:
-        length = int(context.counters.length)
-        if length == 0 and not stage.confined:  # By the game's own rules, in case it never ends.
-            game.copy(work.state, context.root)
-            length = uniform_playout(game, context, work.state, 0)
+    elif stage.length > 0 or stage.confined:
+        length = max(int(stage.length), 0)  # A checkpoint may hold -1 for no game.
+        begin_loading(board, context.root, stage.best, length)
+    else:  # A random game follows the game's own rules, in case it never ends.
+        game.copy(work.state, context.root)
+        length = uniform_playout(game, context, work.state, 0)
         begin_loading(board, context.root, context.line, length)
     finish_loading(game, board, rng, length)
     work.walk.temperature = stage.cold * (stage.hot / stage.cold) ** random_fraction(rng)
