@@ -4,9 +4,9 @@ import pytest
 import spielbaum as sb
 from spielbaum.native import StopFlag, new_rng
 from spielbaum.searches.morpion import best
-from spielbaum.searches.morpion.lend.pool import Family, Pool
+from spielbaum.searches.morpion.lend.pool import STALLED_TURNS, Family, Pool
 from spielbaum.searches.morpion.rebuild import method
-from spielbaum.searches.puzzle.context import new_context
+from spielbaum.searches.puzzle.context import FoundGame, new_context
 from tests.helpers import ROOT, random_game
 
 
@@ -48,6 +48,17 @@ def test_each_restart_offers_its_best_game_to_the_pool(monkeypatch):
     assert offered == searcher._scout._schedule.elite.lengths[:5].tolist()
 
 
+def test_a_restart_after_polishing_does_not_begin_from_the_polished_game():
+    """Restarts of a few steps end far below a polished game."""
+    root = sb.start("morpion")
+    searcher = searcher_of(root, burst=1, patience=1)
+    searcher.take_in([FoundGame.of(sb.load(ROOT / "docs/games/5T-175.spiel"), root)])
+    while searcher._scout.restarts < 2:
+        searcher.advance(StopFlag())
+    assert searcher.context.counters.playouts > 1_000_000  # Polishing came between the two.
+    assert searcher._scout._schedule.elite.lengths.max() < 120
+
+
 def test_it_keeps_given_moves_through_restarts_and_relining():
     given = random_game("morpion", 2)
     options = "best:patience=7000,focus=3,polish=0,nodes=5000000"
@@ -80,3 +91,14 @@ def test_a_family_is_urgent_only_above_the_better_of_the_middle_ones():
         pool.admit(Family.of(np.array(game.numbers)))
         urgent.append(pool.has_an_urgent_family())
     assert urgent == [False, False, True]
+
+
+def test_a_stalled_family_leaves_time_for_scouting_however_far_ahead_it_is():
+    pool = Pool(sb.start("morpion").game.rules, penalty=2.5)
+    for seed in range(5):
+        pool.admit(Family.of(np.array(random_game("morpion", seed).numbers)))
+    leader = Family.of(np.array(sb.load(ROOT / "docs/games/5T-175.spiel").numbers))
+    pool.admit(leader._replace(idle=STALLED_TURNS - 1))
+    assert pool.has_an_urgent_family()
+    pool.admit(leader._replace(idle=STALLED_TURNS))
+    assert not pool.has_an_urgent_family()

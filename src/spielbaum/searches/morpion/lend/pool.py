@@ -13,6 +13,7 @@ from spielbaum.games.morpion.rules import LONGEST_GAME
 from spielbaum.native import Array, blank, blanks
 
 POOL_SIZE = 24
+STALLED_TURNS = 10  # Only an outstanding family gets so many turns without a gain.
 
 
 class Family(NamedTuple):
@@ -51,10 +52,15 @@ class Pool:
         return float(1 - np.median(lengths) / lengths.max())
 
     def has_an_urgent_family(self) -> bool:
-        """Return whether a family stands above the median one even after its penalty."""
-        lengths = self._lengths().tolist()
+        """Return whether the next family stands above the median one even after its penalty.
+
+        One that has stalled is never urgent, since it might hold scouting up for ever.
+        """
+        priorities = self._priorities()
+        if not self or self.members["idle"][np.argmax(priorities)] >= STALLED_TURNS:
+            return False
         # Of two middle ones the better counts, or one failure would make the next family urgent.
-        return bool(lengths and self._priorities().max() > statistics.median_high(lengths))
+        return bool(priorities.max() > statistics.median_high(self._lengths().tolist()))
 
     def clear(self) -> None:
         self.members["best_length"] = 0

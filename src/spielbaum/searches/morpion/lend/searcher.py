@@ -9,7 +9,7 @@ import numpy as np
 from spielbaum.native import Array, StopFlag, random_bits, record
 from spielbaum.searches.morpion.lend.annealer import Annealer
 from spielbaum.searches.morpion.lend.phases import TurnSettings
-from spielbaum.searches.morpion.lend.pool import Family, Pool
+from spielbaum.searches.morpion.lend.pool import STALLED_TURNS, Family, Pool
 from spielbaum.searches.puzzle.context import NO_GAME, Context, FoundGame, keep_game
 from spielbaum.searches.puzzle.method import Searcher
 
@@ -21,8 +21,6 @@ _FIRST_TURN_DIVISOR = 30
 # The key of any game from a turn that is not over. Many turns lead to one family, and under keys
 # of their own its games would crowd all others out of the search's best.
 _UNFINISHED_KEY = 0
-# After so many turns without a gain, a family is retiled too. Only an outstanding one gets so many.
-_STALLED_TURNS = 10
 _RETILING_STEPS = 8_000_000  # A retiling takes about as long as this many steps.
 log = logging.getLogger("spielbaum")
 
@@ -97,7 +95,7 @@ class LendSearcher(Searcher):
             progress.idle = family.idle
             progress.length = len(family.best)
             settings = self._plan.polishing
-            if family.idle < _STALLED_TURNS:
+            if family.idle < STALLED_TURNS:
                 settings = settings._replace(retile=0.0)
             self._annealer.begin(settings, family.best, family.current)
 
