@@ -29,7 +29,7 @@ class Scout(RebuildSearcher):
     for_touching = StageSettings(
         cold=0.9, hot=1.8, penalty=18.0, burst=3500, patience=2_000_000, prerequisites_only=False
     )
-    for_disjoint = RebuildSearcher.for_disjoint._replace(burst=3500, patience=1_000_000)
+    for_disjoint = RebuildSearcher.for_disjoint._replace(burst=3500, patience=4_000_000)
 
     def __init__(self, method: Rebuild, game: Any, context: Context, turn: TurnWork) -> None:
         """The cycles take their settings and buffers from `turn`, which its owner saves."""
