@@ -4,7 +4,7 @@ import pytest
 import spielbaum as sb
 from spielbaum.native import StopFlag, new_rng
 from spielbaum.searches.morpion import best
-from spielbaum.searches.morpion.lend.pool import STALLED_TURNS, Family, Pool
+from spielbaum.searches.morpion.lend.pool import STALLED_TURNS, URGENT_TURNS, Family, Pool
 from spielbaum.searches.morpion.rebuild import method
 from spielbaum.searches.puzzle.context import FoundGame, new_context
 from tests.helpers import ROOT, random_game
@@ -98,7 +98,20 @@ def test_a_stalled_family_leaves_time_for_scouting_however_far_ahead_it_is():
     for seed in range(5):
         pool.admit(Family.of(np.array(random_game("morpion", seed).numbers)))
     leader = Family.of(np.array(sb.load(ROOT / "docs/games/5T-175.spiel").numbers))
-    pool.admit(leader._replace(idle=STALLED_TURNS - 1))
+    pool.admit(leader._replace(idle=URGENT_TURNS - 1))
     assert pool.has_an_urgent_family()
-    pool.admit(leader._replace(idle=STALLED_TURNS))
+    pool.admit(leader._replace(idle=URGENT_TURNS))
     assert not pool.has_an_urgent_family()
+
+
+@pytest.mark.parametrize(
+    ("idle", "expected"), [(STALLED_TURNS - 1, (175, STALLED_TURNS - 1)), (STALLED_TURNS, (173, 0))]
+)
+def test_a_family_goes_on_from_a_shorter_twin_once_it_has_stalled(idle, expected):
+    pool = Pool(sb.start("morpion").game.rules, penalty=2.5)
+    game = np.array(sb.load(ROOT / "docs/games/5T-175.spiel").numbers)
+    key = pool.admit(Family.of(game)._replace(idle=idle))
+    assert pool.admit(Family.of(game[:-2])) == key
+    family = pool.take_next()
+    assert (len(family.best), len(family.current), family.idle) == (175, *expected)
+    assert not pool

@@ -14,6 +14,7 @@ from spielbaum.native import Array, blank, blanks
 
 POOL_SIZE = 24
 STALLED_TURNS = 10  # Only an outstanding family gets so many turns without a gain.
+URGENT_TURNS = 40  # This covers its first retilings too, which are the likeliest to succeed.
 
 
 class Family(NamedTuple):
@@ -25,6 +26,17 @@ class Family(NamedTuple):
     @classmethod
     def of(cls, game: Array) -> "Family":
         return cls(hash(tuple(game.tolist())), game, game)
+
+    def joined_by(self, twin: "Family") -> "Family":
+        """Return the family with the better game, or at a tie the one with more idle turns.
+
+        A stalled family goes on from a shorter twin that is untried. Its own game may be a dead
+        end, and would then swallow every later way into the family.
+        """
+        if self.idle >= STALLED_TURNS and twin.idle == 0 and len(twin.best) < len(self.best):
+            return self._replace(current=twin.current, idle=0)
+        better = max(twin, self, key=lambda each: (len(each.best), each.idle))
+        return better._replace(key=self.key)
 
 
 class Pool:
@@ -54,10 +66,10 @@ class Pool:
     def has_an_urgent_family(self) -> bool:
         """Return whether the next family stands above the median one even after its penalty.
 
-        One that has stalled is never urgent, since it might hold scouting up for ever.
+        That ends after `URGENT_TURNS`, or a family that is far ahead would stop all scouting.
         """
         priorities = self._priorities()
-        if not self or self.members["idle"][np.argmax(priorities)] >= STALLED_TURNS:
+        if not self or self.members["idle"][np.argmax(priorities)] >= URGENT_TURNS:
             return False
         # Of two middle ones the better counts, or one failure would make the next family urgent.
         return bool(priorities.max() > statistics.median_high(self._lengths().tolist()))
@@ -66,18 +78,13 @@ class Pool:
         self.members["best_length"] = 0
 
     def admit(self, family: Family) -> int:
-        """Offer a family to the pool, and return the key by which the pool knows it.
-
-        Of two games of one family the better stays, and at a tie the one with more idle turns.
-        """
+        """Offer a family to the pool, and return the key by which the pool knows it."""
         members = self.members
         grid = self._grid(tuple(family.best.tolist()))
         for place in np.flatnonzero(members["best_length"]):
             best = members["best"][place, : members["best_length"][place]]
             if grid.is_same_family(self._grid(tuple(best.tolist()))):
-                other = self._family(int(place))
-                family = max(family, other, key=lambda each: (len(each.best), each.idle))
-                family = family._replace(key=other.key)
+                family = self._family(int(place)).joined_by(family)
                 members[place].best_length = 0
         # An untried family can push out a better one that has stalled, but none of the better half.
         lower_half = np.argsort(members["best_length"], kind="stable")[: POOL_SIZE // 2]
