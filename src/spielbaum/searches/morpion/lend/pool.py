@@ -13,15 +13,17 @@ from spielbaum.games.morpion.rules import LONGEST_GAME
 from spielbaum.native import Array, blank, blanks
 
 POOL_SIZE = 24
-STALLED_TURNS = 10  # Only an outstanding family gets so many turns without a gain.
-URGENT_TURNS = 40  # This covers its first retilings too, which are the likeliest to succeed.
+# After so many idle turns, which only an outstanding family gets, it is retiled too.
+STALLED_TURNS = 10
+# A family may be urgent for so many idle turns, so that its first retilings need not wait.
+URGENT_TURNS = 40
 
 
 class Family(NamedTuple):
     key: int
     best: Array
     current: Array  # The game at which its last turn stopped.
-    idle: int = 0  # Turns since its last gain.
+    idle: int = 0  # Turns and retilings since its last gain, or since it took up a twin.
 
     @classmethod
     def of(cls, game: Array) -> "Family":
